@@ -1,0 +1,91 @@
+package clgpu
+
+import (
+	"fmt"
+	"unsafe"
+
+	"github.com/jgillich/go-opencl/cl"
+)
+
+// Buffer is an array on a device. Reads and writes block, so C never keeps a
+// pointer into Go's memory.
+type Buffer[T uint32 | float32 | float64] struct {
+	queue  *Queue
+	memory *cl.MemObject
+}
+
+// NewBuffer allocates n elements, with undefined contents.
+func NewBuffer[T uint32 | float32 | float64](q *Queue, n int) *Buffer[T] {
+	b := &Buffer[T]{queue: q}
+	size := b.bytes(max(1, n)) // OpenCL has no empty buffers.
+	q.try(fmt.Sprintf("allocate %d MiB", (size+1<<20-1)>>20), func() (err error) {
+		// Drivers allocate lazily, and some abort when they then cannot.
+		room := min(q.device.handle.MaxMemAllocSize(), q.device.Memory-q.used)
+		if int64(size) > room {
+			return fmt.Errorf("the device has room for %d MiB", room>>20)
+		}
+		if b.memory, err = q.context.CreateEmptyBuffer(cl.MemReadWrite, size); err == nil {
+			q.owned, q.used = append(q.owned, b.memory), q.used+int64(size)
+		}
+		return err
+	})
+	return b
+}
+
+func (b *Buffer[T]) bytes(n int) int       { return n * int(unsafe.Sizeof(T(0))) }
+func (b *Buffer[T]) handle() *cl.MemObject { return b.memory }
+
+// Write stores values from the element at on.
+func (b *Buffer[T]) Write(at int, values []T) {
+	if len(values) > 0 {
+		b.queue.enqueue("write a buffer", func() (*cl.Event, error) {
+			return b.queue.commands.EnqueueWriteBuffer(b.memory, true, b.bytes(at), b.bytes(len(values)), unsafe.Pointer(&values[0]), nil)
+		})
+	}
+}
+
+// Read returns n elements from at on, once all earlier commands have run.
+func (b *Buffer[T]) Read(at, n int) []T {
+	values := make([]T, n)
+	if n > 0 {
+		b.queue.enqueue("read a buffer", func() (*cl.Event, error) {
+			return b.queue.commands.EnqueueReadBuffer(b.memory, true, b.bytes(at), b.bytes(n), unsafe.Pointer(&values[0]), nil)
+		})
+	}
+	return values
+}
+
+// Reals is a buffer of the prelude's type real, which the host sees as float64.
+type Reals interface {
+	Write(at int, values []float64)
+	Read(at, n int) []float64
+	handle() *cl.MemObject
+}
+
+// NewReals allocates n reals of a dialect, with undefined contents.
+func NewReals(q *Queue, dialect Dialect, n int) Reals {
+	if dialect.Bits == 32 {
+		return singles{NewBuffer[float32](q, n)}
+	}
+	return NewBuffer[float64](q, n)
+}
+
+// RealsOf allocates a buffer that holds values.
+func RealsOf(q *Queue, dialect Dialect, values []float64) Reals {
+	b := NewReals(q, dialect, len(values))
+	b.Write(0, values)
+	return b
+}
+
+type singles struct{ *Buffer[float32] }
+
+func (s singles) Write(at int, values []float64) { s.Buffer.Write(at, convert[float32](values)) }
+func (s singles) Read(at, n int) []float64       { return convert[float64](s.Buffer.Read(at, n)) }
+
+func convert[To, From float32 | float64](from []From) []To {
+	to := make([]To, len(from))
+	for i, x := range from {
+		to[i] = To(x)
+	}
+	return to
+}

@@ -1,0 +1,137 @@
+// Package clgpu is Skerry's way to OpenCL: devices, programs, typed buffers,
+// and the prelude that every kernel starts with.
+package clgpu
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/jgillich/go-opencl/cl"
+)
+
+// Device is an OpenCL device.
+type Device struct {
+	Index        int    `json:"index"` // its place in Devices
+	Name         string `json:"name"`
+	Platform     string `json:"platform"`
+	GPU          bool   `json:"gpu"` // anything but a CPU
+	ComputeUnits int    `json:"compute_units"`
+	Memory       int64  `json:"memory"` // in bytes
+	Float64      bool   `json:"float64"`
+
+	// MaxGroupSize is the most work-items that a work-group may have.
+	MaxGroupSize int `json:"max_group_size"`
+
+	handle     *cl.Device
+	megahertz  int
+	integrated bool // it shares the host's memory
+}
+
+// PoCL finds no device for a caller that arrives while another is starting it.
+var discovery sync.Mutex
+
+// Devices lists the devices of every driver. If there is none, the error says
+// what to install.
+func Devices() ([]Device, error) {
+	discovery.Lock()
+	defer discovery.Unlock()
+	var devices []Device
+	// A loader with no driver, and a driver with no device, both answer with an error.
+	platforms, _ := cl.GetPlatforms()
+	for _, platform := range platforms {
+		handles, _ := platform.GetDevices(cl.DeviceTypeAll)
+		for _, h := range handles {
+			if h.Available() && h.CompilerAvailable() {
+				devices = append(devices, Device{
+					Index: len(devices), Name: strings.TrimSpace(h.Name()), Platform: platform.Name(),
+					GPU:          h.Type()&(cl.DeviceTypeGPU|cl.DeviceTypeAccelerator) != 0,
+					ComputeUnits: h.MaxComputeUnits(), Memory: h.GlobalMemSize(),
+					Float64: h.DoubleFPConfig() != 0, MaxGroupSize: h.MaxWorkGroupSize(),
+					handle: h, megahertz: h.MaxClockFrequency(), integrated: h.HostUnifiedMemory(),
+				})
+			}
+		}
+	}
+	if len(devices) == 0 {
+		return nil, errors.New("no OpenCL device found. " + cmp.Or(Advice(nil),
+			"Install your GPU's OpenCL driver, or for the CPU, PoCL (on Debian and Ubuntu: sudo apt-get install pocl-opencl-icd)."))
+	}
+	return devices, nil
+}
+
+// Advice says how to reach a GPU that this machine has but devices lacks. It
+// is empty if there is no sign of one.
+func Advice(devices []Device) string {
+	_, err := os.Stat("/dev/nvidiactl")
+	return advice(devices, err == nil)
+}
+
+func advice(devices []Device, hasNVIDIADriver bool) string {
+	if !hasNVIDIADriver || slices.ContainsFunc(devices, func(d Device) bool { return strings.Contains(d.Platform, "NVIDIA") }) {
+		return ""
+	}
+	return "An NVIDIA driver is loaded, but OpenCL cannot see it. Write the line libnvidia-opencl.so.1 " +
+		"to /etc/OpenCL/vendors/nvidia.icd, or set OCL_ICD_FILENAMES=libnvidia-opencl.so.1. " +
+		"If that library is missing, install your distribution's nvidia-opencl-icd."
+}
+
+// Select returns the devices that a selector names, the fastest first. A
+// selector is "gpu", "cpu", an index or a part of a name. The empty one names
+// the GPUs, or if there is none, the CPUs.
+func Select(devices []Device, selector string) ([]Device, error) {
+	kind := strings.ToLower(selector)
+	if kind == "" {
+		kind = "cpu"
+		if slices.ContainsFunc(devices, func(d Device) bool { return d.GPU }) {
+			kind = "gpu"
+		}
+	}
+	index, notIndex := strconv.Atoi(kind)
+	var chosen []Device
+	var all []string
+	for _, d := range devices {
+		matches := strings.Contains(strings.ToLower(d.Name+" "+d.Platform), kind)
+		if kind == "gpu" || kind == "cpu" {
+			matches = d.GPU == (kind == "gpu")
+		} else if notIndex == nil && index < 100 { // "4090" is a name.
+			matches = d.Index == index
+		}
+		if matches {
+			chosen = append(chosen, d)
+		}
+		all = append(all, fmt.Sprintf("%d: %s", d.Index, d.Name))
+	}
+	if len(chosen) == 0 {
+		return nil, errors.New(strings.TrimSpace(fmt.Sprintf("no device matches %q (there are %s). %s", selector, strings.Join(all, "; "), Advice(devices))))
+	}
+	slices.SortStableFunc(chosen, func(a, b Device) int { return slices.Compare(b.merit(), a.merit()) })
+	return chosen, nil
+}
+
+// merit puts a card before a GPU that shares the host's memory, which may
+// count more, and far smaller, compute units.
+func (d Device) merit() []int {
+	card := 0
+	if d.GPU && !d.integrated {
+		card = 1
+	}
+	return []int{card, d.ComputeUnits * d.megahertz}
+}
+
+// Best returns the fastest device that a selector names.
+func Best(selector string) (Device, error) {
+	devices, err := Devices()
+	if err == nil {
+		devices, err = Select(devices, selector)
+	}
+	if err != nil {
+		return Device{}, err
+	}
+	return devices[0], nil
+}

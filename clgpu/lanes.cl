@@ -1,0 +1,93 @@
+// One source for GPUs and CPUs. A vector holds one number for each of LANES
+// individuals: one lane on a GPU, 8 or 16 on a CPU, whose compilers do not
+// vectorise these kernels by themselves. The host defines BITS and LANES.
+
+#define INLINE static inline __attribute__((always_inline))
+#define PASTE_(a, b) a##b
+#define PASTE(a, b) PASTE_(a, b)
+
+#if BITS == 64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#define REAL double
+#else
+#define REAL float
+#endif
+
+// A vmask is what comparing two vreals gives, and what "mask ? a : b" takes
+// for vreals. Comparing vuints gives a vint, which WIDEN makes a vmask.
+#if BITS == 64 && LANES > 1
+#define MASK long
+#else
+#define MASK int
+#endif
+
+#if LANES == 1
+#define VEC(type) type
+#define LOAD(from) (*(from))
+#define STORE(value, to) (*(to) = (value))
+#define GATHER(type, from, at) ((from)[at])
+#define ANY(mask) (mask)
+#define LANE_IDS 0u
+#define UNROLL_ON_GPU _Pragma("unroll")
+#else
+#define VEC(type) PASTE(type, LANES)
+#define LOAD(from) VEC(vload)(0, from)
+#define STORE(value, to) VEC(vstore)(value, 0, to)
+#define ANY(mask) any(mask)
+#define UNROLL_ON_GPU _Pragma("nounroll")
+#define FOUR(p, i, a, b, c, d) (p)[(i).s##a], (p)[(i).s##b], (p)[(i).s##c], (p)[(i).s##d]
+#define EIGHT(p, i) FOUR(p, i, 0, 1, 2, 3), FOUR(p, i, 4, 5, 6, 7)
+#if LANES == 8
+#define GATHER(type, from, at) (type)(EIGHT(from, at))
+#define LANE_IDS (uint8)(0, 1, 2, 3, 4, 5, 6, 7)
+#else
+#define GATHER(type, from, at) (type)(EIGHT(from, at), FOUR(from, at, 8, 9, a, b), FOUR(from, at, c, d, e, f))
+#define LANE_IDS (uint16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
+#endif
+#endif
+
+typedef REAL real;
+typedef PASTE(REAL, 2) real2;
+typedef PASTE(REAL, 4) real4;
+typedef VEC(REAL) vreal;
+typedef VEC(MASK) vmask;
+typedef VEC(float) vfloat;
+typedef VEC(int) vint;
+typedef VEC(uint) vuint;
+typedef VEC(ulong) vulong;
+
+#define TO(type, value) VEC(PASTE(convert_, type))(value)
+#define WIDEN(mask) TO(MASK, mask)
+#define NARROW(mask) TO(int, mask)
+
+INLINE real sum_lanes(vreal value) {
+  real lanes[LANES], sum = 0;
+  STORE(value, lanes);
+  for (int lane = 0; lane < LANES; lane++) sum += lanes[lane];
+  return sum;
+}
+
+// Unlike clamp(), this costs two instructions everywhere.
+INLINE vreal limit(vreal x, real low, real high) {
+  x = x < low ? (vreal)low : x;
+  return x > high ? (vreal)high : x;
+}
+
+// In PoCL 3.1 one huge float32 lane spoils the sine of the others. Such lanes
+// are rare, so they are then all done one at a time.
+#if BITS == 32 && LANES > 1
+#define LANE_SAFE(f)                                                 \
+  INLINE vreal f##_vreal(vreal x) {                                  \
+    if (!any(!(fabs(x) < 30000.0f))) return f(x);                    \
+    real lanes[LANES];                                               \
+    STORE(x, lanes);                                                 \
+    _Pragma("nounroll")                                              \
+    for (int i = 0; i < LANES; i++) lanes[i] = f(lanes[i]);          \
+    return LOAD(lanes);                                              \
+  }
+#else
+#define LANE_SAFE(f) INLINE vreal f##_vreal(vreal x) { return f(x); }
+#endif
+LANE_SAFE(sin)
+LANE_SAFE(cos)
+LANE_SAFE(tan)

@@ -1,0 +1,81 @@
+package clgpu
+
+import (
+	_ "embed"
+	"fmt"
+
+	"github.com/jgillich/go-opencl/cl"
+)
+
+var (
+	//go:embed lanes.cl
+	lanesSource string
+	//go:embed random.cl
+	randomSource string
+	//go:embed fitness.cl
+	fitnessSource string
+)
+
+// Dialect is what the prelude's types mean in one program.
+type Dialect struct {
+	Bits  int // in a real: 32 or 64
+	Lanes int // in a vector: 1, 8 or 16
+}
+
+// Program is compiled OpenCL C.
+type Program struct {
+	queue   *Queue
+	program *cl.Program
+}
+
+// Build compiles the prelude and then source. Drivers cache by the text, so
+// whatever differs from run to run belongs in arguments.
+func (q *Queue) Build(dialect Dialect, source string) *Program {
+	p := &Program{queue: q}
+	source = fmt.Sprintf("#define BITS %d\n#define LANES %d\n", dialect.Bits, dialect.Lanes) +
+		lanesSource + randomSource + fitnessSource + source
+	q.try("build the kernels", func() (err error) {
+		if p.program, err = q.context.CreateProgramWithSource([]string{source}); err != nil {
+			return err
+		}
+		q.owned = append(q.owned, p.program)
+		// No option may assume away NaN or infinity: better() relies on them.
+		return p.program.BuildProgram(nil, "-w")
+	})
+	return p
+}
+
+// Kernel is a kernel of a program.
+type Kernel struct {
+	queue  *Queue
+	name   string
+	kernel *cl.Kernel
+}
+
+// Kernel returns the named kernel.
+func (p *Program) Kernel(name string) *Kernel {
+	k := &Kernel{queue: p.queue, name: name}
+	p.queue.try("find the kernel "+name, func() (err error) {
+		if k.kernel, err = p.program.CreateKernel(name); err == nil {
+			p.queue.owned = append(p.queue.owned, k.kernel)
+		}
+		return err
+	})
+	return k
+}
+
+// Launch queues the kernel on work-groups of the given number of work-items.
+// An argument is a buffer, a uint32 or a uint64.
+func (k *Kernel) Launch(groups, items int, args ...any) {
+	k.queue.enqueue("launch "+k.name, func() (*cl.Event, error) {
+		for i, arg := range args {
+			if buffer, ok := arg.(interface{ handle() *cl.MemObject }); ok {
+				arg = buffer.handle()
+			}
+			if err := k.kernel.SetArg(i, arg); err != nil {
+				return nil, fmt.Errorf("argument %d: %w", i, err)
+			}
+		}
+		return k.queue.commands.EnqueueNDRangeKernel(k.kernel, nil, []int{groups * items}, []int{items}, nil)
+	})
+}

@@ -1,0 +1,37 @@
+package convergence
+
+// Sample is the best objective at a moment of a run.
+type Sample struct {
+	Seconds     float64 `json:"seconds"`
+	Evaluations int64   `json:"evaluations"`
+	Objective   float64 `json:"objective"`
+}
+
+const maxSamples = 2000
+
+// history has a sample for each new best. When it is full, every second one
+// goes, so a run of any length takes the same room.
+type history []Sample
+
+func (h *history) add(s Sample) {
+	if len(*h) == maxSamples {
+		for i := range maxSamples / 2 {
+			(*h)[i] = (*h)[2*i]
+		}
+		*h = (*h)[:maxSamples/2]
+	}
+	*h = append(*h, s)
+}
+
+func (t *Tracker) sample() Sample {
+	return Sample{Seconds: t.elapsed.Seconds(), Evaluations: t.evaluations(), Objective: t.problem.Objective(t.best.Fitness)}
+}
+
+// History returns how the best objective has moved, up to now.
+func (t *Tracker) History() []Sample {
+	samples := append([]Sample(nil), t.history...)
+	if t.best != nil && t.sample() != samples[len(samples)-1] {
+		samples = append(samples, t.sample())
+	}
+	return samples
+}

@@ -1,0 +1,95 @@
+// Package core holds the few types that every other part of Skerry shares.
+package core
+
+import "math"
+
+// Fitness says how good a point is. Cost is always minimised: a maximised
+// objective is negated on its way in and on its way out.
+type Fitness struct {
+	Violation float64 `json:"violation"`
+	Cost      float64 `json:"cost"`
+}
+
+// Worst is the fitness that every finite one beats.
+func Worst() Fitness { return Fitness{Violation: math.Inf(1), Cost: math.Inf(1)} }
+
+// Finite reports whether both the violation and the cost are real numbers.
+func (f Fitness) Finite() bool { return finite(f.Violation) && finite(f.Cost) }
+
+// Better is the one definition of better: finite before not, then less
+// violation, then lower cost. Its twin on the device is in clgpu/fitness.cl.
+func (f Fitness) Better(than Fitness) bool {
+	switch {
+	case !f.Finite() || !than.Finite():
+		return f.Finite()
+	case f.Violation != than.Violation:
+		return f.Violation < than.Violation
+	default:
+		return f.Cost < than.Cost
+	}
+}
+
+// Gains reports whether f is better by more than a relative 1e-7, which
+// tells progress from the polishing of last digits in any unit of cost.
+func (f Fitness) Gains(on Fitness) bool {
+	const margin = 1e-7
+	on.Cost -= margin * math.Abs(on.Cost)
+	return f.Better(on)
+}
+
+// Compare orders fitnesses best first, for the slices package.
+func Compare(a, b Fitness) int {
+	switch {
+	case a.Better(b):
+		return -1
+	case b.Better(a):
+		return 1
+	default:
+		return 0
+	}
+}
+
+// Patience is the number of generations without a gain after which a deme
+// is taken to have settled.
+func Patience(genes int) int64 { return 50 + 15*int64(genes) }
+
+// Individual is a point and its fitness.
+type Individual struct {
+	Genes []float64 `json:"genes"`
+	Fitness
+}
+
+// The largest size of a gene in each precision. Operators add up a few
+// differences of genes, which must not overflow.
+const (
+	MaxGene64 = 1e300
+	MaxGene32 = 1e36
+)
+
+// Bounds is the box that genes stay in.
+type Bounds struct{ Lower, Upper []float64 }
+
+// Genes is the number of genes in an individual.
+func (b Bounds) Genes() int { return len(b.Lower) }
+
+// Contains reports whether genes is a point in the box.
+func (b Bounds) Contains(genes []float64) bool {
+	if len(genes) != b.Genes() {
+		return false
+	}
+	for j, x := range genes {
+		if inside := b.Lower[j] <= x && x <= b.Upper[j]; !inside {
+			return false
+		}
+	}
+	return true
+}
+
+// Clamp moves genes into the box. A float32 device can be a rounding error outside it.
+func (b Bounds) Clamp(genes []float64) {
+	for j, x := range genes {
+		genes[j] = min(max(x, b.Lower[j]), b.Upper[j])
+	}
+}
+
+func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }

@@ -1,0 +1,37 @@
+package core
+
+// Report is what an island has done so far. Every count is cumulative, so a
+// lost, repeated or late report does no harm.
+type Report struct {
+	Progress
+	Device    string `json:"device"`
+	Precision string `json:"precision"`
+
+	Best   *Individual `json:"best,omitempty"` // scored on the host; nil until one is finite
+	Gained int64       `json:"gained"`         // the generation at which Best last gained
+
+	// Migrants to and from other islands.
+	Sent     int64 `json:"sent"`
+	Received int64 `json:"received"`
+	Dropped  int64 `json:"dropped"`
+}
+
+// Progress is an engine's part of a report.
+type Progress struct {
+	Generation  int64 `json:"generation"`
+	Evaluations int64 `json:"evaluations"`
+	Next        int64 `json:"next"` // the evaluations that one more generation takes
+	Restarts    int64 `json:"restarts"`
+
+	// Spread is the standard deviation of the costs in the deme that holds the
+	// best individual; nil while one of them is not finite.
+	Spread *float64 `json:"spread,omitempty"`
+}
+
+// Fitness is the fitness of the best individual.
+func (r Report) Fitness() Fitness {
+	if r.Best == nil {
+		return Worst()
+	}
+	return r.Best.Fitness
+}

@@ -1,0 +1,210 @@
+package formula
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/skerry-ea/skerry/internal/suggest"
+)
+
+// Scope holds what names stand for. A later name hides an earlier one.
+type Scope struct {
+	graph
+	names      *names
+	row        *node // the counter of the loop over rows, if there are columns
+	expansions int
+}
+
+// names is a chain of bindings, innermost first.
+type names struct {
+	name  string
+	value value
+	outer *names
+}
+
+func (n *names) with(name string, v value) *names { return &names{name, v, n} }
+
+func (n *names) find(name string) (value, bool) {
+	for ; n != nil; n = n.outer {
+		if n.name == name {
+			return n.value, true
+		}
+	}
+	return nil, false
+}
+
+func (n *names) all() (all []string) {
+	for ; n != nil; n = n.outer {
+		all = append(all, n.name)
+	}
+	return all
+}
+
+// NewScope returns a scope that holds only the built-in constants.
+func NewScope() *Scope {
+	s := &Scope{graph: graph{nodes: map[identity]*node{}}}
+	for _, name := range slices.Sorted(maps.Keys(constants)) {
+		s.names = s.names.with(name, s.number(constants[name]))
+	}
+	return s
+}
+
+// Gene names one gene.
+func (s *Scope) Gene(name string, at int) {
+	s.names = s.names.with(name, s.load(geneNode, s.number(float64(at))))
+}
+
+// Genes names count genes, from first on, as an array.
+func (s *Scope) Genes(name string, first, count int) {
+	s.names = s.names.with(name, block{geneNode, s.number(float64(first)), &shape{length: count}})
+}
+
+// Array names an array of at least one number.
+func (s *Scope) Array(name string, numbers []float64) {
+	s.names = s.names.with(name, s.store(numbers, &shape{length: len(numbers)}))
+}
+
+// Column names one number of the current row. All columns are equally long.
+// A scope with columns is for CompileSquares.
+func (s *Scope) Column(name string, numbers []float64) {
+	if s.row == nil {
+		s.row = s.counter(place{}, s.number(0), s.number(float64(len(numbers))), 1)
+	}
+	s.names = s.names.with(name, s.index(s.store(numbers, &shape{length: len(numbers)}), s.row, site{}))
+}
+
+// Define names a formula or a function.
+func (s *Scope) Define(name string, f *Formula) (err error) {
+	defer catch(&err)
+	if f.parameters != nil {
+		s.names = s.names.with(name, &function{Formula: f, names: s.names, results: map[call]value{}})
+	} else {
+		s.names = s.names.with(name, s.bind(f.root, s.names))
+	}
+	return nil
+}
+
+// Compile returns the program that computes f.
+func (s *Scope) Compile(f *Formula) (p *Program, err error) {
+	defer catch(&err)
+	return s.finish(s.scalar(f.root, s.names)), nil
+}
+
+// CompileSquares returns the program that sums the square of f over the rows.
+func (s *Scope) CompileSquares(f *Formula) (p *Program, err error) {
+	defer catch(&err)
+	residual := s.scalar(f.root, s.names)
+	if s.row == nil || !slices.Contains(residual.loops, s.row.loop) {
+		f.root.fail("the fit uses no column of the data")
+	}
+	s.row.loop.place = f.root.place
+	return s.finish(s.fold(folds["sum"], s.power(residual, 2), level{s.row, s.number(1)})), nil
+}
+
+func (s *Scope) finish(root *node) *Program {
+	p := s.schedule(root)
+	p.rehearse(&s.steps)
+	return p
+}
+
+func (s *Scope) bind(e *expr, in *names) value {
+	if s.expansions++; s.expansions > maxExpansions || s.operations > maxNodes {
+		e.fail(`the formula has more than %d operations once its functions are written out; use "for" in place of repetition`, maxNodes)
+	}
+	switch e.form {
+	case numberForm:
+		return s.number(e.number)
+	case nameForm:
+		return s.lookUp(e, in)
+	case operationForm:
+		return s.operate(e, in)
+	case choiceForm:
+		return s.choose(s.scalar(e.args[0], in), s.scalar(e.args[1], in), s.scalar(e.args[2], in))
+	case callForm:
+		return s.call(e, in)
+	case indexForm:
+		return s.subscript(e, in)
+	case listForm:
+		return &list{items: s.bindAll(e.args, in)}
+	default:
+		e.fail(`"for" belongs inside sum, prod, min or max; to name a series, define a function such as "z(i)"`)
+		return nil
+	}
+}
+
+func (s *Scope) bindAll(es []*expr, in *names) []value {
+	values := make([]value, len(es))
+	for i, e := range es {
+		values[i] = s.bind(e, in)
+	}
+	return values
+}
+
+func (s *Scope) scalar(e *expr, in *names) *node { return asScalar(e, s.bind(e, in)) }
+
+func asScalar(e *expr, v value) *node {
+	n, ok := v.(*node)
+	if !ok {
+		e.fail(`%s is an array where one number is needed; index it, or write "sum(… for i in range(…))"`, e.subject())
+	}
+	return n
+}
+
+func (s *Scope) array(e *expr, in *names) array {
+	a, ok := s.bind(e, in).(array)
+	if !ok {
+		e.fail("%s is one number where an array is needed", e.subject())
+	}
+	return a
+}
+
+// subject names e in a message.
+func (e *expr) subject() string {
+	switch e.form {
+	case nameForm:
+		return `"` + e.text + `"`
+	case indexForm:
+		return "an element of " + e.args[0].subject()
+	default:
+		return "this"
+	}
+}
+
+func (s *Scope) lookUp(e *expr, in *names) value {
+	v, found := in.find(e.text)
+	if _, isFunction := v.(*function); isFunction || !found && slices.Contains(builtins(), e.text) {
+		e.fail("%q is a function; call it, as in %s(…)", e.text, e.text)
+	}
+	if !found {
+		e.fail("unknown name %q%s", e.text, suggest.Hint(e.text, in.all()))
+	}
+	return v
+}
+
+func (s *Scope) operate(e *expr, in *names) *node {
+	a := s.scalar(e.args[0], in)
+	b := a
+	if len(e.args) == 2 {
+		b = s.scalar(e.args[1], in)
+	}
+	switch e.text {
+	case "and":
+		return s.choose(a, b, a)
+	case "or":
+		return s.choose(a, a, b)
+	}
+	return s.apply(operators[e.text], a, b)
+}
+
+func (s *Scope) subscript(e *expr, in *names) value {
+	a, written := s.array(e.args[0], in), e.args[1]
+	index := s.scalar(written, in)
+	// x[-1] counts from the end. A computed index never does: when it goes
+	// negative, that is far more often a slip than a wish.
+	if written.text == "negate" && written.form == operationForm && written.args[0].form == numberForm && written.args[0].number > 0 {
+		if fromEnd := s.apply(operators["+"], a.length(&s.graph), index); fromEnd.span.hi >= 0 {
+			index = fromEnd
+		}
+	}
+	return s.index(a, index, site{written.place, e.args[0].subject()})
+}

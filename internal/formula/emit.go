@@ -1,0 +1,208 @@
+package formula
+
+import (
+	_ "embed"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+)
+
+//go:embed support.cl
+var support string
+
+// OpenCL returns source that, after clgpu's prelude, defines
+//
+//	vreal name(const vreal *x, global const real *data)
+//
+// with constants of the given size in bits. Nothing that a user typed is in it
+// except as a number.
+func (p *Program) OpenCL(name string, bits int) string {
+	e := emitter{Program: p, bits: bits}
+	e.text.WriteString(support)
+	e.line("\nINLINE vreal %s(const vreal *x, global const real *data) {", name)
+	e.block(func() {
+		e.instructions(p.body)
+		e.line("return %s;", e.as(vectorType, p.result))
+	})
+	return e.text.String()
+}
+
+// A number is held in the narrowest type that serves: only what depends on
+// the genes differs between lanes.
+const (
+	wholeType  = "int"
+	scalarType = "real"
+	vectorType = "vreal"
+)
+
+func typeOf(n *node) string {
+	switch {
+	case n.varying:
+		return vectorType
+	case n.whole:
+		return wholeType
+	default:
+		return scalarType
+	}
+}
+
+type emitter struct {
+	*Program
+	bits   int
+	text   strings.Builder
+	indent int
+}
+
+func (e *emitter) line(format string, args ...any) {
+	e.text.WriteString(strings.Repeat("  ", e.indent))
+	fmt.Fprintf(&e.text, format+"\n", args...)
+}
+
+// block writes the inside of a brace, and closes it.
+func (e *emitter) block(inside func()) {
+	e.indent++
+	inside()
+	e.indent--
+	e.line("}")
+}
+
+// as is the text of a register's value in the wanted type.
+func (e *emitter) as(wanted string, register int) string {
+	n := e.nodes[register]
+	text, has := fmt.Sprintf("t%d", register), typeOf(n)
+	if x, known := n.constant(); known && wanted == wholeType && n.whole {
+		return fmt.Sprintf("(%d)", int(x))
+	} else if known {
+		text, has = e.literal(x), scalarType
+	}
+	if has == wanted {
+		return text
+	}
+	return fmt.Sprintf("(%s)(%s)", wanted, text)
+}
+
+func (e *emitter) literal(x float64) string {
+	suffix := ""
+	if e.bits == 32 {
+		x, suffix = float64(float32(x)), "f"
+	}
+	switch {
+	case math.IsNaN(x):
+		return "(real)NAN"
+	case math.IsInf(x, 1):
+		return "(real)INFINITY"
+	case math.IsInf(x, -1):
+		return "(real)(-INFINITY)"
+	}
+	return "(" + strconv.FormatFloat(x, 'e', -1, e.bits) + suffix + ")"
+}
+
+func (e *emitter) instructions(body []instruction) {
+	for i := range body {
+		if ins := &body[i]; ins.kind == foldNode {
+			e.fold(ins)
+		} else {
+			e.line("const %s t%d = %s;", typeOf(ins.node), ins.out, e.expression(ins))
+		}
+	}
+}
+
+func (e *emitter) expression(ins *instruction) string {
+	t, a, b, c := typeOf(ins.node), ins.in[0], ins.in[1], ins.in[2]
+	switch ins.kind {
+	case applyNode:
+		return applied(ins.op, t, e.as(t, a), e.as(t, b))
+	case selectNode:
+		return fmt.Sprintf("%s ? %s : %s", e.holds(a), e.as(t, b), e.as(t, c))
+	case geneNode:
+		if e.nodes[a].varying {
+			return fmt.Sprintf("genes_at(x, t%d)", a)
+		}
+		return fmt.Sprintf("x[%s]", e.as(wholeType, a))
+	case dataNode:
+		if e.nodes[a].varying {
+			return fmt.Sprintf("data_at(data, %d, t%d)", len(e.data), a)
+		}
+		return fmt.Sprintf("data[%s]", e.as(wholeType, a))
+	case clampNode:
+		return fmt.Sprintf("%s ? %s : (%s)0", e.inside(a, b), e.as(t, a), t)
+	default:
+		return fmt.Sprintf("%s ? %s : (%s)NAN", e.inside(a, b), e.as(t, c), t)
+	}
+}
+
+func applied(o *op, t, a, b string) string {
+	text := o.c
+	if t == wholeType && o.wholeC != "" {
+		text = o.wholeC
+	}
+	return strings.NewReplacer("$a", a, "$b", b, "$T", t).Replace(text)
+}
+
+func (e *emitter) holds(register int) string {
+	t := typeOf(e.nodes[register])
+	return fmt.Sprintf("(%s != (%s)0)", e.as(t, register), t)
+}
+
+func (e *emitter) inside(index, length int) string {
+	i, n := e.nodes[index], e.nodes[length]
+	if i.whole && n.whole {
+		return fmt.Sprintf("((uint)%s < (uint)%s)", e.as(wholeType, index), e.as(wholeType, length))
+	}
+	t := scalarType
+	if i.varying || n.varying {
+		t = vectorType
+	}
+	return fmt.Sprintf("INSIDE(%s, %s)", e.as(t, index), e.as(t, length))
+}
+
+func (e *emitter) fold(ins *instruction) {
+	t := typeOf(ins.node)
+	e.line("%s t%d = %s;", t, ins.out, e.literal(ins.folding.empty))
+	if ins.folding.startsFromFirst() {
+		e.line("%s started%d = 0;", t, ins.out)
+	}
+	e.loop(ins, ins.nests)
+}
+
+func (e *emitter) loop(ins *instruction, nests []nest) {
+	n := nests[0]
+	goesOn := fmt.Sprintf("t%d < %s", n.counter, e.as(wholeType, n.to))
+	if n.step < 0 {
+		goesOn = fmt.Sprintf("t%d > %s", n.counter, e.as(wholeType, n.to))
+	}
+	for _, end := range []int{n.from, n.to} {
+		if !e.nodes[end].whole {
+			goesOn = fmt.Sprintf("RANGE_END(%s) && %s", e.as(scalarType, end), goesOn)
+		}
+	}
+	e.line("for (int t%[1]d = %[2]s; %[3]s; t%[1]d += %[4]d) {", n.counter, e.as(wholeType, n.from), goesOn, int(n.step))
+	e.block(func() {
+		e.instructions(n.body)
+		if len(nests) > 1 {
+			e.loop(ins, nests[1:])
+		} else {
+			e.accumulate(ins, n.filter)
+		}
+	})
+}
+
+func (e *emitter) accumulate(ins *instruction, filter int) {
+	t, total := typeOf(ins.node), fmt.Sprintf("t%d", ins.out)
+	assign := func(to, value string) {
+		if always, known := e.nodes[filter].constant(); !known || always == 0 {
+			value = fmt.Sprintf("%s ? (%s) : %s", e.holds(filter), value, to)
+		}
+		e.line("%s = %s;", to, value)
+	}
+	term := e.as(t, ins.in[0])
+	next := applied(ins.folding.step, t, total, term)
+	if !ins.folding.startsFromFirst() {
+		assign(total, next)
+		return
+	}
+	started := fmt.Sprintf("started%d", ins.out)
+	assign(total, fmt.Sprintf("%s != (%s)0 ? (%s) : %s", started, t, next, term))
+	assign(started, "("+t+")1")
+}

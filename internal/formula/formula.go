@@ -1,0 +1,147 @@
+// Package formula is Skerry's formula language: Python's expressions, with
+// IEEE arithmetic.
+//
+// A formula is parsed into a syntax tree (lex.go, parse.go). A Scope binds its
+// names, inlines its functions and folds its constants, which leaves a graph
+// of arithmetic and loops (bind.go, call.go, array.go, graph.go). The graph is
+// put in order as a Program (program.go), rehearsed once to find stray indices
+// and count its work (rehearse.go), and then evaluated in Go or emitted as
+// OpenCL C (emit.go). Both take each operation from one table (ops.go).
+package formula
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Limits, each far above what a person types.
+const (
+	maxDepth      = 200         // brackets and signs inside one another
+	maxNodes      = 50_000      // operations, once functions are written out
+	maxExpansions = 3_000_000   // pieces of syntax visited on the way there
+	maxSteps      = 200_000_000 // operations in one evaluation
+	maxWhole      = 1 << 30     // the ends of a range, and integer arithmetic on the device
+)
+
+// Error is a fault at a place in a formula.
+type Error struct {
+	Key     string // as given to Parse
+	Offset  int    // in bytes
+	Message string
+}
+
+func (e *Error) Error() string { return e.Key + ": " + e.Message }
+
+// place is where a piece of syntax stands.
+type place struct {
+	key    string
+	offset int
+}
+
+// Errorf returns an error at this place.
+func (p place) Errorf(format string, args ...any) *Error {
+	return &Error{Key: p.key, Offset: p.offset, Message: fmt.Sprintf(format, args...)}
+}
+
+// fail unwinds to the nearest deferred catch, as go/parser does on an error.
+func (p place) fail(format string, args ...any) { panic(p.Errorf(format, args...)) }
+
+func catch(err *error) {
+	switch fault := recover().(type) {
+	case nil:
+	case *Error:
+		*err = fault
+	default:
+		panic(fault)
+	}
+}
+
+// Formula is a parsed formula, or the body of a function.
+type Formula struct {
+	root       *expr
+	parameters []string // nil unless it is a function
+}
+
+// Parse reads a formula. Errors in it, now and later, carry key.
+func Parse(key, text string) (f *Formula, err error) {
+	defer catch(&err)
+	p := newParser(key, text)
+	root := p.expression()
+	p.end()
+	return &Formula{root: root}, nil
+}
+
+// ParseResidual reads "response ~ model" as the difference of the two.
+func ParseResidual(key, text string) (f *Formula, err error) {
+	defer catch(&err)
+	p := newParser(key, text)
+	response := p.expression()
+	if p.token.text != "~" {
+		p.token.fail(`expected "~" here: a fit reads "response ~ model"`)
+	}
+	tilde := p.take()
+	model := p.expression()
+	p.end()
+	return &Formula{root: operation(tilde.place, "-", response, model)}, nil
+}
+
+// ParseDefinition reads a named formula. Its head is a name, or a function's
+// name and parameters such as "r2(i, j)".
+func ParseDefinition(key, head, body string) (name string, f *Formula, err error) {
+	name, parameters, ok := parseHead(head)
+	if !ok {
+		return "", nil, &Error{Key: key, Message: fmt.Sprintf("%q is neither a name nor a function such as f(a, b)", head)}
+	}
+	if f, err = Parse(key, body); err != nil {
+		return "", nil, err
+	}
+	f.parameters = parameters
+	return name, f, nil
+}
+
+func parseHead(head string) (name string, parameters []string, ok bool) {
+	f, err := Parse("", head)
+	if err != nil || f.root.form != nameForm && f.root.form != callForm {
+		return "", nil, false
+	}
+	if f.root.form == callForm {
+		parameters = []string{}
+	}
+	for _, arg := range f.root.args {
+		if arg.form != nameForm || slices.Contains(parameters, arg.text) {
+			return "", nil, false
+		}
+		parameters = append(parameters, arg.text)
+	}
+	return f.root.text, parameters, true
+}
+
+// Use is a name at a place in a formula.
+type Use struct {
+	Name string
+	place
+}
+
+// Uses lists the names that f takes from outside itself, once for each use.
+// The names of the functions that it calls are not among them.
+func (f *Formula) Uses() []Use {
+	var uses []Use
+	var walk func(e *expr, local []string)
+	walk = func(e *expr, local []string) {
+		if e.form == nameForm && !slices.Contains(local, e.text) {
+			uses = append(uses, Use{e.text, e.place})
+		}
+		for _, c := range e.clauses {
+			walk(c.over, local)
+			local = append(slices.Clip(local), c.name)
+			if c.filter != nil {
+				walk(c.filter, local)
+			}
+		}
+		for _, arg := range e.args {
+			walk(arg, local)
+		}
+	}
+	walk(f.root, f.parameters)
+	return uses
+}

@@ -1,0 +1,158 @@
+package formula
+
+import "math"
+
+// op is an operation on one or two numbers, as Go and as OpenCL C. In the C
+// text $a and $b are the operands and $T is their type.
+type op struct {
+	arity int
+	eval  func(a, b float64) float64
+	c     string
+	cost  int // roughly, in additions
+
+	// An operation that keeps whole numbers whole can run on ints: span gives
+	// the range of its result, and wholeC its text where that differs from c.
+	span   func(a, b span) span
+	wholeC string
+}
+
+// span is the range of a whole number.
+type span struct{ lo, hi float64 }
+
+func unbounded() span { return span{math.Inf(-1), math.Inf(1)} }
+
+// operators are the operations that are written as symbols or keywords.
+var operators = map[string]*op{
+	"+": {arity: 2, c: "$a + $b", cost: 1,
+		eval: func(a, b float64) float64 { return a + b },
+		span: func(a, b span) span { return span{a.lo + b.lo, a.hi + b.hi} }},
+	"-": {arity: 2, c: "$a - $b", cost: 1,
+		eval: func(a, b float64) float64 { return a - b },
+		span: func(a, b span) span { return span{a.lo - b.hi, a.hi - b.lo} }},
+	"*": {arity: 2, c: "$a * $b", cost: 1,
+		eval: func(a, b float64) float64 { return a * b },
+		span: func(a, b span) span {
+			p, q, r, s := a.lo*b.lo, a.lo*b.hi, a.hi*b.lo, a.hi*b.hi
+			return span{min(p, q, r, s), max(p, q, r, s)}
+		}},
+	"/": {arity: 2, c: "$a / $b", cost: 8, eval: func(a, b float64) float64 { return a / b }},
+	"//": {arity: 2, c: "FLOOR_DIVIDE($a, $b)", wholeC: "$a / $b - ($a % $b < 0)", cost: 60,
+		eval: func(a, b float64) float64 { return math.RoundToEven((a - modulo(a, b)) / b) },
+		span: byPositive(func(a, _ span) span { return span{min(a.lo, 0), max(a.hi, 0)} })},
+	"%": {arity: 2, c: "MODULO($a, $b)", wholeC: "$a % $b + ($a % $b < 0 ? $b : 0)", cost: 50,
+		eval: modulo,
+		span: byPositive(func(_, b span) span { return span{0, b.hi - 1} })},
+	"^": {arity: 2, c: "pow($a, $b)", cost: 100, eval: math.Pow},
+	"negate": {arity: 1, c: "-$a", cost: 1,
+		eval: func(a, _ float64) float64 { return -a },
+		span: func(a, _ span) span { return span{-a.hi, -a.lo} }},
+
+	"<":   test(2, "$a < $b", func(a, b float64) bool { return a < b }),
+	"<=":  test(2, "$a <= $b", func(a, b float64) bool { return a <= b }),
+	">":   test(2, "$a > $b", func(a, b float64) bool { return a > b }),
+	">=":  test(2, "$a >= $b", func(a, b float64) bool { return a >= b }),
+	"==":  test(2, "$a == $b", func(a, b float64) bool { return a == b }),
+	"!=":  test(2, "$a != $b", func(a, b float64) bool { return a != b }),
+	"not": test(1, "$a == ($T)0", func(a, _ float64) bool { return a == 0 }),
+}
+
+// functions are the operations that are called by name.
+var functions = map[string]*op{
+	"abs": {arity: 1, c: "fabs($a)", wholeC: "max($a, -$a)", cost: 1,
+		eval: func(a, _ float64) float64 { return math.Abs(a) },
+		span: func(a, _ span) span { return span{0, max(-a.lo, a.hi)} }},
+	"floor": unary("floor($a)", 1, math.Floor),
+	"ceil":  unary("ceil($a)", 1, math.Ceil),
+	"sqrt":  unary("sqrt($a)", 10, math.Sqrt),
+	"exp":   unary("exp($a)", 30, math.Exp),
+	"log":   unary("log($a)", 40, math.Log),
+	"log10": unary("log10($a)", 40, log10),
+	"log2":  unary("log2($a)", 40, math.Log2),
+	"sin":   unary("sin_$T($a)", 40, math.Sin),
+	"cos":   unary("cos_$T($a)", 40, math.Cos),
+	"tan":   unary("tan_$T($a)", 60, math.Tan),
+	"asin":  unary("asin($a)", 60, math.Asin),
+	"acos":  unary("acos($a)", 60, math.Acos),
+	"atan":  unary("atan($a)", 60, math.Atan),
+	"sinh":  unary("sinh($a)", 80, math.Sinh),
+	"cosh":  unary("cosh($a)", 80, math.Cosh),
+	"tanh":  unary("tanh($a)", 80, math.Tanh),
+	"erf":   unary("erf($a)", 80, math.Erf),
+	"atan2": {arity: 2, c: "atan2($a, $b)", cost: 80, eval: math.Atan2},
+	"hypot": {arity: 2, c: "hypot($a, $b)", cost: 40, eval: math.Hypot},
+}
+
+// fold combines a series of numbers into one.
+type fold struct {
+	step  *op
+	empty float64 // the result for no numbers
+}
+
+// As in Python, min and max keep the earlier number unless the later one
+// beats it, so the order decides whether a NaN comes through.
+var folds = map[string]*fold{
+	"sum":  {operators["+"], 0},
+	"prod": {operators["*"], 1},
+	"min": {empty: math.NaN(), step: &op{arity: 2, c: "$b < $a ? $b : $a", cost: 2,
+		eval: func(a, b float64) float64 { return pick(b < a, b, a) },
+		span: func(a, b span) span { return span{min(a.lo, b.lo), min(a.hi, b.hi)} }}},
+	"max": {empty: math.NaN(), step: &op{arity: 2, c: "$b > $a ? $b : $a", cost: 2,
+		eval: func(a, b float64) float64 { return pick(b > a, b, a) },
+		span: func(a, b span) span { return span{max(a.lo, b.lo), max(a.hi, b.hi)} }}},
+}
+
+// startsFromFirst reports whether the fold has no neutral number to start from.
+func (f *fold) startsFromFirst() bool { return math.IsNaN(f.empty) }
+
+var constants = map[string]float64{"pi": math.Pi, "e": math.E}
+
+// IsConstant reports whether name has a value even if the user gives it none.
+func IsConstant(name string) bool {
+	_, ok := constants[name]
+	return ok
+}
+
+func unary(c string, cost int, f func(float64) float64) *op {
+	return &op{arity: 1, c: c, cost: cost, eval: func(a, _ float64) float64 { return f(a) }}
+}
+
+func test(arity int, c string, holds func(a, b float64) bool) *op {
+	return &op{arity: arity, c: c + " ? ($T)1 : ($T)0", cost: 2,
+		eval: func(a, b float64) float64 { return pick(holds(a, b), 1, 0) },
+		span: func(_, _ span) span { return span{0, 1} }}
+}
+
+// byPositive keeps a division off ints unless its divisor is surely positive.
+func byPositive(result func(a, b span) span) func(a, b span) span {
+	return func(a, b span) span {
+		if b.lo < 1 {
+			return unbounded()
+		}
+		return result(a, b)
+	}
+}
+
+func pick(condition bool, yes, no float64) float64 {
+	if condition {
+		return yes
+	}
+	return no
+}
+
+// modulo has the sign of its divisor.
+func modulo(a, b float64) float64 {
+	r := math.Mod(a, b)
+	if r != 0 && (r < 0) != (b < 0) {
+		r += b
+	}
+	return math.Copysign(r, b)
+}
+
+// log10 is exact at powers of ten, as C's is: math.Log10(1000) is short of 3.
+func log10(x float64) float64 {
+	y := math.Log10(x)
+	if whole := math.Round(y); math.Abs(whole) < 300 && math.Pow10(int(whole)) == x {
+		return whole
+	}
+	return y
+}

@@ -1,0 +1,30 @@
+// What emitted formulas call. The macros serve scalars and vectors alike, and
+// are only given plain values.
+
+#define OTHER_SIGN(r, b) ((r != (real)0) & ((r < (real)0) != (b < (real)0)))
+#define MODULO(a, b) copysign(OTHER_SIGN(fmod(a, b), b) ? fmod(a, b) + b : fmod(a, b), b)
+#define FLOOR_DIVIDE(a, b) rint((a - MODULO(a, b)) / b)
+
+#define INSIDE(i, n) ((i >= (real)0) & (i < n) & (i == floor(i)))
+#define RANGE_END(x) (x == floor(x) && fabs(x) <= (real)(1 << 30))
+
+#define sin_real sin
+#define cos_real cos
+#define tan_real tan
+
+// Each lane reads its own element. The offsets are already inside the array;
+// the clamp holds even if float32 has rounded one.
+INLINE vreal genes_at(const vreal *x, vreal offsets) {
+  real at[LANES], found[LANES], gene[LANES];
+  STORE(offsets, at);
+  for (int lane = 0; lane < LANES; lane++) {
+    STORE(x[clamp((int)at[lane], 0, GENES - 1)], gene);
+    found[lane] = gene[lane];
+  }
+  return LOAD(found);
+}
+
+INLINE vreal data_at(global const real *data, int length, vreal offsets) {
+  const vint at = clamp(TO(int, offsets), 0, length - 1);
+  return GATHER(vreal, data, at);
+}

@@ -1,0 +1,162 @@
+// Package table reads columns of numbers from text files as people save them.
+// What it cannot read beyond doubt, it refuses, naming the line.
+package table
+
+import (
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// MaxBytes is the size of the largest file.
+const MaxBytes = 256 << 20
+
+// Error is a fault in a file, at a line if that is not 0.
+type Error struct {
+	Line    int
+	Message string
+}
+
+func (e *Error) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Message) }
+
+func errorAt(line int, format string, args ...any) *Error {
+	return &Error{Line: line, Message: fmt.Sprintf(format, args...)}
+}
+
+// Table is a file whose header has been found.
+type Table struct {
+	Header     []string
+	HeaderLine int
+	separator  rune
+	body       string // the lines below the header
+}
+
+// Open finds the header of a file: the line that has most of the wanted names.
+// Titles and comments above it are passed over.
+func Open(file []byte, wanted []string) (*Table, error) {
+	decoded, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), file)
+	if err != nil || bytes.IndexByte(decoded, 0) >= 0 {
+		return nil, errorAt(0, "not a text file; save it as CSV in UTF-8")
+	}
+	t := findHeader(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(decoded)), wanted)
+	if t == nil {
+		return nil, errorAt(0, "the file is empty")
+	}
+	return t, nil
+}
+
+// Find returns the column called name, or else the only one that differs from
+// it in case or spaces alone, or else -1.
+func (t *Table) Find(name string) (int, error) {
+	for _, spelling := range []func(string) string{strings.TrimSpace, loosely} {
+		same := func(header string) bool { return spelling(header) == spelling(name) }
+		if i := slices.IndexFunc(t.Header, same); i >= 0 {
+			if j := slices.IndexFunc(t.Header[i+1:], same); j >= 0 {
+				return -1, errorAt(t.HeaderLine, "%q could be column %d (%q) or column %d (%q); rename one",
+					name, i+1, t.Header[i], i+j+2, t.Header[i+j+1])
+			}
+			return i, nil
+		}
+	}
+	return -1, nil
+}
+
+func loosely(name string) string {
+	return strings.ToLower(strings.Join(strings.Fields(strings.ReplaceAll(name, "_", " ")), ""))
+}
+
+// Options settle what a file leaves open.
+type Options struct {
+	Missing []string // markers of a missing value, beside "", NA, N/A and NaN
+	Decimal string   // "." or ","; empty to tell from the numbers
+}
+
+// Numbers reads the given columns. It drops, and counts, the rows in which one
+// of them is missing.
+func (t *Table) Numbers(columns []int, options Options) (numbers [][]float64, dropped int, err error) {
+	markers := append([]string{"", "NA", "N/A", "NaN"}, options.Missing...)
+	missing := func(cell string) bool {
+		return slices.ContainsFunc(markers, func(marker string) bool { return strings.EqualFold(cell, marker) })
+	}
+	reader := newNumberReader(len(columns), options.Decimal, t.separator)
+	err = t.eachRow(func(line int, row []string) error {
+		complete := !slices.ContainsFunc(columns, func(c int) bool { return missing(row[c]) })
+		for i, c := range columns {
+			if missing(row[c]) {
+				continue
+			}
+			if err := reader.read(cell{row[c], line, t.Header[c]}, i, complete); err != nil {
+				return err
+			}
+		}
+		if !complete {
+			dropped++
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, 0, err
+	}
+	if numbers, err = reader.columns(); err == nil && len(numbers) > 0 && len(numbers[0]) == 0 {
+		err = errorAt(t.HeaderLine, "no complete row follows the header (%d have a missing value)", dropped)
+	}
+	return numbers, dropped, err
+}
+
+// A line such as "#N/A,3" or "#12,3" is data, not a comment.
+var comment = regexp.MustCompile(`(?m)^#(?:[ #].*)?$`)
+
+func (t *Table) eachRow(visit func(line int, row []string) error) error {
+	rows := newReader(comment.ReplaceAllString(t.body, ""), t.separator)
+	for {
+		row, err := rows.Read()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if bad := (*csv.ParseError)(nil); errors.As(err, &bad) {
+			return errorAt(t.HeaderLine+bad.StartLine, "%v", bad.Err)
+		}
+		line, _ := rows.FieldPos(0)
+		line += t.HeaderLine
+		filled := len(trim(row))
+		switch {
+		case filled == 0:
+			continue
+		case filled > len(t.Header) || len(row) < len(t.Header):
+			return errorAt(line, "this row has %d value(s), but the header on line %d names %d column(s)",
+				filled, t.HeaderLine, len(t.Header))
+		}
+		if err := visit(line, row); err != nil {
+			return err
+		}
+	}
+}
+
+func newReader(text string, separator rune) *csv.Reader {
+	if separator == ' ' {
+		text = strings.ReplaceAll(text, "\t", " ")
+	}
+	r := csv.NewReader(strings.NewReader(text))
+	r.Comma, r.FieldsPerRecord, r.TrimLeadingSpace = separator, -1, separator != '\t'
+	return r
+}
+
+// trim strips the space round each cell, and returns the row without the
+// empty cells at its end.
+func trim(row []string) []string {
+	filled := 0
+	for i := range row {
+		if row[i] = strings.TrimSpace(row[i]); row[i] != "" {
+			filled = i + 1
+		}
+	}
+	return row[:filled]
+}

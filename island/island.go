@@ -1,0 +1,188 @@
+// Package island evolves one population on one OpenCL device.
+//
+// Go programs call Optimize. Island is the part that the island command
+// drives; it knows nothing of the network.
+package island
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/skerry-ea/skerry/clgpu"
+	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/objective"
+	"github.com/skerry-ea/skerry/internal/problem"
+	"github.com/skerry-ea/skerry/operators"
+	"github.com/skerry-ea/skerry/spec"
+)
+
+// engine is a search method on a device. It knows the objective only as an
+// evaluator, and nothing of time, stopping or other islands. The methods are
+// described on operators.Engine.
+type engine interface {
+	Round() int64
+	Advance(generation, allowance int64) error
+	Progress() core.Progress
+	Candidates(n int) ([][]float64, error)
+	Emigrants() ([][]float64, error)
+	Admit(migrants [][]float64) (int, error)
+	Close()
+}
+
+// link is a way to other islands, such as a *migration.Link. It never waits.
+type link interface {
+	Send(migrants [][]float64)
+	Receive() [][]float64
+	Counts() (sent, dropped int64)
+}
+
+// Config is what an island is made from.
+type Config struct {
+	Problem *problem.Problem
+	Device  clgpu.Device
+	Slot    int
+	Link    link // nil for an island on its own
+}
+
+// Island is a population and the best that it has held. It serves one
+// goroutine at a time.
+type Island struct {
+	problem *problem.Problem
+	engine  engine
+	link    link
+
+	report  core.Report
+	record  core.Fitness // the best at the last gain
+	sentAt  time.Time
+	noPlace int64 // migrants that the engine had no room for
+}
+
+// rescored is how many of the device's best the host scores again after a round.
+const rescored = 4
+
+// New builds the kernels and seeds the population.
+func New(c Config) (*Island, error) {
+	p := c.Problem
+	precision, bits := p.Run.Precision, 64
+	if precision == spec.Float32 || !c.Device.Float64 {
+		precision, bits = spec.Float32, 32
+		if widest := max(-slices.Min(p.Bounds.Lower), slices.Max(p.Bounds.Upper)); widest > core.MaxGene32 {
+			return nil, fmt.Errorf("%s has no float64, and a bound of size %v is too large for float32", c.Device.Name, widest)
+		}
+	}
+	e, err := operators.New(operators.Config{
+		Device: c.Device, Bits: bits, Run: p.Run, Bounds: p.Bounds,
+		Evaluator: objective.For(p, bits), Stream: core.Stream{Seed: *p.Run.Seed, Slot: c.Slot},
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &Island{
+		problem: p, engine: e, link: c.Link, record: core.Worst(),
+		report: core.Report{Device: c.Device.Name, Precision: string(precision)},
+	}, nil
+}
+
+// Close frees the device.
+func (i *Island) Close() { i.engine.Close() }
+
+// Report says what the island has done so far.
+func (i *Island) Report() core.Report {
+	r := i.report
+	r.Progress = i.engine.Progress()
+	if i.link != nil {
+		r.Sent, r.Dropped = i.link.Counts()
+		r.Dropped += i.noPlace
+	}
+	return r
+}
+
+// Step evolves for one round, which takes some milliseconds: it admits the
+// migrants that have come, advances, and sends migrants if that is due. It
+// stays within stop.generations and a total of allowance evaluations, and
+// reports whether they left it anything to do.
+func (i *Island) Step(allowance int64) (advanced bool, err error) {
+	progress := i.engine.Progress()
+	end := i.endOfRound(progress.Generation)
+	if end <= progress.Generation || allowance-progress.Evaluations < progress.Next {
+		return false, nil
+	}
+	if err := i.admit(); err != nil {
+		return false, err
+	}
+	if err := i.engine.Advance(end, allowance); err != nil {
+		return false, err
+	}
+	generation := i.engine.Progress().Generation
+	if err := i.rescore(generation); err != nil {
+		return false, err
+	}
+	return true, i.emigrate(generation)
+}
+
+// endOfRound depends on no timing, so the host sees the population at the same
+// generations in every run. Rounds start at one generation, and double.
+func (i *Island) endOfRound(generation int64) int64 {
+	run, end := i.problem.Run, int64(math.MaxInt64)
+	round := i.engine.Round()
+	for round > max(1, generation) {
+		round /= 2
+	}
+	for _, period := range []int64{round, run.Migration.Generations} {
+		if period > 0 {
+			end = min(end, generation+period-generation%period)
+		}
+	}
+	if run.Stop.Generations > 0 {
+		end = min(end, run.Stop.Generations)
+	}
+	return end
+}
+
+// rescore gives the host the last word: best and target use only its float64 values.
+func (i *Island) rescore(generation int64) error {
+	candidates, err := i.engine.Candidates(rescored)
+	if err != nil {
+		return err
+	}
+	for _, genes := range candidates {
+		i.problem.Bounds.Clamp(genes)
+		if scored := i.problem.Score(genes); scored.Better(i.report.Fitness()) {
+			i.report.Best = &scored
+		}
+	}
+	if best := i.report.Fitness(); best.Gains(i.record) {
+		i.record, i.report.Gained = best, generation
+	}
+	return nil
+}
+
+func (i *Island) admit() error {
+	if i.link == nil {
+		return nil
+	}
+	migrants := i.link.Receive()
+	admitted, err := i.engine.Admit(migrants)
+	i.report.Received += int64(admitted)
+	i.noPlace += int64(len(migrants) - admitted)
+	return err
+}
+
+func (i *Island) emigrate(generation int64) error {
+	m := i.problem.Run.Migration
+	if i.link == nil || time.Since(i.sentAt) < m.Every || m.Generations > 0 && generation%m.Generations != 0 {
+		return nil
+	}
+	migrants, err := i.engine.Emigrants()
+	if err != nil {
+		return err
+	}
+	for _, genes := range migrants {
+		i.problem.Bounds.Clamp(genes)
+	}
+	i.link.Send(migrants)
+	i.sentAt = time.Now()
+	return nil
+}

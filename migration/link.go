@@ -1,0 +1,130 @@
+package migration
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/nats-io/nats.go"
+	"go.uber.org/zap"
+
+	"github.com/skerry-ea/skerry/internal/core"
+)
+
+// inboxParcels is how many parcels wait before the oldest is dropped.
+const inboxParcels = 16
+
+// Config is what a link is made from.
+type Config struct {
+	Conn     *nats.Conn
+	Subject  string // each island listens on Subject.slot
+	Slot     int
+	Digest   string // of the problem
+	Bounds   core.Bounds
+	Topology Topology
+	Live     func() []int // the slots of the live islands
+	Log      *zap.Logger
+}
+
+// Link is an island's way to the others. Neither Send nor Receive ever waits
+// for the network, and a parcel arrives at most once.
+type Link struct {
+	config       Config
+	packer       packer
+	subscription *nats.Subscription
+	outbox       chan [][]float64
+	inbox        chan [][]float64
+	sender       sync.WaitGroup
+
+	sent, dropped atomic.Int64
+}
+
+// NewLink starts to listen for migrants.
+func NewLink(c Config) (*Link, error) {
+	l := &Link{
+		config: c, packer: packer{c.Digest, c.Bounds},
+		outbox: make(chan [][]float64, 1), inbox: make(chan [][]float64, inboxParcels),
+	}
+	var err error
+	if l.subscription, err = c.Conn.Subscribe(l.subject(c.Slot), l.deliver); err != nil {
+		return nil, fmt.Errorf("listen for migrants: %w", err)
+	}
+	l.sender.Go(func() {
+		for migrants := range l.outbox {
+			l.publish(migrants)
+		}
+	})
+	return l, nil
+}
+
+func (l *Link) subject(slot int) string { return fmt.Sprintf("%s.%d", l.config.Subject, slot) }
+
+// Send posts migrants to the islands that the topology chooses. If the last
+// ones are still waiting to go, these stay at home.
+func (l *Link) Send(migrants [][]float64) {
+	select {
+	case l.outbox <- migrants:
+	default:
+	}
+}
+
+func (l *Link) publish(migrants [][]float64) {
+	c := l.config
+	others := slices.DeleteFunc(c.Live(), func(slot int) bool { return slot == c.Slot })
+	if len(others) == 0 {
+		return
+	}
+	slices.Sort(others)
+	destinations := c.Topology(c.Slot, slices.Compact(others))
+	for part := range slices.Chunk(migrants, l.packer.capacity()) {
+		parcel := l.packer.pack(part)
+		for _, slot := range destinations {
+			if c.Conn.Publish(l.subject(slot), parcel) == nil {
+				l.sent.Add(int64(len(part)))
+			}
+		}
+	}
+}
+
+func (l *Link) deliver(message *nats.Msg) {
+	migrants, err := l.packer.unpack(message.Data)
+	if err != nil {
+		l.dropped.Add(1)
+		l.config.Log.Warn("dropped a parcel", zap.Error(err))
+		return
+	}
+	if len(l.inbox) == cap(l.inbox) {
+		l.dropped.Add(int64(len(l.take())))
+	}
+	l.inbox <- migrants // There is room: nobody else fills it.
+}
+
+func (l *Link) take() [][]float64 {
+	select {
+	case migrants := <-l.inbox:
+		return migrants
+	default:
+		return nil
+	}
+}
+
+// Receive returns the migrants that have arrived, each within the bounds.
+func (l *Link) Receive() (migrants [][]float64) {
+	for range len(l.inbox) {
+		migrants = append(migrants, l.take()...)
+	}
+	return migrants
+}
+
+// Counts returns the numbers of migrants sent, and dropped on arrival. A parcel
+// that cannot be read counts as one.
+func (l *Link) Counts() (sent, dropped int64) { return l.sent.Load(), l.dropped.Load() }
+
+// Close stops the link, after which Send must not be called. It leaves the
+// connection open.
+func (l *Link) Close() {
+	_ = l.subscription.Unsubscribe() // It fails only if the connection has closed already.
+	close(l.outbox)
+	l.sender.Wait()
+}

@@ -1,0 +1,190 @@
+// Package operators is the engine for genetic algorithms, evolution strategies
+// and differential evolution. The operators themselves are OpenCL C, in
+// kernels/; docs/operators.md describes them.
+//
+// Go programs use it through island.Optimize.
+package operators
+
+import (
+	"math"
+	"slices"
+
+	"github.com/skerry-ea/skerry/clgpu"
+	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/objective"
+	"github.com/skerry-ea/skerry/spec"
+)
+
+// Config is what an engine is made from.
+type Config struct {
+	Device    clgpu.Device
+	Bits      int       // in a real on the device
+	Run       *spec.Run // resolved
+	Bounds    core.Bounds
+	Evaluator objective.Evaluator
+	Stream    core.Stream
+}
+
+// Engine evolves demes on a device. What it does depends only on its Config
+// and the migrants that it admits, not on how the generations are cut into calls.
+type Engine struct {
+	device   *resident
+	lives    lives
+	kept     int
+	exchange int64 // generations between exchanges among demes, or 0
+	sendBest bool
+
+	evaluations int64
+	standings   []standing
+	offered     core.Fitness // the best champion that Candidates has returned
+}
+
+// Purposes of the host's random numbers, clear of those in kernels/deme.cl.
+const (
+	toShape uint32 = 1<<31 + iota
+	toExchange
+	toSend
+	toAdmit
+)
+
+// New builds the kernels and seeds the population.
+func New(c Config) (*Engine, error) { return newInShape(c, shapeFor(c)) }
+
+func newInShape(c Config, s shape) (*Engine, error) {
+	algorithm := c.Run.Algorithm
+	if algorithm.Name == "auto" {
+		algorithm = auto()
+	}
+	r := newRecipe(algorithm, c.Run.Migration, s.genes)
+	e := &Engine{
+		device: newResident(c, s, r), lives: newLives(c, algorithm, s.demes), kept: r.kept,
+		sendBest: c.Run.Migration.Send == "best", offered: core.Worst(),
+	}
+	if s.demes > 1 {
+		e.exchange = *c.Run.Migration.BetweenDemes
+	}
+	e.device.seed(e.lives.beginAll(), e.lives.demes)
+	// Some drivers compile a kernel at its first launch, which is start-up too.
+	e.device.evolve(0)
+	e.device.admit(0, nil)
+	e.device.survey()
+	e.standings = e.device.readStandings()
+	if err := e.device.queue.Err(); err != nil {
+		e.Close()
+		return nil, err
+	}
+	return e, nil
+}
+
+// Close frees the device.
+func (e *Engine) Close() { e.device.queue.Close() }
+
+// Round is a number of generations that takes some milliseconds: a power of two.
+func (e *Engine) Round() int64 { return e.device.round }
+
+// Advance evolves up to the given generation, or as far towards it as a total
+// of allowance evaluations reaches.
+func (e *Engine) Advance(generation, allowance int64) error {
+	for device := e.device; device.queue.Err() == nil; {
+		next, each := e.lives.births(e.kept)
+		if device.generation >= generation || allowance-e.evaluations < next {
+			e.standings = device.readStandings()
+			break
+		}
+		n := min(generation-device.generation, 1+(allowance-e.evaluations-next)/each,
+			until(device.generation, e.exchange), until(device.generation, e.lives.review))
+		device.evolve(n)
+		device.survey()
+		e.evaluations += next + (n-1)*each
+		e.lives.age()
+		e.turn()
+	}
+	return e.device.queue.Err()
+}
+
+// until is the number of generations up to the next multiple of period, if there is one.
+func until(generation, period int64) int64 {
+	if period == 0 {
+		return math.MaxInt64
+	}
+	return period - generation%period
+}
+
+// turn does what is due at this generation.
+func (e *Engine) turn() {
+	device := e.device
+	due := func(period int64) bool { return until(device.generation, period) == period }
+	if due(e.exchange) {
+		device.exchange(1+e.draw(toExchange, device.demes-1), e.lives.hostEvery)
+	}
+	if due(e.lives.review) {
+		if ended := e.lives.restartSettled(device.readStandings(), device.generation); len(ended) > 0 {
+			device.seed(ended, e.lives.demes)
+		}
+	}
+}
+
+func (e *Engine) draw(purpose uint32, n int) int {
+	return core.Below(e.device.stream.Draw(0, e.device.generation, purpose)[0], n)
+}
+
+// leading is the deme that holds the best individual.
+func (e *Engine) leading() (best int) {
+	for d, s := range e.standings {
+		if s.leader.Better(e.standings[best].leader) {
+			best = d
+		}
+	}
+	return best
+}
+
+// Progress says how far the engine has come.
+func (e *Engine) Progress() core.Progress {
+	p := core.Progress{Generation: e.device.generation, Evaluations: e.evaluations, Restarts: e.lives.restarts}
+	p.Next, _ = e.lives.births(e.kept)
+	if spread := e.standings[e.leading()].spread; spread < math.Inf(1) {
+		p.Spread = &spread
+	}
+	return p
+}
+
+// Candidates returns the genes of up to n individuals that, by the device's
+// reckoning, beat all that it has returned before; the best first.
+func (e *Engine) Candidates(n int) (candidates [][]float64, err error) {
+	var demes []int
+	for d, s := range e.standings {
+		if s.champion.Better(e.offered) {
+			demes = append(demes, d)
+		}
+	}
+	slices.SortStableFunc(demes, func(a, b int) int { return core.Compare(e.standings[a].champion, e.standings[b].champion) })
+	for _, d := range demes[:min(n, len(demes))] {
+		candidates = append(candidates, e.device.readChampion(d))
+		e.offered = e.standings[demes[0]].champion
+	}
+	return candidates, e.device.queue.Err()
+}
+
+// Emigrants returns copies of the individuals that the run's policy sends:
+// the best of the leading deme, or random ones of a random deme.
+func (e *Engine) Emigrants() ([][]float64, error) {
+	deme := e.draw(toSend, e.device.demes)
+	if e.sendBest {
+		deme = e.leading()
+	}
+	return e.device.readEmigrants(deme), e.device.queue.Err()
+}
+
+// Admit puts migrants into demes that take them, to be scored in the next
+// generation. It returns how many it had room for.
+func (e *Engine) Admit(migrants [][]float64) (admitted int, err error) {
+	every := e.lives.hostEvery
+	hosts := (e.device.demes + every - 1) / every
+	for k, first := 0, e.draw(toAdmit, hosts); k < hosts && admitted < len(migrants); k++ {
+		deme := (first + k) % hosts * every
+		n := min(len(migrants)-admitted, e.lives.demes[deme].size/2)
+		e.device.admit(deme, migrants[admitted:admitted+n])
+		admitted += n
+	}
+	return admitted, e.device.queue.Err()
+}

@@ -1,0 +1,66 @@
+// What the work-items of a deme do together. All of them must make each call.
+
+// rank fills in the scratch's rank and order. Ties go to the lower index.
+INLINE void rank(const deme *d) {
+  EACH_BLOCK(at, d) {
+    const fitness mine = own_fitness(d, at);
+    const vreal self = TO(REAL, TO(int, at + LANE_IDS));
+    vmask ahead = 0;
+    for (uint other = 0; other < d->size; other++) {
+      const fitness rival = fitness_of(d, other);
+      ahead += (better(rival, mine) | (!better(mine, rival) & ((real)other < self))) & 1;
+    }
+    STORE(TO(uint, ahead), d->scratch->rank + at);
+    for (uint who = at; who < min(at + LANES, d->size); who++) d->scratch->order[d->scratch->rank[who]] = who;
+  }
+  BARRIER();
+}
+
+// reduce returns the sum of every work-item's part. ITEMS is a power of two.
+INLINE real4 reduce(const deme *d, real4 part) {
+  local real4 *sums = d->scratch->sums;
+  sums[ITEM] = part;
+  BARRIER();
+  for (uint reach = ITEMS / 2; reach > 0; reach /= 2) {
+    if (ITEM < reach) sums[ITEM] += sums[ITEM + reach];
+    BARRIER();
+  }
+  const real4 sum = sums[0];
+  BARRIER();
+  return sum;
+}
+
+// scan turns the first n numbers of the wheel into their running totals. Each
+// work-item adds up a stretch, and the stretches' totals are scanned in log
+// time (Hillis and Steele, 1986).
+INLINE void scan(const deme *d, uint n) {
+  local uint *wheel = d->scratch->wheel, *subtotals = d->scratch->subtotals;
+  const uint stretch = (n + ITEMS - 1) / ITEMS, from = ITEM * stretch, to = min(from + stretch, n);
+  BARRIER();
+  uint subtotal = 0;
+  for (uint i = from; i < to; i++) wheel[i] = subtotal += wheel[i];
+  uint through = subtotal;
+  for (uint reach = 1; reach < ITEMS; reach *= 2) {
+    subtotals[ITEM] = through;
+    BARRIER();
+    if (ITEM >= reach) through += subtotals[ITEM - reach];
+    BARRIER();
+  }
+  for (uint i = from; i < to; i++) wheel[i] += through - subtotal;
+  BARRIER();
+}
+
+// A deme's champion is the best individual that it has ever held.
+INLINE fitness champion_fitness(global const real *champion) {
+  return (fitness){(vreal)champion[GENES], (vreal)champion[GENES + 1]};
+}
+
+// crown lets the best of a ranked deme challenge the champion, whose fitness
+// each work-item has read before the ranking and keeps up to date.
+INLINE void crown(const deme *d, global real *champion, fitness *title) {
+  const uint leader = d->scratch->order[0];
+  if (ANY(better(fitness_of(d, leader), *title))) {
+    *title = fitness_of(d, leader);
+    copy_out(d, leader, champion);
+  }
+}

@@ -1,0 +1,115 @@
+// Differential evolution (Storn and Price, 1997). current-to-pbest and the
+// adaptation of F and CR are JADE's (Zhang and Sanderson, 2009), without its
+// archive. A child replaces its parent unless it is worse.
+//
+// The deme's memory is the mean F and CR. An individual's traits are the F and
+// CR that improved it in the last generation, or zeros.
+
+#ifdef MUTANT_RAND
+#define RANKED 0
+#else
+#define RANKED 1
+#endif
+#define GENES_PER_ROLL 8
+#define FIRST_TRAIT(d) 0
+
+#define LEARNING_RATE ((real)0.1f)
+#define SCATTER 0.1f
+
+typedef struct { float f, cr; } outlook;
+
+// The mean F moves towards the successes' Lehmer mean, which favours long
+// steps, and the mean CR towards their plain mean.
+INLINE outlook prepare(deme *d) {
+#if TRAITS > 0
+  real4 part = 0;
+  EACH_BLOCK(at, d) {
+    const vreal f = own(d, TRAIT(0), at), cr = own(d, TRAIT(1), at);
+    part += (real4)(sum_lanes(f > (real)0 ? (vreal)1 : (vreal)0), sum_lanes(cr), sum_lanes(f), sum_lanes(f * f));
+  }
+  const real4 sum = reduce(d, part);
+  if (sum.x > 0) d->memory += LEARNING_RATE * ((real2)(sum.w / sum.z, sum.y / sum.x) - d->memory);
+#endif
+  return (outlook){d->memory.x, d->memory.y};
+}
+
+// Cauchy about the mean, given that it is positive, and at most 1.
+INLINE vreal scale_factor(const deme *d, const outlook *o, vuint word) {
+#ifdef RATE_F
+  return (vreal)d->rates[RATE_F];
+#else
+  const float least = -atan(o->f / SCATTER);
+  const vfloat angle = least + coarse(word) * (0.9999f * M_PI_2_F - least);
+  return limit(TO(REAL, o->f + SCATTER * tan(angle)), (real)1e-6f, 1);
+#endif
+}
+
+// Normal about the mean, within [0, 1].
+INLINE vreal crossover_rate(const deme *d, const outlook *o, vuint word0, vuint word1) {
+#ifdef RATE_CR
+  return (vreal)d->rates[RATE_CR];
+#else
+  return limit(TO(REAL, o->cr + SCATTER * normal(word0, word1).first), 0, 1);
+#endif
+}
+
+typedef struct {
+  vuint a, b, c;  // the mutant is built on a, and moves by F times b - c
+  vreal f, cr;
+  vuint start;    // the gene that always comes from the mutant
+  vuint extent;   // binomial: CR in 65536ths; exponential: the number of genes
+} plan;
+
+INLINE vuint skip(vuint k, vuint taken) { return k >= taken ? k + 1u : k; }
+
+// The donors differ from each other and from the parent. The best, or one of
+// the good, may be any of them.
+INLINE plan choose(const birth *birth, const outlook *o) {
+  const deme *d = birth->deme;
+  vuint words[4], more[4];
+  roll(words, &birth->dice, TO_CHOOSE);
+  roll(more, &birth->dice, TO_CHOOSE + 1);
+  const vuint b = below(words[0], d->size - 1), c = skip(below(words[1], d->size - 2), b);
+  plan p = {.b = skip(b, birth->self), .c = skip(c, birth->self), .start = below(words[3], GENES),
+            .f = scale_factor(d, o, more[0]), .cr = crossover_rate(d, o, more[1], more[2])};
+#if defined(MUTANT_RAND)
+  p.a = skip(skip(skip(below(words[2], d->size - 3), min(b, c)), max(b, c)), birth->self);
+#elif defined(MUTANT_BEST)
+  p.a = (vuint)d->scratch->order[0];
+#elif defined(MUTANT_CURRENT_TO_PBEST)
+  p.a = at_rank(d, below(words[2], d->top));
+#endif
+#if defined(CROSSOVER_BIN)
+  p.extent = TO(uint, TO(int, p.cr * (real)65536));
+#elif defined(CROSSOVER_EXP)
+  // Each further gene has the chance CR, so their number is geometric.
+  const vfloat further = log(coarse(more[3])) / fmin(log(TO(float, p.cr)), -1e-20f);
+  p.extent = 1u + TO(uint, TO(int, fmin(further, (float)GENES)));
+#endif
+  return p;
+}
+
+INLINE vreal gene(const birth *birth, const plan *p, uint j, const vuint words[4], uint k) {
+  const deme *d = birth->deme;
+  const vreal parent = own(d, j, birth->at), step = theirs(d, j, p->b) - theirs(d, j, p->c);
+#ifdef MUTANT_CURRENT_TO_PBEST
+  const vreal mutant = parent + p->f * (theirs(d, j, p->a) - parent + step);
+#else
+  const vreal mutant = theirs(d, j, p->a) + p->f * step;
+#endif
+#if defined(CROSSOVER_BIN)
+  const vint crosses = ((words[k / 2] >> 16 * (k % 2) & 0xFFFFu) < p->extent) | (p->start == j);
+#elif defined(CROSSOVER_EXP)
+  const vint crosses = in_arc(j, p->start, p->extent);
+#endif
+  return confine(birth, j, WIDEN(crosses) ? mutant : parent, parent);
+}
+
+INLINE vmask accept(const birth *birth, const plan *p, fitness child) {
+#if TRAITS > 0
+  const vmask success = better(child, birth->incumbent) & !is_unscored(birth->incumbent) & alive(birth->deme, birth->at);
+  put(birth->deme, TRAIT(0), birth->at, success ? p->f : (vreal)0);
+  put(birth->deme, TRAIT(1), birth->at, success ? p->cr : (vreal)0);
+#endif
+  return !better(birth->incumbent, child);
+}

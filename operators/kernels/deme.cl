@@ -1,0 +1,105 @@
+// A deme, as one work-group sees it in the resident layout.
+//
+// It is a table with a column for each individual, stored row by row, so that
+// neighbouring lanes read neighbouring numbers. The rows are the GENES genes,
+// the operator's TRAITS, the violation and the cost. There are two such tables:
+// a generation reads one and writes the other.
+//
+// CAPACITY columns are compiled in; the first `size` are alive. Each of the
+// ITEMS work-items takes LANES columns at a time. On a CPU there is just one.
+
+#define TRAIT(k) (GENES + (k))
+#define VIOLATION (GENES + TRAITS)
+#define COST (VIOLATION + 1)
+#define TABLE ((COST + 1) * CAPACITY)
+
+#if ITEMS == 1
+#define BARRIER()
+#else
+#define BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#endif
+
+#define KERNEL kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void
+#define ITEM ((uint)get_local_id(0))
+#define SHARE(i, n) for (uint i = ITEM; i < (n); i += ITEMS)
+#define EACH_BLOCK(at, d) for (uint at = ITEM * LANES; at < (d)->size; at += ITEMS * LANES)
+
+// What a roll of the dice is for. Its low bits count genes or rounds.
+enum purpose {
+  TO_SEED = 0 << 24, TO_CHOOSE = 1 << 24, TO_VARY = 2 << 24, TO_MUTATE = 3 << 24,
+  TO_REDRAW = 4 << 24, TO_SEND = 5 << 24, TO_REPLACE = 6 << 24
+};
+
+// scratch is what the work-items of a deme tell one another.
+typedef struct {
+  real4 sums[ITEMS];
+  uint subtotals[ITEMS];
+  uint rank[CAPACITY];   // of each individual; 0 is the best
+  uint order[CAPACITY];  // the individual of each rank
+  uint wheel[CAPACITY];  // what scan adds up
+} scratch;
+
+typedef struct {
+  uint number, size;
+  uint top;      // how many of the best count as good
+  real2 memory;  // the operator's, from one generation to the next
+  global real *now, *next;
+  global const real *lower, *upper, *rates;
+  local scratch *scratch;
+  ulong seed, generation;
+  uint slot;
+} deme;
+
+// Every kernel starts with these parameters, and opens its deme from them.
+#define DEME_PARAMETERS                                                                            \
+  global real *tables, global const uint2 *shapes, global const real *restrict bounds,             \
+      global const real *restrict rates, ulong seed, uint slot, ulong generation
+#define OPEN_DEME(d, which)                                                                        \
+  local scratch shared;                                                                            \
+  deme d = {.number = (which), .size = shapes[which].x, .top = shapes[which].y, .memory = 0,       \
+            .now = tables + (2 * (size_t)(which) + (generation & 1)) * TABLE,                      \
+            .next = tables + (2 * (size_t)(which) + (~generation & 1)) * TABLE,                    \
+            .lower = bounds, .upper = bounds + GENES, .rates = rates, .scratch = &shared,          \
+            .seed = seed, .generation = generation, .slot = slot}
+
+INLINE dice dice_of(const deme *d, vuint who) {
+  return (dice){.who = d->number * SIZE + who, .seed = d->seed, .generation = d->generation, .slot = d->slot};
+}
+
+INLINE vmask alive(const deme *d, uint at) { return WIDEN(at + LANE_IDS < d->size); }
+
+// own reads a row for the columns from at on, theirs for any columns.
+INLINE vreal own(const deme *d, uint row, uint at) { return LOAD(d->now + row * CAPACITY + at); }
+
+INLINE vreal theirs(const deme *d, uint row, vuint who) {
+  global const real *numbers = d->now + row * CAPACITY;
+  return GATHER(vreal, numbers, who);
+}
+
+INLINE void put(const deme *d, uint row, uint at, vreal value) { STORE(value, d->next + row * CAPACITY + at); }
+
+INLINE fitness own_fitness(const deme *d, uint at) { return (fitness){own(d, VIOLATION, at), own(d, COST, at)}; }
+
+INLINE fitness their_fitness(const deme *d, vuint who) {
+  return (fitness){theirs(d, VIOLATION, who), theirs(d, COST, who)};
+}
+
+// fitness_of has one individual's fitness in every lane.
+INLINE fitness fitness_of(const deme *d, uint who) {
+  return (fitness){(vreal)d->now[VIOLATION * CAPACITY + who], (vreal)d->now[COST * CAPACITY + who]};
+}
+
+INLINE real cost_at_rank(const deme *d, uint rank) { return d->now[COST * CAPACITY + d->scratch->order[rank]]; }
+
+INLINE vuint at_rank(const deme *d, vuint rank) { return GATHER(vuint, d->scratch->order, rank); }
+
+// among_best holds for those who rank above n.
+INLINE vmask among_best(const deme *d, uint at, uint n) { return WIDEN(LOAD(d->scratch->rank + at) < n); }
+
+// A record is one individual outside a table: its genes, violation and cost.
+#define RECORD (GENES + 2)
+INLINE uint row_of(uint field) { return field < GENES ? field : field + TRAITS; }
+
+INLINE void copy_out(const deme *d, uint who, global real *record) {
+  SHARE(field, RECORD) record[field] = d->now[row_of(field) * CAPACITY + who];
+}

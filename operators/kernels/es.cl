@@ -1,0 +1,70 @@
+// A self-adaptive evolution strategy (Beyer and Schwefel, 2002). The parents
+// are the RATE_MU best of the deme. Under comma selection every column takes a
+// child; under plus selection the parents keep theirs.
+//
+// An individual's traits are its step sizes, one or one a gene, as parts of
+// each gene's range. They are held between two limits, so they can neither
+// diverge on a plateau nor vanish.
+
+#define RANKED 1
+#define GENES_PER_ROLL 1
+#define FIRST_TRAIT(d) (d)->rates[RATE_SIGMA]
+
+#define LEAST_STEP ((real)1e-30f)
+#define GREATEST_STEP ((real)1)
+
+typedef struct { uint parents; } outlook;
+
+INLINE outlook prepare(deme *d) { return (outlook){(uint)d->rates[RATE_MU]}; }
+
+typedef struct {
+  vuint mother, father;
+  vmask stays;  // the column keeps its individual
+  vfloat drift; // the change in the logarithm of all its steps
+  vreal step;   // if there is only one
+} plan;
+
+// mutate_step averages the parents' k-th steps, scales that log-normally, and
+// hands it on.
+INLINE vreal mutate_step(const birth *b, const plan *p, uint k, vfloat change) {
+  const deme *d = b->deme;
+  const vreal inherited = (real)0.5f * (theirs(d, TRAIT(k), p->mother) + theirs(d, TRAIT(k), p->father));
+  const vreal step = limit(inherited * TO(REAL, exp(change)), LEAST_STEP, GREATEST_STEP);
+  put(d, TRAIT(k), b->at, p->stays ? own(d, TRAIT(k), b->at) : step);
+  return step;
+}
+
+INLINE plan choose(const birth *b, const outlook *o) {
+  const deme *d = b->deme;
+  vuint words[4];
+  roll(words, &b->dice, TO_CHOOSE);
+  plan p = {.mother = at_rank(d, below(words[0], o->parents)), .father = at_rank(d, below(words[1], o->parents)),
+            .stays = among_best(d, b->at, (uint)d->rates[RATE_KEPT]) | is_unscored(b->incumbent),
+            .drift = rsqrt(2.0f * GENES) * normal(words[2], words[3]).first, .step = 0};
+#ifdef RECOMBINATION_NONE
+  p.father = p.mother;
+#endif
+#ifdef STEPS_ONE
+  p.step = mutate_step(b, &p, 0, p.drift);
+#endif
+  return p;
+}
+
+INLINE vreal gene(const birth *b, const plan *p, uint j, const vuint words[4], uint k) {
+  const deme *d = b->deme;
+  const vreal mother = theirs(d, j, p->mother), father = theirs(d, j, p->father);
+#ifdef RECOMBINATION_INTERMEDIATE
+  const vreal centre = (real)0.5f * (mother + father);
+#else
+  const vreal centre = WIDEN((words[2] & 1u) != 0u) ? father : mother;
+#endif
+  const normals n = normal(words[0], words[1]);
+#ifdef STEPS_ONE
+  const vreal step = p->step;
+#else
+  const vreal step = mutate_step(b, p, j, p->drift + rsqrt(2.0f * sqrt((float)GENES)) * n.second);
+#endif
+  return confine(b, j, centre + step * (d->upper[j] - d->lower[j]) * TO(REAL, n.first), centre);
+}
+
+INLINE vmask accept(const birth *b, const plan *p, fitness child) { return !p->stays; }

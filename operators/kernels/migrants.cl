@@ -1,0 +1,28 @@
+// Who leaves a deme, and whom an arrival replaces. The deme is ranked.
+
+// spaced is the k-th of n columns at even gaps from a random one, so they
+// differ, and each column is as likely as any other.
+INLINE uint spaced(const deme *d, uint purpose, uint k, uint n) {
+  const dice first = dice_of(d, (vuint)0);
+  vuint words[4];
+  uint starts[LANES];
+  roll(words, &first, purpose);
+  STORE(below(words[0], d->size), starts);
+  return (starts[0] + k * d->size / n) % d->size;
+}
+
+INLINE uint emigrant(const deme *d, uint k, uint n) {
+#if defined(SEND_BEST)
+  return d->scratch->order[k];
+#elif defined(SEND_RANDOM)
+  return spaced(d, TO_SEND, k, n);
+#endif
+}
+
+INLINE uint displaced(const deme *d, uint k, uint n) {
+#if defined(REPLACE_WORST)
+  return d->scratch->order[d->size - 1 - k];
+#elif defined(REPLACE_RANDOM)
+  return spaced(d, TO_REPLACE, k, n);
+#endif
+}

@@ -1,0 +1,46 @@
+// What an operator is given. Each of de.cl, ga.cl and es.cl then defines
+//
+//   RANKED          whether it needs the deme ranked in every generation
+//   GENES_PER_ROLL  how many genes share four random words
+//   FIRST_TRAIT(d)  what its traits start as
+//
+//   outlook prepare(deme *)                       once a deme, by all work-items together
+//   plan    choose(birth *, outlook *)            once a child: parents and rates
+//   vreal   gene(birth *, plan *, j, words, k)    once a gene, the k-th of its roll
+//   vmask   accept(birth *, plan *, child)        once a child: does it take its column?
+//
+// A gene is always within its bounds, and every trait is put in each generation.
+
+// birth is the making of a child for each column from at on.
+typedef struct {
+  const deme *deme;
+  uint at;
+  vuint self;
+  dice dice;
+  fitness incumbent;
+} birth;
+
+INLINE vreal anywhere(const deme *d, uint j, vuint word) {
+  return limit(d->lower[j] + uniform(word) * (d->upper[j] - d->lower[j]), d->lower[j], d->upper[j]);
+}
+
+// confine brings gene j back within its bounds, where its parent is.
+INLINE vreal confine(const birth *b, uint j, vreal x, vreal parent) {
+  const real lower = b->deme->lower[j], upper = b->deme->upper[j];
+  const vreal edge = limit(x, lower, upper);
+#if defined(BOUNDS_CLIP)
+  return edge;
+#elif defined(BOUNDS_HALVE)
+  return x == edge ? x : (real)0.5f * (parent + edge);
+#elif defined(BOUNDS_REFLECT)
+  return limit(edge + (edge - x), lower, upper);
+#elif defined(BOUNDS_REDRAW)
+  if (!ANY(x != edge)) return x;
+  vuint words[4];
+  roll(words, &b->dice, TO_REDRAW + j);
+  return x == edge ? x : anywhere(b->deme, j, words[0]);
+#endif
+}
+
+// in_arc holds where gene j is among `length` genes from `start` on, round the end.
+INLINE vint in_arc(uint j, vuint start, vuint length) { return (j >= start ? j - start : j + GENES - start) < length; }

@@ -1,0 +1,31 @@
+// spread is the standard deviation of a ranked deme's costs, or NaN if one is
+// not finite. It is taken on a scale of 0 to 1, where no square overflows.
+INLINE real spread(const deme *d) {
+  const real best = cost_at_rank(d, 0) / 2, range = cost_at_rank(d, d->size - 1) / 2 - best;
+  real4 part = 0;
+  SHARE(who, d->size) {
+    const real x = (d->now[COST * CAPACITY + who] / 2 - best) / (range == 0 ? 1 : range);
+    part.xy += (real2)(x, x * x);
+  }
+  const real2 mean = reduce(d, part).xy / (real)d->size;
+  return 2 * fabs(range) * sqrt(fabs(mean.y - mean.x * mean.x));
+}
+
+// survey tells the host how each deme stands, and puts copies of its emigrants
+// in its part of the outbox. It changes no deme.
+KERNEL survey(DEME_PARAMETERS, global real *champions, global real *standings, global real *outbox, uint migrants) {
+  OPEN_DEME(d, get_group_id(0));
+  global real *champion = champions + (size_t)d.number * RECORD;
+  fitness title = champion_fitness(champion);
+  rank(&d);
+  crown(&d, champion, &title);
+  for (uint k = 0; k < migrants; k++) copy_out(&d, emigrant(&d, k, migrants), outbox + ((size_t)d.number * migrants + k) * RECORD);
+  const real deviation = spread(&d);
+  if (ITEM == 0) {
+    const uint leader = d.scratch->order[0];
+    global real *standing = standings + d.number * 5;
+    standing[0] = d.now[VIOLATION * CAPACITY + leader], standing[1] = d.now[COST * CAPACITY + leader];
+    standing[2] = champion[GENES], standing[3] = champion[GENES + 1];
+    standing[4] = deviation;
+  }
+}

@@ -1,0 +1,122 @@
+package operators
+
+import (
+	"math"
+	"slices"
+
+	"github.com/skerry-ea/skerry/clgpu"
+	"github.com/skerry-ea/skerry/internal/core"
+)
+
+// resident is a population in the resident layout: its buffers, and a typed
+// launcher for each kernel. kernels/deme.cl describes the layout.
+type resident struct {
+	shape
+	queue      *clgpu.Queue
+	stream     core.Stream
+	migrants   int
+	generation int64
+
+	seedKernel, evolveKernel, surveyKernel, admitKernel *clgpu.Kernel
+
+	tables, bounds, rates, data, memories clgpu.Reals
+	champions, standings, outbox, inbox   clgpu.Reals
+	shapes, listed                        *clgpu.Buffer[uint32]
+}
+
+// standing is how a deme stood at the last survey.
+type standing struct {
+	leader   core.Fitness // the best that it holds
+	champion core.Fitness // the best that it has ever held
+	spread   float64
+}
+
+const standingReals = 5
+
+func newResident(c Config, s shape, r *recipe) *resident {
+	q := clgpu.Open(c.Device)
+	p := &resident{shape: s, queue: q, stream: c.Stream, migrants: c.Run.Migration.Migrants}
+	reals := func(n int) clgpu.Reals { return clgpu.NewReals(q, s.Dialect, n) }
+
+	p.tables = reals(s.demes * 2 * (s.genes + r.traits + 2) * s.capacity())
+	p.memories, p.standings = reals(s.demes*2), reals(s.demes*standingReals)
+	p.outbox, p.inbox = reals(s.demes*p.migrants*p.record()), reals(s.size/2*p.record())
+	p.shapes, p.listed = clgpu.NewBuffer[uint32](q, s.demes*2), clgpu.NewBuffer[uint32](q, s.demes)
+	p.bounds = clgpu.RealsOf(q, s.Dialect, slices.Concat(c.Bounds.Lower, c.Bounds.Upper))
+	p.rates, p.data = clgpu.RealsOf(q, s.Dialect, r.rates), clgpu.RealsOf(q, s.Dialect, c.Evaluator.Data)
+	if p.champions = reals(s.demes * p.record()); q.Err() == nil {
+		p.champions.Write(0, slices.Repeat([]float64{math.Inf(1)}, s.demes*p.record()))
+	}
+
+	program := q.Build(s.Dialect, r.source(s, c.Evaluator.Source))
+	p.seedKernel, p.evolveKernel = program.Kernel("seed_demes"), program.Kernel("evolve")
+	p.surveyKernel, p.admitKernel = program.Kernel("survey"), program.Kernel("admit")
+	return p
+}
+
+// record is the number of reals in an individual outside a table.
+func (p *resident) record() int { return p.genes + 2 }
+
+func (p *resident) launch(k *clgpu.Kernel, groups int, args ...any) {
+	k.Launch(groups, p.items, append([]any{
+		p.tables, p.shapes, p.bounds, p.rates, p.stream.Seed, uint32(p.stream.Slot), uint64(p.generation),
+	}, args...)...)
+}
+
+// seed starts the listed demes afresh, in the shapes that all gives them.
+func (p *resident) seed(listed []uint32, all []deme) {
+	shapes := make([]uint32, 0, 2*len(all))
+	for _, d := range all {
+		shapes = append(shapes, uint32(d.size), uint32(d.top))
+	}
+	p.shapes.Write(0, shapes)
+	p.listed.Write(0, listed)
+	p.launch(p.seedKernel, len(listed), p.memories, p.listed)
+}
+
+func (p *resident) evolve(generations int64) {
+	p.launch(p.evolveKernel, p.demes, p.memories, p.champions, p.data, uint32(generations))
+	p.generation += generations
+}
+
+func (p *resident) survey() {
+	p.launch(p.surveyKernel, p.demes, p.champions, p.standings, p.outbox, uint32(p.migrants))
+}
+
+// exchange gives every so many demes the emigrants of the deme shift places on.
+func (p *resident) exchange(shift, every int) {
+	p.launch(p.admitKernel, (p.demes+every-1)/every,
+		p.outbox, uint32(p.demes), uint32(p.migrants), uint32(shift), uint32(0), uint32(every))
+}
+
+// admit puts unscored migrants into a deme, of which they are at most half.
+func (p *resident) admit(deme int, migrants [][]float64) {
+	var records []float64
+	for _, genes := range migrants {
+		records = append(append(records, genes...), math.Inf(1), math.NaN())
+	}
+	p.inbox.Write(0, records)
+	p.launch(p.admitKernel, 1, p.inbox, uint32(1), uint32(len(migrants)), uint32(0), uint32(deme), uint32(1))
+}
+
+func (p *resident) readStandings() []standing {
+	standings := make([]standing, 0, p.demes)
+	for s := range slices.Chunk(p.standings.Read(0, p.demes*standingReals), standingReals) {
+		standings = append(standings, standing{
+			leader: core.Fitness{Violation: s[0], Cost: s[1]}, champion: core.Fitness{Violation: s[2], Cost: s[3]}, spread: s[4],
+		})
+	}
+	return standings
+}
+
+func (p *resident) readChampion(deme int) []float64 {
+	return p.champions.Read(deme*p.record(), p.genes)
+}
+
+func (p *resident) readEmigrants(deme int) (migrants [][]float64) {
+	parcel := p.migrants * p.record()
+	for record := range slices.Chunk(p.outbox.Read(deme*parcel, parcel), p.record()) {
+		migrants = append(migrants, record[:p.genes])
+	}
+	return migrants
+}

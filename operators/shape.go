@@ -1,0 +1,68 @@
+package operators
+
+import (
+	"cmp"
+	"math/bits"
+
+	"github.com/skerry-ea/skerry/clgpu"
+	"github.com/skerry-ea/skerry/internal/core"
+)
+
+// shape is how a population lies on a device. It follows from the device and
+// the problem, never from a timing, because it can change rounding.
+type shape struct {
+	clgpu.Dialect
+	genes int
+	size  int // of the largest deme
+	demes int
+	items int // work-items in a deme's work-group, a power of two
+	round int64
+}
+
+// capacity is the number of columns in a deme's table.
+func (s shape) capacity() int { return (s.size + s.Lanes - 1) / s.Lanes * s.Lanes }
+
+func shapeFor(c Config) shape {
+	s := shape{
+		Dialect: clgpu.Dialect{Bits: c.Bits, Lanes: 16},
+		genes:   c.Bounds.Genes(), size: cmp.Or(c.Run.Population.Size, largestDrawnSize), items: 1,
+	}
+	if c.Device.GPU {
+		s.Lanes, s.items = 1, powerOfTwoBelow(min(2*s.size-1, 256, c.Device.MaxGroupSize))
+	} else if s.size <= 8 {
+		s.Lanes = 8
+	}
+
+	// Four demes fill a GPU's compute unit, and even out the load on a CPU's
+	// core. A small budget is better spent on generations than on demes.
+	s.demes = 4 * c.Device.ComputeUnits
+	if budget := c.Run.Stop.Evaluations; budget > 0 {
+		s.demes = int(min(int64(s.demes), budget/(int64(s.size)*10*core.Patience(s.genes))))
+	}
+	tableBytes := int64(s.size * s.genes * s.Bits / 8)
+	s.demes = cmp.Or(c.Run.Population.Demes, max(1, min(s.demes, int(c.Device.Memory/16/tableBytes))))
+
+	s.round = int64(powerOfTwoBelow(int(min(512, roundSeconds/s.generationSeconds(c)))))
+	return s
+}
+
+// A round should be long beside a launch and short beside a person's patience.
+const roundSeconds = 0.008
+
+// generationSeconds is a guess, good to a factor of a few.
+func (s shape) generationSeconds(c Config) float64 {
+	work := c.Evaluator.Work + float64(60*s.genes+8*s.size)
+	perUnit := float64(s.size * ((s.demes + c.Device.ComputeUnits - 1) / c.Device.ComputeUnits))
+	if !c.Device.GPU {
+		return work * perUnit / 8e9
+	}
+	const lanesInFlight = 512
+	seconds := work * max(1, perUnit/lanesInFlight) * 2e-9
+	if s.Bits == 64 {
+		seconds *= 4
+	}
+	return seconds
+}
+
+// powerOfTwoBelow is the largest power of two up to n, or 1.
+func powerOfTwoBelow(n int) int { return 1 << (bits.Len(uint(max(1, n))) - 1) }

@@ -1,0 +1,135 @@
+package spec
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+	"strings"
+)
+
+// Algorithm is a search method and its operators. docs/operators.md describes
+// them. Each field's "for" tag lists the methods that take it.
+type Algorithm struct {
+	Name     string `yaml:"name,short" among:"auto de ga es"`
+	Restarts *bool  `yaml:"restarts" for:"de ga es"`
+	Bounds   string `yaml:"bounds" for:"de ga es" among:"halve reflect clip redraw"`
+
+	Strategy string   `yaml:"strategy" for:"de" among:"current-to-pbest/1/bin current-to-pbest/1/exp rand/1/bin rand/1/exp best/1/bin best/1/exp"`
+	F        *float64 `yaml:"f" for:"de" unset:"adaptive"`
+	CR       *float64 `yaml:"cr" for:"de" unset:"adaptive"`
+	P        float64  `yaml:"p" for:"de"`
+
+	Selection     string   `yaml:"selection" for:"ga es" among:"tournament roulette comma plus"`
+	Tournament    int      `yaml:"tournament" for:"ga"`
+	Crossover     string   `yaml:"crossover" for:"ga" among:"sbx one-point two-point uniform arithmetic"`
+	CrossoverRate *float64 `yaml:"crossover_rate" for:"ga"`
+	Eta           *float64 `yaml:"eta" for:"ga"`
+	Mutation      string   `yaml:"mutation" for:"ga" among:"gaussian uniform"`
+	MutationRate  *float64 `yaml:"mutation_rate" for:"ga"`
+	Elites        *int     `yaml:"elites" for:"ga"`
+
+	Mu            int     `yaml:"mu" for:"es"`
+	Lambda        int     `yaml:"lambda" for:"es"`
+	Recombination string  `yaml:"recombination" for:"es" among:"intermediate discrete none"`
+	Steps         string  `yaml:"steps" for:"es" among:"each one"`
+	Sigma         float64 `yaml:"sigma" for:"ga es"`
+}
+
+const defaultSize = 128
+
+func (c *checker) algorithm(a *Algorithm, population *Population, genes int) {
+	a.Name = cmp.Or(a.Name, "auto")
+	for field, value := range reflect.ValueOf(*a).Fields() {
+		if methods, ok := field.Tag.Lookup("for"); ok && !value.IsZero() {
+			c.require(slices.Contains(strings.Fields(methods), a.Name), "algorithm."+keyOf(field),
+				"is a setting of %s, but the algorithm is %s", strings.ReplaceAll(methods, " ", " or "), a.Name)
+		}
+	}
+	switch a.Name {
+	case "auto":
+		return
+	case "de":
+		c.de(a)
+	case "ga":
+		c.ga(a, cmp.Or(population.Size, defaultSize), genes)
+	case "es":
+		c.es(a, population)
+	}
+	population.Size = cmp.Or(population.Size, defaultSize)
+	a.Restarts = cmp.Or(a.Restarts, new(false))
+}
+
+func (c *checker) de(a *Algorithm) {
+	a.Strategy = cmp.Or(a.Strategy, "current-to-pbest/1/bin")
+	a.Bounds = cmp.Or(a.Bounds, "halve")
+	if strings.HasPrefix(a.Strategy, "current-to-pbest") {
+		a.P = cmp.Or(a.P, 0.1)
+	} else {
+		c.unused(a.P != 0, "p", "strategy", a.Strategy)
+	}
+	c.within("algorithm.p", &a.P, 0, 1)
+	c.within("algorithm.f", a.F, 0, 2)
+	c.within("algorithm.cr", a.CR, 0, 1)
+}
+
+func (c *checker) ga(a *Algorithm, size, genes int) {
+	a.Bounds = cmp.Or(a.Bounds, "clip")
+	a.Selection = cmp.Or(a.Selection, "tournament")
+	a.Crossover = cmp.Or(a.Crossover, "sbx")
+	a.Mutation = cmp.Or(a.Mutation, "gaussian")
+	a.CrossoverRate = cmp.Or(a.CrossoverRate, new(0.9))
+	a.MutationRate = cmp.Or(a.MutationRate, new(1/float64(max(2, genes))))
+	a.Elites = cmp.Or(a.Elites, new(min(2, size/4)))
+	c.require(a.Selection == "tournament" || a.Selection == "roulette", "algorithm.selection", "must be tournament or roulette for ga")
+	if a.Selection == "tournament" {
+		a.Tournament = cmp.Or(a.Tournament, 4)
+		c.count("algorithm.tournament", a.Tournament, 1, maxSize)
+	} else {
+		c.unused(a.Tournament != 0, "tournament", "selection", a.Selection)
+	}
+	if a.Crossover == "sbx" {
+		a.Eta = cmp.Or(a.Eta, new(2.0))
+	} else {
+		c.unused(a.Eta != nil, "eta", "crossover", a.Crossover)
+	}
+	c.unused(a.Sigma != 0 && a.Mutation != "gaussian", "sigma", "mutation", a.Mutation)
+	c.within("algorithm.crossover_rate", a.CrossoverRate, 0, 1)
+	c.within("algorithm.mutation_rate", a.MutationRate, 0, 1)
+	c.within("algorithm.eta", a.Eta, 0, 1000)
+	c.within("algorithm.sigma", &a.Sigma, 0, 1)
+	c.count("algorithm.elites", *a.Elites, 0, size-1)
+}
+
+// es also settles the size of a deme, which holds the λ children, and under
+// plus selection the μ parents as well.
+func (c *checker) es(a *Algorithm, population *Population) {
+	a.Bounds = cmp.Or(a.Bounds, "reflect")
+	a.Selection = cmp.Or(a.Selection, "comma")
+	a.Recombination = cmp.Or(a.Recombination, "intermediate")
+	a.Steps = cmp.Or(a.Steps, "each")
+	a.Sigma = cmp.Or(a.Sigma, 0.1)
+	c.require(a.Selection == "comma" || a.Selection == "plus", "algorithm.selection", "must be comma or plus for es")
+	c.within("algorithm.sigma", &a.Sigma, 0, 1)
+
+	size := cmp.Or(population.Size, defaultSize)
+	a.Mu = cmp.Or(a.Mu, max(1, cmp.Or(a.Lambda, size)/7))
+	kept := 0
+	if a.Selection == "plus" {
+		kept = a.Mu
+	}
+	if a.Lambda == 0 {
+		c.count("algorithm.mu", a.Mu, 1, size-1)
+		a.Lambda = size - kept
+	}
+	c.count("algorithm.mu", a.Mu, 1, maxSize-1)
+	c.count("algorithm.lambda", a.Lambda, max(1, minSize-kept), maxSize-kept)
+	c.require(kept > 0 || a.Mu < a.Lambda, "algorithm.mu", "must be less than lambda (%d) under comma selection", a.Lambda)
+	c.require(population.Size == 0 || population.Size == kept+a.Lambda, "population.size",
+		"must be %d to hold this mu and lambda; or leave it out", kept+a.Lambda)
+	population.Size = kept + a.Lambda
+}
+
+// unused refuses a setting that another choice leaves without effect.
+func (c *checker) unused(given bool, key, choice, chosen string) {
+	c.require(!given, "algorithm."+key, "has no effect with %s: %s", choice, chosen)
+}

@@ -1,0 +1,247 @@
+package spec
+
+import (
+	"cmp"
+	"math"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/skerry-ea/skerry/internal/formula"
+	"github.com/skerry-ea/skerry/internal/suggest"
+)
+
+// Struct tags drive reading, checking and writing:
+//
+//	yaml:"key"           the key in a run file
+//	yaml:"key,required"  it has no default
+//	yaml:"key,short"     a scalar in place of the whole mapping sets this key
+//	among:"a b"          the words that it may be, in any letter case
+//	unset:"word"         a word that asks for the default
+
+func keyOf(field reflect.StructField) string {
+	key, _, _ := strings.Cut(field.Tag.Get("yaml"), ",")
+	return key
+}
+
+func is(field reflect.StructField, option string) bool {
+	return strings.HasSuffix(field.Tag.Get("yaml"), ","+option)
+}
+
+func fieldFor(t reflect.Type, key string) (reflect.StructField, bool) {
+	for field := range t.Fields() {
+		if key != "" && keyOf(field) == key {
+			return field, true
+		}
+	}
+	return reflect.StructField{}, false
+}
+
+func join(path, key string) string { return strings.TrimPrefix(path+"."+key, ".") }
+
+// longhand rewrites a short form as the mapping that it stands for.
+func longhand(n *node, t reflect.Type) {
+	var keys []string
+	var values []*node
+	switch {
+	case n.kind == nullNode:
+	case t == reflect.TypeFor[Variable]() && n.kind == listNode && len(n.items) == 2:
+		keys, values = []string{"min", "max"}, n.items
+	case t.Kind() == reflect.Struct && t.NumField() > 0 && is(t.Field(0), "short") && n.kind == scalarNode:
+		keys, values = []string{keyOf(t.Field(0))}, []*node{new(*n)}
+	default:
+		return
+	}
+	*n = node{position: n.position, kind: mappingNode}
+	for i, key := range keys {
+		n.put(&node{position: n.position, text: key}, values[i])
+	}
+}
+
+func (o *origin) decode(n *node, into reflect.Value, path string) error {
+	o.values[path] = n
+	if n.kind == nullNode {
+		return nil
+	}
+	switch into := into.Addr().Interface().(type) {
+	case *[]Variable:
+		return eachEntry(n, path, func(name, value *node) error {
+			*into = append(*into, Variable{Name: name.text})
+			if longhand(value, reflect.TypeFor[Variable]()); value.kind != mappingNode {
+				return value.errorf("%s.%s must be [min, max] or {min: …, max: …}", path, name.text)
+			}
+			return o.decode(value, reflect.ValueOf(&(*into)[len(*into)-1]).Elem(), join(path, name.text))
+		})
+	case *[]Definition:
+		return eachEntry(n, path, func(name, value *node) error {
+			o.values[join(path, name.text)] = value
+			*into = append(*into, Definition{Name: name.text, Formula: value.formula()})
+			return checkFormula(value, join(path, name.text))
+		})
+	case *map[string]string:
+		*into = map[string]string{}
+		return eachEntry(n, path, func(name, value *node) error {
+			o.values[join(path, name.text)], (*into)[name.text] = value, value.text
+			return wantScalar(value, join(path, name.text))
+		})
+	case *[]string:
+		return decodeWords(n, into, path)
+	case *Stall:
+		if strings.ContainsAny(n.text, "smh") {
+			return o.decode(n, reflect.ValueOf(&into.Time).Elem(), path)
+		}
+		return o.decode(n, reflect.ValueOf(&into.Generations).Elem(), path)
+	}
+	if into.Kind() == reflect.Struct {
+		return o.decodeSection(n, into, path)
+	}
+	return cmp.Or(wantScalar(n, path), decodeScalar(n, into, path))
+}
+
+// eachEntry visits the entries of a mapping whose value is not null.
+func eachEntry(n *node, path string, visit func(key, value *node) error) error {
+	if n.kind != mappingNode {
+		return n.errorf("%s must be a mapping of key: value", cmp.Or(path, "a run file"))
+	}
+	for i, key := range n.keys {
+		if value := n.items[i]; value.kind == nullNode && value.source != key.source {
+			continue // An override has removed it.
+		}
+		if err := visit(key, n.items[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (o *origin) decodeSection(n *node, into reflect.Value, path string) error {
+	longhand(n, into.Type())
+	var known []string
+	for field := range into.Type().Fields() {
+		if key := keyOf(field); key != "" {
+			known = append(known, key)
+		}
+	}
+	err := eachEntry(n, path, func(key, value *node) error {
+		field, ok := fieldFor(into.Type(), key.text)
+		if !ok {
+			return key.errorf("unknown key %q%s", join(path, key.text), suggest.HintOrList(key.text, known))
+		}
+		if _, ok := field.Tag.Lookup("among"); ok {
+			value.text = strings.ToLower(value.text)
+		}
+		if word, ok := field.Tag.Lookup("unset"); ok && strings.EqualFold(value.text, word) {
+			return nil
+		}
+		if is(field, "short") && len(n.keys) == 1 {
+			o.values[path] = value
+		}
+		return o.decode(value, into.FieldByIndex(field.Index), join(path, key.text))
+	})
+	for field := range into.Type().Fields() {
+		if given, ok := o.values[join(path, keyOf(field))]; err == nil && is(field, "required") && (!ok || given.kind == nullNode) {
+			return n.errorf("%s needs a %s", path, keyOf(field))
+		}
+	}
+	return err
+}
+
+func wantScalar(n *node, path string) error {
+	if n.kind != scalarNode {
+		return n.errorf("%s must be a single value", path)
+	}
+	return nil
+}
+
+func checkFormula(n *node, path string) error {
+	if n.kind != listNode && n.kind != scalarNode {
+		return n.errorf("%s must be a number, a formula or a list of them", path)
+	}
+	for _, item := range n.items {
+		if err := checkFormula(item, path); err != nil {
+			return err
+		}
+		// Joined into one formula, the "1,5" of a block list would be two numbers.
+		if _, err := formula.Parse(path, item.text); item.kind == scalarNode && strings.Contains(item.text, ",") && err != nil {
+			return item.errorf("%q is not one number or formula; a decimal mark is a point", item.text)
+		}
+	}
+	return nil
+}
+
+func decodeWords(n *node, into *[]string, path string) error {
+	items := n.items
+	if n.kind != listNode {
+		items = []*node{n}
+	}
+	for _, item := range items {
+		if item.kind != scalarNode && item.kind != nullNode {
+			return item.errorf("%s must be a list of words", path)
+		}
+		*into = append(*into, item.text)
+	}
+	return nil
+}
+
+func decodeScalar(n *node, into reflect.Value, path string) error {
+	// Where zero is a setting in its own right, the field is a pointer.
+	least := 1.0
+	if into.Kind() == reflect.Pointer {
+		into.Set(reflect.New(into.Type().Elem()))
+		into, least = into.Elem(), 0
+	}
+	switch {
+	case into.Type() == reflect.TypeFor[time.Duration]():
+		d, err := time.ParseDuration(strings.ReplaceAll(n.text, " ", ""))
+		if err != nil || d <= 0 {
+			return n.errorf("%s must be a time above zero with its unit, such as 500ms, 90s, 10m or 1h30m, not %q", path, n.text)
+		}
+		into.SetInt(int64(d))
+	case into.Kind() == reflect.String:
+		into.SetString(n.text)
+	case into.Kind() == reflect.Bool:
+		i := slices.Index([]string{"true", "false", "yes", "no", "on", "off"}, strings.ToLower(n.text))
+		if i < 0 {
+			return n.errorf("%s must be true or false, not %q", path, n.text)
+		}
+		into.SetBool(i%2 == 0)
+	case into.CanFloat():
+		x, ok := number(n.text)
+		if !ok {
+			return n.errorf("%s must be a finite number such as 0.5, 1e-6 or 2*pi, not %q", path, n.text)
+		}
+		into.SetFloat(x)
+	default:
+		return decodeCount(n, into, path, least)
+	}
+	return nil
+}
+
+func decodeCount(n *node, into reflect.Value, path string, least float64) error {
+	if exact, err := strconv.ParseUint(n.text, 10, 64); err == nil && into.CanUint() {
+		into.SetUint(exact)
+		return nil
+	}
+	x, ok := number(n.text)
+	if !ok || x != math.Trunc(x) || x < least || x > 1e18 {
+		return n.errorf("%s must be a whole number from %v up, not %q", path, least, n.text)
+	}
+	into.Set(reflect.ValueOf(int64(x)).Convert(into.Type()))
+	return nil
+}
+
+// number reads a formula of constants.
+func number(text string) (x float64, ok bool) {
+	f, err := formula.Parse("", text)
+	if err != nil {
+		return 0, false
+	}
+	program, err := formula.NewScope().Compile(f)
+	if err != nil {
+		return 0, false
+	}
+	x = program.Evaluate(nil)
+	return x, !math.IsNaN(x) && !math.IsInf(x, 0)
+}

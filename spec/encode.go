@@ -1,0 +1,94 @@
+package spec
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+)
+
+// YAML returns the run as a run file, which Parse reads back to the same run.
+func (r *Run) YAML() []byte {
+	var text strings.Builder
+	write(&text, entriesOf(reflect.ValueOf(*r)), "")
+	return []byte(text.String())
+}
+
+// entry is a key with a scalar's text, or with further entries.
+type entry struct {
+	key, scalar string
+	inner       []entry
+}
+
+func entriesOf(section reflect.Value) (entries []entry) {
+	for field, value := range section.Fields() {
+		if key := keyOf(field); key != "" && (!value.IsZero() || is(field, "required")) {
+			entries = append(entries, entryOf(key, reflect.Indirect(value)))
+		}
+	}
+	return entries
+}
+
+func entryOf(key string, value reflect.Value) entry {
+	e := entry{key: key}
+	switch v := value.Interface().(type) {
+	case []Variable:
+		for _, variable := range v {
+			e.inner = append(e.inner, entryOf(variable.Name, reflect.ValueOf(variable)))
+		}
+	case []Definition:
+		for _, d := range v {
+			e.inner = append(e.inner, entry{key: d.Name, scalar: quote(d.Formula)})
+		}
+	case map[string]string:
+		for _, name := range slices.Sorted(maps.Keys(v)) {
+			e.inner = append(e.inner, entry{key: name, scalar: quote(v[name])})
+		}
+	case []string:
+		e.scalar = asJSON(v)
+	case Stall:
+		e.scalar = fmt.Sprint(v.Generations)
+		if v.Time != 0 {
+			e.scalar = v.Time.String()
+		}
+	case time.Duration, float64, int, int64, uint64, bool:
+		e.scalar = fmt.Sprint(v)
+	case string, Precision:
+		e.scalar = quote(value.String())
+	default:
+		e.inner = entriesOf(value)
+		if first := value.Type().Field(0); len(e.inner) == 1 && is(first, "short") && e.inner[0].key == keyOf(first) {
+			e.scalar, e.inner = e.inner[0].scalar, nil
+		}
+	}
+	return e
+}
+
+func write(text *strings.Builder, entries []entry, indent string) {
+	for _, e := range entries {
+		fmt.Fprintln(text, strings.TrimRight(indent+quote(e.key)+": "+e.scalar, " "))
+		write(text, e.inner, indent+"  ")
+	}
+}
+
+var plain = regexp.MustCompile(`^[\pL\pN_/(](?:[\pL\pN_/()\[\]*+\-^~.,%<>= ]*[\pL\pN_)\]])?$`)
+
+// quote leaves text bare where YAML reads it back unchanged.
+func quote(text string) string {
+	if plain.MatchString(text) && !strings.EqualFold(text, "null") {
+		return text
+	}
+	return asJSON(text)
+}
+
+func asJSON(v any) string {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(v) // Strings always encode.
+	return strings.TrimSpace(text.String())
+}

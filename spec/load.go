@@ -1,0 +1,110 @@
+package spec
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Load reads a run file. Each override is "key.path=value", with a YAML value,
+// and null removes a key. An error is an *Error.
+func Load(path string, overrides ...string) (*Run, error) {
+	text, err := readFile(path)
+	if cause := (*fs.PathError)(nil); errors.As(err, &cause) {
+		return nil, &Error{File: path, Message: cause.Err.Error()}
+	}
+	return Parse(path, text, overrides...)
+}
+
+func readFile(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, maxBytes+1))
+}
+
+// Parse is Load for a text that is already in memory. The path names the run
+// and its errors, and anchors the paths in it.
+func Parse(path string, text []byte, overrides ...string) (*Run, error) {
+	if len(text) > maxBytes {
+		return nil, &Error{File: path, Message: "a run file may hold 1 MiB; put long tables in a data file"}
+	}
+	decoded, _, err := transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), string(text))
+	if err != nil || strings.ContainsRune(decoded, 0) {
+		return nil, &Error{File: path, Message: "not a text file; save it in UTF-8"}
+	}
+	decoded = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(decoded)
+	file := &source{name: path, lines: strings.Split(decoded, "\n")}
+	root, err := readTree(file, decoded)
+	if err != nil {
+		return nil, err
+	}
+	run := &Run{origin: &origin{file: file, values: map[string]*node{}}}
+	for _, override := range overrides {
+		if err := set(root, override); err != nil {
+			return nil, err
+		}
+	}
+	if err := run.origin.decode(root, reflect.ValueOf(run).Elem(), ""); err != nil {
+		return nil, err
+	}
+	run.Name = cmp.Or(run.Name, strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)))
+	if run.Data.File != "" && !filepath.IsAbs(run.Data.File) {
+		if run.Data.File, err = filepath.Abs(filepath.Join(filepath.Dir(path), run.Data.File)); err != nil {
+			return nil, run.ErrorAt("data", 0, err.Error())
+		}
+	}
+	return run, nil
+}
+
+// set applies one override to the tree.
+func set(root *node, override string) error {
+	from := &source{name: "--set " + override}
+	at := position{source: from}
+	path, text, ok := strings.Cut(override, "=")
+	if !ok || path == "" {
+		return at.errorf("write key.path=value")
+	}
+	value, err := readTree(from, text)
+	if err != nil {
+		return err
+	}
+	keys := strings.Split(strings.TrimSpace(path), ".")
+	n, kind := root, reflect.TypeFor[Run]()
+	for depth, key := range keys {
+		if longhand(n, kind); n.kind != mappingNode {
+			return at.errorf("%s has no keys inside it", cmp.Or(strings.Join(keys[:depth], "."), "the run file"))
+		}
+		name := &node{position: at, kind: scalarNode, text: key}
+		if depth == len(keys)-1 {
+			n.put(name, value)
+		} else if n.find(key) < 0 {
+			n.put(name, &node{position: at})
+		}
+		n, kind = n.items[n.find(key)], typeAt(kind, key)
+	}
+	return nil
+}
+
+// typeAt is the type that a key inside a value of type outer is read into.
+func typeAt(outer reflect.Type, key string) reflect.Type {
+	switch outer.Kind() {
+	case reflect.Slice, reflect.Map:
+		return outer.Elem()
+	case reflect.Struct:
+		if field, ok := fieldFor(outer, key); ok {
+			return field.Type
+		}
+	}
+	return reflect.TypeFor[any]()
+}

@@ -1,0 +1,115 @@
+// Package spec defines what users write and what they get: the run file and
+// the result. docs/run-file.md describes each key.
+//
+// In every type here, a field left at its zero value means "the default".
+package spec
+
+import (
+	"errors"
+	"time"
+)
+
+// Run is a run file: a problem, how to search it, and when to stop.
+type Run struct {
+	Name      string       `yaml:"name"`
+	Data      Data         `yaml:"data"`
+	Variables []Variable   `yaml:"variables"`
+	Let       []Definition `yaml:"let"`
+
+	// Exactly one of these three is set.
+	Minimize Objective `yaml:"minimize"`
+	Maximize Objective `yaml:"maximize"`
+	Fit      string    `yaml:"fit"` // "response ~ model"
+
+	Algorithm  Algorithm  `yaml:"algorithm"`
+	Population Population `yaml:"population"`
+	Migration  Migration  `yaml:"migration"`
+	Stop       Stop       `yaml:"stop"`
+	Precision  Precision  `yaml:"precision" among:"float64 float32"`
+	Seed       *uint64    `yaml:"seed"`
+
+	origin *origin // nil unless it was read from a file
+}
+
+// Variable is a real number to be found, or an array of them.
+type Variable struct {
+	Name  string
+	Min   float64 `yaml:"min,required"`
+	Max   float64 `yaml:"max,required"`
+	Count int     `yaml:"count"` // 0 for a single number
+}
+
+// Definition is an entry of let.
+type Definition struct {
+	Name    string // a name, or a function's head such as "r2(i, j)"
+	Formula string // a list is written "[1, 2, 3]"
+}
+
+// Objective is what to minimise or maximise.
+type Objective struct {
+	Formula string `yaml:"formula,short"`
+}
+
+// Data names a table of numbers.
+type Data struct {
+	File    string            `yaml:"file,short"`
+	Columns map[string]string `yaml:"columns"` // from a name in formulas to a header
+	Missing []string          `yaml:"missing"` // further markers of a missing value
+	Decimal string            `yaml:"decimal" among:". ,"`
+}
+
+// Population is the shape of each island's population.
+type Population struct {
+	Size  int `yaml:"size"`  // individuals in a deme
+	Demes int `yaml:"demes"` // demes on an island
+}
+
+// Migration says which individuals travel, where to, and when.
+type Migration struct {
+	Topology string `yaml:"topology" among:"random ring full none"`
+
+	// An island sends either at intervals of time or of generations.
+	Every       time.Duration `yaml:"every"`
+	Generations int64         `yaml:"generations"`
+
+	Migrants int    `yaml:"migrants"`
+	Send     string `yaml:"send" among:"random best"`
+	Replace  string `yaml:"replace" among:"worst random"`
+
+	// BetweenDemes is the number of generations between exchanges among the
+	// demes of one island; 0 keeps them apart.
+	BetweenDemes *int64 `yaml:"between_demes"`
+}
+
+// Stop holds the rules that end a run. The first to hold ends it.
+type Stop struct {
+	Target      *float64      `yaml:"target"`
+	Time        time.Duration `yaml:"time"`
+	Evaluations int64         `yaml:"evaluations"` // for all islands together
+	Generations int64         `yaml:"generations"` // for each island
+	Stall       Stall         `yaml:"stall"`
+	Spread      *float64      `yaml:"spread"`
+	Converged   *bool         `yaml:"converged"` // by default, true unless there is a Target
+}
+
+// Stall is how long a run may go without a gain, in one unit or the other.
+type Stall struct {
+	Generations int64
+	Time        time.Duration
+}
+
+// Precision is the type of number that a device computes with.
+type Precision string
+
+// The precisions.
+const (
+	Float64 Precision = "float64"
+	Float32 Precision = "float32"
+)
+
+// ErrNoFeasiblePoint says that a run ended without any point that has a finite
+// objective.
+var ErrNoFeasiblePoint = errors.New("no feasible point with a finite objective was found")
+
+// Genes is the number of numbers that the variable stands for.
+func (v Variable) Genes() int { return max(1, v.Count) }

@@ -1,0 +1,204 @@
+package spec
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/lexer"
+	"github.com/goccy/go-yaml/parser"
+	"github.com/goccy/go-yaml/token"
+)
+
+// Limits on a YAML text.
+const (
+	maxBytes   = 1 << 20
+	maxNesting = 32
+	maxValues  = 1 << 20 // with aliases written out
+)
+
+type nodeKind int
+
+const (
+	nullNode nodeKind = iota
+	scalarNode
+	listNode
+	mappingNode
+)
+
+// node is a YAML value with its aliases written out. A scalar stays the text
+// that was typed, so "on" is a name and "1e-6" a number wherever one is wanted.
+type node struct {
+	position
+	kind  nodeKind
+	text  string
+	keys  []*node // of a mapping
+	items []*node // of a list, or a mapping's values
+}
+
+func (n *node) find(key string) int {
+	return slices.IndexFunc(n.keys, func(k *node) bool { return k.text == key })
+}
+
+func (n *node) put(key, value *node) {
+	if i := n.find(key.text); i >= 0 {
+		n.items[i] = value
+		return
+	}
+	n.keys, n.items = append(n.keys, key), append(n.items, value)
+}
+
+// formula is a scalar's text, or a list in the syntax of formulas.
+func (n *node) formula() string {
+	if n.kind != listNode {
+		return n.text
+	}
+	items := make([]string, len(n.items))
+	for i, item := range n.items {
+		items[i] = item.formula()
+	}
+	return "[" + strings.Join(items, ", ") + "]"
+}
+
+// treeReader turns the library's syntax tree into nodes.
+type treeReader struct {
+	source  *source
+	anchors map[string]ast.Node
+	budget  int
+}
+
+func readTree(from *source, text string) (*node, error) {
+	r := treeReader{source: from, anchors: map[string]ast.Node{}, budget: maxValues}
+	tokens := lexer.Tokenize(text)
+	if err := r.checkBrackets(tokens); err != nil {
+		return nil, err
+	}
+	file, err := parser.Parse(tokens, 0)
+	if bad := yaml.Error(nil); errors.As(err, &bad) {
+		return nil, r.at(bad.GetToken()).errorf("not valid YAML: %s", bad.GetMessage())
+	} else if err != nil {
+		return nil, r.at(nil).errorf("not valid YAML: %v", err)
+	}
+	documents := slices.DeleteFunc(file.Docs, func(d *ast.DocumentNode) bool {
+		return d.Body == nil || d.Body.Type() == ast.DirectiveType
+	})
+	switch len(documents) {
+	case 0:
+		return &node{position: r.at(nil)}, nil
+	case 1:
+		return r.read(documents[0].Body, 0)
+	default:
+		return nil, r.at(documents[1].Start).errorf("a run file holds one YAML document, and a second starts here")
+	}
+}
+
+// checkBrackets runs before the parser, whose memory grows with the square of the depth.
+func (r *treeReader) checkBrackets(tokens token.Tokens) error {
+	brackets, dashes := 0, 0
+	for _, t := range tokens {
+		switch t.Type {
+		case token.SequenceStartType, token.MappingStartType:
+			brackets++
+		case token.SequenceEndType, token.MappingEndType:
+			brackets--
+		}
+		if dashes++; t.Type != token.SequenceEntryType {
+			dashes = 0
+		}
+		if brackets+dashes > maxNesting {
+			return r.at(t).errorf("values are nested more than %d deep", maxNesting)
+		}
+	}
+	return nil
+}
+
+func (r *treeReader) at(t *token.Token) position {
+	if t == nil {
+		return position{source: r.source}
+	}
+	return position{r.source, t.Position.Line, t.Position.Column}
+}
+
+func (r *treeReader) read(from ast.Node, depth int) (*node, error) {
+	if from == nil {
+		return &node{position: r.at(nil)}, nil
+	}
+	n := &node{position: r.at(from.GetToken())}
+	if r.budget -= 1 + len(from.GetToken().Value)/16; depth > maxNesting || r.budget < 0 {
+		return nil, n.errorf("with its aliases written out, the file has more than %d values or %d levels", maxValues, maxNesting)
+	}
+	switch from := from.(type) {
+	case *ast.NullNode:
+		n.text = from.GetToken().Value
+	case *ast.AnchorNode:
+		r.anchors[from.Name.GetToken().Value] = from.Value
+		return r.read(from.Value, depth)
+	case *ast.AliasNode:
+		name := from.Value.GetToken().Value
+		if target, ok := r.anchors[name]; ok {
+			return r.read(target, depth+1)
+		}
+		return nil, n.errorf("there is no anchor &%s above", name)
+	case *ast.TagNode:
+		return r.read(from.Value, depth+1)
+	case *ast.SequenceNode:
+		return n, r.readList(n, from, depth)
+	case *ast.MappingNode:
+		return n, r.readMapping(n, from, depth)
+	case *ast.LiteralNode:
+		n.kind, n.text = scalarNode, strings.TrimSpace(from.Value.Value)
+	case ast.ScalarNode:
+		n.kind, n.text = scalarNode, from.GetToken().Value
+	default:
+		return nil, n.errorf("this kind of YAML has no use in a run file")
+	}
+	return n, nil
+}
+
+func (r *treeReader) readList(n *node, from *ast.SequenceNode, depth int) error {
+	n.kind = listNode
+	for _, value := range from.Values {
+		item, err := r.read(value, depth+1)
+		if err != nil {
+			return err
+		}
+		n.items = append(n.items, item)
+	}
+	return nil
+}
+
+func (r *treeReader) readMapping(n *node, from *ast.MappingNode, depth int) error {
+	n.kind = mappingNode
+	var merged []*node
+	for _, entry := range from.Values {
+		key, err := r.read(entry.Key, depth+1)
+		if err != nil {
+			return err
+		}
+		value, err := r.read(entry.Value, depth+1)
+		if err != nil {
+			return err
+		}
+		switch {
+		case !entry.Key.IsMergeKey():
+			n.keys, n.items = append(n.keys, key), append(n.items, value)
+		case value.kind == mappingNode:
+			merged = append(merged, value)
+		default:
+			return value.errorf("<< merges one mapping")
+		}
+	}
+	for _, base := range merged {
+		for i, key := range base.keys {
+			if n.find(key.text) < 0 {
+				n.put(key, base.items[i])
+			}
+		}
+	}
+	if len(n.keys) > 0 && !from.IsFlowStyle {
+		n.position = n.keys[0].position
+	}
+	return nil
+}
