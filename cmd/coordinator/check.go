@@ -1,0 +1,61 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skerry-ea/skerry/internal/cli"
+	"github.com/skerry-ea/skerry/internal/problem"
+	"github.com/skerry-ea/skerry/spec"
+)
+
+func checkCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "check FILE [name=value]...",
+		Short: "Check a run file; print it with its defaults, or the objective at a point",
+		Example: "  coordinator check examples/decay.yaml\n" +
+			"  coordinator check examples/decay.yaml amount=1200 rate=0.03 background=15\n" +
+			"  coordinator check examples/rastrigin.yaml x=0    # or x=1,2,3,… for each element",
+		Args: cobra.MinimumNArgs(1),
+	}
+	overrides := setFlag(command)
+	command.RunE = func(command *cobra.Command, args []string) error {
+		run, err := spec.Load(args[0], *overrides...)
+		if err != nil {
+			return err
+		}
+		p, err := problem.New(run)
+		if err != nil {
+			return err
+		}
+		if len(args) == 1 {
+			_, err := fmt.Fprint(command.OutOrStdout(), describe(p, run.Seed))
+			return err
+		}
+		genes, err := p.Point(args[1:])
+		if err != nil {
+			return cli.Refuse("%v", err)
+		}
+		if !p.Bounds.Contains(genes) {
+			command.PrintErrln("note: the point is outside the bounds")
+		}
+		_, err = fmt.Fprintln(command.OutOrStdout(), p.Objective(p.Score(genes).Fitness))
+		return err
+	}
+	return command
+}
+
+// describe is the resolved run file, with the seed as the user gave it.
+func describe(p *problem.Problem, seed *uint64) string {
+	run := *p.Run
+	run.Seed = seed
+	text := string(run.YAML())
+	if len(p.Data.Columns) > 0 {
+		text += fmt.Sprintf("# The data has %d row(s), after leaving out %d with a missing value.\n", p.Data.Rows(), p.Data.Dropped)
+	}
+	for _, column := range p.Data.Columns {
+		text += fmt.Sprintf("#   %s starts %v\n", column.Name, column.Numbers[:min(4, len(column.Numbers))])
+	}
+	return text
+}

@@ -1,0 +1,65 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skerry-ea/skerry/internal/cli"
+	"github.com/skerry-ea/skerry/internal/coordinator"
+	"github.com/skerry-ea/skerry/internal/grid"
+	"github.com/skerry-ea/skerry/spec"
+)
+
+const maxLocalIslands = 256
+
+func runCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:     "run FILE",
+		Short:   "Solve a run file",
+		Example: "  coordinator run examples/decay.yaml\n  coordinator run examples/rastrigin.yaml --set algorithm=ga --set stop.time=10s",
+		Args:    cobra.ExactArgs(1),
+	}
+	c := coordinator.Config{Token: grid.Token(os.Getenv(grid.TokenVariable)), Progress: os.Stderr}
+	flags := command.Flags()
+	overrides := setFlag(command)
+	islands := flags.Int("islands", 0, "islands to start here; 0 waits for others to join (default: one a GPU, else two)")
+	asJSON := flags.Bool("json", false, "print result.json and nothing else")
+	flags.StringVar(&c.Device, "device", "", "gpu, cpu, an index or a part of a name (default: every GPU, else the CPU)")
+	flags.StringVar(&c.Out, "out", "", "folder for the results (default: a new one under runs/)")
+	flags.StringVar(&c.Listen, "listen", "127.0.0.1:0", "HOST:PORT for islands to join; port 0 takes a free one")
+	flags.StringVar(&c.Advertise, "advertise", "", "this machine's address as islands see it, if it listens on several")
+	flags.StringVar(&c.HTTP, "http", "127.0.0.1:0", "HOST:PORT for the status page; port 0 takes a free one")
+	flags.BoolVar(&c.JSONLog, "log-json", false, "write the log's JSON lines to standard error, in place of progress")
+
+	command.RunE = func(command *cobra.Command, args []string) (err error) {
+		if *islands < 0 || *islands > maxLocalIslands {
+			return cli.Refuse("--islands must be from 0 to %d", maxLocalIslands)
+		}
+		if flags.Changed("islands") {
+			c.Islands = islands
+		}
+		if c.Run, err = spec.Load(args[0], *overrides...); err != nil {
+			return err
+		}
+		result, err := coordinator.Run(command.Context(), c)
+		if result == nil {
+			return err
+		}
+		return errors.Join(err, printResult(command.OutOrStdout(), result, *asJSON))
+	}
+	return command
+}
+
+func printResult(to io.Writer, result *spec.Result, asJSON bool) error {
+	if !asJSON {
+		_, err := io.WriteString(to, coordinator.Summary(result))
+		return err
+	}
+	encoder := json.NewEncoder(to)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(result)
+}

@@ -1,0 +1,70 @@
+package main
+
+import (
+	"context"
+	"io"
+	"os"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skerry-ea/skerry/clgpu"
+	"github.com/skerry-ea/skerry/internal/cli"
+	"github.com/skerry-ea/skerry/internal/grid"
+	"github.com/skerry-ea/skerry/internal/worker"
+)
+
+func joinCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "join URL",
+		Short: "Work on the run at a NATS address",
+		Long: "Work on the run at a NATS address. The problem and its data come from there.\n" +
+			grid.TokenVariable + " must hold the run's token.",
+		Example: "  " + grid.TokenVariable + "=$(cat runs/decay/token) island join nats://10.0.0.5:4222",
+		Args:    cobra.ExactArgs(1),
+	}
+	flags := command.Flags()
+	device := deviceFlag(command)
+	slot := flags.Uint16("slot", 0, "the island's identity in the run (default: the lowest that is free)")
+	patience := flags.Duration("patience", 5*time.Minute, "give up after this long without a coordinator")
+	local := flags.Bool("local", false, "stop when standard input closes")
+	flags.Lookup("local").Hidden = true
+
+	command.RunE = func(command *cobra.Command, args []string) (err error) {
+		c := worker.Config{
+			URL: args[0], Token: grid.Token(os.Getenv(grid.TokenVariable)), Patience: *patience, Log: cli.NewLog(os.Stderr),
+		}
+		if c.Token == "" {
+			return cli.Refuse("set %s to the run's token, which is in the file \"token\" in its --out folder", grid.TokenVariable)
+		}
+		if flags.Changed("slot") {
+			c.Slot = new(int(*slot))
+		}
+		ctx := command.Context()
+		if *local {
+			ctx = untilClosed(ctx, os.Stdin)
+		}
+		if c.Device, err = clgpu.Best(*device); err != nil {
+			return err
+		}
+		return worker.Join(ctx, c)
+	}
+	return command
+}
+
+// untilClosed ties a local island to its coordinator, which holds the other
+// end of the pipe. The kernel closes that however the coordinator dies.
+func untilClosed(ctx context.Context, pipe io.Reader) context.Context {
+	ctx, cancel := context.WithCancelCause(ctx)
+	parent := os.Getppid()
+	go func() {
+		_, _ = io.Copy(io.Discard, pipe) // Either way it has ended.
+		cancel(cli.Interrupted{Signal: syscall.SIGTERM})
+		for os.Getppid() == parent {
+			time.Sleep(20 * time.Millisecond)
+		}
+		os.Exit(cli.Failed)
+	}()
+	return ctx
+}

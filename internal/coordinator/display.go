@@ -1,0 +1,123 @@
+package coordinator
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"al.essio.dev/pkg/shellescape"
+	"github.com/dustin/go-humanize"
+	"golang.org/x/term"
+
+	"github.com/skerry-ea/skerry/internal/grid"
+	"github.com/skerry-ea/skerry/spec"
+)
+
+// display tells a person how the run is going: in one live line on a terminal,
+// and elsewhere in a line every ten seconds.
+type display struct {
+	to       io.Writer
+	terminal *os.File
+	printed  time.Time
+}
+
+func newDisplay(to io.Writer) *display {
+	d := &display{to: to, printed: time.Now()}
+	if file, ok := to.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+		d.terminal = file
+	}
+	return d
+}
+
+func (d *display) opening(name string, f *fleet, pageURL, natsURL string, out *folder) {
+	var devices []string
+	for _, device := range f.devices {
+		if !slices.Contains(devices, device.Name) {
+			devices = append(devices, device.Name)
+		}
+	}
+	if f.size() > 0 {
+		fmt.Fprintf(d.to, "%s: %d island(s) on %s\n", name, f.size(), strings.Join(devices, ", "))
+	} else {
+		fmt.Fprintf(d.to, "%s: waiting for islands\n", name)
+	}
+	if f.advice != "" {
+		fmt.Fprintln(d.to, f.advice)
+	}
+	fmt.Fprintf(d.to, "status page  %s\nresults in   %s\n", pageURL, out.path)
+	token := "…"
+	if _, err := os.Stat(out.file("token")); err == nil {
+		token = "$(cat " + shellescape.Quote(out.file("token")) + ")"
+	}
+	fmt.Fprintf(d.to, "to join      %s=%s island join %s\n", grid.TokenVariable, token, natsURL)
+}
+
+func (d *display) progress(r spec.Result) {
+	if d.terminal != nil {
+		width, _, err := term.GetSize(int(d.terminal.Fd()))
+		if err != nil || width < 2 {
+			width = 80
+		}
+		fmt.Fprintf(d.to, "\r%.*s\x1b[K", width-1, progressLine(r))
+	} else if time.Since(d.printed) >= 10*time.Second {
+		d.printed = time.Now()
+		fmt.Fprintln(d.to, progressLine(r))
+	}
+}
+
+func (d *display) clear() {
+	if d.terminal != nil {
+		fmt.Fprint(d.to, "\r\x1b[K")
+	}
+}
+
+func progressLine(r spec.Result) string {
+	states := map[spec.State]int{}
+	for _, island := range r.Islands {
+		states[island.State]++
+	}
+	if r.State == spec.Waiting && states[spec.Starting] == 0 {
+		return "waiting for an island to join"
+	} else if r.State == spec.Waiting {
+		return fmt.Sprintf("%d island(s) building their kernels", states[spec.Starting])
+	}
+	best := "none"
+	if r.Feasible {
+		best = fmt.Sprintf("%.10g", r.Objective)
+	}
+	return fmt.Sprintf("%.1f s  best %s  %s evaluations (%s/s)  %d of %d islands", r.Seconds, best,
+		brief(float64(r.Evaluations)), brief(float64(r.Evaluations)/max(r.Seconds, 0.001)), states[spec.Running], len(r.Islands))
+}
+
+func brief(x float64) string { return strings.TrimSpace(humanize.SIWithDigits(x, 1, "")) }
+
+// Summary is the answer, for a person.
+func Summary(r *spec.Result) string {
+	var text strings.Builder
+	if r.Feasible {
+		width := len("objective")
+		for _, v := range r.Variables {
+			width = max(width, len([]rune(v.Name)))
+		}
+		fmt.Fprintf(&text, "%-*s  %v\n", width, "objective", r.Objective)
+		for _, v := range r.Variables {
+			numbers := strings.Trim(strings.ReplaceAll(fmt.Sprint(v.Numbers), " ", ", "), "[]")
+			if v.IsArray {
+				numbers = "[" + numbers + "]"
+			}
+			fmt.Fprintf(&text, "%-*s  %s\n", width, v.Name, numbers)
+		}
+		text.WriteString("\n")
+	}
+	if r.Stop != "" {
+		fmt.Fprintf(&text, "stopped: %s, after %s evaluations in %.2f s on %d island(s), with seed %d\n",
+			r.Stop, humanize.Comma(r.Evaluations), r.Seconds, len(r.Islands), r.Seed)
+	}
+	for _, note := range r.Notes {
+		fmt.Fprintf(&text, "note: %s\n", note)
+	}
+	return text.String()
+}

@@ -1,0 +1,48 @@
+package grid
+
+import (
+	"bytes"
+	"context"
+	"encoding/gob"
+	"fmt"
+
+	"github.com/skerry-ea/skerry/internal/problem"
+	"github.com/skerry-ea/skerry/spec"
+)
+
+// A stored problem is a format byte and a gob of bundle.
+const problemFormat = 1
+
+type bundle struct {
+	RunFile []byte
+	Data    problem.Data
+}
+
+// PutProblem stores all that an island needs to know of a run.
+func (s *Store) PutProblem(ctx context.Context, p *problem.Problem) (Blob, error) {
+	data := bytes.NewBuffer([]byte{problemFormat})
+	if err := gob.NewEncoder(data).Encode(bundle{p.Run.YAML(), p.Data}); err != nil {
+		return Blob{}, err
+	}
+	return s.put(ctx, "problem."+NewName(), data.Bytes())
+}
+
+// Problem fetches what PutProblem stored.
+func (s *Store) Problem(ctx context.Context, blob Blob) (*problem.Problem, error) {
+	data, err := s.get(ctx, blob)
+	if err != nil {
+		return nil, err
+	}
+	if len(data) == 0 || data[0] != problemFormat {
+		return nil, fmt.Errorf("the problem has format %v; this build reads format %d", data[:min(1, len(data))], problemFormat)
+	}
+	var b bundle
+	if err := gob.NewDecoder(bytes.NewReader(data[1:])).Decode(&b); err != nil {
+		return nil, err
+	}
+	run, err := spec.Parse("run.yaml", b.RunFile)
+	if err != nil {
+		return nil, err
+	}
+	return problem.WithData(run, b.Data)
+}

@@ -1,0 +1,71 @@
+// Package server embeds a NATS server with JetStream, for the coordinator alone.
+package server
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"time"
+
+	nats "github.com/nats-io/nats-server/v2/server"
+	"go.uber.org/zap"
+)
+
+// Config is what a server is made from.
+type Config struct {
+	Host     string
+	Port     int // 0 for a free one
+	Folder   string
+	Password string
+	Log      *zap.Logger
+}
+
+// Server is a running NATS server.
+type Server struct{ nats *nats.Server }
+
+// Start returns once the server takes connections.
+func Start(c Config) (*Server, error) {
+	if c.Port == 0 {
+		c.Port = nats.RANDOM_PORT
+	}
+	s, err := nats.NewServer(&nats.Options{
+		Host: c.Host, Port: c.Port, Authorization: c.Password, JetStream: true, StoreDir: c.Folder,
+		NoSigs: true, // Otherwise it answers SIGTERM by ending the process.
+	})
+	if err != nil {
+		return nil, fmt.Errorf("start NATS: %w", err)
+	}
+	failed, fail := context.WithCancelCause(context.Background())
+	defer fail(nil)
+	s.SetLogger(logger{c.Log.Sugar(), fail}, false, false)
+	s.Start()
+	if failed.Err() == nil && s.ReadyForConnections(30*time.Second) {
+		return &Server{s}, nil
+	}
+	fail(context.DeadlineExceeded)
+	s.Shutdown()
+	return nil, fmt.Errorf("start NATS: %w", context.Cause(failed))
+}
+
+// Port is the port that the server listens on.
+func (s *Server) Port() int { return s.nats.Addr().(*net.TCPAddr).Port }
+
+// Close stops the server.
+func (s *Server) Close() {
+	s.nats.Shutdown()
+	s.nats.WaitForShutdown()
+}
+
+// logger hands the server's log to zap. A busy port shows nowhere else.
+type logger struct {
+	*zap.SugaredLogger
+	fail context.CancelCauseFunc
+}
+
+func (l logger) Noticef(format string, args ...any) { l.Debugf(format, args...) }
+func (l logger) Tracef(format string, args ...any)  { l.Debugf(format, args...) }
+
+func (l logger) Fatalf(format string, args ...any) {
+	l.Errorf(format, args...)
+	l.fail(fmt.Errorf(format, args...))
+}

@@ -1,0 +1,52 @@
+package problem
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/skerry-ea/skerry/internal/suggest"
+)
+
+// Point reads genes from assignments such as "a=1.5" and "x=1,2,3". One number
+// fills a whole array, and a fixed variable may be left out.
+func (p *Problem) Point(assignments []string) (genes []float64, err error) {
+	var names []string
+	for _, v := range p.Run.Variables {
+		names = append(names, v.Name)
+	}
+	given := map[string][]float64{}
+	for _, assignment := range assignments {
+		name, text, ok := strings.Cut(assignment, "=")
+		switch {
+		case !ok:
+			return nil, fmt.Errorf("%q is not name=value", assignment)
+		case !slices.Contains(names, name):
+			return nil, fmt.Errorf("unknown variable %q%s", name, suggest.HintOrList(name, names))
+		case given[name] != nil:
+			return nil, fmt.Errorf("%s is given twice", name)
+		}
+		for field := range strings.SplitSeq(strings.Trim(text, "[] "), ",") {
+			x, err := strconv.ParseFloat(strings.TrimSpace(field), 64)
+			if err != nil {
+				return nil, fmt.Errorf("%s: %q is not a number", name, field)
+			}
+			given[name] = append(given[name], x)
+		}
+	}
+	for _, v := range p.Run.Variables {
+		numbers := given[v.Name]
+		if numbers == nil && v.Min == v.Max {
+			numbers = []float64{v.Min}
+		}
+		if len(numbers) == 1 {
+			numbers = slices.Repeat(numbers, v.Genes())
+		}
+		if len(numbers) != v.Genes() {
+			return nil, fmt.Errorf("%s needs %d number(s), and has %d", v.Name, v.Genes(), len(numbers))
+		}
+		genes = append(genes, numbers...)
+	}
+	return genes, nil
+}
