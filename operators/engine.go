@@ -51,10 +51,7 @@ const (
 func New(c Config) (*Engine, error) { return newInShape(c, shapeFor(c)) }
 
 func newInShape(c Config, s shape) (*Engine, error) {
-	algorithm := c.Run.Algorithm
-	if algorithm.Name == "auto" {
-		algorithm = auto()
-	}
+	algorithm := algorithmOf(c.Run)
 	r := newRecipe(algorithm, c.Run.Migration, s.genes)
 	e := &Engine{
 		device: newResident(c, s, r), lives: newLives(c, algorithm, s.demes), kept: r.kept,

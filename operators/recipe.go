@@ -21,8 +21,11 @@ type recipe struct {
 	kept    int // individuals that get no child in a generation
 }
 
-// auto is what "auto" runs. Its demes draw their own size and greed.
-func auto() spec.Algorithm {
+// algorithmOf is what a run's demes do. Under auto they draw their own size and greed.
+func algorithmOf(run *spec.Run) spec.Algorithm {
+	if run.Algorithm.Name != "auto" {
+		return run.Algorithm
+	}
 	return spec.Algorithm{Name: "de", Strategy: "current-to-pbest/1/bin", Bounds: "halve", Restarts: new(true)}
 }
 

@@ -1,5 +1,7 @@
 // What emitted formulas call. The macros serve scalars and vectors alike, and
 // are only given plain values.
+#ifndef FORMULA_SUPPORT
+#define FORMULA_SUPPORT
 
 #define OTHER_SIGN(r, b) ((r != (real)0) & ((r < (real)0) != (b < (real)0)))
 #define MODULO(a, b) copysign(OTHER_SIGN(fmod(a, b), b) ? fmod(a, b) + b : fmod(a, b), b)
@@ -28,3 +30,5 @@ INLINE vreal data_at(global const real *data, int length, vreal offsets) {
   const vint at = clamp(TO(int, offsets), 0, length - 1);
   return GATHER(vreal, data, at);
 }
+
+#endif

@@ -1,0 +1,174 @@
+package operators
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/skerry-ea/skerry/clgpu"
+	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/objective"
+	"github.com/skerry-ea/skerry/internal/problem"
+	"github.com/skerry-ea/skerry/internal/testkit"
+	"github.com/skerry-ea/skerry/spec"
+)
+
+// The base run. Its objective is flat, so that every child is accepted, and
+// its size is no multiple of any number of lanes.
+const (
+	genes, size, demes = 10, 21, 512
+
+	base = `
+variables: {x: {min: -1000, max: 1000, count: 10}}
+minimize: 0*x[0]
+population: {size: 21, demes: 512}
+migration: {between_demes: 0}
+seed: 1`
+)
+
+// form changes the shape that the device would choose.
+type form func(*shape)
+
+func native(*shape)    {}
+func likeGPU(s *shape) { s.Lanes, s.items = 1, 8 }
+func likeCPU(s *shape) { s.Lanes, s.items = 16, 1 }
+
+var forms = map[string]form{"like a GPU": likeGPU, "like a CPU": likeCPU}
+
+// rig is an engine whose population a test can set and see.
+type rig struct {
+	*Engine
+	t       *testing.T
+	problem *problem.Problem
+	traits  int
+}
+
+type member struct {
+	genes, traits []float64
+	cost          float64
+}
+
+func newRig(t *testing.T, f form, overrides ...string) rig {
+	t.Helper()
+	p := testkit.Must(problem.New(testkit.Must(spec.Parse("test", []byte(base), overrides...))))
+	bits := map[spec.Precision]int{spec.Float32: 32, spec.Float64: 64}[p.Run.Precision]
+	c := Config{
+		Device: testkit.Must(clgpu.Best(testkit.Device())), Bits: bits, Run: p.Run, Bounds: p.Bounds,
+		Evaluator: objective.For(p, bits), Stream: core.Stream{Seed: *p.Run.Seed},
+	}
+	s := shapeFor(c)
+	f(&s)
+	e := testkit.Must(newInShape(c, s))
+	t.Cleanup(e.Close)
+	return rig{e, t, p, newRecipe(algorithmOf(p.Run), p.Run.Migration, s.genes).traits}
+}
+
+// table locates the current table of a deme.
+func (r rig) table(deme int) (at, length int) {
+	length = (r.device.genes + r.traits + 2) * r.device.capacity()
+	return (2*deme + int(r.device.generation%2)) * length, length
+}
+
+// set gives every deme the same members. Traits stay as they are.
+func (r rig) set(at func(i int) member) rig {
+	columns := r.device.capacity()
+	start, length := r.table(0)
+	table := r.device.tables.Read(start, length)
+	for i := range r.device.size {
+		m := at(i)
+		for j, x := range slices.Concat(m.genes, m.traits) {
+			table[j*columns+i] = x
+		}
+		if table[length-2*columns+i], table[length-columns+i] = 0, m.cost; m.cost == math.Inf(1) {
+			table[length-2*columns+i] = m.cost
+		}
+	}
+	for deme := range r.device.demes {
+		start, _ = r.table(deme)
+		r.device.tables.Write(start, table)
+	}
+	return r
+}
+
+func (r rig) deme(deme int) []member {
+	rows := slices.Collect(slices.Chunk(r.device.tables.Read(r.table(deme)), r.device.capacity()))
+	members := make([]member, r.lives.demes[deme].size)
+	for i := range members {
+		var column []float64
+		for _, row := range rows {
+			column = append(column, row[i])
+		}
+		members[i] = member{column[:r.device.genes], column[r.device.genes : len(column)-2], column[len(column)-1]}
+	}
+	return members
+}
+
+// all lists the members of every deme, one deme after another.
+func (r rig) all() (members []member) {
+	for deme := range r.device.demes {
+		members = append(members, r.deme(deme)...)
+	}
+	testkit.Check(r.t, r.device.queue.Err())
+	return members
+}
+
+func (r rig) advance(generations int64) rig {
+	testkit.Check(r.t, r.Advance(r.device.generation+generations, math.MaxInt64))
+	return r
+}
+
+func filled(x float64) []float64 { return slices.Repeat([]float64{x}, genes) }
+
+// rankOf scatters the ranks, so that a test cannot pass by mistaking an index for one.
+func rankOf(i int) int { return (8*i + 5) % size }
+
+// ranked is a member whose genes and cost are its rank.
+func ranked(i int) member { return member{genes: filled(float64(rankOf(i))), cost: float64(rankOf(i))} }
+
+func costs(members []member) (costs []float64) {
+	for _, m := range members {
+		costs = append(costs, m.cost)
+	}
+	return costs
+}
+
+// tally counts the members by a class that is a whole number below n.
+func tally(members []member, n int, class func(member) float64) []float64 {
+	counts := make([]float64, n)
+	for _, m := range members {
+		counts[int(class(m))]++
+	}
+	return counts
+}
+
+func firstGene(m member) float64 { return m.genes[0] }
+
+func weights(n int, of func(i float64) float64) (all []float64) {
+	for i := range n {
+		all = append(all, of(float64(i)))
+	}
+	return all
+}
+
+func one(holds bool) float64 {
+	if holds {
+		return 1
+	}
+	return 0
+}
+
+func algorithm(format string, args ...any) string {
+	return "algorithm={" + fmt.Sprintf(format, args...) + "}"
+}
+
+// each runs parallel subtests.
+func each[T any](t *testing.T, cases map[string]T, test func(t *testing.T, name string, c T)) {
+	t.Parallel()
+	for name, c := range cases {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			test(t, name, c)
+		})
+	}
+}
