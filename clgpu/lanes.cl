@@ -2,7 +2,9 @@
 // individuals: one lane on a GPU, 8 or 16 on a CPU, whose compilers do not
 // vectorise these kernels by themselves. The host defines BITS and LANES.
 
+#ifndef INLINE  // Oclgrind needs another: see scripts/oclgrind.
 #define INLINE static inline __attribute__((always_inline))
+#endif
 #define PASTE_(a, b) a##b
 #define PASTE(a, b) PASTE_(a, b)
 

@@ -27,7 +27,7 @@ INLINE vreal genes_at(const vreal *x, vreal offsets) {
 }
 
 INLINE vreal data_at(global const real *data, int length, vreal offsets) {
-  const vint at = clamp(TO(int, offsets), 0, length - 1);
+  const vint at = clamp(TO(int, offsets), (vint)0, (vint)(length - 1));
   return GATHER(vreal, data, at);
 }
 

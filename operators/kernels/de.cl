@@ -83,8 +83,8 @@ INLINE plan choose(const birth *birth, const outlook *o) {
   p.extent = TO(uint, TO(int, p.cr * (real)65536));
 #elif defined(CROSSOVER_EXP)
   // Each further gene has the chance CR, so their number is geometric.
-  const vfloat further = log(coarse(more[3])) / fmin(log(TO(float, p.cr)), -1e-20f);
-  p.extent = 1u + TO(uint, TO(int, fmin(further, (float)GENES)));
+  const vfloat further = log(coarse(more[3])) / fmin(log(TO(float, p.cr)), (vfloat)-1e-20f);
+  p.extent = 1u + TO(uint, TO(int, fmin(further, (vfloat)GENES)));
 #endif
   return p;
 }
