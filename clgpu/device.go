@@ -25,8 +25,9 @@ type Device struct {
 	Memory       int64  `json:"memory"` // in bytes
 	Float64      bool   `json:"float64"`
 
-	// MaxGroupSize is the most work-items that a work-group may have.
-	MaxGroupSize int `json:"max_group_size"`
+	// The most that one work-group may have.
+	MaxGroupSize int `json:"max_group_size"` // work-items
+	LocalMemory  int `json:"local_memory"`   // bytes
 
 	handle     *cl.Device
 	megahertz  int
@@ -52,7 +53,7 @@ func Devices() ([]Device, error) {
 					Index: len(devices), Name: strings.TrimSpace(h.Name()), Platform: platform.Name(),
 					GPU:          h.Type()&(cl.DeviceTypeGPU|cl.DeviceTypeAccelerator) != 0,
 					ComputeUnits: h.MaxComputeUnits(), Memory: h.GlobalMemSize(),
-					Float64: h.DoubleFPConfig() != 0, MaxGroupSize: h.MaxWorkGroupSize(),
+					Float64: h.DoubleFPConfig() != 0, MaxGroupSize: h.MaxWorkGroupSize(), LocalMemory: int(h.LocalMemSize()),
 					handle: h, megahertz: h.MaxClockFrequency(), integrated: h.HostUnifiedMemory(),
 				})
 			}

@@ -2,6 +2,7 @@ package operators
 
 import (
 	"math"
+	"slices"
 
 	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/spec"
@@ -32,6 +33,7 @@ type lives struct {
 type deme struct {
 	size, top int
 	fresh     bool         // none of it has been scored
+	near      bool         // it was seeded round the deme's champion
 	record    core.Fitness // its leader when it last gained
 	gained    int64
 }
@@ -48,10 +50,10 @@ func newLives(c Config, a spec.Algorithm, demes int) lives {
 	return l
 }
 
-func (l *lives) beginAll() (all []uint32) {
+func (l *lives) beginAll() (all []int) {
 	for d := range l.demes {
 		l.begin(d, 0)
-		all = append(all, uint32(d))
+		all = append(all, d)
 	}
 	return all
 }
@@ -89,14 +91,22 @@ func (l *lives) births(kept int) (next, each int64) {
 
 // restartSettled begins a new life for each deme that has stopped gaining, and
 // lists them.
-func (l *lives) restartSettled(standings []standing, generation int64) (ended []uint32) {
+//
+// A deme may hold the best point known without having closed in on it, as when
+// one individual has fallen into a hole in a plateau. Its next life is spent
+// near that point.
+func (l *lives) restartSettled(standings []standing, generation int64) (ended []int) {
+	best := slices.MinFunc(standings, func(a, b standing) int { return core.Compare(a.champion, b.champion) }).champion
 	for d, s := range standings {
 		if life := &l.demes[d]; s.leader.Gains(life.record) {
 			life.record, life.gained = s.leader, generation
 		} else if generation-life.gained >= l.patience {
+			closed := s.spread <= core.GainMargin*math.Abs(s.leader.Cost)
+			near := !life.near && !closed && s.leader.Finite() && !best.Better(s.leader)
 			l.begin(d, generation)
+			life.near = near
 			l.restarts++
-			ended = append(ended, uint32(d))
+			ended = append(ended, d)
 		}
 	}
 	return ended

@@ -101,8 +101,12 @@ func (r *recipe) rate(name string, value *float64) {
 
 // source is the whole program, but for the prelude.
 func (r *recipe) source(s shape, objective string) string {
-	text := fmt.Sprintf("#define GENES %d\n#define TRAITS %d\n#define SIZE %d\n#define CAPACITY %d\n#define ITEMS %d\n%s%s",
-		s.genes, r.traits, s.size, s.capacity(), s.items, &r.defines, objective)
+	inLocal := 0
+	if s.localBytes(r.traits) <= s.localMemory {
+		inLocal = 1
+	}
+	text := fmt.Sprintf("#define GENES %d\n#define TRAITS %d\n#define SIZE %d\n#define CAPACITY %d\n#define ITEMS %d\n#define IN_LOCAL %d\n%s%s",
+		s.genes, r.traits, s.size, s.capacity(), s.items, inLocal, &r.defines, objective)
 	for _, name := range []string{"deme", "collective", "migrants", "operator", r.file, "seed", "evolve", "survey", "admit"} {
 		file, _ := kernels.ReadFile("kernels/" + name + ".cl") // Embedded, so there.
 		text += fmt.Sprintf("\n#line 1 %q\n%s", name+".cl", file)

@@ -38,10 +38,10 @@ func newResident(c Config, s shape, r *recipe) *resident {
 	p := &resident{shape: s, queue: q, stream: c.Stream, migrants: c.Run.Migration.Migrants}
 	reals := func(n int) clgpu.Reals { return clgpu.NewReals(q, s.Dialect, n) }
 
-	p.tables = reals(s.demes * 2 * (s.genes + r.traits + 2) * s.capacity())
+	p.tables = reals(s.demes * 2 * s.table(r.traits))
 	p.memories, p.standings = reals(s.demes*2), reals(s.demes*standingReals)
 	p.outbox, p.inbox = reals(s.demes*p.migrants*p.record()), reals(s.size/2*p.record())
-	p.shapes, p.listed = clgpu.NewBuffer[uint32](q, s.demes*2), clgpu.NewBuffer[uint32](q, s.demes)
+	p.shapes, p.listed = clgpu.NewBuffer[uint32](q, s.demes*2), clgpu.NewBuffer[uint32](q, s.demes*2)
 	p.bounds = clgpu.RealsOf(q, s.Dialect, slices.Concat(c.Bounds.Lower, c.Bounds.Upper))
 	p.rates, p.data = clgpu.RealsOf(q, s.Dialect, r.rates), clgpu.RealsOf(q, s.Dialect, c.Evaluator.Data)
 	if p.champions = reals(s.demes * p.record()); q.Err() == nil {
@@ -64,14 +64,21 @@ func (p *resident) launch(k *clgpu.Kernel, groups int, args ...any) {
 }
 
 // seed starts the listed demes afresh, in the shapes that all gives them.
-func (p *resident) seed(listed []uint32, all []deme) {
-	shapes := make([]uint32, 0, 2*len(all))
+func (p *resident) seed(listed []int, all []deme) {
+	var shapes, orders []uint32
 	for _, d := range all {
 		shapes = append(shapes, uint32(d.size), uint32(d.top))
 	}
+	for _, d := range listed {
+		near := uint32(0)
+		if all[d].near {
+			near = 1
+		}
+		orders = append(orders, uint32(d), near)
+	}
 	p.shapes.Write(0, shapes)
-	p.listed.Write(0, listed)
-	p.launch(p.seedKernel, len(listed), p.memories, p.listed)
+	p.listed.Write(0, orders)
+	p.launch(p.seedKernel, len(listed), p.memories, p.champions, p.listed)
 }
 
 func (p *resident) evolve(generations int64) {

@@ -31,8 +31,8 @@ seed: 1`
 type form func(*shape)
 
 func native(*shape)    {}
-func likeGPU(s *shape) { s.Lanes, s.items = 1, 8 }
-func likeCPU(s *shape) { s.Lanes, s.items = 16, 1 }
+func likeGPU(s *shape) { s.Lanes, s.items, s.localMemory = 1, 8, 8<<10 } // Some tables fit, and some do not.
+func likeCPU(s *shape) { s.Lanes, s.items, s.localMemory = 16, 1, 0 }
 
 var forms = map[string]form{"like a GPU": likeGPU, "like a CPU": likeCPU}
 
@@ -66,7 +66,7 @@ func newRig(t *testing.T, f form, overrides ...string) rig {
 
 // table locates the current table of a deme.
 func (r rig) table(deme int) (at, length int) {
-	length = (r.device.genes + r.traits + 2) * r.device.capacity()
+	length = r.device.table(r.traits)
 	return (2*deme + int(r.device.generation%2)) * length, length
 }
 

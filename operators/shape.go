@@ -17,10 +17,20 @@ type shape struct {
 	demes int
 	items int // work-items in a deme's work-group, a power of two
 	round int64
+
+	localMemory int // bytes that a work-group may use for its tables and scratch
 }
 
 // capacity is the number of columns in a deme's table.
 func (s shape) capacity() int { return (s.size + s.Lanes - 1) / s.Lanes * s.Lanes }
+
+// table is the number of reals in it.
+func (s shape) table(traits int) int { return (s.genes + traits + 2) * s.capacity() }
+
+// localBytes is the size of a scratch that holds both tables, with room for padding.
+func (s shape) localBytes(traits int) int {
+	return (2*s.table(traits)+4*s.items)*s.Bits/8 + 4*(s.items+3*s.capacity()) + 256
+}
 
 func shapeFor(c Config) shape {
 	s := shape{
@@ -29,6 +39,7 @@ func shapeFor(c Config) shape {
 	}
 	if c.Device.GPU {
 		s.Lanes, s.items = 1, powerOfTwoBelow(min(2*s.size-1, 256, c.Device.MaxGroupSize))
+		s.localMemory = c.Device.LocalMemory
 	} else if s.size <= 8 {
 		s.Lanes = 8
 	}

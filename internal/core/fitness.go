@@ -29,11 +29,13 @@ func (f Fitness) Better(than Fitness) bool {
 	}
 }
 
-// Gains reports whether f is better by more than a relative 1e-7, which
-// tells progress from the polishing of last digits in any unit of cost.
+// GainMargin tells progress from the polishing of last digits. It is relative,
+// so it serves in any unit of cost.
+const GainMargin = 1e-7
+
+// Gains reports whether f is better by more than the margin.
 func (f Fitness) Gains(on Fitness) bool {
-	const margin = 1e-7
-	on.Cost -= margin * math.Abs(on.Cost)
+	on.Cost -= GainMargin * math.Abs(on.Cost)
 	return f.Better(on)
 }
 

@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -177,6 +178,9 @@ func (e *emitter) loop(ins *instruction, nests []nest) {
 			goesOn = fmt.Sprintf("RANGE_END(%s) && %s", e.as(scalarType, end), goesOn)
 		}
 	}
+	if len(nests) == 1 && e.unrolls(n) {
+		e.line("UNROLL_ON_GPU")
+	}
 	e.line("for (int t%[1]d = %[2]s; %[3]s; t%[1]d += %[4]d) {", n.counter, e.as(wholeType, n.from), goesOn, int(n.step))
 	e.block(func() {
 		e.instructions(n.body)
@@ -186,6 +190,17 @@ func (e *emitter) loop(ins *instruction, nests []nest) {
 			e.accumulate(ins, n.filter)
 		}
 	})
+}
+
+// unrolls picks the short innermost loops over genes. Unrolled, they let a GPU
+// keep the genes in registers.
+func (e *emitter) unrolls(n nest) bool {
+	from, knowFrom := e.nodes[n.from].constant()
+	to, knowTo := e.nodes[n.to].constant()
+	has := func(k kind) bool {
+		return slices.ContainsFunc(n.body, func(ins instruction) bool { return ins.kind == k })
+	}
+	return knowFrom && knowTo && has(geneNode) && !has(foldNode) && trips(from, to, n.step)*len(n.body) <= 512
 }
 
 func (e *emitter) accumulate(ins *instruction, filter int) {

@@ -3,7 +3,8 @@
 // It is a table with a column for each individual, stored row by row, so that
 // neighbouring lanes read neighbouring numbers. The rows are the GENES genes,
 // the operator's TRAITS, the violation and the cost. There are two such tables:
-// a generation reads one and writes the other.
+// a generation reads one and writes the other. Where they fit in local memory
+// (IN_LOCAL), a kernel works on copies there.
 //
 // CAPACITY columns are compiled in; the first `size` are alive. Each of the
 // ITEMS work-items takes LANES columns at a time. On a CPU there is just one.
@@ -12,6 +13,12 @@
 #define VIOLATION (GENES + TRAITS)
 #define COST (VIOLATION + 1)
 #define TABLE ((COST + 1) * CAPACITY)
+
+#if IN_LOCAL
+#define SPACE local
+#else
+#define SPACE global
+#endif
 
 #if ITEMS == 1
 #define BARRIER()
@@ -32,6 +39,9 @@ enum purpose {
 
 // scratch is what the work-items of a deme tell one another.
 typedef struct {
+#if IN_LOCAL
+  real tables[2 * TABLE];
+#endif
   real4 sums[ITEMS];
   uint subtotals[ITEMS];
   uint rank[CAPACITY];   // of each individual; 0 is the best
@@ -43,24 +53,45 @@ typedef struct {
   uint number, size;
   uint top;      // how many of the best count as good
   real2 memory;  // the operator's, from one generation to the next
-  global real *now, *next;
-  global const real *lower, *upper, *rates;
+  global real *home;
+  SPACE real *now, *next;
+  constant real *lower, *upper, *rates;
   local scratch *scratch;
   ulong seed, generation;
   uint slot;
 } deme;
 
 // Every kernel starts with these parameters, and opens its deme from them.
-#define DEME_PARAMETERS                                                                            \
-  global real *tables, global const uint2 *shapes, global const real *restrict bounds,             \
-      global const real *restrict rates, ulong seed, uint slot, ulong generation
-#define OPEN_DEME(d, which)                                                                        \
-  local scratch shared;                                                                            \
-  deme d = {.number = (which), .size = shapes[which].x, .top = shapes[which].y, .memory = 0,       \
-            .now = tables + (2 * (size_t)(which) + (generation & 1)) * TABLE,                      \
-            .next = tables + (2 * (size_t)(which) + (~generation & 1)) * TABLE,                    \
-            .lower = bounds, .upper = bounds + GENES, .rates = rates, .scratch = &shared,          \
-            .seed = seed, .generation = generation, .slot = slot}
+#define DEME_PARAMETERS                                                                    \
+  global real *tables, global const uint2 *shapes, constant real *bounds,                \
+      constant real *rates, ulong seed, uint slot, ulong generation
+#define OPEN_DEME(d, which)                                                                \
+  local scratch shared;                                                                    \
+  deme d = {.number = (which), .size = shapes[which].x, .top = shapes[which].y,            \
+            .home = tables + (size_t)(which) * 2 * TABLE, .scratch = &shared,              \
+            .lower = bounds, .upper = bounds + GENES, .rates = rates,                      \
+            .seed = seed, .generation = generation, .slot = slot};                         \
+  open_deme(&d)
+
+INLINE global real *table_at_home(const deme *d) { return d->home + (d->generation & 1) * TABLE; }
+
+INLINE void open_deme(deme *d) {
+#if IN_LOCAL
+  d->now = d->scratch->tables, d->next = d->now + TABLE;
+  SHARE(i, TABLE) d->now[i] = table_at_home(d)[i];
+  BARRIER();
+#else
+  d->now = table_at_home(d), d->next = d->home + (~d->generation & 1) * TABLE;
+#endif
+}
+
+// close_deme ends a kernel that has changed its deme.
+INLINE void close_deme(const deme *d) {
+  BARRIER();
+#if IN_LOCAL
+  SHARE(i, TABLE) table_at_home(d)[i] = d->now[i];
+#endif
+}
 
 INLINE dice dice_of(const deme *d, vuint who) {
   return (dice){.who = d->number * SIZE + who, .seed = d->seed, .generation = d->generation, .slot = d->slot};
@@ -72,7 +103,7 @@ INLINE vmask alive(const deme *d, uint at) { return WIDEN(at + LANE_IDS < d->siz
 INLINE vreal own(const deme *d, uint row, uint at) { return LOAD(d->now + row * CAPACITY + at); }
 
 INLINE vreal theirs(const deme *d, uint row, vuint who) {
-  global const real *numbers = d->now + row * CAPACITY;
+  SPACE const real *numbers = d->now + row * CAPACITY;
   return GATHER(vreal, numbers, who);
 }
 

@@ -41,10 +41,10 @@ KERNEL evolve(DEME_PARAMETERS, global real2 *memories, global real *champions, g
 #endif
     const outlook o = prepare(&d);
     EACH_BLOCK(at, &d) breed(&d, &o, at, data);
-    global real *written = d.next;
+    SPACE real *written = d.next;
     d.next = d.now, d.now = written;
     BARRIER();
   }
-  BARRIER();
+  close_deme(&d);
   if (ITEM == 0) memories[d.number] = d.memory;
 }

@@ -1,18 +1,25 @@
-// seed_demes starts each listed deme afresh, with unscored individuals anywhere in
-// the bounds. It fills every column, since a lane past `size` computes too.
-KERNEL seed_demes(DEME_PARAMETERS, global real2 *memories, global const uint *listed) {
-  OPEN_DEME(d, listed[get_group_id(0)]);
+// seed_demes starts demes afresh, with unscored individuals. Each entry of the
+// list is a deme, and whether to seed it near its champion (at distances from
+// 0.1 to 1e-6 of the bounds) or else anywhere. Every column is filled, since a
+// lane past `size` computes too.
+KERNEL seed_demes(DEME_PARAMETERS, global real2 *memories, global const real *champions, global const uint2 *listed) {
+  const uint2 entry = listed[get_group_id(0)];
+  OPEN_DEME(d, entry.x);
+  global const real *champion = champions + (size_t)d.number * RECORD;
   d.next = d.now;
   for (uint at = ITEM * LANES; at < CAPACITY; at += ITEMS * LANES) {
     const dice fresh = dice_of(&d, at + LANE_IDS);
+    const vreal reach = TO(REAL, exp(-M_LN10_F * (1.0f + 5.0f / d.size * TO(float, at + LANE_IDS))));
     _Pragma("nounroll") for (uint j = 0; j < GENES; j++) {
       vuint words[4];
       roll(words, &fresh, TO_SEED + j);
-      put(&d, j, at, anywhere(&d, j, words[0]));
+      const vreal nearby = champion[j] + reach * (uniform(words[0]) - (real)0.5f) * (d.upper[j] - d.lower[j]);
+      put(&d, j, at, entry.y ? limit(nearby, d.lower[j], d.upper[j]) : anywhere(&d, j, words[0]));
     }
     for (int k = 0; k < TRAITS; k++) put(&d, TRAIT(k), at, (vreal)(FIRST_TRAIT(&d)));
     put(&d, VIOLATION, at, unscored().violation);
     put(&d, COST, at, unscored().cost);
   }
+  close_deme(&d);
   if (ITEM == 0) memories[d.number] = (real2)0.5f;
 }

@@ -1,0 +1,5 @@
+version: "2"
+linters:
+  enable: [errorlint, gocritic, misspell, nolintlint, revive, unconvert, unparam]
+  exclusions:
+    presets: [std-error-handling]

@@ -1,0 +1,179 @@
+package e2e
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"net/http"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/skerry-ea/skerry/internal/testkit"
+	"github.com/skerry-ea/skerry/spec"
+)
+
+func example(name string) string { return testkit.Must(filepath.Abs("../examples/" + name + ".yaml")) }
+
+func TestExamples(t *testing.T) {
+	right := map[string]func(spec.Result) bool{
+		"island-ga": func(r spec.Result) bool { return r.Stop == spec.StopTarget },
+		"island-es": func(r spec.Result) bool { return r.Stop == spec.StopTarget },
+		"rastrigin": func(r spec.Result) bool { return r.Objective < 1e-9 },
+		"cluster":   func(r spec.Result) bool { return testkit.Near(r.Objective, -16.505384, 1e-7) },
+		"decay": func(r spec.Result) bool {
+			return testkit.Near(r.Variables.Number("amount"), 1200, 0.01) && testkit.Near(r.Variables.Number("rate"), 0.03, 0.02)
+		},
+	}
+	for _, file := range testkit.Must(filepath.Glob("../examples/*.yaml")) {
+		name := strings.TrimSuffix(filepath.Base(file), ".yaml")
+		t.Run(name, func(t *testing.T) {
+			if r := startRun(t, example(name)).result(0); !right[name](r) {
+				t.Errorf("got %+v", r)
+			}
+		})
+	}
+}
+
+func TestTheFolderOfARun(t *testing.T) {
+	r := startRun(t, write(t, sphere))
+	result := r.result(0)
+	finished := func(i spec.IslandResult) bool { return i.State == spec.Finished }
+	if result.Stop != spec.StopConverged || !testkit.Near(result.Objective, 1, 1e-12) || !all(2, finished)(result) {
+		t.Errorf("got %+v", result)
+	}
+	if history := r.file("history.csv"); !strings.HasSuffix(history, fmt.Sprintf(",%d,%v\n", result.Evaluations, result.Objective)) {
+		t.Errorf("the history is\n%s", history)
+	}
+	if stored := testkit.Must(spec.Load(filepath.Join(r.out, "run.yaml"))); *stored.Seed != result.Seed {
+		t.Errorf("run.yaml has the seed %d, and the result %d", *stored.Seed, result.Seed)
+	}
+	if mode := testkit.Must(os.Stat(filepath.Join(r.out, "token"))).Mode(); mode != 0o600 {
+		t.Errorf("the token has mode %v", mode)
+	}
+	said := r.stdout.String() + r.stderr.String() + r.file("logs/coordinator.log") + r.file("logs/island-0.log")
+	if strings.Contains(said, strings.TrimSpace(r.file("token"))) {
+		t.Error("the token was printed")
+	}
+
+	saved := r.file("result.json")
+	startRun(t, write(t, sphere), "--out="+r.out, "--set=variables.x.max=4").exits(2, "--out")
+	if r.file("result.json") != saved {
+		t.Error("another problem overwrote the result")
+	}
+}
+
+func TestMigrationInEveryTopology(t *testing.T) {
+	for _, migration := range []string{"{}", "{topology: ring, generations: 50, replace: random}", "{topology: full, every: 20ms, send: best}"} {
+		r := startRun(t, write(t, endless), "--islands=3", "--set=migration="+migration)
+		r.until("all trade under "+migration, all(3, trading))
+		r.signal(syscall.SIGINT)
+		r.exits(130)
+	}
+	isolated := startRun(t, write(t, endless), "--set=migration.topology=none", "--set=stop.time=1s").result(0)
+	if isolated.Stop != spec.StopTime || !all(2, func(i spec.IslandResult) bool { return i.Sent+i.Received == 0 })(isolated) {
+		t.Errorf("got %+v", isolated)
+	}
+}
+
+func TestOneIslandRepeatsBitForBit(t *testing.T) {
+	for _, stop := range []string{"{generations: 45}", "{generations: 1e6}", "{evaluations: 30000}"} {
+		var results [2]spec.Result
+		for i := range results {
+			results[i] = startRun(t, write(t, sphere), "--islands=1", "--set=seed=5", "--set=stop="+stop).result(0)
+			results[i].Seconds = 0
+		}
+		if !reflect.DeepEqual(results[0], results[1]) {
+			t.Errorf("%s gave\n%+v\n%+v", stop, results[0], results[1])
+		}
+	}
+}
+
+func TestBudgetsOfSeveralIslands(t *testing.T) {
+	const deme = "--set=population={size: 100, demes: 2}"
+	r := startRun(t, write(t, endless), deme, "--set=stop.evaluations=300_150").result(0)
+	if r.Stop != spec.StopEvaluations || r.Evaluations > 300_150 || r.Evaluations < 299_800 {
+		t.Errorf("got %+v", r)
+	}
+	r = startRun(t, write(t, endless), deme, "--set=stop.generations=77").result(0)
+	if r.Stop != spec.StopGenerations || r.Evaluations != 2*77*200 {
+		t.Errorf("got %+v", r)
+	}
+}
+
+func TestTheStatusPageAndCtrlC(t *testing.T) {
+	r := startRun(t, write(t, endless), "--set=name=<script>x</script>")
+	status, islands := r.until("both evolve", all(2, evolving)), r.children()
+	response := testkit.Must(http.Get(r.page()))
+	defer response.Body.Close()
+	if page := string(testkit.Must(io.ReadAll(response.Body))); strings.Contains(page, "<script>") ||
+		!strings.Contains(page, "&lt;script&gt;") || !strings.Contains(page, "<svg") || !strings.HasSuffix(page, "</html>\n") {
+		t.Errorf("the page is\n%s", page)
+	}
+	r.signal(syscall.SIGINT)
+	if result := r.result(130); status.State != spec.Running || result.Stop != spec.StopInterrupted || !(result.Objective <= status.Objective) {
+		t.Errorf("%+v became %+v", status, result)
+	}
+	awaitGone(t, islands)
+}
+
+func TestNoIslandOutlivesAKilledCoordinator(t *testing.T) {
+	r := startRun(t, write(t, endless))
+	r.until("both evolve", all(2, evolving))
+	islands := r.children()
+	r.signal(syscall.SIGKILL)
+	awaitGone(t, islands)
+}
+
+func TestAnIslandJoinsWithTheToken(t *testing.T) {
+	r := startRun(t, write(t, endless), "--islands=0", "--set=stop.generations=100")
+	start(t, "SKERRY_TOKEN=wrong", "island", "join", r.url()).exits(1, "refused the token")
+	start(t, "island", "join", r.url()).exits(2, "SKERRY_TOKEN")
+	r.until("it waits", func(s spec.Result) bool { return s.State == spec.Waiting && math.IsNaN(s.Objective) })
+	r.join().exits(0)
+	if result := r.result(0); len(result.Islands) != 1 || result.Islands[0].Generations != 100 {
+		t.Errorf("got %+v", result)
+	}
+}
+
+func TestFailures(t *testing.T) {
+	vast := startRun(t, write(t, sphere), "--set=variables.x.count=1024", "--set=population={size: 1024, demes: 65536}")
+	if r := vast.result(1, "cannot allocate"); r.State != spec.Failed {
+		t.Errorf("got %+v", r)
+	}
+	startRun(t, write(t, sphere), "POCL_EXTRA_BUILD_FLAGS=-Dvreal=@", "--device=portable").exits(1, "cannot build")
+	startRun(t, write(t, sphere), "OCL_ICD_VENDORS="+t.TempDir(), "OCL_ICD_FILENAMES=").exits(1, "no OpenCL device")
+	startRun(t, write(t, sphere), "--device=abacus").exits(2, `no device matches "abacus"`)
+	startRun(t, write(t, sphere), "--set=minimize=log(x[0] - 9)", "--set=stop.generations=5").exits(3, "no feasible point")
+	startRun(t, write(t, sphere), "--set=minimize=x[8]").exits(2, `the index of "x" reaches 8`)
+	startRun(t, "nowhere.yaml").exits(2, "nowhere.yaml: no such file")
+	start(t, "coordinator", "run", "--bogus").exits(2, "unknown flag")
+
+	first := startRun(t, write(t, sphere), "--islands=0")
+	startRun(t, write(t, sphere), "--listen="+strings.TrimPrefix(first.url(), "nats://")).exits(1, "address already in use")
+}
+
+func TestCheck(t *testing.T) {
+	if got := start(t, "coordinator", "check", example("rastrigin"), "x=1").exits(0).stdout.String(); got != "32\n" {
+		t.Errorf("the objective is %q", got)
+	}
+	resolved := start(t, "coordinator", "check", example("decay"), "--set=algorithm=ga").exits(0).stdout.String()
+	again := start(t, "coordinator", "check", write(t, resolved)).exits(0).stdout.String()
+	if again != resolved || !strings.Contains(resolved, "crossover: sbx") || !strings.Contains(resolved, "40 row(s)") {
+		t.Errorf("%s\nbecame\n%s", resolved, again)
+	}
+}
+
+func TestDevicesAndBench(t *testing.T) {
+	for want, args := range map[string][]string{
+		"FLOAT64":         {"island", "devices"},
+		"M evaluations/s": {"island", "bench", "--device=" + testkit.Device(), "--set=stop.time=50ms"},
+	} {
+		if got := start(t, args...).exits(0).stdout.String(); !strings.Contains(got, want) {
+			t.Errorf("%v printed %s", args, got)
+		}
+	}
+}

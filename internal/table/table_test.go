@@ -1,0 +1,97 @@
+package table
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/skerry-ea/skerry/internal/testkit"
+)
+
+func read(text string, options Options) (string, error) {
+	names := []string{"time", "y"}
+	t, err := Open([]byte(text), names)
+	if err != nil {
+		return "", err
+	}
+	var columns []int
+	for _, name := range names {
+		at, err := t.Find(name)
+		if err != nil || at < 0 {
+			return "", fmt.Errorf("no column %s in %q: %w", name, t.Header, err)
+		}
+		columns = append(columns, at)
+	}
+	numbers, dropped, err := t.Numbers(columns, options)
+	return fmt.Sprint(numbers, dropped), err
+}
+
+func TestFilesAsPeopleSaveThem(t *testing.T) {
+	const clean = "time,y\n1,-0.5\n2,1234.5\n"
+	for name, text := range map[string]string{
+		"clean":            clean,
+		"Windows":          "\ufefftime,y\r\n1,-0.5\r\n2,1234.5",
+		"old Mac":          strings.ReplaceAll(clean, "\n", "\r"),
+		"UTF-16":           testkit.Must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)),
+		"German":           "sep=;\n\"time\";\"y\"\n1;-0,5\n2;1.234,5\n",
+		"French":           "time\ty\n1\t\u22120,5\n2\t1\u202f234,5\n",
+		"quoted commas":    "time,y\n1,\"-0,5\"\n2,\"1234,5\"\n",
+		"thousands":        "time,y\n1,-.5\n2,\"1,234.5\"\n",
+		"aligned":          "y against time\n  time \t y\n  1.   -5E-1 \n +2   1234.5\n",
+		"NumPy":            "# time y\n1 -0.5\n2 1234.5\n",
+		"title":            "Run 7: time, y,,\n,,\n\n Y ,note, Time\n-0.5,\"a, \"\"b\"\"\nc\",1\n,,\n1234.5,2026-01-02,2\n\n",
+		"comments":         "# time, y\n# it's \"raw\n" + clean + "# end\n",
+		"closing commas":   "time,y,\n1,-0.5,\n2,1234.5,\n",
+		"unnamed index":    ",time,y\n#1,1,-0.5\n#2,2,1234.5\n",
+		"exact name first": "time,Y,y\n1,9,-0.5\n2,9,1234.5\n",
+	} {
+		if got, err := read(text, Options{}); got != "[[1 2] [-0.5 1234.5]] 0" {
+			t.Errorf("%s: %s, %v", name, got, err)
+		}
+	}
+}
+
+func TestOptionsAndMissingValues(t *testing.T) {
+	for _, c := range []struct {
+		text    string
+		options Options
+		want    string
+	}{
+		{"time,y,z\n1,2,NA\n,3,1\n4,n/a,1\n5,***,1\n", Options{Missing: []string{"***"}}, "[[1] [2]] 3"},
+		{"time,y\n1,1.234\n", Options{}, "[[1] [1.234]] 0"},
+		{"time;y\n1;1,234\n", Options{}, "[[1] [1.234]] 0"},
+		{"time;y\n1;1.234\n", Options{Decimal: ","}, "[[1] [1234]] 0"},
+		{"time;y\n1;1.234\n", Options{Decimal: "."}, "[[1] [1.234]] 0"},
+	} {
+		if got, err := read(c.text, c.options); got != c.want {
+			t.Errorf("%q: %s, %v; want %s", c.text, got, err, c.want)
+		}
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	for text, want := range map[string]string{
+		"":                              "empty",
+		"PK\x03\x04\x00":                "not a text file",
+		"time,y\n":                      "no complete row",
+		"time,y\n1,2\n\n3,4 kg\n":       `line 4: column "y": "4 kg" is not a number`,
+		"time,y\n1,inf\n":               "not a number",
+		"time,y\n1,0x10\n":              "not a number",
+		"title\ntime,y\n1,0,5\n":        "line 3: this row has 3 value(s), but the header on line 2 names 2",
+		"time y z\n1 2\n":               "line 2: this row has 2",
+		"time;y\n1;0.5\n2;0,5\n":        `line 3: column "y": "0,5" has another decimal mark than "0.5" on line 2`,
+		"time;y\n1;1.234\n":             "set data.decimal",
+		"time\ty\n1\t1,234\n":           "set data.decimal",
+		"time,y,y\n1,2,3\n":             "could be column 2",
+		"time,y\n1,\"2\n3,4\n":          "line 2",
+		"time,y\n1,2\ntime,y\n3,4\n":    "line 3",
+		"time,y\nseconds,metres\n1,2\n": "line 2",
+		"time,y\n1,2\n#N/A,4\n5,6\n":    "line 3",
+	} {
+		if got, err := read(text, Options{}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: %s, %v; want %s", text, got, err, want)
+		}
+	}
+}
