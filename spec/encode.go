@@ -1,12 +1,12 @@
 package spec
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"reflect"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -49,7 +49,11 @@ func entryOf(key string, value reflect.Value) entry {
 			e.inner = append(e.inner, entry{key: name, scalar: quote(v[name])})
 		}
 	case []string:
-		e.scalar = asJSON(v)
+		e.scalar = "["
+		for _, word := range v {
+			e.scalar += strconv.Quote(word) + ", "
+		}
+		e.scalar = strings.TrimSuffix(e.scalar, ", ") + "]"
 	case Stall:
 		e.scalar = fmt.Sprint(v.Generations)
 		if v.Time != 0 {
@@ -82,13 +86,5 @@ func quote(text string) string {
 	if plain.MatchString(text) && !strings.EqualFold(text, "null") {
 		return text
 	}
-	return asJSON(text)
-}
-
-func asJSON(v any) string {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(v) // Strings always encode.
-	return strings.TrimSpace(text.String())
+	return strconv.Quote(text) // Go's escapes are YAML's too.
 }

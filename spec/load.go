@@ -43,7 +43,8 @@ func Parse(path string, text []byte, overrides ...string) (*Run, error) {
 	if err != nil || strings.ContainsRune(decoded, 0) {
 		return nil, &Error{File: path, Message: "not a text file; save it in UTF-8"}
 	}
-	decoded = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(decoded)
+	// Text pasted from a web page is often indented with no-break spaces.
+	decoded = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(decoded)
 	file := &source{name: path, lines: strings.Split(decoded, "\n")}
 	root, err := readTree(file, decoded)
 	if err != nil {

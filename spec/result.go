@@ -145,7 +145,8 @@ func (vs Values) MarshalJSON() ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		entries = append(entries, fmt.Appendf(nil, "%s:%s", asJSON(v.Name), text))
+		name, _ := json.Marshal(v.Name) // A string always encodes.
+		entries = append(entries, fmt.Appendf(nil, "%s:%s", name, text))
 	}
 	return fmt.Appendf(nil, "{%s}", bytes.Join(entries, []byte(","))), nil
 }

@@ -62,7 +62,7 @@ func TestParse(t *testing.T) {
 		Stop: Stop{Evaluations: 1e6, Time: 90 * time.Second, Stall: Stall{Time: 2 * time.Minute}, Target: new(0.0), Converged: new(true)},
 	}
 	utf16 := testkit.Must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(full))
-	for _, text := range []string{full, "\ufeff" + strings.ReplaceAll(full, "\n", "\r\n"), utf16, "---\n" + full, string(want.YAML())} {
+	for _, text := range []string{full, "\ufeff" + strings.ReplaceAll(full, "\n", "\r\n"), utf16, strings.ReplaceAll(full, "  ", "\u00a0 "), "---\n" + full, string(want.YAML())} {
 		sameRun(t, testkit.Must(Parse("/dir/test.yaml", []byte(text))), want)
 	}
 }
@@ -104,8 +104,9 @@ func TestRefusals(t *testing.T) {
 	}
 	for text, want := range map[string]string{
 		"":                                                            "test.yaml: the run needs one of",
+		"variables:\n\tx: [0, 1]":                                     "not tabs",
 		"just words":                                                  "a run file must be a mapping",
-		minimal + "algoritm: ga":                                      `:4:1: unknown key "algoritm" (did you mean "algorithm"?)`,
+		minimal + "algorihtm: ga":                                     `:4:1: unknown key "algorihtm" (did you mean "algorithm"?)`,
 		minimal + "stop: {tmie: 1s}":                                  `:4:8: unknown key "stop.tmie" (did you mean "time"?)`,
 		minimal + "stop: {time: 60}":                                  ":4:14: stop.time must be a time above zero with its unit",
 		minimal + "stop: {generations: 0}":                            "from 1 up",

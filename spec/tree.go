@@ -77,7 +77,11 @@ func readTree(from *source, text string) (*node, error) {
 	}
 	file, err := parser.Parse(tokens, 0)
 	if bad := yaml.Error(nil); errors.As(err, &bad) {
-		return nil, r.at(bad.GetToken()).errorf("not valid YAML: %s", bad.GetMessage())
+		fault := r.at(bad.GetToken()).errorf("not valid YAML: %s", bad.GetMessage())
+		if strings.HasPrefix(strings.TrimLeft(fault.text, " "), "\t") {
+			fault.Message = "not valid YAML: indent with spaces, not tabs"
+		}
+		return nil, fault
 	} else if err != nil {
 		return nil, r.at(nil).errorf("not valid YAML: %v", err)
 	}

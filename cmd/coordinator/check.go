@@ -40,6 +40,9 @@ func checkCommand() *cobra.Command {
 		if !p.Bounds.Contains(genes) {
 			command.PrintErrln("note: the point is outside the bounds")
 		}
+		for _, note := range p.Notes() {
+			command.PrintErrln("note:", note)
+		}
 		_, err = fmt.Fprintln(command.OutOrStdout(), p.Objective(p.Score(genes).Fitness))
 		return err
 	}

@@ -1,7 +1,6 @@
 package convergence
 
 import (
-	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -127,13 +126,10 @@ func (t *Tracker) Result() spec.Result {
 	result := spec.Result{
 		Format: spec.ResultFormat, Name: p.Run.Name, Seed: *p.Run.Seed, Objective: math.NaN(),
 		Evaluations: t.evaluations(), Seconds: t.elapsed.Round(time.Millisecond).Seconds(), Islands: []spec.IslandResult{},
+		Notes: p.Notes(),
 	}
 	if t.best != nil {
 		result.Objective, result.Feasible, result.Variables = p.Objective(t.best.Fitness), true, p.Values(t.best.Genes)
-	}
-	if p.Data.Dropped > 0 {
-		result.Notes = append(result.Notes, fmt.Sprintf("%d row(s) of the data have a missing value and were left out; %d were used",
-			p.Data.Dropped, p.Data.Rows()))
 	}
 	for _, slot := range slices.Sorted(maps.Keys(t.islands)) {
 		i := t.islands[slot]

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
+	"fmt"
 	"slices"
 
 	"github.com/skerry-ea/skerry/internal/core"
@@ -71,6 +72,14 @@ func (p *Problem) Values(genes []float64) (values spec.Values) {
 		genes = genes[v.Genes():]
 	}
 	return values
+}
+
+// Notes is what a reader of any answer should know about the problem.
+func (p *Problem) Notes() []string {
+	if p.Data.Dropped == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("%d row(s) of the data have a missing value and were left out; %d were used", p.Data.Dropped, p.Data.Rows())}
 }
 
 // Digest identifies what is being solved, whatever the search: two runs with
