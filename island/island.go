@@ -5,6 +5,7 @@
 package island
 
 import (
+	"encoding"
 	"fmt"
 	"math"
 	"slices"
@@ -28,6 +29,8 @@ type engine interface {
 	Candidates(n int) ([][]float64, error)
 	Emigrants() ([][]float64, error)
 	Admit(migrants [][]float64) (int, error)
+	Snapshot() (encoding.BinaryMarshaler, error)
+	Restore(snapshot []byte) error
 	Close()
 }
 
@@ -53,10 +56,9 @@ type Island struct {
 	engine  engine
 	link    link
 
-	report  core.Report
-	record  core.Fitness // the best at the last gain
-	sentAt  time.Time
-	noPlace int64 // migrants that the engine had no room for
+	report core.Report  // without the counts of the engine and the link
+	record core.Fitness // the best at the last gain
+	sentAt time.Time
 }
 
 // rescored is how many of the device's best the host scores again after a round.
@@ -93,8 +95,8 @@ func (i *Island) Report() core.Report {
 	r := i.report
 	r.Progress = i.engine.Progress()
 	if i.link != nil {
-		r.Sent, r.Dropped = i.link.Counts()
-		r.Dropped += i.noPlace
+		sent, dropped := i.link.Counts()
+		r.Sent, r.Dropped = r.Sent+sent, r.Dropped+dropped
 	}
 	return r
 }
@@ -159,6 +161,12 @@ func (i *Island) rescore(generation int64) error {
 	return nil
 }
 
+// StartFrom puts points that are known to be good among the population.
+func (i *Island) StartFrom(points [][]float64) error {
+	_, err := i.engine.Admit(slices.DeleteFunc(points, func(genes []float64) bool { return !i.problem.Bounds.Contains(genes) }))
+	return err
+}
+
 func (i *Island) admit() error {
 	if i.link == nil {
 		return nil
@@ -166,7 +174,7 @@ func (i *Island) admit() error {
 	migrants := i.link.Receive()
 	admitted, err := i.engine.Admit(migrants)
 	i.report.Received += int64(admitted)
-	i.noPlace += int64(len(migrants) - admitted)
+	i.report.Dropped += int64(len(migrants) - admitted)
 	return err
 }
 

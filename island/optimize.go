@@ -43,7 +43,8 @@ func Optimize(ctx context.Context, run *spec.Run, opts ...Option) (*spec.Result,
 	}
 	defer island.Close()
 
-	tracker := convergence.NewTracker(p, 1)
+	tracker := convergence.NewTracker(p)
+	tracker.Plan(0)
 	stop, err := island.evolveAlone(ctx, tracker)
 	if err != nil {
 		return nil, err

@@ -33,6 +33,8 @@ type Engine struct {
 	kept     int
 	exchange int64 // generations between exchanges among demes, or 0
 	sendBest bool
+	method   string
+	bounds   core.Bounds
 
 	evaluations int64
 	standings   []standing
@@ -55,12 +57,12 @@ func newInShape(c Config, s shape) (*Engine, error) {
 	r := newRecipe(algorithm, c.Run.Migration, s.genes)
 	e := &Engine{
 		device: newResident(c, s, r), lives: newLives(c, algorithm, s.demes), kept: r.kept,
-		sendBest: c.Run.Migration.Send == "best", offered: core.Worst(),
+		sendBest: c.Run.Migration.Send == "best", offered: core.Worst(), method: c.Run.Algorithm.Name, bounds: c.Bounds,
 	}
 	if s.demes > 1 {
 		e.exchange = *c.Run.Migration.BetweenDemes
 	}
-	e.device.seed(e.lives.beginAll(), e.lives.demes)
+	e.device.seed(e.lives.beginAll(0), e.lives.demes)
 	// Some drivers compile a kernel at its first launch, which is start-up too.
 	e.device.evolve(0)
 	e.device.admit(0, nil)

@@ -50,9 +50,9 @@ func newLives(c Config, a spec.Algorithm, demes int) lives {
 	return l
 }
 
-func (l *lives) beginAll() (all []int) {
+func (l *lives) beginAll(generation int64) (all []int) {
 	for d := range l.demes {
-		l.begin(d, 0)
+		l.begin(d, generation)
 		all = append(all, d)
 	}
 	return all

@@ -14,14 +14,15 @@ type resident struct {
 	shape
 	queue      *clgpu.Queue
 	stream     core.Stream
+	traits     int
 	migrants   int
 	generation int64
 
 	seedKernel, evolveKernel, surveyKernel, admitKernel *clgpu.Kernel
 
-	tables, bounds, rates, data, memories clgpu.Reals
-	champions, standings, outbox, inbox   clgpu.Reals
-	shapes, listed                        *clgpu.Buffer[uint32]
+	current, spare, memories, bounds, rates, data clgpu.Reals
+	champions, standings, outbox, inbox           clgpu.Reals
+	shapes, listed                                *clgpu.Buffer[uint32]
 }
 
 // standing is how a deme stood at the last survey.
@@ -35,10 +36,10 @@ const standingReals = 5
 
 func newResident(c Config, s shape, r *recipe) *resident {
 	q := clgpu.Open(c.Device)
-	p := &resident{shape: s, queue: q, stream: c.Stream, migrants: c.Run.Migration.Migrants}
+	p := &resident{shape: s, queue: q, stream: c.Stream, traits: r.traits, migrants: c.Run.Migration.Migrants}
 	reals := func(n int) clgpu.Reals { return clgpu.NewReals(q, s.Dialect, n) }
 
-	p.tables = reals(s.demes * 2 * s.table(r.traits))
+	p.current, p.spare = reals(s.demes*s.table(p.traits)), reals(s.demes*s.table(p.traits))
 	p.memories, p.standings = reals(s.demes*2), reals(s.demes*standingReals)
 	p.outbox, p.inbox = reals(s.demes*p.migrants*p.record()), reals(s.size/2*p.record())
 	p.shapes, p.listed = clgpu.NewBuffer[uint32](q, s.demes*2), clgpu.NewBuffer[uint32](q, s.demes*2)
@@ -59,7 +60,7 @@ func (p *resident) record() int { return p.genes + 2 }
 
 func (p *resident) launch(k *clgpu.Kernel, groups int, args ...any) {
 	k.Launch(groups, p.items, append([]any{
-		p.tables, p.shapes, p.bounds, p.rates, p.stream.Seed, uint32(p.stream.Slot), uint64(p.generation),
+		p.current, p.spare, p.shapes, p.bounds, p.rates, p.stream.Seed, uint32(p.stream.Slot), uint64(p.generation),
 	}, args...)...)
 }
 
@@ -78,12 +79,16 @@ func (p *resident) seed(listed []int, all []deme) {
 	}
 	p.shapes.Write(0, shapes)
 	p.listed.Write(0, orders)
-	p.launch(p.seedKernel, len(listed), p.memories, p.champions, p.listed)
+	if len(listed) > 0 {
+		p.launch(p.seedKernel, len(listed), p.memories, p.champions, p.listed)
+	}
 }
 
 func (p *resident) evolve(generations int64) {
 	p.launch(p.evolveKernel, p.demes, p.memories, p.champions, p.data, uint32(generations))
-	p.generation += generations
+	if p.generation += generations; generations%2 == 1 {
+		p.current, p.spare = p.spare, p.current
+	}
 }
 
 func (p *resident) survey() {

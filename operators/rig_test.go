@@ -41,7 +41,6 @@ type rig struct {
 	*Engine
 	t       *testing.T
 	problem *problem.Problem
-	traits  int
 }
 
 type member struct {
@@ -61,20 +60,20 @@ func newRig(t *testing.T, f form, overrides ...string) rig {
 	f(&s)
 	e := testkit.Must(newInShape(c, s))
 	t.Cleanup(e.Close)
-	return rig{e, t, p, newRecipe(algorithmOf(p.Run), p.Run.Migration, s.genes).traits}
+	return rig{e, t, p}
 }
 
 // table locates the current table of a deme.
 func (r rig) table(deme int) (at, length int) {
-	length = r.device.table(r.traits)
-	return (2*deme + int(r.device.generation%2)) * length, length
+	length = r.device.table(r.device.traits)
+	return deme * length, length
 }
 
 // set gives every deme the same members. Traits stay as they are.
 func (r rig) set(at func(i int) member) rig {
 	columns := r.device.capacity()
 	start, length := r.table(0)
-	table := r.device.tables.Read(start, length)
+	table := r.device.current.Read(start, length)
 	for i := range r.device.size {
 		m := at(i)
 		for j, x := range slices.Concat(m.genes, m.traits) {
@@ -86,13 +85,13 @@ func (r rig) set(at func(i int) member) rig {
 	}
 	for deme := range r.device.demes {
 		start, _ = r.table(deme)
-		r.device.tables.Write(start, table)
+		r.device.current.Write(start, table)
 	}
 	return r
 }
 
 func (r rig) deme(deme int) []member {
-	rows := slices.Collect(slices.Chunk(r.device.tables.Read(r.table(deme)), r.device.capacity()))
+	rows := slices.Collect(slices.Chunk(r.device.current.Read(r.table(deme)), r.device.capacity()))
 	members := make([]member, r.lives.demes[deme].size)
 	for i := range members {
 		var column []float64

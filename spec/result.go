@@ -28,7 +28,8 @@ type Result struct {
 	Evaluations int64          `json:"evaluations"`
 	Seconds     float64        `json:"seconds"` // of evolution, without start-up
 	Islands     []IslandResult `json:"islands"`
-	Notes       []string       `json:"notes,omitempty"` // what a reader of the answer should know
+	Rejected    int64          `json:"rejected,omitempty"` // messages that the coordinator dropped
+	Notes       []string       `json:"notes,omitempty"`    // what a reader of the answer should know
 }
 
 // IslandResult is one island's part in a run.
@@ -41,6 +42,7 @@ type IslandResult struct {
 	Generations int64     `json:"generations"`
 	Evaluations int64     `json:"evaluations"`
 	Restarts    int64     `json:"restarts"`
+	Checkpoint  int64     `json:"checkpoint,omitempty"` // the generation of its newest one
 
 	// Migrants to and from other islands.
 	Sent     int64 `json:"sent"`

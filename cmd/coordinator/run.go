@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -23,14 +24,18 @@ func runCommand() *cobra.Command {
 		Example: "  coordinator run examples/decay.yaml\n  coordinator run examples/rastrigin.yaml --set algorithm=ga --set stop.time=10s",
 		Args:    cobra.ExactArgs(1),
 	}
-	c := coordinator.Config{Token: grid.Token(os.Getenv(grid.TokenVariable)), Progress: os.Stderr}
+	c := coordinator.Config{Access: grid.Access{Token: grid.Token(os.Getenv(grid.TokenVariable))}, Args: os.Args, Progress: os.Stderr}
 	flags := command.Flags()
 	overrides := setFlag(command)
 	islands := flags.Int("islands", 0, "islands to start here; 0 waits for others to join (default: one a GPU, else two)")
 	asJSON := flags.Bool("json", false, "print result.json and nothing else")
 	flags.StringVar(&c.Device, "device", "", "gpu, cpu, an index or a part of a name (default: every GPU, else the CPU)")
-	flags.StringVar(&c.Out, "out", "", "folder for the results (default: a new one under runs/)")
+	flags.StringVar(&c.Out, "out", "", "folder for the results; a run that is there is resumed (default: a new one under runs/)")
 	flags.StringVar(&c.Listen, "listen", "127.0.0.1:0", "HOST:PORT for islands to join; port 0 takes a free one")
+	flags.StringVar(&c.Access.URL, "nats", "", "URL of an outside NATS server with JetStream, or several with commas")
+	flags.IntVar(&c.Replicas, "replicas", 0, "copies of the checkpoints under --nats (default: 3 in a cluster, else 1)")
+	c.Access.AddFlags(flags, "the embedded server's certificate, or under --nats, of a client certificate")
+	flags.DurationVar(&c.CheckpointEvery, "checkpoint", 30*time.Second, "time between an island's checkpoints")
 	flags.StringVar(&c.Advertise, "advertise", "", "this machine's address as islands see it, if it listens on several")
 	flags.StringVar(&c.HTTP, "http", "127.0.0.1:0", "HOST:PORT for the status page; port 0 takes a free one")
 	flags.BoolVar(&c.JSONLog, "log-json", false, "write the log's JSON lines to standard error, in place of progress")
@@ -38,6 +43,12 @@ func runCommand() *cobra.Command {
 	command.RunE = func(command *cobra.Command, args []string) (err error) {
 		if *islands < 0 || *islands > maxLocalIslands {
 			return cli.Refuse("--islands must be from 0 to %d", maxLocalIslands)
+		}
+		if c.Access.URL != "" && flags.Changed("listen") {
+			return cli.Refuse("give --listen for the embedded server or --nats for an outside one, not both")
+		}
+		if c.CheckpointEvery <= 0 {
+			return cli.Refuse("--checkpoint must be above zero")
 		}
 		if flags.Changed("islands") {
 			c.Islands = islands

@@ -24,26 +24,29 @@ func joinCommand() *cobra.Command {
 		Example: "  " + grid.TokenVariable + "=$(cat runs/decay/token) island join nats://10.0.0.5:4222",
 		Args:    cobra.ExactArgs(1),
 	}
+	c := worker.Config{Access: grid.Access{Token: grid.Token(os.Getenv(grid.TokenVariable))}, Log: cli.NewLog(os.Stderr)}
 	flags := command.Flags()
 	device := deviceFlag(command)
-	slot := flags.Uint16("slot", 0, "the island's identity in the run (default: the lowest that is free)")
-	patience := flags.Duration("patience", 5*time.Minute, "give up after this long without a coordinator")
-	local := flags.Bool("local", false, "stop when standard input closes")
+	slot := flags.Uint16("slot", 0, "the slot to take, from its holder if it has one (default: the lowest that is free)")
+	flags.StringVar(&c.Run, "run", "", "the run to join, where several with one token share a server")
+	flags.BoolVar(&c.Stay, "stay", false, "when a run ends, wait for the next at this address")
+	flags.DurationVar(&c.Patience, "patience", 5*time.Minute, "give a run up after this long without its coordinator")
+	c.Access.AddFlags(flags, "a client certificate, if the server asks for one")
+	flags.BoolVar(&c.Local, "local", false, "the coordinator's own island, which stops when standard input closes")
 	flags.Lookup("local").Hidden = true
 
 	command.RunE = func(command *cobra.Command, args []string) (err error) {
-		c := worker.Config{
-			URL: args[0], Token: grid.Token(os.Getenv(grid.TokenVariable)), Patience: *patience, Log: cli.NewLog(os.Stderr),
-		}
-		if c.Token == "" {
+		switch {
+		case c.Access.Token == "":
 			return cli.Refuse("set %s to the run's token, which is in the file \"token\" in its --out folder", grid.TokenVariable)
-		}
-		if flags.Changed("slot") {
+		case c.Run != "" && !grid.IsName(c.Run):
+			return cli.Refuse("--run takes the 16 hexadecimal digits that the coordinator prints")
+		case flags.Changed("slot"):
 			c.Slot = new(int(*slot))
 		}
 		ctx := command.Context()
-		if *local {
-			ctx = untilClosed(ctx, os.Stdin)
+		if c.Access.URL = args[0]; c.Local {
+			ctx, c.Access.URL = untilClosed(ctx, os.Stdin), os.Getenv(grid.URLVariable)
 		}
 		if c.Device, err = clgpu.Best(*device); err != nil {
 			return err

@@ -16,7 +16,7 @@ func (t *Tracker) Allowance(slot int) int64 {
 		return math.MaxInt64
 	}
 	i, free := t.island(slot), t.ungranted()
-	if i.state != spec.Running {
+	if i.state != spec.Running || i.Next == 0 {
 		return i.granted
 	}
 	share := free
@@ -28,6 +28,9 @@ func (t *Tracker) Allowance(slot int) int64 {
 	}
 	return i.granted
 }
+
+// Granted is the last allowance that a slot got under a budget.
+func (t *Tracker) Granted(slot int) int64 { return t.island(slot).granted }
 
 // ungranted is the part of the budget that no island has used or may use.
 // A lost island may still be using its grant.
@@ -43,17 +46,18 @@ func (t *Tracker) ungranted() int64 {
 	return max(0, free)
 }
 
-// spent reports whether no island at work can afford another generation.
-func (t *Tracker) spent() bool {
-	slots := t.AtWork()
-	if t.problem.Run.Stop.Evaluations == 0 || len(slots) == 0 {
+// spent reports whether there are islands, and none can afford another generation.
+func (t *Tracker) spent() (spent bool) {
+	if t.problem.Run.Stop.Evaluations == 0 {
 		return false
 	}
 	free := t.ungranted()
-	for _, slot := range slots {
-		if i := t.islands[slot]; max(0, i.granted-i.Evaluations)+free >= i.Next {
-			return false
+	for _, i := range t.islands {
+		if i.awaited() {
+			if spent = max(0, i.granted-i.Evaluations)+free < i.Next; !spent {
+				break
+			}
 		}
 	}
-	return true
+	return spent
 }

@@ -15,7 +15,7 @@ import (
 
 func newTracker(islands int, overrides ...string) *Tracker {
 	run := testkit.Must(spec.Parse("test", []byte("{variables: {x: [0, 1]}, minimize: x}"), overrides...))
-	t := NewTracker(testkit.Must(problem.New(run)), islands)
+	t := NewTracker(testkit.Must(problem.New(run)))
 	for slot := range islands {
 		t.SetState(slot, spec.Running)
 	}

@@ -1,6 +1,7 @@
 package convergence
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"slices"
@@ -28,17 +29,31 @@ type island struct {
 	core.Report
 	state   spec.State
 	granted int64
+	planned bool // if it goes, a successor will come
 }
 
 func (i *island) atWork() bool { return i.state == spec.Starting || i.state == spec.Running }
 
-// NewTracker follows a run that starts with islands in the slots below planned.
-func NewTracker(p *problem.Problem, planned int) *Tracker {
-	t := &Tracker{problem: p, islands: map[int]*island{}, planned: planned, record: core.Worst()}
-	for slot := range planned {
-		t.SetState(slot, spec.Starting)
-	}
-	return t
+// awaited reports whether the rules wait for the island.
+func (i *island) awaited() bool { return i.atWork() || i.planned }
+
+// NewTracker follows a new run.
+func NewTracker(p *problem.Problem) *Tracker {
+	return &Tracker{problem: p, islands: map[int]*island{}, record: core.Worst()}
+}
+
+// Plan says that a slot will have an island, and a successor to any that goes.
+func (t *Tracker) Plan(slot int) {
+	t.Replace(slot)
+	t.island(slot).planned = true
+	t.planned++
+}
+
+// Replace says that a new process is starting in a slot. What was granted to
+// the last one and not reported is free again.
+func (t *Tracker) Replace(slot int) {
+	i := t.island(slot)
+	i.state, i.granted = spec.Starting, i.Evaluations
 }
 
 func (t *Tracker) island(slot int) *island {
@@ -48,8 +63,7 @@ func (t *Tracker) island(slot int) *island {
 	return t.islands[slot]
 }
 
-// SetState records an island's state. Rules wait only for islands that are
-// starting or running.
+// SetState records an island's state.
 func (t *Tracker) SetState(slot int, state spec.State) { t.island(slot).state = state }
 
 // State is the state of the island in a slot; empty if there has been none.
@@ -78,28 +92,81 @@ func (t *Tracker) Elapse(d time.Duration) { t.elapsed += d }
 
 // Observe takes in an island's report.
 func (t *Tracker) Observe(slot int, r core.Report) {
-	if i := t.island(slot); r.Generation >= i.Generation {
-		i.Report = r
+	i := t.island(slot)
+	i.Report = merge(i.Report, r)
+	if r.Best != nil {
+		t.Offer(*r.Best)
 	}
-	if r.Best == nil || t.best != nil && !r.Best.Better(t.best.Fitness) {
+}
+
+// merge keeps the most of each count: a successor replays the work since the
+// checkpoint, and a report may come late.
+func merge(a, b core.Report) core.Report {
+	merged := b
+	if b.Generation < a.Generation {
+		merged = a
+		merged.Device, merged.Precision = b.Device, cmp.Or(b.Precision, a.Precision)
+	}
+	if merged.Best = b.Best; a.Fitness().Better(b.Fitness()) {
+		merged.Best = a.Best
+	}
+	merged.Evaluations, merged.Restarts, merged.Saved = max(a.Evaluations, b.Evaluations), max(a.Restarts, b.Restarts), max(a.Saved, b.Saved)
+	merged.Sent, merged.Received, merged.Dropped = max(a.Sent, b.Sent), max(a.Received, b.Received), max(a.Dropped, b.Dropped)
+	return merged
+}
+
+// Offer makes an individual the best, if it is.
+func (t *Tracker) Offer(candidate core.Individual) {
+	if !candidate.Better(t.Best()) {
 		return
 	}
-	t.best = r.Best
+	t.best = &candidate
 	t.history.add(t.sample())
 	if t.best.Gains(t.record) {
 		t.record, t.gainedAt = t.best.Fitness, t.elapsed
 	}
 }
 
+// Best is the fitness of the best individual so far.
+func (t *Tracker) Best() core.Fitness { return core.Report{Best: t.best}.Fitness() }
+
+// Saved is the generation of a slot's newest checkpoint.
+func (t *Tracker) Saved(slot int) int64 { return t.island(slot).Saved }
+
+// Leaders returns points for a joining island to start from: the best of up to
+// n islands. An island that has always been alone gets none, so that it replays
+// exactly, and nor do islands that are meant to be apart.
+func (t *Tracker) Leaders(n int) (leaders [][]float64) {
+	if t.Alone() && len(t.islands) == 1 || t.problem.Run.Migration.Topology == "none" {
+		return nil
+	}
+	var all []*core.Individual
+	for _, i := range t.islands {
+		if i.Best != nil && i.Best.Genes != nil && t.best.Better(i.Best.Fitness) {
+			all = append(all, i.Best)
+		}
+	}
+	if t.best != nil {
+		all = append(all, t.best)
+	}
+	slices.SortFunc(all, func(a, b *core.Individual) int { return core.Compare(a.Fitness, b.Fitness) })
+	for _, individual := range all[:min(n, len(all))] {
+		leaders = append(leaders, individual.Genes)
+	}
+	return leaders
+}
+
 // Verdict says why the run should stop. It is empty while it should go on.
 func (t *Tracker) Verdict() spec.StopReason {
-	var reports []core.Report
-	for _, slot := range t.AtWork() {
-		reports = append(reports, t.islands[slot].Report)
+	reports := make([]core.Report, 0, len(t.islands))
+	for _, i := range t.islands {
+		if i.awaited() {
+			reports = append(reports, i.Report)
+		}
 	}
 	stop, verdict := t.problem.Run.Stop, Verdict(t.problem, reports...)
 	switch {
-	case t.best != nil && OnTarget(t.problem, t.best.Fitness):
+	case OnTarget(t.problem, t.Best()):
 		return spec.StopTarget
 	case verdict != "":
 		return verdict
@@ -135,7 +202,7 @@ func (t *Tracker) Result() spec.Result {
 		i := t.islands[slot]
 		entry := spec.IslandResult{
 			Slot: slot, State: i.state, Device: i.Device, Precision: spec.Precision(i.Precision),
-			Generations: i.Generation, Evaluations: i.Evaluations, Restarts: i.Restarts,
+			Generations: i.Generation, Evaluations: i.Evaluations, Restarts: i.Restarts, Checkpoint: i.Saved,
 			Sent: i.Sent, Received: i.Received, Dropped: i.Dropped,
 		}
 		if i.Best != nil {

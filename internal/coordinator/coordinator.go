@@ -5,9 +5,11 @@ package coordinator
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
+	"sync/atomic"
 	"time"
 
 	"go.uber.org/zap"
@@ -21,114 +23,172 @@ import (
 
 // Config is what a coordinator is started with.
 type Config struct {
-	Run       *spec.Run
-	Islands   *int   // to start here; nil to suit the devices
-	Device    string // for those islands
-	Out       string // empty for a new folder under runs/
-	Token     grid.Token
-	Listen    string // for NATS
-	Advertise string // the address at which others reach this machine
+	Run             *spec.Run
+	Islands         *int   // to start here; nil to suit the devices
+	Device          string // for those islands
+	Out             string // empty for a new folder under runs/
+	CheckpointEvery time.Duration
+
+	Access    grid.Access // with no URL, NATS is embedded and the certificate is the server's
+	Replicas  int
+	Listen    string // for the embedded server
+	Advertise string // how others reach this machine
 	HTTP      string
-	Progress  io.Writer
-	JSONLog   bool // give Progress the log, in place of text for people
+
+	Args     []string // the command as typed
+	Progress io.Writer
+	JSONLog  bool // give Progress the log, in place of text for people
 }
 
 const (
 	tick = 100 * time.Millisecond
-	// farewell is how long the islands have to send their last reports.
-	farewell = 5 * time.Second
+	// farewell is how long the islands have for their last checkpoints and reports.
+	farewell = 20 * time.Second
 )
 
-// Run coordinates a run to its end. The result is nil if the run never began.
-// An error beside a result says why it is not a finished, feasible one.
-func Run(ctx context.Context, c Config) (*spec.Result, error) {
-	p, err := problem.New(c.Run)
-	if err != nil {
-		return nil, err
-	}
-	fleet, err := planFleet(ctx, c.Islands, c.Device)
-	if err != nil {
-		return nil, err
-	}
-	address, err := parseAddress(c.Listen, c.Advertise)
-	if err != nil {
-		return nil, err
-	}
-	out, err := createFolder(c.Out, p.Run, c.Token)
-	if err != nil {
-		return nil, err
-	}
-	defer out.close()
-	log, show := cli.NewLog(out.log), newDisplay(c.Progress)
-	if c.JSONLog {
-		log, show = cli.NewLog(io.MultiWriter(c.Progress, out.log)), newDisplay(io.Discard)
-	}
+// session is one coordinator's time with a run.
+type session struct {
+	Config
+	problem *problem.Problem
+	plan    *plan
+	address address
+	tls     *tls.Config
+	out     *folder
+	stored  *state // as it was found
 
-	roll := newRoll(p, fleet.size(), log)
-	page, err := statuspage.Serve(c.HTTP, string(out.token), roll.snapshot)
+	log     *zap.Logger
+	show    *display
+	roll    *roll
+	network *network
+	fleet   *fleet
+}
+
+// Run coordinates a run to its end, from where its folder says it was. The
+// result is nil if it never began. An error beside a result says why that is not
+// a finished, feasible one.
+func Run(ctx context.Context, c Config) (_ *spec.Result, err error) {
+	s := &session{Config: c}
+	if s.problem, err = problem.New(c.Run); err != nil {
+		return nil, err
+	}
+	if s.address, err = parseAddress(c.Listen, c.Advertise); err != nil {
+		return nil, err
+	}
+	if s.tls, err = serverTLS(c.Access); err != nil {
+		return nil, err
+	}
+	if s.plan, err = planIslands(ctx, c.Islands, c.Device); err != nil {
+		return nil, err
+	}
+	if s.out, err = lockFolder(c.Out, s.problem.Run.Name); err != nil {
+		return nil, err
+	}
+	defer s.out.unlock()
+	if s.stored, err = takeUp(s.out, s.problem, c.Run.Seed != nil); err != nil {
+		return nil, err
+	}
+	logFile, err := s.out.openLog("coordinator")
+	if err != nil {
+		return nil, err
+	}
+	defer logFile.Close()
+	s.log, s.show = cli.NewLog(logFile), newDisplay(c.Progress)
+	if c.JSONLog {
+		s.log, s.show = cli.NewLog(io.MultiWriter(c.Progress, logFile)), newDisplay(io.Discard)
+	}
+	if err := s.settleIn(); err != nil {
+		return nil, err
+	}
+	return s.serve(ctx)
+}
+
+// settleIn writes the state before anything that takeUp would refuse without it.
+func (s *session) settleIn() (err error) {
+	if err := s.out.prepareState(); err != nil {
+		return err
+	}
+	s.roll = newRoll(s.problem, s.stored, len(s.plan.devices), s.Config, s.out, s.log)
+	if err := s.roll.commit(); err != nil {
+		return err
+	}
+	if s.Access.Token, err = s.out.token(s.Access.Token); err != nil {
+		return err
+	}
+	return s.out.write("run.yaml", s.problem.Run.YAML(), 0o666)
+}
+
+func (s *session) serve(ctx context.Context) (*spec.Result, error) {
+	var opened atomic.Pointer[network]
+	page, err := statuspage.Serve(statuspage.Config{
+		Address: s.HTTP, Token: string(s.Access.Token), TLS: s.tls,
+		Snapshot: func() statuspage.Snapshot { return *s.roll.shown.Load() },
+		Ready:    func() bool { return opened.Load() != nil && opened.Load().conn.NATS.IsConnected() },
+	})
 	if err != nil {
 		return nil, err
 	}
 	defer page.Close()
-	network, err := openNetwork(ctx, address, out, roll, log)
-	if err != nil {
+	if s.network, err = s.openNetwork(ctx); err != nil {
 		return nil, err
 	}
-	defer network.close()
+	defer s.network.close()
+	opened.Store(s.network)
 
-	pageURL := address.url("http", page.Address())
-	log.Info("started", zap.String("name", p.Run.Name), zap.Uint64("seed", *p.Run.Seed), zap.String("nats", network.url),
-		zap.String("page", pageURL), zap.String("out", out.path), zap.String("advice", fleet.advice))
-	show.opening(p.Run.Name, fleet, pageURL, network.url, out)
-	fleet.start(network.url, out, roll)
-	s := session{roll: roll, network: network, fleet: fleet, show: show}
-	s.watch(ctx)
+	pageURL, joinCommand := pageURL(page.Scheme, page.Address(), s.Advertise), s.network.joinCommand()
+	s.log.Info("started", zap.String("name", s.problem.Run.Name), zap.Uint64("seed", s.stored.Seed), zap.String("join", joinCommand),
+		zap.String("page", pageURL), zap.String("out", s.out.path), zap.String("advice", s.plan.advice))
+	s.show.opening(s.roll.shown.Load().Result, s.plan, pageURL, joinCommand, s.out)
+	s.fleet = &fleet{plan: s.plan, access: s.network.access, run: s.stored.Run, out: s.out, roll: s.roll}
+	s.fleet.start()
+	defer context.AfterFunc(ctx, s.roll.interrupt)()
+	s.watch()
 	s.dismiss()
-	show.clear()
-	return conclude(ctx, roll.snapshot(), out, log)
+	return s.conclude(ctx)
 }
 
-// session is a run in progress.
-type session struct {
-	roll    *roll
-	network *network
-	fleet   *fleet
-	show    *display
+// review also kills a local island that is lost without having exited, so that
+// a successor can start.
+func (s *session) review() {
+	s.fleet.kill(s.roll.review(s.network.group.Has, s.network.conn.NATS.IsConnected()))
 }
 
 // watch returns when the run has ended.
-func (s session) watch(ctx context.Context) {
+func (s *session) watch() {
 	ticker := time.NewTicker(tick)
 	defer ticker.Stop()
 	for {
 		select {
-		case <-ctx.Done():
-			s.roll.interrupt()
-			return
 		case <-s.roll.ended:
 			return
 		case <-ticker.C:
-			s.roll.review(s.network.group.Has)
-			s.show.progress(s.roll.snapshot().Result)
+			s.review()
+			s.roll.commitIfDue()
+			s.show.progress(s.roll.shown.Load().Result)
 		}
 	}
 }
 
-// dismiss gathers the islands' last reports, and sees the local ones gone.
-func (s session) dismiss() {
+// dismiss gathers the islands' last checkpoints and reports, and sees the local ones gone.
+func (s *session) dismiss() {
 	deadline, cancel := context.WithTimeout(context.Background(), farewell)
 	defer cancel()
-	s.network.summon()
-	select {
-	case <-s.roll.emptied:
-	case <-deadline.Done():
+	if s.roll.final().Result.Stop == spec.StopInterrupted {
+		s.fleet.dismiss()
 	}
-	s.fleet.stop(deadline)
+	s.network.conn.Summon(s.stored.Run)
+	for deadline.Err() == nil && !s.roll.settled() {
+		time.Sleep(tick / 20)
+		s.review()
+	}
+	s.fleet.dismiss()
+	s.fleet.wait(deadline)
 }
 
-func conclude(ctx context.Context, final statuspage.Snapshot, out *folder, log *zap.Logger) (*spec.Result, error) {
-	result := &final.Result
-	log.Info("ended", zap.Any("result", result))
+func (s *session) conclude(ctx context.Context) (*spec.Result, error) {
+	unsaved := s.roll.commit()
+	final := s.roll.final()
+	unsaved = errors.Join(unsaved, s.out.save(*final))
+	result, resume := &final.Result, ""
 	var err error
 	switch {
 	case result.State == spec.Failed:
@@ -138,7 +198,12 @@ func conclude(ctx context.Context, final statuspage.Snapshot, out *folder, log *
 	case !result.Feasible:
 		err = spec.ErrNoFeasiblePoint
 	}
-	if unsaved := out.save(final); unsaved != nil {
+	if result.Stop == spec.StopInterrupted || result.State == spec.Failed && result.Evaluations > 0 {
+		resume = resumeCommand(s.Config, s.out)
+	}
+	s.log.Info("ended", zap.String("state", string(result.State)), zap.String("stop", string(result.Stop)), zap.Error(err), zap.String("resume", resume))
+	s.show.closing(resume)
+	if unsaved != nil {
 		err = errors.Join(err, fmt.Errorf("the result is not saved: %w", unsaved))
 	}
 	return result, err

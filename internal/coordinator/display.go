@@ -32,27 +32,32 @@ func newDisplay(to io.Writer) *display {
 	return d
 }
 
-func (d *display) opening(name string, f *fleet, pageURL, natsURL string, out *folder) {
+// opening says what runs where.
+func (d *display) opening(r spec.Result, p *plan, pageURL, joinCommand string, out *folder) {
 	var devices []string
-	for _, device := range f.devices {
+	for _, device := range p.devices {
 		if !slices.Contains(devices, device.Name) {
 			devices = append(devices, device.Name)
 		}
 	}
-	if f.size() > 0 {
-		fmt.Fprintf(d.to, "%s: %d island(s) on %s\n", name, f.size(), strings.Join(devices, ", "))
-	} else {
-		fmt.Fprintf(d.to, "%s: waiting for islands\n", name)
+	what := "waiting for islands"
+	if r.Stop != "" {
+		what = "the run has finished already; other stop settings would take it further"
+	} else if len(devices) > 0 {
+		what = fmt.Sprintf("%d island(s) on %s", len(p.devices), strings.Join(devices, ", "))
 	}
-	if f.advice != "" {
-		fmt.Fprintln(d.to, f.advice)
+	fmt.Fprintf(d.to, "%s: %s\n", r.Name, what)
+	if r.Evaluations > 0 && r.Stop == "" {
+		fmt.Fprintf(d.to, "resuming after %.1f s and %s evaluations\n", r.Seconds, humanize.Comma(r.Evaluations))
 	}
-	fmt.Fprintf(d.to, "status page  %s\nresults in   %s\n", pageURL, out.path)
+	if p.advice != "" {
+		fmt.Fprintln(d.to, p.advice)
+	}
 	token := "…"
-	if _, err := os.Stat(out.file("token")); err == nil {
+	if out.keepsToken {
 		token = "$(cat " + shellescape.Quote(out.file("token")) + ")"
 	}
-	fmt.Fprintf(d.to, "to join      %s=%s island join %s\n", grid.TokenVariable, token, natsURL)
+	fmt.Fprintf(d.to, "status page  %s\nresults in   %s\nto join      %s=%s %s\n", pageURL, out.path, grid.TokenVariable, token, joinCommand)
 }
 
 func (d *display) progress(r spec.Result) {
@@ -68,9 +73,13 @@ func (d *display) progress(r spec.Result) {
 	}
 }
 
-func (d *display) clear() {
+// closing clears the live line, and gives the command that resumes the run if there is one.
+func (d *display) closing(resumeCommand string) {
 	if d.terminal != nil {
 		fmt.Fprint(d.to, "\r\x1b[K")
+	}
+	if resumeCommand != "" {
+		fmt.Fprintf(d.to, "to resume    %s\n", resumeCommand)
 	}
 }
 

@@ -4,154 +4,122 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"runtime"
 	"strconv"
 	"strings"
 	"sync"
 	"syscall"
+	"time"
 
-	"github.com/skerry-ea/skerry/internal/cli"
 	"github.com/skerry-ea/skerry/internal/grid"
 )
 
-// fleet is the island processes that the coordinator starts on its own machine.
+const (
+	// maxStrikes is how many deaths in a row fail the run. A checkpoint, or a
+	// long life, starts the count again.
+	maxStrikes = 8
+	longLife   = 5 * time.Minute
+
+	firstBackoff, longestBackoff = 500 * time.Millisecond, 2 * time.Second
+)
+
+// fleet keeps the local islands running.
 type fleet struct {
-	program string
-	devices []device // by slot
-	advice  string   // on a GPU that OpenCL cannot see
+	*plan
+	access grid.Access
+	run    string
+	out    *folder
+	roll   *roll
 
-	running sync.WaitGroup
-	tethers []io.Closer // an island stops when its standard input closes
-	kill    context.CancelFunc
+	supervisors sync.WaitGroup
+	dismissed   context.Context // once it ends, the islands checkpoint and go
+	dismiss     context.CancelFunc
+
+	mu        sync.Mutex
+	processes map[int]*os.Process
 }
 
-// device is an entry of "island devices --json".
-type device struct {
-	Index int    `json:"index"`
-	Name  string `json:"name"`
-	GPU   bool   `json:"gpu"`
+func (f *fleet) start() {
+	f.processes = map[int]*os.Process{}
+	f.dismissed, f.dismiss = context.WithCancel(context.Background())
+	for i, slot := range f.roll.local {
+		threads := max(1, (runtime.GOMAXPROCS(0)+len(f.devices)-1-i)/len(f.devices))
+		f.supervisors.Go(func() { f.supervise(slot, f.devices[i], threads) })
+	}
 }
 
-// planFleet gives each island a device. By default there is an island for each
-// GPU, or two that share the CPU.
-func planFleet(ctx context.Context, islands *int, selector string) (f *fleet, err error) {
-	f = &fleet{}
-	if islands != nil && *islands == 0 {
-		return f, nil
-	}
-	if f.program, err = findIsland(); err != nil {
-		return nil, err
-	}
-	chosen, err := f.listDevices(ctx, selector)
-	if err != nil {
-		return nil, err
-	}
-	count := len(chosen)
-	if islands != nil {
-		count = *islands
-	} else if !chosen[0].GPU {
-		count, chosen = 2, chosen[:1]
-	}
-	for slot := range count {
-		f.devices = append(f.devices, chosen[slot%len(chosen)])
-	}
-	return f, nil
-}
-
-func findIsland() (string, error) {
-	if self, err := os.Executable(); err == nil {
-		if path, err := exec.LookPath(filepath.Join(filepath.Dir(self), "island")); err == nil {
-			return path, nil
+func (f *fleet) supervise(slot int, d device, threads int) {
+	for strikes := 1; ; strikes++ {
+		born, saved := time.Now(), f.roll.launching(slot)
+		how := f.live(slot, d, threads)
+		if f.roll.exited(slot, how) > saved || time.Since(born) > longLife {
+			strikes = 1
+		}
+		if strikes == maxStrikes {
+			f.roll.fail(fmt.Errorf("island %d died %d times in a row: %s", slot, strikes, how))
+		}
+		select {
+		case <-f.roll.ended:
+			return
+		case <-time.After(min(firstBackoff<<(strikes-1), longestBackoff)):
 		}
 	}
-	path, err := exec.LookPath("island")
+}
+
+// live runs one island process, and says how it ended.
+func (f *fleet) live(slot int, d device, threads int) string {
+	log, err := f.out.openLog(fmt.Sprintf("island-%d", slot))
 	if err != nil {
-		return "", errors.New(`the program "island" is neither beside the coordinator nor on PATH; "make build" builds both`)
-	}
-	return path, nil
-}
-
-func (f *fleet) listDevices(ctx context.Context, selector string) ([]device, error) {
-	output, err := exec.CommandContext(ctx, f.program, "devices", "--json", "--device", selector).Output()
-	var exit *exec.ExitError
-	switch {
-	case ctx.Err() != nil:
-		return nil, context.Cause(ctx)
-	case errors.As(err, &exit) && exit.ExitCode() == cli.BadInput:
-		return nil, cli.Refuse("%s", lastWords(exit.Stderr))
-	case errors.As(err, &exit):
-		return nil, fmt.Errorf("%s (island devices: %w)", lastWords(exit.Stderr), err)
-	case err != nil:
-		return nil, err
-	}
-	var listing struct {
-		Chosen []device `json:"chosen"`
-		Advice string   `json:"advice"`
-	}
-	if err := json.Unmarshal(output, &listing); err != nil || len(listing.Chosen) == 0 {
-		return nil, fmt.Errorf("%s does not list devices as Skerry's island does", f.program)
-	}
-	f.advice = listing.Advice
-	return listing.Chosen, nil
-}
-
-func (f *fleet) size() int { return len(f.devices) }
-
-// start starts the islands. The roll hears of each one's end, or failure to start.
-func (f *fleet) start(url string, out *folder, roll *roll) {
-	var ctx context.Context
-	ctx, f.kill = context.WithCancel(context.Background())
-	for slot := range f.devices {
-		command, err := f.launch(ctx, slot, url, out)
-		if err != nil {
-			roll.exited(slot, err.Error())
-			continue
-		}
-		f.running.Go(func() {
-			_ = command.Wait() // The state says the same.
-			log, _ := os.ReadFile(out.islandLog(slot))
-			roll.exited(slot, fmt.Sprintf("%s (%v; see %s)", lastWords(log), command.ProcessState, out.islandLog(slot)))
-		})
-	}
-}
-
-func (f *fleet) launch(ctx context.Context, slot int, url string, out *folder) (*exec.Cmd, error) {
-	log, err := os.Create(out.islandLog(slot))
-	if err != nil {
-		return nil, err
+		return err.Error()
 	}
 	defer log.Close()
-	command := exec.CommandContext(ctx, f.program, "join", url, "--local",
-		"--slot", strconv.Itoa(slot), "--device", strconv.Itoa(f.devices[slot].Index))
+	start, _ := log.Seek(0, io.SeekEnd)
+
+	command := exec.Command(f.program, append([]string{
+		"join", grid.Redact(f.access.URL), "--local", "--run", f.run, "--slot", strconv.Itoa(slot), "--device", strconv.Itoa(d.Index),
+	}, f.access.Flags()...)...)
 	command.Stdout, command.Stderr = log, log
-	// The last value of a name counts, so the user's own thread settings win.
-	threads := strconv.Itoa(max(1, (runtime.GOMAXPROCS(0)+f.size()-1-slot)/f.size()))
-	command.Env = append([]string{"POCL_MAX_PTHREAD_COUNT=" + threads}, os.Environ()...)
-	command.Env = append(command.Env, grid.TokenVariable+"="+string(out.token))
+	// The last value of a name counts, so the user's own thread setting wins.
+	command.Env = append([]string{"POCL_MAX_PTHREAD_COUNT=" + strconv.Itoa(threads)}, os.Environ()...)
+	command.Env = append(command.Env, grid.TokenVariable+"="+string(f.access.Token), grid.URLVariable+"="+f.access.URL)
 	// In a group of its own, Ctrl-C reaches it only by way of the coordinator.
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	tether, err := command.StdinPipe()
-	if err != nil {
-		return nil, err
+	if err == nil {
+		err = command.Start()
 	}
-	f.tethers = append(f.tethers, tether)
-	return command, command.Start()
+	if err != nil {
+		return err.Error()
+	}
+	f.mu.Lock()
+	f.processes[slot] = command.Process
+	f.mu.Unlock()
+	defer context.AfterFunc(f.dismissed, func() { _ = tether.Close() })()
+
+	_ = command.Wait() // The state says the same.
+	said, _ := io.ReadAll(io.NewSectionReader(log, start, 16<<20))
+	return fmt.Sprintf("%s (%v; see %s)", lastWords(said), command.ProcessState, log.Name())
 }
 
-// stop asks the islands to go, and kills those that are left at the deadline.
-func (f *fleet) stop(deadline context.Context) {
-	for _, tether := range f.tethers {
-		_ = tether.Close() // It is closed already if the island has gone.
+// kill ends the processes in those of the slots that are local.
+func (f *fleet) kill(slots []int) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, slot := range slots {
+		if process := f.processes[slot]; process != nil {
+			_ = process.Kill() // It may have gone already.
+		}
 	}
-	defer f.kill()
-	defer context.AfterFunc(deadline, f.kill)()
-	f.running.Wait()
+}
+
+// wait returns when the islands have gone, and kills those left at the deadline.
+func (f *fleet) wait(deadline context.Context) {
+	defer context.AfterFunc(deadline, func() { f.kill(f.roll.local) })()
+	f.supervisors.Wait()
 }
 
 // lastWords picks the cause out of what a process printed: the first line that

@@ -11,51 +11,80 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"time"
 
+	"github.com/gofrs/flock"
 	"github.com/google/renameio/v2"
 
 	"github.com/skerry-ea/skerry/internal/cli"
 	"github.com/skerry-ea/skerry/internal/grid"
 	"github.com/skerry-ea/skerry/internal/statuspage"
-	"github.com/skerry-ea/skerry/spec"
 )
 
-// folder is a run's --out folder.
+// folder is a run's --out folder, locked: two NATS servers on one store lose writes.
 type folder struct {
-	path  string
-	token grid.Token
-	log   *os.File
+	path       string
+	lock       *flock.Flock
+	keepsToken bool
 }
 
 func (f *folder) file(name ...string) string { return filepath.Join(f.path, filepath.Join(name...)) }
-func (f *folder) store() string              { return f.file("store") }
-func (f *folder) islandLog(slot int) string {
-	return f.file("logs", fmt.Sprintf("island-%d.log", slot))
-}
 
-// createFolder makes the folder, with the resolved run file, and a token unless one is given.
-func createFolder(path string, run *spec.Run, token grid.Token) (f *folder, err error) {
-	f = &folder{path: path, token: cmp.Or(token, grid.Token(rand.Text()))}
+// lockFolder makes the folder if need be; with no path, a new one named after the run.
+func lockFolder(path, name string) (f *folder, err error) {
+	f = &folder{path: path}
 	if path == "" {
-		f.path, err = newFolder(run.Name)
+		f.path, err = newFolder(name)
 	}
 	if err = cmp.Or(err, os.MkdirAll(f.path, 0o777)); err != nil {
 		return nil, fmt.Errorf("create the folder for the results: %w", err)
 	}
-	for _, name := range []string{"run.yaml", "result.json", "history.csv", "token"} {
-		if _, err := os.Lstat(f.file(name)); err == nil {
-			return nil, cli.Refuse("%s holds a %s already, which this run would overwrite; give another --out", f.path, name)
-		}
+	f.lock = flock.New(f.file("lock"))
+	if locked, err := f.lock.TryLock(); err != nil {
+		return nil, fmt.Errorf("lock %s: %w", f.path, err)
+	} else if !locked {
+		return nil, cli.Refuse("another coordinator is running in %s; stop it, or give another --out", f.path)
 	}
-	err = cmp.Or(os.MkdirAll(f.file("logs"), 0o777), renameio.WriteFile(f.file("run.yaml"), run.YAML(), 0o666))
-	if err == nil && token == "" {
-		err = renameio.WriteFile(f.file("token"), []byte(string(f.token)+"\n"), 0o600)
+	return f, nil
+}
+
+func (f *folder) unlock() { _ = f.lock.Close() } // The end of the process would do as well.
+
+// write replaces a file whole or not at all, and durably.
+func (f *folder) write(name string, data []byte, mode os.FileMode) error {
+	if err := renameio.WriteFile(f.file(name), data, mode, renameio.WithTempDir(f.file("state"))); err != nil {
+		return fmt.Errorf("cannot write %s: %w", f.file(name), err)
 	}
-	if err == nil {
-		f.log, err = os.Create(f.file("logs", "coordinator.log"))
+	return nil
+}
+
+// token returns the given token, or else the folder's, which it makes if there is none.
+func (f *folder) token(given grid.Token) (grid.Token, error) {
+	if given != "" {
+		return given, nil
 	}
-	return f, err
+	f.keepsToken = true
+	kept, err := os.ReadFile(f.file("token"))
+	if token := strings.TrimSpace(string(kept)); token != "" || err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return grid.Token(token), err
+	}
+	token := rand.Text()
+	return grid.Token(token), f.write("token", []byte(token+"\n"), 0o600)
+}
+
+// openLog opens a log to add to. One that has grown large is first set aside,
+// over the one set aside before.
+func (f *folder) openLog(name string) (*os.File, error) {
+	const large = 8 << 20
+	path := f.file("logs", name+".log")
+	if info, err := os.Stat(path); err == nil && info.Size() > large {
+		_ = os.Rename(path, path+".old") // At worst it grows on.
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return nil, err
+	}
+	return os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o666)
 }
 
 var unsafeInName = regexp.MustCompile(`[^\pL\pN_]+`)
@@ -72,8 +101,6 @@ func newFolder(name string) (string, error) {
 	}
 }
 
-func (f *folder) close() { _ = f.log.Close() }
-
 // save writes the result and the history, each whole or not at all.
 func (f *folder) save(s statuspage.Snapshot) error {
 	result, err := json.MarshalIndent(s.Result, "", "  ")
@@ -85,6 +112,6 @@ func (f *folder) save(s statuspage.Snapshot) error {
 		fmt.Fprintf(history, "%.4f,%d,%v\n", sample.Seconds, sample.Evaluations, sample.Objective)
 	}
 	return cmp.Or(
-		renameio.WriteFile(f.file("result.json"), append(result, '\n'), 0o666),
-		renameio.WriteFile(f.file("history.csv"), history.Bytes(), 0o666))
+		f.write("result.json", append(result, '\n'), 0o666),
+		f.write("history.csv", history.Bytes(), 0o666))
 }

@@ -3,12 +3,12 @@ package coordinator
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
+	"errors"
 	"fmt"
-	"net"
 	"slices"
-	"strconv"
+	"time"
 
-	"github.com/hashicorp/go-sockaddr"
 	"go.uber.org/zap"
 
 	"github.com/skerry-ea/skerry/internal/cli"
@@ -17,105 +17,152 @@ import (
 	"github.com/skerry-ea/skerry/internal/membership"
 )
 
-// address is where NATS listens, and the IP address at which it is reached.
-type address struct {
-	listen  *net.TCPAddr
-	reached string
-}
-
-func parseAddress(listen, advertise string) (a address, err error) {
-	if a.listen, err = net.ResolveTCPAddr("tcp", listen); err != nil {
-		return a, cli.Refuse("--listen takes HOST:PORT: %v", err)
-	}
-	if a.listen.IP == nil {
-		a.listen.IP = net.IPv4zero
-	}
-	switch {
-	case advertise != "":
-		ip, err := net.ResolveIPAddr("ip", advertise)
-		if err != nil {
-			return a, cli.Refuse("--advertise takes an address of this machine: %v", err)
-		}
-		a.reached = ip.String()
-	case !a.listen.IP.IsUnspecified():
-		a.reached = a.listen.IP.String()
-	default:
-		private, _ := sockaddr.GetPrivateIP() // Failing to find one gives "".
-		public, _ := sockaddr.GetPublicIP()
-		a.reached = cmp.Or(private, public, "127.0.0.1")
-	}
-	return a, nil
-}
-
-// url is how others reach a listener of this process.
-func (a address) url(scheme string, listener *net.TCPAddr) string {
-	host := listener.IP.String()
-	if listener.IP.IsUnspecified() {
-		host = a.reached
-	}
-	return scheme + "://" + net.JoinHostPort(host, strconv.Itoa(listener.Port))
-}
-
 // network is the coordinator's side of the grid: NATS, the store and gossip.
 type network struct {
-	url     string
-	run     string
-	conn    *grid.Conn
-	group   *membership.Group
-	closers []func()
+	access   grid.Access // as local islands use it too
+	run      string
+	embedded *server.Server // nil under --nats
+	conn     *grid.Conn
+	group    *membership.Group
+	closers  []func()
+}
+
+// serverTLS is the configuration for the embedded server and the page, or nil.
+func serverTLS(a grid.Access) (*tls.Config, error) {
+	if a.URL != "" || a.Certificate == "" && a.Key == "" {
+		return nil, nil
+	}
+	pair, err := tls.LoadX509KeyPair(a.Certificate, a.Key)
+	if err != nil {
+		return nil, cli.Refuse("--tls-cert and --tls-key: %v", err)
+	}
+	return &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS12}, nil
 }
 
 // openNetwork publishes the run, and lets the roll answer the islands.
-func openNetwork(ctx context.Context, a address, out *folder, roll *roll, log *zap.Logger) (_ *network, err error) {
-	n := &network{run: grid.NewName()}
+func (s *session) openNetwork(ctx context.Context) (_ *network, err error) {
+	n := &network{access: s.Access, run: s.stored.Run}
 	defer func() {
 		if err != nil {
 			n.close()
 			err = cmp.Or(context.Cause(ctx), err)
 		}
 	}()
-	embedded, err := server.Start(server.Config{
-		Host: a.listen.IP.String(), Port: a.listen.Port, Folder: out.store(), Password: out.token.Password(), Log: log.Named("nats"),
-	})
-	if err != nil {
-		return nil, err
+	if s.Access.URL == "" {
+		if err := n.embed(s); err != nil {
+			return nil, err
+		}
 	}
-	n.closers = append(n.closers, embedded.Close)
-	n.url = a.url("nats", &net.TCPAddr{IP: a.listen.IP, Port: embedded.Port()})
-	if n.conn, err = grid.Connect(n.url, out.token, log); err != nil {
-		return nil, fmt.Errorf("connect to NATS at %s: %w", n.url, err)
+	if n.conn, err = grid.Connect(n.access, s.log); err != nil {
+		return nil, fmt.Errorf("connect to NATS at %s: %w", grid.Redact(n.access.URL), err)
 	}
 	n.closers = append(n.closers, n.conn.Close)
+	if _, err := n.conn.Hello(ctx, n.run, grid.Hello{Look: true}); err == nil {
+		return nil, cli.Refuse("another coordinator is running this run at %s; stop it first", grid.Redact(n.access.URL))
+	}
+
+	self, host := grid.Coordinator{Name: grid.NewName()}, s.address.ip
+	if n.embedded == nil && s.Advertise == "" {
+		if host, err = n.conn.LocalHost(); err != nil {
+			return nil, err
+		}
+	}
 	if n.group, err = membership.Start(membership.Config{
-		Name: grid.NewName(), Slot: membership.NoSlot, Host: a.reached, Key: out.token.GossipKey(), Run: n.run, Log: log.Named("gossip"),
+		Name: self.Name, Slot: membership.NoSlot, Host: host, Key: n.access.Token.GossipKey(), Run: n.run, Log: s.log.Named("gossip"),
 	}); err != nil {
 		return nil, err
 	}
 	n.closers = append(n.closers, n.group.Close)
-	return n, n.publish(ctx, roll)
+	self.Gossip = n.group.Address()
+	return n, n.publish(ctx, s, self)
 }
 
-func (n *network) publish(ctx context.Context, roll *roll) error {
-	store, err := n.conn.CreateStore(ctx, n.run)
-	if err != nil {
-		return fmt.Errorf("create the run's store: %w", err)
+// embed starts the server. Left to choose a port, it takes the one that the
+// run's islands know, if that is free.
+func (n *network) embed(s *session) (err error) {
+	c := server.Config{
+		Host: s.address.listen.IP.String(), Port: cmp.Or(s.address.listen.Port, s.stored.Port), Folder: s.out.file("store"),
+		Password: n.access.Token.Password(), TLS: s.tls, Log: s.log.Named("nats"),
 	}
-	problem, err := store.PutProblem(ctx, roll.problem)
-	if err != nil {
-		return fmt.Errorf("store the problem: %w", err)
+	if n.embedded, err = server.Start(c); err != nil && c.Port != s.address.listen.Port {
+		s.log.Warn("islands from elsewhere will not find the run at its old port", zap.Error(err))
+		c.Port = 0
+		n.embedded, err = server.Start(c)
 	}
-	if err := n.conn.OnReport(n.run, roll.hear); err != nil {
+	if err != nil {
 		return err
 	}
-	gossip := n.group.Address()
-	return n.conn.OnHello(func(hello grid.Hello) grid.Welcome {
-		welcome := roll.admit(hello)
-		welcome.Run, welcome.Gossip, welcome.Problem = n.run, gossip, problem
-		return welcome
-	})
+	n.closers = append(n.closers, n.embedded.Close)
+	n.access.URL = url("nats", s.address.host, n.embedded.Port())
+	if s.tls != nil {
+		// With no authority given, its own clients trust exactly its certificate.
+		n.access = grid.Access{URL: url("tls", s.address.host, n.embedded.Port()), Token: s.Access.Token, CA: cmp.Or(s.Access.CA, s.Access.Certificate)}
+	}
+	return nil
 }
 
-func (n *network) summon() { n.conn.Summon(n.run) }
+func (n *network) publish(ctx context.Context, s *session, self grid.Coordinator) error {
+	store, err := n.conn.CreateStore(ctx, n.run, s.Replicas)
+	if err != nil {
+		return n.storeError("create the run's store in JetStream", err)
+	}
+	claim, err := store.ClaimRun(ctx, self.Name, s.stored.Epoch+1)
+	if err != nil {
+		return n.storeError("claim the run", err)
+	}
+	if self.Problem, err = store.PutProblem(ctx, s.problem); err != nil {
+		return n.storeError("store the problem", err)
+	}
+	self.Epoch = claim.Epoch
+	port := 0
+	if n.embedded != nil {
+		port = n.embedded.Port()
+	}
+	if err := s.roll.takeOffice(self, port, n.conn.Rejected); err != nil {
+		return err
+	}
+	guarding, stop := context.WithCancel(context.Background())
+	n.closers = append(n.closers, stop)
+	go n.guard(guarding, claim, s.roll)
+	return cmp.Or(
+		n.conn.OnReport(n.run, func(status grid.Status) (grid.Orders, error) { return s.roll.hear(status, n.group.Has(status.Name)) }),
+		n.conn.OnHello(n.run, s.roll.admit))
+}
+
+func (n *network) storeError(doing string, err error) error {
+	if grid.IsFull(err) || n.embedded != nil && !n.embedded.Storing() {
+		return fmt.Errorf("%w (%s: %w)", errStoreFull, doing, err)
+	}
+	return fmt.Errorf("%s: %w", doing, err)
+}
+
+// guard fails the run if this coordinator can no longer serve it.
+func (n *network) guard(ctx context.Context, claim *grid.Claim, roll *roll) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(time.Second):
+		}
+		switch {
+		case n.conn.NATS.IsClosed():
+			roll.fail(fmt.Errorf("NATS has closed the connection: %w", n.conn.NATS.LastError()))
+		case n.embedded != nil && !n.embedded.Storing():
+			roll.fail(errStoreFull)
+		case n.embedded == nil && errors.Is(claim.Check(ctx), grid.ErrSuperseded): // With a server of its own, the folder's lock is enough.
+			roll.fail(fmt.Errorf("the coordinator stands down: %w", grid.ErrSuperseded))
+		}
+	}
+}
+
+// joinCommand is what an island elsewhere runs.
+func (n *network) joinCommand() string {
+	command := "island join " + grid.Redact(n.access.URL)
+	if n.embedded == nil {
+		command += " --run " + n.run
+	}
+	return command
+}
 
 func (n *network) close() {
 	for _, closer := range slices.Backward(n.closers) {

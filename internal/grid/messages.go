@@ -13,42 +13,72 @@ import (
 	"github.com/skerry-ea/skerry/spec"
 )
 
-// Hello is an island asking to join.
+// Hello is an island asking to join, or anyone asking who is there.
 type Hello struct {
-	Name string `json:"name"`           // of the process; a new one at each start
-	Slot *int   `json:"slot,omitempty"` // nil for any
+	Look bool `json:"look,omitempty"` // only asking
+
+	Name  string `json:"name"`            // of the island; a new one each time that it joins
+	Slot  *int   `json:"slot,omitempty"`  // nil for any
+	Local bool   `json:"local,omitempty"` // the coordinator started it
+	Avoid string `json:"avoid,omitempty"` // a coordinator that it has done with
 }
 
 // Welcome is the coordinator's answer to a Hello.
 type Welcome struct {
-	Refusal  string `json:"refusal,omitempty"`
-	Finished bool   `json:"finished,omitempty"` // there is nothing left to join
+	Run         string      `json:"run"`
+	Coordinator Coordinator `json:"coordinator"`
 
-	Run     string `json:"run"`
-	Slot    int    `json:"slot"`
-	Gossip  string `json:"gossip"` // the coordinator's memberlist address
+	Refusal string     `json:"refusal,omitempty"`
+	End     spec.State `json:"end,omitempty"` // set if there is nothing to join
+
+	Slot    int         `json:"slot"`
+	Epoch   int64       `json:"epoch"`             // the least to claim the slot with
+	Leaders [][]float64 `json:"leaders,omitempty"` // the best known points
+}
+
+// Coordinator describes a coordinator process.
+type Coordinator struct {
+	Name    string `json:"name"`
+	Epoch   int64  `json:"epoch"`  // a later coordinator of the run has a higher one
+	Gossip  string `json:"gossip"` // its memberlist address
 	Problem Blob   `json:"problem"`
 }
 
 // Status is what an island keeps telling the coordinator.
 type Status struct {
-	Name   string      `json:"name"`
-	Slot   int         `json:"slot"`
-	State  spec.State  `json:"state"`
-	Error  string      `json:"error,omitempty"`
-	Report core.Report `json:"report"`
+	Name   string `json:"name"`
+	Slot   int    `json:"slot"`
+	Epoch  int64  `json:"epoch"`
+	Serial int64  `json:"serial"` // counts the island's statuses
+
+	State   spec.State  `json:"state"`
+	Idle    bool        `json:"idle,omitempty"`    // its orders leave it nothing to do
+	Error   string      `json:"error,omitempty"`   // why it failed
+	Unsaved string      `json:"unsaved,omitempty"` // why the store refused its checkpoint
+	Flushed int64       `json:"flushed,omitempty"` // the last coordinator whose Flush it has met
+	Report  core.Report `json:"report"`
 }
 
 // Orders are the coordinator's answer to a Status.
 type Orders struct {
-	Allowance   int64         `json:"allowance"` // the total of evaluations that the island may reach
-	Alone       bool          `json:"alone,omitempty"`
-	ReportEvery time.Duration `json:"report_every"`
-	End         spec.State    `json:"end,omitempty"` // how the run has ended, if it has
+	Coordinator Coordinator `json:"coordinator"`
+
+	Allowance       int64         `json:"allowance"` // the total of evaluations that the island may reach
+	Alone           bool          `json:"alone,omitempty"`
+	ReportEvery     time.Duration `json:"report_every"`
+	CheckpointEvery time.Duration `json:"checkpoint_every"`
+
+	Unseen    bool       `json:"unseen,omitempty"`     // the coordinator's gossip lacks the island
+	Flush     bool       `json:"flush,omitempty"`      // checkpoint now: the coordinator is going, the run is not over
+	StandDown bool       `json:"stand_down,omitempty"` // another holds the slot
+	End       spec.State `json:"end,omitempty"`        // how the run has ended, if it has
 }
 
 // On the wire a message is a format byte, an HMAC of the rest, and JSON.
-const messageFormat = 1
+const (
+	messageFormat   = 1
+	maxMessageBytes = 512 << 10
+)
 
 // sealer signs and checks the messages of one kind. The kind is part of the
 // key, so a message cannot be passed off as another.
@@ -56,14 +86,19 @@ type sealer []byte
 
 func (t Token) sealer(kind string) sealer { return t.derive("message " + kind) }
 
+// answering is the sealer of answers to one message, and to no other.
+func (s sealer) answering(message []byte) sealer {
+	return mac(s, slices.Concat([]byte("answer "), message[1:1+sha256.Size]))
+}
+
 func (s sealer) seal(message any) ([]byte, error) {
 	body, err := json.Marshal(message)
 	return slices.Concat([]byte{messageFormat}, mac(s, body), body), err
 }
 
 func (s sealer) open(data []byte, message any) error {
-	if len(data) <= 1+sha256.Size {
-		return fmt.Errorf("a message of only %d bytes", len(data))
+	if len(data) <= 1+sha256.Size || len(data) > maxMessageBytes {
+		return fmt.Errorf("a message of %d bytes", len(data))
 	}
 	if data[0] != messageFormat {
 		return fmt.Errorf("a message of format %d; this build reads format %d", data[0], messageFormat)

@@ -18,21 +18,22 @@ type bundle struct {
 	Data    problem.Data
 }
 
-// PutProblem stores all that an island needs to know of a run.
+// PutProblem stores all that an island needs to know of a run, in place of
+// what was there. The same problem and settings give the same blob.
 func (s *Store) PutProblem(ctx context.Context, p *problem.Problem) (Blob, error) {
 	data := bytes.NewBuffer([]byte{problemFormat})
 	if err := gob.NewEncoder(data).Encode(bundle{p.Run.YAML(), p.Data}); err != nil {
 		return Blob{}, err
 	}
-	return s.put(ctx, "problem."+NewName(), data.Bytes())
+	name := "problem." + checksum(data.Bytes())[:16]
+	if err := s.sweep(ctx, "problem", func(string) bool { return true }); err != nil {
+		return Blob{}, err
+	}
+	return s.put(ctx, name, data.Bytes())
 }
 
-// Problem fetches what PutProblem stored.
-func (s *Store) Problem(ctx context.Context, blob Blob) (*problem.Problem, error) {
-	data, err := s.get(ctx, blob)
-	if err != nil {
-		return nil, err
-	}
+// DecodeProblem reads a blob that PutProblem stored.
+func DecodeProblem(data []byte) (*problem.Problem, error) {
 	if len(data) == 0 || data[0] != problemFormat {
 		return nil, fmt.Errorf("the problem has format %v; this build reads format %d", data[:min(1, len(data))], problemFormat)
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/hashicorp/memberlist"
 	"go.uber.org/zap"
@@ -40,6 +41,8 @@ func Start(c Config) (*Group, error) {
 	r := &roster{self: metadata{Slot: c.Slot}, slots: map[string]int{}}
 	// The tighter presets take busy cores for dead ones.
 	config := memberlist.DefaultLANConfig()
+	// Unconfirmed, a suspicion would otherwise last 24 s and more.
+	config.SuspicionMaxTimeoutMult = 2
 	config.Name, config.Label, config.SecretKey = c.Name, c.Run, c.Key
 	config.BindAddr, config.BindPort, config.AdvertisePort = c.Host, c.Port, c.Port
 	config.Delegate, config.Events = r, r
@@ -74,6 +77,10 @@ func (g *Group) Slots() []int {
 	defer g.roster.mu.Unlock()
 	return slices.DeleteFunc(slices.Collect(maps.Values(g.roster.slots)), func(slot int) bool { return slot == NoSlot })
 }
+
+// Leave tells the others, so that they route round this member at once. To them
+// it looks like a death; the coordinator learns better from the last report.
+func (g *Group) Leave() { _ = g.list.Leave(time.Second) } // At worst they find out for themselves.
 
 // Close stops without a word.
 func (g *Group) Close() { _ = g.list.Shutdown() } // It returns no error.

@@ -8,6 +8,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/formula"
@@ -21,6 +22,10 @@ type Problem struct {
 	Bounds  core.Bounds
 	Program *formula.Program // the objective, with the user's sign
 	Sign    float64          // turns an objective into a cost, and back
+
+	// Digest identifies what is being solved, whatever the search: two runs with
+	// one digest can share individuals.
+	Digest string
 }
 
 // New resolves a run and reads its data file. An error is a *spec.Error.
@@ -54,6 +59,7 @@ func build(run *spec.Run, read func(run *spec.Run, wanted []formula.Use) (Data, 
 	if p.Program, err = formulas.compile(run, p.Data); err != nil {
 		return nil, locate(run, err)
 	}
+	p.Digest = digest(run, p.Data)
 	return p, nil
 }
 
@@ -82,15 +88,23 @@ func (p *Problem) Notes() []string {
 	return []string{fmt.Sprintf("%d row(s) of the data have a missing value and were left out; %d were used", p.Data.Dropped, p.Data.Rows())}
 }
 
-// Digest identifies what is being solved, whatever the search: two runs with
-// one digest can share individuals.
-func (p *Problem) Digest() string {
-	r := p.Run
+// digest must never change for a problem that a release could express: stored
+// runs are known by it.
+func digest(r *spec.Run, data Data) string {
 	hash := sha256.New()
-	hash.Write((&spec.Run{Variables: r.Variables, Let: r.Let, Minimize: r.Minimize, Maximize: r.Maximize, Fit: r.Fit}).YAML())
-	for _, column := range p.Data.Columns {
-		hash.Write([]byte(column.Name))
+	for _, v := range r.Variables {
+		fmt.Fprintf(hash, "variable %q %x %x %d\n", v.Name, v.Min, v.Max, v.Count)
+	}
+	for _, d := range r.Let {
+		fmt.Fprintf(hash, "let %q %q\n", unspaced(d.Name), unspaced(d.Formula))
+	}
+	fmt.Fprintf(hash, "objective %q %q %q\n", unspaced(r.Minimize.Formula), unspaced(r.Maximize.Formula), unspaced(r.Fit))
+	for _, column := range data.Columns {
+		fmt.Fprintf(hash, "column %q %d\n", column.Name, len(column.Numbers))
 		_ = binary.Write(hash, binary.LittleEndian, column.Numbers) // A hash takes anything.
 	}
 	return hex.EncodeToString(hash.Sum(nil)[:16])
 }
+
+// unspaced lets a formula be laid out anew and stay the same problem.
+func unspaced(formula string) string { return strings.Join(strings.Fields(formula), "") }

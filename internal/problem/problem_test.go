@@ -80,9 +80,9 @@ func TestDataRefusals(t *testing.T) {
 
 func TestDigestIsOfTheProblemAlone(t *testing.T) {
 	digest := func(overrides ...string) string {
-		return testkit.Must(load(t, head+"fit: n ~ a*t", overrides...)).Digest()
+		return testkit.Must(load(t, head+"fit: n ~ a*t", overrides...)).Digest
 	}
-	if digest() != digest("algorithm=ga", "stop.time=1s", "name=other") {
+	if digest() != digest("algorithm=ga", "stop.time=1s", "name=other", "fit=n~a * t") {
 		t.Error("the search changes the digest")
 	}
 	for _, change := range []string{"variables.a.max=6", "fit=n ~ a + t", "data.missing=[5]"} {

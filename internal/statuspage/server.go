@@ -3,8 +3,11 @@ package statuspage
 
 import (
 	"crypto/subtle"
+	"crypto/tls"
 	"encoding/json"
 	"fmt"
+	"io"
+	"log"
 	"net"
 	"net/http"
 	"net/netip"
@@ -23,27 +26,55 @@ type Snapshot struct {
 
 // Server is a running status server.
 type Server struct {
+	Scheme   string
 	http     http.Server
 	listener net.Listener
 }
 
-// Serve starts to serve on address. Off loopback, every request needs the token.
-func Serve(address, token string, snapshot func() Snapshot) (*Server, error) {
-	listener, err := net.Listen("tcp", address)
+// Config is what a server is made from.
+type Config struct {
+	Address  string
+	Token    string      // which requests need, off loopback
+	TLS      *tls.Config // used off loopback, if it is not nil
+	Snapshot func() Snapshot
+	Ready    func() bool // whether islands can join
+}
+
+// Serve starts to serve.
+func Serve(c Config) (*Server, error) {
+	listener, err := net.Listen("tcp", c.Address)
 	if err != nil {
 		return nil, fmt.Errorf("serve the status page: %w", err)
 	}
+	s := &Server{listener: listener, Scheme: "http"}
+	onLoopback := s.Address().IP.IsLoopback()
+	if c.TLS != nil && !onLoopback {
+		s.listener, s.Scheme = tls.NewListener(listener, c.TLS), "https"
+	}
+	s.http.Handler, s.http.ErrorLog = handler(c, onLoopback), log.New(io.Discard, "", 0)
+	s.http.ReadHeaderTimeout, s.http.WriteTimeout, s.http.IdleTimeout = 10*time.Second, 30*time.Second, time.Minute
+	go func() { _ = s.http.Serve(s.listener) }() // It ends with Close.
+	return s, nil
+}
+
+func handler(c Config, onLoopback bool) http.Handler {
 	routes := http.NewServeMux()
-	routes.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) { writePage(w, snapshot()) })
+	routes.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) { writePage(w, c.Snapshot()) })
 	routes.HandleFunc("GET /api/v1/status", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
-		_ = json.NewEncoder(w).Encode(snapshot().Result) // The client has gone.
+		_ = json.NewEncoder(w).Encode(c.Snapshot().Result) // The client has gone.
 	})
-	s := &Server{listener: listener}
-	s.http.Handler = guard(routes, token, listener.Addr().(*net.TCPAddr).IP.IsLoopback())
-	s.http.ReadHeaderTimeout, s.http.WriteTimeout = 10*time.Second, 30*time.Second
-	go func() { _ = s.http.Serve(listener) }() // It ends with Close.
-	return s, nil
+	open := http.NewServeMux()
+	open.Handle("/", guard(routes, c.Token, onLoopback))
+	open.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
+	open.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {
+		if !c.Ready() {
+			http.Error(w, "not ready", http.StatusServiceUnavailable)
+			return
+		}
+		fmt.Fprintln(w, "ok")
+	})
+	return open
 }
 
 // Address is where the server listens.

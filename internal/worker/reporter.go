@@ -15,8 +15,7 @@ import (
 // reporter talks to the coordinator, so that evolution never has to. The two
 // meet only to swap the latest report for the latest orders.
 type reporter struct {
-	worker  *worker
-	end     context.CancelCauseFunc
+	shift   *shift
 	urgent  chan struct{} // report now
 	changed chan struct{} // there are new orders
 
@@ -25,11 +24,13 @@ type reporter struct {
 	orders grid.Orders
 }
 
-func newReporter(w *worker, end context.CancelCauseFunc) *reporter {
+func newReporter(s *shift) *reporter {
 	return &reporter{
-		worker: w, end: end, urgent: make(chan struct{}, 1), changed: make(chan struct{}, 1),
-		status: grid.Status{Name: w.name, Slot: w.welcome.Slot, State: spec.Starting, Report: core.Report{Device: w.Device.Name}},
-		orders: grid.Orders{ReportEvery: 100 * time.Millisecond},
+		shift: s, urgent: make(chan struct{}, 1), changed: make(chan struct{}, 1),
+		status: grid.Status{
+			Name: s.name, Slot: s.welcome.Slot, Epoch: s.claim.Epoch, State: spec.Starting, Report: core.Report{Device: s.Device.Name},
+		},
+		orders: grid.Orders{Coordinator: s.welcome.Coordinator, ReportEvery: 100 * time.Millisecond, CheckpointEvery: firstInterval},
 	}
 }
 
@@ -46,6 +47,12 @@ func (r *reporter) snapshot() (grid.Status, grid.Orders) {
 	return r.status, r.orders
 }
 
+func (r *reporter) amend(change func(*grid.Status)) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	change(&r.status)
+}
+
 func (r *reporter) state() spec.State {
 	status, _ := r.snapshot()
 	return status.State
@@ -55,40 +62,56 @@ func (r *reporter) state() spec.State {
 func (r *reporter) exchange(report core.Report) grid.Orders {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	// The first rounds gain the most, and are over within one interval.
-	if young := report.Generation > 2*r.status.Report.Generation-1 && report.Generation <= 1024; young {
+	last := r.status.Report
+	// The first rounds, which double, gain the most and are over within one interval.
+	if r.status.State != spec.Running || report.Generation >= max(1, 2*last.Generation) {
 		poke(r.urgent)
 	}
-	r.status.State, r.status.Report = spec.Running, report
+	report.Saved = last.Saved
+	r.status.State, r.status.Report, r.status.Idle = spec.Running, report, r.status.Idle && report.Generation == last.Generation
 	return r.orders
 }
 
-// awaitChange is for an island that its orders leave nothing to do.
-func (r *reporter) awaitChange(ctx context.Context, from grid.Orders) {
-	poke(r.urgent)
-	for _, now := r.snapshot(); now == from; _, now = r.snapshot() {
+// idle waits a while for other orders than those that leave nothing to do.
+func (r *reporter) idle(ctx context.Context, under grid.Orders) {
+	r.amend(func(status *grid.Status) {
+		if !status.Idle {
+			status.Idle = true
+			poke(r.urgent)
+		}
+	})
+	if _, now := r.snapshot(); now == under {
 		select {
 		case <-ctx.Done():
-			return
 		case <-r.changed:
+		case <-time.After(time.Second):
 		}
 	}
 }
 
-// run reports until ctx ends, and ends it when the orders say so or stop coming.
+func (r *reporter) send(ctx context.Context) (grid.Orders, error) {
+	r.amend(func(status *grid.Status) { status.Serial++ })
+	status, _ := r.snapshot()
+	return r.shift.conn.Report(ctx, r.shift.welcome.Run, status)
+}
+
+// run reports until the shift ends, and ends it when the orders say so or stop coming.
 func (r *reporter) run(ctx context.Context) {
-	w := r.worker
-	if err := w.conn.OnSummons(w.welcome.Run, func() { poke(r.urgent) }); err != nil {
-		r.end(err)
+	s := r.shift
+	if err := s.conn.OnSummons(s.welcome.Run, func() { poke(r.urgent) }); err != nil {
+		s.end(setback{err})
 	}
-	for heard := time.Now(); ctx.Err() == nil; {
-		status, orders := r.snapshot()
-		if answer, err := w.conn.Report(ctx, w.welcome.Run, status); err == nil {
-			heard, orders = time.Now(), answer
-			r.obey(orders)
-		} else if time.Since(heard) > w.Patience {
-			r.end(fmt.Errorf("heard nothing from the coordinator for %v: %w", w.Patience, err))
+	for ctx.Err() == nil {
+		orders, err := r.send(ctx)
+		if err == nil {
+			s.heard, err = time.Now(), r.obey(orders)
+		} else {
+			err = r.endure(ctx, err)
 		}
+		if err != nil {
+			s.end(err)
+		}
+		_, orders = r.snapshot()
 		select {
 		case <-ctx.Done():
 		case <-r.urgent:
@@ -97,24 +120,51 @@ func (r *reporter) run(ctx context.Context) {
 	}
 }
 
-func (r *reporter) obey(orders grid.Orders) {
+// obey returns an error if the orders end the shift.
+func (r *reporter) obey(orders grid.Orders) error {
 	r.mu.Lock()
-	r.orders = orders
-	r.mu.Unlock()
-	poke(r.changed)
-	switch orders.End {
-	case "":
-	case spec.Finished:
-		r.end(errFinished)
-	default:
-		r.end(errors.New("the run has ended unfinished; the coordinator says why"))
+	defer r.mu.Unlock()
+	switch {
+	case orders.Coordinator.Epoch < r.orders.Coordinator.Epoch:
+		return nil // It has been replaced, and has yet to notice.
+	case orders.StandDown:
+		return grid.ErrSuperseded
+	case orders.End != "":
+		return endOf(orders.End)
+	case orders.Coordinator.Problem != r.orders.Coordinator.Problem:
+		return setback{errors.New("the run has been resumed with other settings")}
 	}
+	r.orders = orders
+	poke(r.changed)
+	return nil
 }
 
-// last sends the island's last word, once: if it is lost, so is the coordinator.
+// endure returns an error once a report's failure is reason to end the shift.
+// Until then the island evolves on.
+func (r *reporter) endure(ctx context.Context, failure error) error {
+	s := r.shift
+	if _, orders := r.snapshot(); s.group.Has(orders.Coordinator.Name) && !s.conn.NATS.IsConnected() {
+		s.heard = time.Now() // NATS is down, and the coordinator is not.
+	}
+	if s.conn.NATS.IsClosed() {
+		return setback{fmt.Errorf("NATS has closed the connection: %w", s.conn.NATS.LastError())}
+	}
+	if time.Since(s.heard) > s.Patience {
+		return setback{failure}
+	}
+	if s.Stay {
+		if other, err := s.conn.Hello(ctx, s.Run, grid.Hello{Look: true}); err == nil && other.Run != s.welcome.Run {
+			return errReplaced
+		}
+	}
+	return nil
+}
+
+// last sends the island's last word. If it is lost, the island shows as lost.
 func (r *reporter) last(state spec.State, reason string) {
 	const longestReason = 16 << 10 // A compiler's log can outgrow a message.
-	status, _ := r.snapshot()
-	status.State, status.Error = state, reason[:min(len(reason), longestReason)]
-	_, _ = r.worker.conn.Report(context.Background(), r.worker.welcome.Run, status)
+	r.amend(func(status *grid.Status) {
+		status.State, status.Error = state, reason[:min(len(reason), longestReason)]
+	})
+	_, _ = r.send(context.Background())
 }

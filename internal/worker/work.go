@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"go.uber.org/zap"
+
 	"github.com/skerry-ea/skerry/internal/convergence"
 	"github.com/skerry-ea/skerry/internal/grid"
 	"github.com/skerry-ea/skerry/internal/problem"
@@ -11,60 +13,84 @@ import (
 	"github.com/skerry-ea/skerry/migration"
 )
 
-// work makes the island and evolves it until ctx ends, or returns a fault.
-func (w *worker) work(ctx context.Context) (err error) {
-	defer func() {
-		if err != nil {
-			err = fault{err}
-		}
-	}()
-	store, err := w.conn.OpenStore(ctx, w.welcome.Run)
+// work makes the island and evolves it until ctx ends. It then calls stopped,
+// and saves a last checkpoint.
+func (s *shift) work(ctx context.Context, stopped func()) error {
+	data, err := s.store.Get(ctx, s.welcome.Coordinator.Problem)
 	if err != nil {
-		return fmt.Errorf("open the run's store: %w", err)
+		return setback{fmt.Errorf("fetch the problem: %w", err)}
 	}
-	p, err := store.Problem(ctx, w.welcome.Problem)
+	p, err := grid.DecodeProblem(data)
 	if err != nil {
-		return fmt.Errorf("fetch the problem: %w", err)
+		return fault{err}
 	}
-	group, err := w.gossip()
-	if err != nil {
-		return err
-	}
-	defer group.Close()
 	link, err := migration.NewLink(migration.Config{
-		Conn: w.conn.NATS, Subject: grid.MigrantSubject(w.welcome.Run), Slot: w.welcome.Slot,
-		Digest: p.Digest(), Bounds: p.Bounds, Topology: migration.Topologies()[p.Run.Migration.Topology],
-		Live: group.Slots, Log: w.Log,
+		Conn: s.conn.NATS, Subject: grid.MigrantSubject(s.welcome.Run), Slot: s.welcome.Slot,
+		Digest: p.Digest, Bounds: p.Bounds, Topology: migration.Topologies()[p.Run.Migration.Topology],
+		Live: s.group.Slots, Log: s.Log,
 	})
 	if err != nil {
-		return err
+		return setback{err}
 	}
 	defer link.Close()
-	population, err := island.New(island.Config{Problem: p, Device: w.Device, Slot: w.welcome.Slot, Link: link})
+	population, err := island.New(island.Config{Problem: p, Device: s.Device, Slot: s.welcome.Slot, Link: link})
 	if err != nil {
-		return err
+		return fault{err}
 	}
 	defer population.Close()
-	return w.evolve(ctx, p, population)
+	if err := s.restore(ctx, population); err != nil {
+		return err
+	}
+	keeper := newKeeper(s, population)
+	defer keeper.abandon()
+	if err := s.evolve(ctx, p, population, keeper); err != nil {
+		return fault{err}
+	}
+	stopped()
+	keeper.last(context.Cause(ctx))
+	return nil
 }
 
-func (w *worker) evolve(ctx context.Context, p *problem.Problem, population *island.Island) error {
+func (s *shift) restore(ctx context.Context, population *island.Island) error {
+	checkpoint, corrupt, err := s.claim.Load(ctx)
+	if err != nil {
+		return setback{fmt.Errorf("fetch the checkpoint: %w", err)}
+	}
+	if corrupt > 0 {
+		s.Log.Warn("passed over checkpoints that are torn or corrupt", zap.Int("count", corrupt))
+	}
+	if checkpoint != nil {
+		if err := population.Restore(checkpoint); err != nil {
+			return fault{err}
+		}
+		s.Log.Info("restored", zap.Int64("generation", population.Report().Generation))
+	}
+	if err := population.StartFrom(s.welcome.Leaders); err != nil {
+		return fault{err}
+	}
+	return nil
+}
+
+func (s *shift) evolve(ctx context.Context, p *problem.Problem, population *island.Island, keeper *keeper) error {
 	for {
 		report := population.Report()
-		orders := w.reporter.exchange(report)
+		orders := s.reporter.exchange(report)
 		if ctx.Err() != nil {
 			return nil
 		}
-		done := convergence.OnTarget(p, report.Fitness()) || orders.Alone && convergence.Verdict(p, report) != ""
-		if !done {
+		if err := keeper.attend(orders); err != nil {
+			return err
+		}
+		idle := convergence.OnTarget(p, report.Fitness()) || orders.Alone && convergence.Verdict(p, report) != ""
+		if !idle {
 			advanced, err := population.Step(orders.Allowance)
 			if err != nil {
 				return err
 			}
-			done = !advanced
+			idle = !advanced
 		}
-		if done {
-			w.reporter.awaitChange(ctx, orders)
+		if idle {
+			s.reporter.idle(ctx, orders)
 		}
 	}
 }

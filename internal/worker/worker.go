@@ -1,145 +1,97 @@
-// Package worker is the life of an island process: join a run, evolve, report
-// and leave.
+// Package worker is the life of an island process: join a run, evolve, report,
+// checkpoint and leave.
 package worker
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
+	"io/fs"
+	"net/url"
 	"time"
 
 	"go.uber.org/zap"
 
 	"github.com/skerry-ea/skerry/clgpu"
-	"github.com/skerry-ea/skerry/internal/cli"
 	"github.com/skerry-ea/skerry/internal/grid"
-	"github.com/skerry-ea/skerry/internal/membership"
-	"github.com/skerry-ea/skerry/spec"
 )
 
 // Config is what an island process is started with.
 type Config struct {
-	URL      string
-	Token    grid.Token
-	Slot     *int // nil for any
+	Access   grid.Access
+	Run      string // empty for any
+	Slot     *int   // nil for any
+	Local    bool   // the coordinator started it
+	Stay     bool   // go on to the next run
 	Device   clgpu.Device
 	Patience time.Duration // how long to do without a coordinator
 	Log      *zap.Logger
 }
 
-// errFinished ends an island's work when its run has finished.
-var errFinished = errors.New("the run has finished")
+// The ways in which a shift ends, beside a signal and a fault.
+var (
+	errFinished = errors.New("the run has finished")
+	errEnded    = errors.New("the run has ended unfinished; its coordinator says why")
+	errReplaced = errors.New("another run has started at this address")
+)
 
-// Join works on a run until it ends. It returns nil only if the run finished.
-// It does not wait for a device that is still building or in a launch, so the
-// process should then end.
+// fault is an error of the island's own, such as a kernel that does not build.
+type fault struct{ error }
+
+// setback is an error that joining the run again may mend.
+type setback struct{ error }
+
+// Join works on a run until it ends, and returns nil only if it finished. With
+// Stay it goes on until ctx ends.
+//
+// It does not wait for a device that is still building or in a long launch, so
+// the process should then end.
 func Join(ctx context.Context, c Config) error {
-	w := &worker{Config: c, name: grid.NewName()}
-	if err := w.enter(ctx); err != nil {
-		return err
-	}
-	defer w.conn.Close()
-	if w.welcome.Finished {
-		return nil
-	}
-	w.Log = c.Log.With(zap.Int("slot", w.welcome.Slot))
-	w.Log.Info("joined", zap.String("run", w.welcome.Run), zap.String("device", c.Device.Name))
-
-	ctx, end := context.WithCancelCause(ctx)
-	defer end(nil)
-	w.reporter = newReporter(w, end)
-	evolved := make(chan struct{})
-	go func() {
-		defer close(evolved)
-		end(w.work(ctx))
-	}()
-	w.reporter.run(ctx)
-	if w.reporter.state() == spec.Running {
-		select {
-		case <-evolved:
-		case <-time.After(roundGrace):
+	place := grid.Hello{Slot: c.Slot, Local: c.Local}
+	noted := map[string]string{}
+	note := func(message string, cause error) {
+		if noted[message] != cause.Error() {
+			noted[message] = cause.Error()
+			c.Log.Info(message, zap.NamedError("cause", cause))
 		}
 	}
-	return w.leave(context.Cause(ctx))
-}
-
-// roundGrace is how long a round in flight may hold up the last report.
-const roundGrace = 3 * time.Second
-
-type worker struct {
-	Config
-	name     string
-	conn     *grid.Conn
-	welcome  grid.Welcome
-	reporter *reporter
-}
-
-// enter keeps trying to reach a coordinator, since it may start after its islands.
-func (w *worker) enter(ctx context.Context) error {
-	for deadline := time.Now().Add(w.Patience); ; {
-		err := w.knock(ctx)
-		switch {
-		case err == nil && w.welcome.Refusal != "":
-			w.conn.Close()
-			return cli.Refuse("%s", w.welcome.Refusal)
-		case err == nil:
+	for run, heard := c.Run, time.Now(); ; {
+		s := &shift{Config: c, heard: heard}
+		err := s.serve(ctx, run, place)
+		heard = s.heard
+		switch again := (setback{}); {
+		case ctx.Err() != nil:
+			return context.Cause(ctx)
+		case errors.As(err, &again) && time.Since(heard) < c.Patience:
+			note("waiting for a coordinator", err)
+			if s.welcome.Run != "" && !c.Stay {
+				run = s.welcome.Run
+			}
+			if s.claim != nil {
+				place.Slot = &s.welcome.Slot
+			}
+		case c.Stay && !isMisconfigured(err) && (c.Slot == nil || !errors.Is(err, grid.ErrSuperseded)):
+			note("waiting for the next run", err)
+			place.Slot, heard = c.Slot, time.Now()
+			if errors.As(err, &fault{}) {
+				place.Avoid = s.welcome.Coordinator.Name
+			}
+		case errors.Is(err, errFinished):
 			return nil
-		case errors.Is(err, grid.ErrRefused):
-			return fmt.Errorf("%w; set %s to the token of the run", err, grid.TokenVariable)
-		case time.Now().After(deadline):
-			return fmt.Errorf("found no coordinator in %v: %w", w.Patience, err)
+		case errors.As(err, &again):
+			return fmt.Errorf("gave up after %v without a coordinator: %w", c.Patience, err)
+		default:
+			return err
 		}
 		select {
 		case <-ctx.Done():
-			return context.Cause(ctx)
-		case <-time.After(250 * time.Millisecond):
+		case <-time.After(300 * time.Millisecond):
 		}
 	}
 }
 
-func (w *worker) knock(ctx context.Context) (err error) {
-	if w.conn, err = grid.Connect(w.URL, w.Token, w.Log); err != nil {
-		return err
-	}
-	if w.welcome, err = w.conn.Hello(ctx, grid.Hello{Name: w.name, Slot: w.Slot}); err != nil {
-		w.conn.Close()
-	}
-	return err
+// isMisconfigured picks the failures to connect that waiting will not mend.
+func isMisconfigured(err error) bool {
+	return errors.As(err, new(*fs.PathError)) || errors.As(err, new(*url.Error)) || errors.As(err, new(*tls.CertificateVerificationError))
 }
-
-func (w *worker) gossip() (*membership.Group, error) {
-	host, err := w.conn.LocalHost()
-	if err != nil {
-		return nil, err
-	}
-	group, err := membership.Start(membership.Config{
-		Name: w.name, Slot: w.welcome.Slot, Host: host, Key: w.Token.GossipKey(), Run: w.welcome.Run, Log: w.Log,
-	})
-	if err != nil {
-		return nil, err
-	}
-	if err := group.Join(w.welcome.Gossip); err != nil {
-		group.Close()
-		return nil, fmt.Errorf("gossip with the coordinator at %s: %w", w.welcome.Gossip, err)
-	}
-	return group, nil
-}
-
-// leave tells the coordinator why the island stops, and returns Join's error.
-func (w *worker) leave(cause error) error {
-	var failure fault
-	switch {
-	case errors.Is(cause, errFinished):
-		w.reporter.last(spec.Finished, "")
-		w.Log.Info("finished")
-		return nil
-	case errors.As(cause, &failure):
-		w.reporter.last(spec.Failed, cause.Error())
-	default:
-		w.reporter.last(spec.Left, "")
-	}
-	return cause
-}
-
-// fault is an error of the island's own, which fails the run.
-type fault struct{ error }

@@ -10,5 +10,5 @@ KERNEL admit(DEME_PARAMETERS, global const real *post, uint parcels, uint migran
     const uint who = displaced(&d, k, migrants);
     SHARE(field, RECORD) d.now[row_of(field) * CAPACITY + who] = parcel[k * RECORD + field];
   }
-  close_deme(&d);
+  close_deme(&d, current);
 }

@@ -53,7 +53,6 @@ typedef struct {
   uint number, size;
   uint top;      // how many of the best count as good
   real2 memory;  // the operator's, from one generation to the next
-  global real *home;
   SPACE real *now, *next;
   constant real *lower, *upper, *rates;
   local scratch *scratch;
@@ -62,34 +61,34 @@ typedef struct {
 } deme;
 
 // Every kernel starts with these parameters, and opens its deme from them.
-#define DEME_PARAMETERS                                                                    \
-  global real *tables, global const uint2 *shapes, constant real *bounds,                \
+// `current` and `spare` each hold one table of every deme.
+#define DEME_PARAMETERS                                                                        \
+  global real *current, global real *spare, global const uint2 *shapes, constant real *bounds, \
       constant real *rates, ulong seed, uint slot, ulong generation
-#define OPEN_DEME(d, which)                                                                \
-  local scratch shared;                                                                    \
-  deme d = {.number = (which), .size = shapes[which].x, .top = shapes[which].y,            \
-            .home = tables + (size_t)(which) * 2 * TABLE, .scratch = &shared,              \
-            .lower = bounds, .upper = bounds + GENES, .rates = rates,                      \
-            .seed = seed, .generation = generation, .slot = slot};                         \
-  open_deme(&d)
+#define OPEN_DEME(d, which)                                                                    \
+  local scratch shared;                                                                        \
+  deme d = {.number = (which), .size = shapes[which].x, .top = shapes[which].y,                \
+            .scratch = &shared, .lower = bounds, .upper = bounds + GENES, .rates = rates,      \
+            .seed = seed, .generation = generation, .slot = slot};                             \
+  open_deme(&d, current, spare)
 
-INLINE global real *table_at_home(const deme *d) { return d->home + (d->generation & 1) * TABLE; }
-
-INLINE void open_deme(deme *d) {
+INLINE void open_deme(deme *d, global real *current, global real *spare) {
+  const size_t at = (size_t)d->number * TABLE;
 #if IN_LOCAL
   d->now = d->scratch->tables, d->next = d->now + TABLE;
-  SHARE(i, TABLE) d->now[i] = table_at_home(d)[i];
+  SHARE(i, TABLE) d->now[i] = current[at + i];
   BARRIER();
 #else
-  d->now = table_at_home(d), d->next = d->home + (~d->generation & 1) * TABLE;
+  d->now = current + at, d->next = spare + at;
 #endif
 }
 
-// close_deme ends a kernel that has changed its deme.
-INLINE void close_deme(const deme *d) {
+// close_deme ends a kernel that has changed its deme, whose table belongs in
+// `home`: the spare one after an odd number of generations.
+INLINE void close_deme(const deme *d, global real *home) {
   BARRIER();
 #if IN_LOCAL
-  SHARE(i, TABLE) table_at_home(d)[i] = d->now[i];
+  SHARE(i, TABLE) home[(size_t)d->number * TABLE + i] = d->now[i];
 #endif
 }
 

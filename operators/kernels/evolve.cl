@@ -45,6 +45,6 @@ KERNEL evolve(DEME_PARAMETERS, global real2 *memories, global real *champions, g
     d.next = d.now, d.now = written;
     BARRIER();
   }
-  close_deme(&d);
+  close_deme(&d, count % 2 ? spare : current);
   if (ITEM == 0) memories[d.number] = d.memory;
 }

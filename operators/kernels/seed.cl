@@ -20,6 +20,6 @@ KERNEL seed_demes(DEME_PARAMETERS, global real2 *memories, global const real *ch
     put(&d, VIOLATION, at, unscored().violation);
     put(&d, COST, at, unscored().cost);
   }
-  close_deme(&d);
+  close_deme(&d, current);
   if (ITEM == 0) memories[d.number] = (real2)0.5f;
 }

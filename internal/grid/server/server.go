@@ -3,7 +3,9 @@ package server
 
 import (
 	"context"
+	"crypto/tls"
 	"fmt"
+	"math"
 	"net"
 	"time"
 
@@ -17,11 +19,14 @@ type Config struct {
 	Port     int // 0 for a free one
 	Folder   string
 	Password string
+	TLS      *tls.Config // nil for none
 	Log      *zap.Logger
 }
 
 // Server is a running NATS server.
-type Server struct{ nats *nats.Server }
+type Server struct {
+	nats *nats.Server
+}
 
 // Start returns once the server takes connections.
 func Start(c Config) (*Server, error) {
@@ -30,7 +35,11 @@ func Start(c Config) (*Server, error) {
 	}
 	s, err := nats.NewServer(&nats.Options{
 		Host: c.Host, Port: c.Port, Authorization: c.Password, JetStream: true, StoreDir: c.Folder,
-		NoSigs: true, // Otherwise it answers SIGTERM by ending the process.
+		TLSConfig: c.TLS, TLS: c.TLS != nil, TLSTimeout: 10, AuthTimeout: 10,
+		// The default limit is a part of the free space, which would refuse to open a store on a full disk.
+		JetStreamMaxStore: math.MaxInt64 / 4, JetStreamMaxMemory: 1 << 20,
+		SyncAlways: true, // By default a power cut loses two minutes of acknowledged writes.
+		NoSigs:     true, // Otherwise it answers SIGTERM by ending the process.
 	})
 	if err != nil {
 		return nil, fmt.Errorf("start NATS: %w", err)
@@ -49,6 +58,9 @@ func Start(c Config) (*Server, error) {
 
 // Port is the port that the server listens on.
 func (s *Server) Port() int { return s.nats.Addr().(*net.TCPAddr).Port }
+
+// Storing reports whether JetStream is at work. It stops for good on a full disk.
+func (s *Server) Storing() bool { return s.nats.JetStreamEnabled() }
 
 // Close stops the server.
 func (s *Server) Close() {

@@ -1,0 +1,68 @@
+package coordinator
+
+import (
+	"encoding/json"
+	"os"
+	"slices"
+	"strings"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"github.com/skerry-ea/skerry/internal/cli"
+	"github.com/skerry-ea/skerry/internal/grid"
+	"github.com/skerry-ea/skerry/internal/problem"
+	"github.com/skerry-ea/skerry/spec"
+)
+
+// takeUp returns the state that the run starts from: the folder's, whose seed
+// it gives to p, or a new one. It writes nothing.
+func takeUp(out *folder, p *problem.Problem, seedGiven bool) (*state, error) {
+	s, err := out.loadState()
+	switch {
+	case err != nil:
+		return nil, err
+	case s == nil:
+		for _, name := range []string{"run.yaml", "result.json", "history.csv", "token", "store"} {
+			if _, err := os.Lstat(out.file(name)); err == nil {
+				return nil, cli.Refuse("%s holds a %s but no run to resume, and this run would overwrite it; give another --out", out.path, name)
+			}
+		}
+		s = &state{Run: grid.NewName(), Digest: p.Digest, Seed: *p.Run.Seed}
+	case s.Digest != p.Digest:
+		return nil, cli.Refuse("%s holds a run of a different problem: its variables, formulas or data are not these (see %s); give another --out",
+			out.path, out.file("run.yaml"))
+	case seedGiven && s.Seed != *p.Run.Seed:
+		return nil, cli.Refuse("%s holds a run with the seed %d; resume it with that seed or with none, or give another --out", out.path, s.Seed)
+	}
+	p.Run.Seed = &s.Seed
+	r := p.Run
+	settings := checksum((&spec.Run{Algorithm: r.Algorithm, Population: r.Population, Migration: r.Migration, Stop: r.Stop, Precision: r.Precision}).YAML())
+	if s.Settings != settings {
+		s.Stop, s.Settings = "", settings
+	}
+	return s, nil
+}
+
+// savedAnswer returns the genes in the folder's result.json, if it has any.
+// They are ahead of the state only if the newest state was damaged.
+func savedAnswer(out *folder) (genes []float64) {
+	var result spec.Result
+	if data, err := os.ReadFile(out.file("result.json")); err == nil && json.Unmarshal(data, &result) == nil {
+		for _, v := range result.Variables {
+			genes = append(genes, v.Numbers...)
+		}
+	}
+	return genes
+}
+
+// resumeCommand is the command that was typed, with its folder and without its passwords.
+func resumeCommand(c Config, out *folder) string {
+	args := slices.Clone(c.Args)
+	for i := range args {
+		args[i] = strings.ReplaceAll(args[i], c.Access.URL, grid.Redact(c.Access.URL))
+	}
+	if c.Out == "" {
+		args = append(args, "--out", out.path)
+	}
+	return shellescape.QuoteCommand(args)
+}

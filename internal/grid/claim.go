@@ -1,0 +1,165 @@
+package grid
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// ErrSuperseded says that a later process has claimed what this one held.
+var ErrSuperseded = errors.New("another process has taken this one's place")
+
+// FormatError says that something stored is from a later Skerry.
+type FormatError struct {
+	What         string
+	Found, Known int
+}
+
+func (e FormatError) Error() string {
+	return fmt.Sprintf("%s has format %d; this build reads format %d", e.What, e.Found, e.Known)
+}
+
+const recordFormat = 1
+
+// record says who holds a slot, or the office of coordinator. It changes only
+// by compare-and-swap, and never expires.
+type record struct {
+	Format      int    `json:"format"`
+	Epoch       int64  `json:"epoch"`
+	Holder      string `json:"holder"`
+	Checkpoints []Blob `json:"checkpoints,omitempty"` // the newest first
+}
+
+// Claim is a process's hold on a record. It serves one goroutine at a time.
+type Claim struct {
+	Epoch int64
+
+	store       *Store
+	key, holder string
+	checkpoints []Blob // as at the claim, less any found corrupt, and with its own
+	serial      int
+}
+
+// ClaimSlot takes a slot from whoever held it, with an epoch of at least least.
+func (s *Store) ClaimSlot(ctx context.Context, slot int, holder string, least int64) (*Claim, error) {
+	return s.claim(ctx, fmt.Sprintf("slot.%d", slot), holder, least)
+}
+
+// ClaimRun is ClaimSlot for the coordinator.
+func (s *Store) ClaimRun(ctx context.Context, holder string, least int64) (*Claim, error) {
+	return s.claim(ctx, "coordinator", holder, least)
+}
+
+func (s *Store) claim(ctx context.Context, key, holder string, least int64) (*Claim, error) {
+	c := &Claim{store: s, key: key, holder: holder}
+	err := c.change(ctx, func(r *record) error {
+		if r.Holder != holder { // If it is, an attempt that seemed to fail has landed.
+			r.Holder, r.Epoch = holder, max(r.Epoch+1, least)
+		}
+		c.Epoch, c.checkpoints = r.Epoch, r.Checkpoints
+		return nil
+	})
+	return c, err
+}
+
+func (c *Claim) read(ctx context.Context) (r record, revision uint64, err error) {
+	value, revision, err := c.store.read(ctx, c.key)
+	if err != nil || revision == 0 {
+		return record{Format: recordFormat}, 0, err
+	}
+	if err = json.Unmarshal(value, &r); err == nil && r.Format != recordFormat {
+		err = FormatError{"the record of " + c.key, r.Format, recordFormat}
+	}
+	return r, revision, err
+}
+
+func (c *Claim) change(ctx context.Context, edit func(*record) error) error {
+	for {
+		r, revision, err := c.read(ctx)
+		if err != nil {
+			return err
+		}
+		if err := edit(&r); err != nil {
+			return err
+		}
+		value, _ := json.Marshal(r) // A record always encodes.
+		err = c.store.write(ctx, c.key, value, jetstream.WithExpectLastSequencePerSubject(revision))
+		const wrongSequence, wrongSequenceInFlight = 10071, 10164
+		if refusal := (*jetstream.APIError)(nil); !errors.As(err, &refusal) ||
+			refusal.ErrorCode != wrongSequence && refusal.ErrorCode != wrongSequenceInFlight {
+			return err
+		}
+	}
+}
+
+// holds goes by a higher epoch alone: a lower one means that the store has lost a write.
+func (c *Claim) holds(r *record) error {
+	if r.Epoch > c.Epoch || r.Epoch == c.Epoch && r.Holder != c.holder {
+		return ErrSuperseded
+	}
+	return nil
+}
+
+// Check returns ErrSuperseded if the claim no longer holds.
+func (c *Claim) Check(ctx context.Context) error {
+	r, _, err := c.read(ctx)
+	if err != nil {
+		return err
+	}
+	return c.holds(&r)
+}
+
+// Load returns the newest checkpoint that is whole, or nil if there is none,
+// and the number that were not.
+func (c *Claim) Load(ctx context.Context) (checkpoint []byte, corrupt int, err error) {
+	for ; len(c.checkpoints) > 0; c.checkpoints = c.checkpoints[1:] {
+		if checkpoint, err = c.store.Get(ctx, c.checkpoints[0]); !errors.Is(err, errCorrupt) {
+			return checkpoint, corrupt, err
+		}
+		corrupt++
+	}
+	return nil, corrupt, nil
+}
+
+// Save writes a checkpoint under a new name, and then points the record at it
+// and at the one before. A failure at any step leaves the record as it was.
+func (c *Claim) Save(ctx context.Context, checkpoint []byte) error {
+	if err := c.sweep(ctx); err != nil {
+		return err
+	}
+	c.serial++
+	blob, err := c.store.put(ctx, fmt.Sprintf("%s.%d.%d", c.key, c.Epoch, c.serial), checkpoint)
+	if err != nil {
+		return err
+	}
+	kept := append([]Blob{blob}, c.checkpoints[:min(1, len(c.checkpoints))]...)
+	if err := c.change(ctx, func(r *record) error {
+		err := c.holds(r)
+		r.Epoch, r.Holder, r.Checkpoints = c.Epoch, c.holder, kept
+		return err
+	}); err != nil {
+		return err
+	}
+	c.checkpoints = kept
+	return c.sweep(ctx)
+}
+
+// sweep removes the slot's blobs that the record does not name. It spares those
+// of later epochs, in case this process is frozen halfway through.
+func (c *Claim) sweep(ctx context.Context) error {
+	r, _, err := c.read(ctx)
+	if err = errors.Join(err, c.holds(&r)); err != nil {
+		return err
+	}
+	return c.store.sweep(ctx, c.key, func(name string) bool {
+		text, _, _ := strings.Cut(strings.TrimPrefix(name, c.key+"."), ".")
+		epoch, _ := strconv.ParseInt(text, 10, 64)
+		return epoch <= c.Epoch && !slices.ContainsFunc(r.Checkpoints, func(b Blob) bool { return b.Name == name })
+	})
+}

@@ -1,0 +1,164 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/skerry-ea/skerry/internal/cli"
+	"github.com/skerry-ea/skerry/internal/grid"
+	"github.com/skerry-ea/skerry/internal/membership"
+	"github.com/skerry-ea/skerry/spec"
+)
+
+// shift is one spell in one slot of one run.
+type shift struct {
+	Config
+	heard time.Time // from a coordinator
+
+	name     string
+	conn     *grid.Conn
+	welcome  grid.Welcome
+	group    *membership.Group
+	store    *grid.Store
+	claim    *grid.Claim
+	reporter *reporter
+	end      context.CancelCauseFunc
+}
+
+// roundGrace is how long a round in flight may hold up the island's leaving.
+const roundGrace = 3 * time.Second
+
+// serve returns why the shift ended.
+func (s *shift) serve(ctx context.Context, run string, hello grid.Hello) (err error) {
+	s.name = grid.NewName()
+	switch s.conn, err = grid.Connect(s.Access, s.Log); {
+	case errors.Is(err, grid.ErrRefused):
+		return fmt.Errorf("%w; %s must hold the token of the run", err, grid.TokenVariable)
+	case isMisconfigured(err):
+		return err
+	case err != nil:
+		return setback{err}
+	}
+	defer s.conn.Close()
+	hello.Name = s.name
+	if err := s.greet(ctx, run, hello); err != nil {
+		return err
+	}
+	if err := s.startGossip(); err != nil {
+		return setback{err}
+	}
+	defer s.group.Close()
+	if err := s.takeSlot(ctx); err != nil {
+		return err
+	}
+
+	ctx, s.end = context.WithCancelCause(ctx)
+	defer s.end(nil)
+	s.reporter = newReporter(s)
+	stopped, saved := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(saved)
+		s.end(s.work(ctx, func() { close(stopped) }))
+	}()
+	go s.keepGossiping(ctx)
+	s.reporter.run(ctx)
+	if s.reporter.state() == spec.Running {
+		select {
+		case <-stopped:
+			<-saved
+		case <-saved:
+		case <-time.After(roundGrace):
+		}
+	}
+	s.leave(context.Cause(ctx))
+	return context.Cause(ctx)
+}
+
+func (s *shift) greet(ctx context.Context, run string, hello grid.Hello) (err error) {
+	if s.welcome, err = s.conn.Hello(ctx, run, hello); err != nil {
+		return setback{err}
+	}
+	s.heard = time.Now()
+	if s.welcome.Refusal != "" {
+		return cli.Refuse("%s", s.welcome.Refusal)
+	}
+	s.Log = s.Log.With(zap.String("run", s.welcome.Run), zap.Int("slot", s.welcome.Slot))
+	if s.welcome.End == spec.Left {
+		return setback{errors.New("the coordinator is going")}
+	}
+	return endOf(s.welcome.End)
+}
+
+func endOf(run spec.State) error {
+	switch run {
+	case "":
+		return nil
+	case spec.Finished:
+		return errFinished
+	default:
+		return errEnded
+	}
+}
+
+func (s *shift) takeSlot(ctx context.Context) (err error) {
+	if s.store, err = s.conn.OpenStore(ctx, s.welcome.Run); err != nil {
+		return setback{fmt.Errorf("open the run's store: %w", err)}
+	}
+	claim, err := s.store.ClaimSlot(ctx, s.welcome.Slot, s.name, s.welcome.Epoch)
+	if errors.As(err, &grid.FormatError{}) || grid.IsFull(err) {
+		return fault{fmt.Errorf("claim slot %d: %w", s.welcome.Slot, err)}
+	} else if err != nil {
+		return setback{fmt.Errorf("claim slot %d: %w", s.welcome.Slot, err)}
+	}
+	s.claim = claim
+	s.Log.Info("joined", zap.String("device", s.Device.Name), zap.Int64("epoch", claim.Epoch))
+	return nil
+}
+
+func (s *shift) startGossip() error {
+	host, err := s.conn.LocalHost()
+	if err != nil {
+		return err
+	}
+	s.group, err = membership.Start(membership.Config{
+		Name: s.name, Slot: s.welcome.Slot, Host: host, Key: s.Access.Token.GossipKey(), Run: s.welcome.Run, Log: s.Log,
+	})
+	return err
+}
+
+// keepGossiping joins the coordinator's present address whenever either misses
+// the other. memberlist by itself never goes back to a member that has died.
+func (s *shift) keepGossiping(ctx context.Context) {
+	for {
+		if _, orders := s.reporter.snapshot(); orders.Unseen || !s.group.Has(orders.Coordinator.Name) {
+			if err := s.group.Join(orders.Coordinator.Gossip); err != nil && ctx.Err() == nil {
+				s.Log.Warn("cannot gossip with the coordinator", zap.Error(err))
+			}
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(2 * time.Second):
+		}
+	}
+}
+
+// leave tells the coordinator and the neighbours why the island stops.
+func (s *shift) leave(cause error) {
+	s.Log.Info("leaving", zap.NamedError("cause", cause))
+	switch {
+	case errors.Is(cause, errFinished):
+		s.reporter.last(spec.Finished, "")
+		return // So is everyone.
+	case errors.Is(cause, grid.ErrSuperseded):
+	case errors.As(cause, &fault{}):
+		s.reporter.last(spec.Failed, cause.Error())
+	default:
+		s.reporter.last(spec.Left, "")
+	}
+	s.group.Leave()
+}
