@@ -26,7 +26,7 @@ type engine interface {
 	Round() int64
 	Advance(generation, allowance int64) error
 	Progress() core.Progress
-	Candidates(n int) ([][]float64, error)
+	Candidates(n int) ([]core.Individual, error)
 	Emigrants() ([][]float64, error)
 	Admit(migrants [][]float64) (int, error)
 	Snapshot() (encoding.BinaryMarshaler, error)
@@ -60,9 +60,6 @@ type Island struct {
 	record core.Fitness // the best at the last gain
 	sentAt time.Time
 }
-
-// rescored is how many of the device's best the host scores again after a round.
-const rescored = 4
 
 // New builds the kernels and seeds the population.
 func New(c Config) (*Island, error) {
@@ -141,24 +138,6 @@ func (i *Island) endOfRound(generation int64) int64 {
 		end = min(end, run.Stop.Generations)
 	}
 	return end
-}
-
-// rescore gives the host the last word: best and target use only its float64 values.
-func (i *Island) rescore(generation int64) error {
-	candidates, err := i.engine.Candidates(rescored)
-	if err != nil {
-		return err
-	}
-	for _, genes := range candidates {
-		i.problem.Bounds.Clamp(genes)
-		if scored := i.problem.Score(genes); scored.Better(i.report.Fitness()) {
-			i.report.Best = &scored
-		}
-	}
-	if best := i.report.Fitness(); best.Gains(i.record) {
-		i.record, i.report.Gained = best, generation
-	}
-	return nil
 }
 
 // StartFrom puts points that are known to be good among the population.

@@ -3,6 +3,7 @@ package island
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"reflect"
 	"slices"
@@ -100,6 +101,15 @@ func TestHardInputs(t *testing.T) {
 	}
 }
 
+func TestCliffsThatFloat32PutsElsewhere(t *testing.T) {
+	t.Parallel()
+	for objective, want := range map[string]float64{"sqrt(x[0] - 0.7) + 1": 1, "x[0] if x[0] >= 5/6 else 1000": 5.0 / 6} {
+		if r := testkit.Must(optimize(t, "minimize="+objective, "variables.x.count=1", "precision=float32")); !testkit.Near(r.Objective, want, 1e-9) {
+			t.Errorf("%s: %v", objective, r.Objective)
+		}
+	}
+}
+
 func TestOptimizeErrors(t *testing.T) {
 	t.Parallel()
 	if r, err := optimize(t, "minimize=log(-9 + x[0])", "stop.generations=9"); !errors.Is(err, spec.ErrNoFeasiblePoint) || r.Feasible {
@@ -142,7 +152,7 @@ func TestADeviceWithoutFloat64UsesFloat32(t *testing.T) {
 	i := testkit.Must(New(Config{Problem: testkit.Must(problem.New(runOf())), Device: device}))
 	defer i.Close()
 	testkit.Must(i.Step(math.MaxInt64))
-	if r := i.Report(); r.Precision != "float32" || float64(float32(r.Best.Genes[0])) != r.Best.Genes[0] {
+	if r := i.Report(); r.Precision != "float32" || fmt.Sprint(float32(r.Best.Genes[0])) != fmt.Sprint(r.Best.Genes[0]) {
 		t.Errorf("got %+v", r)
 	}
 }

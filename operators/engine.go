@@ -147,9 +147,9 @@ func (e *Engine) Progress() core.Progress {
 	return p
 }
 
-// Candidates returns the genes of up to n individuals that, by the device's
+// Candidates returns up to n individuals that, by the device's
 // reckoning, beat all that it has returned before; the best first.
-func (e *Engine) Candidates(n int) (candidates [][]float64, err error) {
+func (e *Engine) Candidates(n int) (candidates []core.Individual, err error) {
 	var demes []int
 	for d, s := range e.standings {
 		if s.champion.Better(e.offered) {
@@ -158,7 +158,7 @@ func (e *Engine) Candidates(n int) (candidates [][]float64, err error) {
 	}
 	slices.SortStableFunc(demes, func(a, b int) int { return core.Compare(e.standings[a].champion, e.standings[b].champion) })
 	for _, d := range demes[:min(n, len(demes))] {
-		candidates = append(candidates, e.device.readChampion(d))
+		candidates = append(candidates, core.Individual{Genes: e.device.readChampion(d), Fitness: e.standings[d].champion})
 		e.offered = e.standings[demes[0]].champion
 	}
 	return candidates, e.device.queue.Err()

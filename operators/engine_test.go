@@ -101,7 +101,7 @@ func TestChampionsOutliveTheirDeme(t *testing.T) {
 		best = min(best, slices.Min(costs(watched.advance(1).all())))
 	}
 	r := newRig(t, native, settings...).advance(50)
-	if got := r.problem.Score(testkit.Must(r.Candidates(1))[0]).Cost; !testkit.Near(got, best, 1e-12) {
+	if got := r.problem.Score(testkit.Must(r.Candidates(1))[0].Genes).Cost; !testkit.Near(got, best, 1e-12) {
 		t.Errorf("the candidate costs %v, and the best ever %v", got, best)
 	}
 	if again := testkit.Must(r.Candidates(1)); len(again) > 0 {

@@ -24,6 +24,13 @@ func TestCommaSelectionReplacesAllWithChildrenOfTheBest(t *testing.T) {
 	}
 }
 
+func TestOnlyFiniteIndividualsAreParents(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, native, algorithm(stillES+", recombination: none"))
+	r.set(func(i int) member { return member{genes: ranked(i).genes, cost: ranked(i).cost / one(rankOf(i) < 2)} })
+	testkit.HasFrequencies(t, tally(r.advance(1).all(), size, roundedFirstGene), weights(size, func(rank float64) float64 { return one(rank < 2) }))
+}
+
 func TestPlusSelectionKeepsTheParents(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, native, algorithm(stillES+", recombination: none, selection: plus"))

@@ -212,6 +212,9 @@ func decodeScalar(n *node, into reflect.Value, path string) error {
 		if !ok {
 			return n.errorf("%s must be a finite number such as 0.5, 1e-6 or 2*pi, not %q", path, n.text)
 		}
+		if x == 0 && least > 0 && strings.HasPrefix(path, "algorithm.") {
+			return n.errorf("%s must be above 0", path)
+		}
 		into.SetFloat(x)
 	default:
 		return decodeCount(n, into, path, least)

@@ -43,8 +43,7 @@ func Parse(path string, text []byte, overrides ...string) (*Run, error) {
 	if err != nil || strings.ContainsRune(decoded, 0) {
 		return nil, &Error{File: path, Message: "not a text file; save it in UTF-8"}
 	}
-	// Text pasted from a web page is often indented with no-break spaces.
-	decoded = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(decoded)
+	decoded = tidy(decoded)
 	file := &source{name: path, lines: strings.Split(decoded, "\n")}
 	root, err := readTree(file, decoded)
 	if err != nil {
@@ -68,6 +67,19 @@ func Parse(path string, text []byte, overrides ...string) (*Run, error) {
 	return run, nil
 }
 
+// tidy evens out white space. Text from a web page is often indented with
+// no-break spaces. The YAML library deletes a tab inside a value, which would
+// make 1215 of 12 and 15, and miscounts columns on a line that ends in spaces.
+func tidy(text string) string {
+	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(text), "\n")
+	for i, line := range lines {
+		line = strings.TrimRight(line, " \t")
+		rest := strings.TrimLeft(line, " \t")
+		lines[i] = line[:len(line)-len(rest)] + strings.ReplaceAll(rest, "\t", " ")
+	}
+	return strings.Join(lines, "\n")
+}
+
 // set applies one override to the tree.
 func set(root *node, override string) error {
 	from := &source{name: "--set " + override}
@@ -76,11 +88,14 @@ func set(root *node, override string) error {
 	if !ok || path == "" {
 		return at.errorf("write key.path=value")
 	}
-	value, err := readTree(from, text)
+	value, err := readTree(from, tidy(text))
 	if err != nil {
 		return err
 	}
 	keys := strings.Split(strings.TrimSpace(path), ".")
+	if path == "data" && value.kind == scalarNode {
+		keys = append(keys, "file") // Another file is still read in the same way.
+	}
 	n, kind := root, reflect.TypeFor[Run]()
 	for depth, key := range keys {
 		if longhand(n, kind); n.kind != mappingNode {

@@ -78,6 +78,19 @@ func TestOverrides(t *testing.T) {
 		"{variables: {x: [0, 5], z: [1, 2]}, let: {b: 2}, minimize: x, algorithm: {name: ga, elites: 0}, migration: {every: 1s}, seed: 2}")))
 }
 
+func TestAnotherDataFileIsReadInTheSameWay(t *testing.T) {
+	got := testkit.Must(resolve(minimal+"data: {file: a.csv, missing: [-999]}", "data=b.csv")).Data
+	if want := (Data{File: "/dir/b.csv", Missing: []string{"-999"}}); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestATabInAValueIsASpace(t *testing.T) {
+	if got := testkit.Must(resolve(minimal + "let:\n  c: [12\t15]")).Let[0].Formula; got != "[12 15]" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestResolvedRunsResolveToThemselves(t *testing.T) {
 	for _, algorithm := range []string{"auto", "de", "ga", "es", "{name: es, selection: plus, mu: 5, lambda: 20}", "{name: ga, selection: roulette}"} {
 		run := testkit.Must(resolve(minimal, "algorithm="+algorithm, "stop.stall=40"))
@@ -105,6 +118,9 @@ func TestRefusals(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                                                            "test.yaml: the run needs one of",
 		"variables:\n\tx: [0, 1]":                                     "not tabs",
+		minimal + "let: {c: [1, - 3]}":                                "minus sign",
+		minimal + "algorithm: {name: de, p: 0}":                       "above 0",
+		minimal + "stop:\n  time: 5   \n":                             ":5:9: stop.time",
 		"just words":                                                  "a run file must be a mapping",
 		minimal + "algorihtm: ga":                                     `:4:1: unknown key "algorihtm" (did you mean "algorithm"?)`,
 		minimal + "stop: {tmie: 1s}":                                  `:4:8: unknown key "stop.tmie" (did you mean "time"?)`,

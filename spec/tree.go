@@ -111,6 +111,9 @@ func (r *treeReader) checkBrackets(tokens token.Tokens) error {
 		if dashes++; t.Type != token.SequenceEntryType {
 			dashes = 0
 		}
+		if brackets > 0 && dashes > 0 {
+			return r.at(t).errorf("inside brackets, write a minus sign with no space after it")
+		}
 		if brackets+dashes > maxNesting {
 			return r.at(t).errorf("values are nested more than %d deep", maxNesting)
 		}

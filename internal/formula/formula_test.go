@@ -51,7 +51,7 @@ func TestMeaning(t *testing.T) {
 		"a and 5": 5, "0 and a": 0, "a or 5": 2, "a - 2 or 5": 5, "1 or 0 and 0": 1,
 		"1 if a > 2 else 2 if a > 1 else 3": 2, "1 if sqrt(-a) else 2": 1,
 		"1/(a - 2)": math.Inf(1), "log(-a)": nan, "(-a)^0.5": nan, "a % 0": nan,
-		"pi + e": math.Pi + math.E, "floor(log10(500 * a))": 3, "log2(4 * a)": 3, "hypot(3, 2 * a)": 5, "atan2(a, -a)": 0.75 * math.Pi,
+		"log(2^-1070)": -1070 * math.Ln2, "pi + e": math.Pi + math.E, "floor(log10(500 * a))": 3, "log2(4 * a)": 3, "hypot(3, 2 * a)": 5, "atan2(a, -a)": 0.75 * math.Pi,
 		"min(3, a, 4)": 2, "max(x)": 40, "min(5, log(-a))": 5, "min(log(-a), 5)": nan, "sum(x) / len(x)": 25, "prod(column)": 6,
 		"x[0] + x[-1]": 50, "x[a]": 30, "x[a + 2]": nan, "x[a - 3]": nan, "x[a / 4]": nan, "x[column[1]]": 20, "x[4 / 2]": 30,
 		"sum(i for i in range(0))": 0, "prod(a for i in range(3, 1))": 1, "min(a for i in range(0))": nan,

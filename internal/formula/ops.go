@@ -65,7 +65,7 @@ var functions = map[string]*op{
 	"ceil":  unary("ceil($a)", 1, math.Ceil),
 	"sqrt":  unary("sqrt($a)", 10, math.Sqrt),
 	"exp":   unary("exp($a)", 30, math.Exp),
-	"log":   unary("log($a)", 40, math.Log),
+	"log":   unary("log($a)", 40, log),
 	"log10": unary("log10($a)", 40, log10),
 	"log2":  unary("log2($a)", 40, math.Log2),
 	"sin":   unary("sin_$T($a)", 40, math.Sin),
@@ -148,9 +148,17 @@ func modulo(a, b float64) float64 {
 	return math.Copysign(r, b)
 }
 
+// log scales a subnormal number first: on amd64, math.Log takes each for the least normal one.
+func log(x float64) float64 {
+	if x < 0x1p-1022 {
+		return math.Log(x*0x1p64) - 64*math.Ln2
+	}
+	return math.Log(x)
+}
+
 // log10 is exact at powers of ten, as C's is: math.Log10(1000) is short of 3.
 func log10(x float64) float64 {
-	y := math.Log10(x)
+	y := log(x) / math.Ln10
 	if whole := math.Round(y); math.Abs(whole) < 300 && math.Pow10(int(whole)) == x {
 		return whole
 	}

@@ -57,12 +57,13 @@ type cell struct {
 type numberReader struct {
 	readings  [2][][]float64 // by notation; nil once ruled out
 	witness   *cell          // the cell that ruled one out
-	doubtful  [2]*cell       // by notation, the first cell such as 1.234 that has its mark
+	doubtful  [2]*cell       // by notation, the first cell such as 1.234 that has its mark and suits both
+	grouped   bool           // a cell such as 1.234,5 has shown that points part thousands
 	customary int            // the notation that goes with the file's separator
 }
 
 func newNumberReader(columns int, decimal string, separator rune) *numberReader {
-	r := &numberReader{customary: one(separator == ';')}
+	r := &numberReader{customary: one(separator == ';'), grouped: decimal == ","}
 	for i, n := range notations {
 		if decimal == "" || decimal == n.mark {
 			r.readings[i] = make([][]float64, columns)
@@ -72,27 +73,20 @@ func newNumberReader(columns int, decimal string, separator rune) *numberReader 
 }
 
 func (r *numberReader) read(c cell, column int, keep bool) error {
-	values := [2]float64{math.NaN(), math.NaN()}
-	for i, n := range notations {
-		if r.readings[i] != nil {
-			values[i] = n.parse(c.text)
-		}
-	}
-	if math.IsNaN(values[0]) && math.IsNaN(values[1]) {
+	values := [2]float64{notations[0].parse(c.text), notations[1].parse(c.text)}
+	suits := func(i int) bool { return r.readings[i] != nil && !math.IsNaN(values[i]) }
+	if !suits(0) && !suits(1) {
 		return r.refuse(c)
 	}
+	r.grouped = r.grouped || math.IsNaN(values[0]) && strings.Contains(c.text, ".")
 	for i, x := range values {
-		switch {
-		case r.readings[i] == nil:
-			continue
-		case math.IsNaN(x):
-			r.readings[i], r.witness = nil, &c
-			continue
-		case r.doubtful[i] == nil && strings.Contains(c.text, notations[i].mark):
-			r.doubtful[i] = &c
+		if r.doubtful[i] == nil && !math.IsNaN(values[0]+values[1]) && strings.Contains(c.text, notations[i].mark) {
+			r.doubtful[i] = new(c)
 		}
-		if keep {
+		if suits(i) && keep {
 			r.readings[i][column] = append(r.readings[i][column], x)
+		} else if !suits(i) && r.readings[i] != nil {
+			r.readings[i], r.witness = nil, new(c)
 		}
 	}
 	return nil
@@ -110,16 +104,24 @@ func (r *numberReader) refuse(c cell) error {
 }
 
 // columns settles the notation. Where only cells such as 1,234 bear on it, it
-// follows the separator's custom if they do too, and otherwise refuses.
+// follows the separator's custom if they do too. One slip of a comma must not
+// multiply 1.250 by a thousand, so that takes a cell such as 1.234,5 as well.
 func (r *numberReader) columns() ([][]float64, error) {
-	for i, reading := range r.readings {
-		if reading == nil {
-			return r.readings[1-i], nil
-		}
+	var doubt *cell
+	chosen := r.customary
+	switch {
+	case r.readings[1] == nil:
+		chosen = 0
+	case r.readings[0] == nil && r.grouped:
+		chosen = 1
+	case r.readings[0] == nil:
+		chosen, doubt = 1, r.doubtful[0]
+	default:
+		doubt = r.doubtful[1-chosen]
 	}
-	if c := r.doubtful[1-r.customary]; c != nil {
-		return nil, errorAt(c.line, `column %q: %q is %v with a decimal point and %v with a decimal comma; set data.decimal to "." or ","`,
-			c.column, c.text, notations[0].parse(c.text), notations[1].parse(c.text))
+	if doubt != nil {
+		return nil, errorAt(doubt.line, `column %q: %q is %v with a decimal point and %v with a decimal comma; set data.decimal to "." or ","`,
+			doubt.column, doubt.text, notations[0].parse(doubt.text), notations[1].parse(doubt.text))
 	}
-	return r.readings[r.customary], nil
+	return r.readings[chosen], nil
 }

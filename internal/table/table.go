@@ -35,6 +35,7 @@ func errorAt(line int, format string, args ...any) *Error {
 type Table struct {
 	Header     []string
 	HeaderLine int
+	width      int // of the header, with any empty cells at its end
 	separator  rune
 	body       string // the lines below the header
 }
@@ -83,11 +84,21 @@ type Options struct {
 // of them is missing.
 func (t *Table) Numbers(columns []int, options Options) (numbers [][]float64, dropped int, err error) {
 	markers := append([]string{"", "NA", "N/A", "NaN"}, options.Missing...)
+	var codes []float64 // such as -999, which a file may write as -999.00
+	for _, marker := range options.Missing {
+		if isNumber(marker) {
+			codes = append(codes, notations[0].parse(marker), notations[1].parse(marker))
+		}
+	}
 	missing := func(cell string) bool {
-		return slices.ContainsFunc(markers, func(marker string) bool { return strings.EqualFold(cell, marker) })
+		return slices.ContainsFunc(markers, func(marker string) bool { return strings.EqualFold(cell, marker) }) ||
+			len(codes) > 0 && (slices.Contains(codes, notations[0].parse(cell)) || slices.Contains(codes, notations[1].parse(cell)))
 	}
 	reader := newNumberReader(len(columns), options.Decimal, t.separator)
-	err = t.eachRow(func(line int, row []string) error {
+	// A separator at the end of a row is harmless, unless it could be the blank
+	// last cell of a row that a stray comma has made too long.
+	widest := t.width + one(slices.Contains(columns, len(t.Header)-1))
+	err = t.eachRow(widest, func(line int, row []string) error {
 		complete := !slices.ContainsFunc(columns, func(c int) bool { return missing(row[c]) })
 		for i, c := range columns {
 			if missing(row[c]) {
@@ -111,11 +122,25 @@ func (t *Table) Numbers(columns []int, options Options) (numbers [][]float64, dr
 	return numbers, dropped, err
 }
 
-// A line such as "#N/A,3" or "#12,3" is data, not a comment.
-var comment = regexp.MustCompile(`(?m)^#(?:[ #].*)?$`)
+// A line such as "#N/A,3", "#12,3" or "####,3" is data, not a comment.
+var comment = regexp.MustCompile(`^(?:#|#+ .*)\n?$`)
 
-func (t *Table) eachRow(visit func(line int, row []string) error) error {
-	rows := newReader(comment.ReplaceAllString(t.body, ""), t.separator)
+// withoutComments empties the comment lines, but not lines inside a quoted cell.
+func withoutComments(body string) string {
+	var text strings.Builder
+	quoted := false
+	for line := range strings.Lines(body) {
+		if !quoted && line[0] == '#' && comment.MatchString(line) {
+			line = "\n"
+		}
+		quoted = quoted != (strings.Count(line, `"`)%2 == 1)
+		text.WriteString(line)
+	}
+	return text.String()
+}
+
+func (t *Table) eachRow(widest int, visit func(line int, row []string) error) error {
+	rows := newReader(withoutComments(t.body), t.separator)
 	for {
 		row, err := rows.Read()
 		if errors.Is(err, io.EOF) {
@@ -127,12 +152,15 @@ func (t *Table) eachRow(visit func(line int, row []string) error) error {
 		line, _ := rows.FieldPos(0)
 		line += t.HeaderLine
 		filled := len(trim(row))
+		if t.separator == ' ' {
+			row = row[:filled]
+		}
 		switch {
 		case filled == 0:
 			continue
-		case filled > len(t.Header) || len(row) < len(t.Header):
+		case filled > len(t.Header) || len(row) < len(t.Header) || len(row) > widest:
 			return errorAt(line, "this row has %d value(s), but the header on line %d names %d column(s)",
-				filled, t.HeaderLine, len(t.Header))
+				len(row), t.HeaderLine, len(t.Header))
 		}
 		if err := visit(line, row); err != nil {
 			return err

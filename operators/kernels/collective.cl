@@ -30,6 +30,15 @@ INLINE real4 reduce(const deme *d, real4 part) {
   return sum;
 }
 
+// count_finite is the number of individuals with a finite cost, who rank first;
+// or if there is none, of all.
+INLINE uint count_finite(const deme *d) {
+  real4 part = 0;
+  EACH_BLOCK(at, d) part.x += sum_lanes(alive(d, at) & (own(d, COST, at) < (real)INFINITY) ? (vreal)1 : (vreal)0);
+  const uint finite = (uint)reduce(d, part).x;
+  return finite > 0 ? finite : d->size;
+}
+
 // scan turns the first n numbers of the wheel into their running totals. Each
 // work-item adds up a stretch, and the stretches' totals are scanned in log
 // time (Hillis and Steele, 1986).

@@ -15,7 +15,8 @@
 
 typedef struct { uint parents; } outlook;
 
-INLINE outlook prepare(deme *d) { return (outlook){(uint)d->rates[RATE_MU]}; }
+// Where few costs are finite, only those individuals breed.
+INLINE outlook prepare(deme *d) { return (outlook){min((uint)d->rates[RATE_MU], count_finite(d))}; }
 
 typedef struct {
   vuint mother, father;

@@ -29,10 +29,7 @@ INLINE void select_parents(const birth *b, const outlook *o, vuint parents[2]) {
 // get equal shares. A cost that is not finite gets none, unless all are so.
 // The shares are integers, so their running totals are exact in any order.
 INLINE outlook prepare(deme *d) {
-  const uint unit = 1u << 20;
-  real4 part = 0;
-  EACH_BLOCK(at, d) part.x += sum_lanes(alive(d, at) & (own(d, COST, at) < (real)INFINITY) ? (vreal)1 : (vreal)0);
-  const uint finite = (uint)reduce(d, part).x, candidates = finite > 0 ? finite : d->size;
+  const uint unit = 1u << 20, candidates = count_finite(d);
   // Halves, so that no difference overflows.
   const real worst = cost_at_rank(d, candidates - 1) / 2, range = worst - cost_at_rank(d, 0) / 2;
   SHARE(rank, candidates) {

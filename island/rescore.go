@@ -1,0 +1,73 @@
+package island
+
+import (
+	"math"
+	"strconv"
+
+	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/spec"
+)
+
+// rescored is how many of the device's best the host scores again after a round.
+const rescored = 4
+
+// rescore gives the host the last word: best and target use only its float64 values.
+func (i *Island) rescore(generation int64) error {
+	candidates, err := i.engine.Candidates(rescored)
+	if err != nil {
+		return err
+	}
+	for rank, candidate := range candidates {
+		if i.report.Precision == string(spec.Float32) {
+			shorten(candidate.Genes)
+		}
+		if scored, taken := i.try(candidate.Genes); rank == 0 && !taken && disagree(candidate.Fitness, scored) {
+			i.approach(candidate.Genes)
+		}
+	}
+	if best := i.report.Fitness(); best.Gains(i.record) {
+		i.record, i.report.Gained = best, generation
+	}
+	return nil
+}
+
+// shorten reads each float32 as the shortest decimal that gives it, so that a
+// gene that equals a formula's 0.7 on the device does so on the host too.
+func shorten(genes []float64) {
+	for j, x := range genes {
+		genes[j], _ = strconv.ParseFloat(strconv.FormatFloat(x, 'e', -1, 32), 64) // It was just written.
+	}
+}
+
+// try scores a point, and takes it as the best if it is.
+func (i *Island) try(genes []float64) (_ core.Fitness, taken bool) {
+	i.problem.Bounds.Clamp(genes)
+	scored := i.problem.Score(genes)
+	if taken = scored.Better(i.report.Fitness()); taken {
+		i.report.Best = &scored
+	}
+	return scored.Fitness, taken
+}
+
+// disagree reports whether the host finds a point worse by more than rounding explains.
+func disagree(device, host core.Fitness) bool {
+	device.Cost += 0.01 * math.Abs(device.Cost)
+	return device.Better(host)
+}
+
+// approach halves its way from the best towards a point on the edge of a cliff,
+// where the device has rounded to one side and the host to the other.
+func (i *Island) approach(edge []float64) {
+	for range 30 {
+		if i.report.Best == nil {
+			return
+		}
+		middle := make([]float64, len(edge))
+		for j, x := range i.report.Best.Genes {
+			middle[j] = (x + edge[j]) / 2
+		}
+		if _, taken := i.try(middle); !taken {
+			edge = middle
+		}
+	}
+}
