@@ -3,3 +3,5 @@ linters:
   enable: [errorlint, gocritic, misspell, nolintlint, revive, unconvert, unparam]
   exclusions:
     presets: [std-error-handling]
+run:
+  build-tags: [privileged]

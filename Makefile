@@ -3,7 +3,7 @@ export CGO_CFLAGS ?= -O2 -DCL_TARGET_OPENCL_VERSION=120
 
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 
-.PHONY: run build test oclgrind lint
+.PHONY: run build test privileged chaos oclgrind lint
 
 run: build ## solve an example on two islands
 	bin/coordinator run examples/island-ga.yaml --islands 2
@@ -16,6 +16,14 @@ build: ## build bin/coordinator and bin/island
 test: ## run the tests, on the best OpenCL device or on $SKERRY_TEST_DEVICE
 	@scripts/setup
 	go test -race -timeout 30m ./...
+
+privileged: ## as root: test a full disk and a network partition
+	@scripts/setup ip:iproute2 nft:nftables
+	scripts/privileged
+
+chaos: ## the long form of the chaos test
+	@scripts/setup
+	go test ./e2e -count 1 -timeout 30m -run TestChaos -faults 100
 
 oclgrind: ## look for races and stray accesses in every kernel
 	@scripts/setup oclgrind

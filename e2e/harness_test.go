@@ -28,8 +28,8 @@ func TestMain(m *testing.M) {
 	if bin == "" {
 		bin = testkit.Must(os.MkdirTemp("", "skerry-e2e"))
 		defer os.RemoveAll(bin)
-		for program, cgo := range map[string]string{"coordinator": "0", "island": "1"} {
-			build := exec.Command("go", "build", "-o", bin, "../cmd/"+program)
+		for program, cgo := range map[string]string{"../cmd/coordinator": "0", "../cmd/island": "1", "github.com/nats-io/nats-server/v2": "0"} {
+			build := exec.Command("go", "build", "-o", bin, program)
 			build.Env = append(os.Environ(), "CGO_ENABLED="+cgo)
 			if output, err := build.CombinedOutput(); err != nil {
 				panic(string(output))
@@ -58,16 +58,20 @@ func (o *output) String() string {
 }
 
 type process struct {
-	t              *testing.T
+	t              testing.TB
 	command        *exec.Cmd
 	stdout, stderr output
 	done           chan struct{}
 }
 
 // start runs a program, after any NAME=value arguments, until the test ends.
-func start(t *testing.T, args ...string) *process {
+func start(t testing.TB, args ...string) *process {
 	program := slices.IndexFunc(args, func(arg string) bool { return !strings.Contains(arg, "=") })
-	p := &process{t: t, command: exec.Command(filepath.Join(bin, args[program]), args[program+1:]...), done: make(chan struct{})}
+	path := args[program]
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(bin, path)
+	}
+	p := &process{t: t, command: exec.Command(path, args[program+1:]...), done: make(chan struct{})}
 	p.command.Env = slices.Concat(os.Environ(), []string{"SKERRY_TOKEN="}, args[:program])
 	p.command.Dir, p.command.Stdout, p.command.Stderr = t.TempDir(), &p.stdout, &p.stderr
 	testkit.Check(t, p.command.Start())
@@ -123,7 +127,8 @@ func (p *process) says(pattern string) (found string) {
 // run is a "coordinator run".
 type run struct {
 	*process
-	out string
+	out  string
+	args []string
 }
 
 const (
@@ -134,24 +139,33 @@ minimize: 1 + sum((x[i] - i/4)^2 for i in range(8))
 	endless = sphere + "stop: {converged: false}\n"
 )
 
-func write(t *testing.T, text string) string {
-	path := filepath.Join(t.TempDir(), "test.yaml")
-	testkit.Check(t, os.WriteFile(path, []byte(text), 0o600))
+func write(t testing.TB, runFile string) string { return writeFile(t, "test.yaml", []byte(runFile)) }
+
+func writeFile(t testing.TB, name string, data []byte) string {
+	path := filepath.Join(t.TempDir(), name)
+	testkit.Check(t, os.WriteFile(path, data, 0o600))
 	return path
 }
 
 // startRun starts a run file. Flags that start with a capital are its environment.
-func startRun(t *testing.T, file string, flags ...string) run {
+func startRun(t testing.TB, file string, flags ...string) run {
 	out := filepath.Join(t.TempDir(), "out")
-	args := []string{"coordinator", "run", file, "--json", "--islands=2", "--device=" + testkit.Device(), "--out=" + out}
+	return run{process: &process{t: t}, args: []string{"coordinator", "run", file, "--json", "--islands=2", "--device=" + testkit.Device()}}.
+		again(append([]string{"--out=" + out}, flags...)...)
+}
+
+// again starts the same command, with further flags.
+func (r run) again(flags ...string) run {
+	r.args = slices.Clone(r.args)
 	for _, flag := range flags {
 		if flag[0] >= 'A' && flag[0] <= 'Z' {
-			args = slices.Insert(args, 0, flag)
-		} else if args = append(args, flag); strings.HasPrefix(flag, "--out=") {
-			out = strings.TrimPrefix(flag, "--out=")
+			r.args = slices.Insert(r.args, 0, flag)
+		} else if r.args = append(r.args, flag); strings.HasPrefix(flag, "--out=") {
+			r.out = strings.TrimPrefix(flag, "--out=")
 		}
 	}
-	return run{start(t, args...), out}
+	r.process = start(r.t, r.args...)
+	return r
 }
 
 func (r run) file(name string) string {
@@ -170,7 +184,7 @@ func (r run) result(code int, phrases ...string) (result spec.Result) {
 }
 
 func (r run) page() string { return r.says(`status page +(\S+)\n`) }
-func (r run) url() string  { return r.says(`island join (\S+)\n`) }
+func (r run) url() string  { return r.says(`island join (\S+)\s`) }
 
 // until polls the status until it satisfies holds.
 func (r run) until(what string, holds func(spec.Result) bool) (status spec.Result) {
@@ -216,7 +230,7 @@ func (p *process) children() (pids []int) {
 	return pids
 }
 
-func awaitGone(t *testing.T, pids []int) {
+func awaitGone(t testing.TB, pids []int) {
 	t.Helper()
 	if len(pids) == 0 {
 		t.Fatal("there were no processes to wait for")

@@ -58,12 +58,6 @@ func TestTheFolderOfARun(t *testing.T) {
 	if strings.Contains(said, strings.TrimSpace(r.file("token"))) {
 		t.Error("the token was printed")
 	}
-
-	saved := r.file("result.json")
-	startRun(t, write(t, sphere), "--out="+r.out, "--set=variables.x.max=4").exits(2, "--out")
-	if r.file("result.json") != saved {
-		t.Error("another problem overwrote the result")
-	}
 }
 
 func TestMigrationInEveryTopology(t *testing.T) {

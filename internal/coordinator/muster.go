@@ -59,7 +59,9 @@ func (r *roll) admit(hello grid.Hello) (w grid.Welcome, err error) {
 		case r.stop == spec.StopInterrupted || hello.Avoid == r.self.Name:
 			w.End = spec.Left
 		case r.over():
-			w.End = r.state
+			if w.End = r.state; r.tracker.State(w.Slot) == spec.Starting {
+				r.setState(w.Slot, spec.Left)
+			}
 		case w.Slot < 0 || w.Slot >= core.MaxSlots:
 			w.Refusal = fmt.Sprintf("slots run from 0 to %d", core.MaxSlots-1)
 		case slices.Contains(r.local, w.Slot) && !hello.Local:
@@ -98,6 +100,9 @@ func (r *roll) hear(s grid.Status, alive bool) (orders grid.Orders, err error) {
 			return
 		}
 		h.Name, h.Epoch, h.serial, h.heard, h.flushed = s.Name, s.Epoch, s.Serial, r.clock, s.Flushed == r.self.Epoch
+		if s.State == spec.Starting && r.tracker.State(s.Slot) != spec.Starting {
+			h.joined = r.clock
+		}
 		r.observe(s)
 		before := r.tracker.Granted(s.Slot)
 		orders = r.ordersFor(s.Slot)

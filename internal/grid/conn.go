@@ -70,6 +70,11 @@ func Connect(a Access, log *zap.Logger) (*Conn, error) {
 		nats.ReconnectBufSize(-1),            // What was said during an outage is stale after it.
 		nats.FlusherTimeout(2 * time.Second), // A frozen server would block a publisher for a minute.
 		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { log.Warn("NATS", zap.Error(err)) }),
+		nats.DisconnectErrHandler(func(_ *nats.Conn, err error) {
+			if err != nil {
+				log.Warn("lost NATS", zap.Error(err))
+			}
+		}),
 		nats.ReconnectHandler(func(*nats.Conn) { log.Info("reconnected to NATS") }),
 	}
 	if a.Credentials != "" {

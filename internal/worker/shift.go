@@ -157,6 +157,8 @@ func (s *shift) leave(cause error) {
 	case errors.Is(cause, grid.ErrSuperseded):
 	case errors.As(cause, &fault{}):
 		s.reporter.last(spec.Failed, cause.Error())
+	case errors.As(cause, &setback{}):
+		s.reporter.last(spec.Starting, "") // It will be back, so its slot stays its own and the run waits for it.
 	default:
 		s.reporter.last(spec.Left, "")
 	}

@@ -1,0 +1,135 @@
+package e2e
+
+import (
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/skerry-ea/skerry/internal/testkit"
+	"github.com/skerry-ea/skerry/spec"
+)
+
+var (
+	faults    = flag.Int("faults", 15, "faults in TestChaos")
+	chaosSeed = flag.Uint64("chaos-seed", 1, "seed of TestChaos")
+)
+
+// chaos is a run of two local and two other islands under fire.
+type chaos struct {
+	run
+	random  *rand.Rand
+	remotes [2]*process
+	last    spec.Result
+	pids    []int // of every local island so far
+}
+
+// check fails if anything that was shown has been taken back.
+func (c *chaos) check(now spec.Result) {
+	worse := c.last.Feasible && !(now.Objective <= c.last.Objective) || now.Evaluations < c.last.Evaluations ||
+		now.Seconds < c.last.Seconds || len(now.Islands) < len(c.last.Islands) || now.State == spec.Failed
+	for slot, was := range c.last.Islands[:min(len(now.Islands), len(c.last.Islands))] {
+		is := now.Islands[slot]
+		worse = worse || is.Evaluations < was.Evaluations || is.Generations < was.Generations || is.Sent < was.Sent || is.Received < was.Received
+	}
+	if worse {
+		c.t.Fatalf("%+v\nbecame\n%+v", c.last, now)
+	}
+	c.last = now
+}
+
+// watch keeps checking for a while. The while is part of the fault, not a wait for anything.
+func (c *chaos) watch(span time.Duration) {
+	end := time.Now().Add(span)
+	c.until("the span is over", func(s spec.Result) bool {
+		c.check(s)
+		return time.Now().After(end)
+	})
+	c.pids = append(c.pids, c.children()...)
+}
+
+func (c *chaos) span(longest time.Duration) time.Duration {
+	return time.Duration(c.random.Int64N(int64(longest)))
+}
+
+func (c *chaos) strike() {
+	signal := []syscall.Signal{syscall.SIGKILL, syscall.SIGTERM, syscall.SIGSTOP}[c.random.IntN(3)]
+	victim, which, frozen := c.random.IntN(3), c.random.IntN(2), c.span(2*time.Second)
+	if c.random.IntN(8) == 0 {
+		frozen += 12 * time.Second // long enough to be given up
+	}
+	c.t.Logf("%v to %s", signal, []string{"the coordinator", "a local island", "another island"}[victim])
+	switch local := c.children(); {
+	case victim == 0 && signal == syscall.SIGSTOP:
+		c.signal(signal)
+		time.Sleep(frozen)
+		c.signal(syscall.SIGCONT)
+	case victim == 0:
+		c.signal(signal)
+		if testkit.Eventually(c.t, "it ends", c.ended); signal == syscall.SIGTERM {
+			c.check(c.result(143))
+		}
+		c.run = c.again()
+	case victim == 1 && len(local) > 0:
+		pid := local[which%len(local)]
+		if _ = syscall.Kill(pid, signal); signal == syscall.SIGSTOP {
+			c.watch(frozen)
+			_ = syscall.Kill(pid, syscall.SIGCONT)
+		}
+	case victim == 2:
+		old := c.remotes[which]
+		if old.signal(signal); signal == syscall.SIGSTOP {
+			c.watch(frozen)
+		}
+		if signal != syscall.SIGSTOP || frozen > time.Second {
+			c.replace(which)
+		}
+		old.signal(syscall.SIGCONT)
+		if old != c.remotes[which] {
+			testkit.Eventually(c.t, "the old holder has gone", old.ended)
+		}
+	}
+}
+
+func (c *chaos) replace(which int) {
+	c.remotes[which] = c.join(fmt.Sprintf("--slot=%d", 2+which))
+	c.remotes[which].says(`("joined")`)
+}
+
+func TestChaos(t *testing.T) {
+	file := write(t, `
+variables: {x: {min: -5, max: 5, count: 100}}
+minimize: sum(100*(x[i+1] - x[i]^2)^2 + (1 - x[i])^2 for i in range(99))
+population: {demes: 2}
+stop: {converged: false, evaluations: 1e12}`)
+	c := &chaos{run: startRun(t, file, "--checkpoint=200ms"), random: rand.New(rand.NewPCG(*chaosSeed, 0))}
+	c.replace(0)
+	c.replace(1)
+	c.until("all evolve", all(4, evolving))
+	for range *faults {
+		c.strike()
+		c.watch(c.span(time.Second))
+	}
+
+	// The grid heals, and the run ends by its own rule.
+	before := c.last
+	c.until("all have got further", func(s spec.Result) bool {
+		c.check(s)
+		return all(4, func(i spec.IslandResult) bool {
+			return evolving(i) && i.Checkpoint > before.Islands[i.Slot].Generations && i.Received > before.Islands[i.Slot].Received
+		})(s)
+	})
+	c.watch(0)
+	c.signal(syscall.SIGINT)
+	c.check(c.result(130))
+	c.run = c.again(fmt.Sprintf("--set=stop.evaluations=%d", c.last.Evaluations+3_000_000))
+	if c.check(c.result(0)); c.last.Stop != spec.StopEvaluations {
+		t.Errorf("got %+v", c.last)
+	}
+	for _, remote := range c.remotes {
+		remote.exits(0)
+	}
+	awaitGone(t, c.pids)
+}

@@ -1,0 +1,139 @@
+package e2e
+
+import (
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
+	"crypto/x509"
+	"encoding/pem"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/nats-io/jwt/v2"
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+	"github.com/nats-io/nkeys"
+
+	"github.com/skerry-ea/skerry/internal/grid"
+	"github.com/skerry-ea/skerry/internal/testkit"
+	"github.com/skerry-ea/skerry/spec"
+)
+
+// newCertificate returns the files of a self-signed certificate for 127.0.0.1, and of its key.
+func newCertificate(t *testing.T) (certificate, key string) {
+	private := testkit.Must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
+	template := &x509.Certificate{NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}}
+	der := testkit.Must(x509.CreateCertificate(rand.Reader, template, template, private.Public(), private))
+	return writeFile(t, "cert.pem", pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der})),
+		writeFile(t, "key.pem", pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: testkit.Must(x509.MarshalPKCS8PrivateKey(private))}))
+}
+
+func TestTLSOnTheEmbeddedServer(t *testing.T) {
+	certificate, key := newCertificate(t)
+	r := startRun(t, write(t, endless), "--islands=1", "--tls-cert="+certificate, "--tls-key="+key)
+	r.join().exits(1, "certificate")
+	r.join("--tls-ca=" + certificate)
+	r.until("both trade", all(2, trading))
+}
+
+// newAccounts returns a server's configuration for one account with JetStream, and a user's credentials file.
+func newAccounts(t *testing.T) (config, credentials string) {
+	public := func(pair nkeys.KeyPair) string { return testkit.Must(pair.PublicKey()) }
+	operator, system := testkit.Must(nkeys.CreateOperator()), testkit.Must(nkeys.CreateAccount())
+	account, user := testkit.Must(nkeys.CreateAccount()), testkit.Must(nkeys.CreateUser())
+	claims := jwt.NewAccountClaims(public(account))
+	claims.Limits.JetStreamLimits = jwt.JetStreamLimits{MemoryStorage: -1, DiskStorage: -1, Streams: -1, Consumer: -1}
+	config = fmt.Sprintf("operator: %q\nsystem_account: %s\nresolver: MEMORY\nresolver_preload: {%[2]s: %q, %s: %q}\n",
+		testkit.Must(jwt.NewOperatorClaims(public(operator)).Encode(operator)), public(system),
+		testkit.Must(jwt.NewAccountClaims(public(system)).Encode(operator)), public(account), testkit.Must(claims.Encode(operator)))
+	token := testkit.Must(jwt.NewUserClaims(public(user)).Encode(account))
+	return config, writeFile(t, "user.creds", testkit.Must(jwt.FormatUserConfig(token, testkit.Must(user.Seed()))))
+}
+
+func TestRunsShareAClusterThatLosesANode(t *testing.T) {
+	certificate, key := newCertificate(t)
+	accounts, credentials := newAccounts(t)
+	var urls, routes []string
+	for range 3 {
+		urls, routes = append(urls, freeAddress()), append(routes, freeAddress())
+	}
+	nodes := map[string]*process{}
+	for i := range 3 {
+		name := fmt.Sprint("node", i)
+		config := fmt.Sprintf("%sserver_name: %s\nlisten: %q\njetstream {store_dir: %q}\ntls {cert_file: %q, key_file: %q, timeout: 10}\n"+
+			"cluster {name: test, listen: %q, routes: [\"nats://%s\"]}\n",
+			accounts, name, urls[i], t.TempDir(), certificate, key, routes[i], strings.Join(routes, `", "nats://`))
+		nodes[name] = start(t, "nats-server", "-c", writeFile(t, "nats.conf", []byte(config)))
+	}
+	for _, node := range nodes {
+		node.says("(metadata leader|metagroup leader)")
+	}
+
+	// Both runs have one token, which is the harder case.
+	const token = "SKERRY_TOKEN=shared"
+	url, access := strings.Join(urls, ","), []string{"--creds=" + credentials, "--tls-ca=" + certificate}
+	flags := slices.Concat(access, []string{token, "--nats=" + url, "--islands=1", often})
+	startRun(t, write(t, sphere), token, "--nats="+url, "--tls-ca="+certificate).exits(1, "refused")
+	a := startRun(t, write(t, endless), flags...)
+	b := startRun(t, write(t, endless), append(flags, "--set=minimize=7 + sum(c^2 for c in x)")...)
+	name := a.says(`--run (\w+)`)
+	start(t, slices.Concat([]string{token, "island", "join", url, "--run=" + name, "--device=" + testkit.Device()}, access)...)
+	a.until("both checkpoint", all(2, checkpointed))
+	b.until("it checkpoints", all(1, checkpointed))
+
+	copied := filepath.Join(t.TempDir(), "copy")
+	testkit.Check(t, os.MkdirAll(filepath.Join(copied, "state"), 0o700))
+	testkit.Check(t, os.WriteFile(filepath.Join(copied, "state/0.json"), []byte(a.file("state/0.json")), 0o600))
+	a.again("--out="+copied).exits(2, "another coordinator is running this run")
+
+	conn := testkit.Must(nats.Connect(url, nats.UserCredentials(credentials), nats.RootCAs(certificate)))
+	defer conn.Close()
+	stream := testkit.Must(testkit.Must(jetstream.New(conn)).Stream(t.Context(), grid.StreamName(name))).CachedInfo()
+	if stream.Config.Replicas != 3 {
+		t.Errorf("the store has %d replicas", stream.Config.Replicas)
+	}
+	nodes[stream.Cluster.Leader].signal(syscall.SIGKILL)
+	for _, r := range []run{a, b} {
+		for slot, before := range r.until("it answers", func(spec.Result) bool { return true }).Islands {
+			r.until("checkpoints go on", func(s spec.Result) bool { return s.Islands[slot].Checkpoint > before.Generations+5000 })
+		}
+	}
+	a.receives(1)
+
+	// A frozen coordinator is replaced, and stands down when it wakes.
+	a.signal(syscall.SIGSTOP)
+	successor := a.again("--out=" + copied)
+	successor.receives(1)
+	a.signal(syscall.SIGCONT)
+	a.exits(1, "stands down")
+	successor.receives(1)
+
+	b.signal(syscall.SIGINT)
+	if r := b.result(130); !testkit.Near(r.Objective, 7, 1e-9) || len(r.Islands) != 1 || r.Islands[0].Received+r.Islands[0].Dropped+r.Rejected > 0 {
+		t.Errorf("the other run was disturbed: %+v", r)
+	}
+}
+
+func TestSecretsStayOutOfArgumentsAndLogs(t *testing.T) {
+	address := freeAddress()
+	host, port, _ := net.SplitHostPort(address)
+	start(t, "nats-server", "-js", "-sd", t.TempDir(), "-a", host, "-p", port, "--user", "me", "--pass", "hunter2").says("(Server is ready)")
+	r := startRun(t, write(t, endless), "SKERRY_TOKEN=swordfish", "--nats=nats://me:hunter2@"+address)
+	r.until("both trade", all(2, trading))
+	said := ""
+	for _, pid := range r.children() {
+		said += string(testkit.Must(os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid))))
+	}
+	r.signal(syscall.SIGINT)
+	r.result(130, "to resume")
+	if said += fmt.Sprint(&r.stderr, contents(t, r.out)); strings.Contains(said, "hunter2") || strings.Contains(said, "swordfish") {
+		t.Error("a secret got out")
+	}
+}

@@ -1,0 +1,133 @@
+package e2e
+
+import (
+	"bytes"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/skerry-ea/skerry/internal/testkit"
+	"github.com/skerry-ea/skerry/spec"
+)
+
+const often = "--checkpoint=50ms"
+
+func checkpointed(i spec.IslandResult) bool { return evolving(i) && i.Checkpoint > 0 }
+
+func TestAnInterruptedIslandEqualsAnUninterruptedOne(t *testing.T) {
+	// Rosenbrock's valley is still being descended when the budget ends.
+	file := write(t, `
+variables: {x: {min: -5, max: 5, count: 60}}
+minimize: sum(100*(x[i+1] - x[i]^2)^2 + (1 - x[i])^2 for i in range(59))
+population: {demes: 2}
+stop: {generations: 1e9}`)
+	r := startRun(t, file, "--islands=1", often)
+	var reached int64
+	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGKILL, syscall.SIGTERM} {
+		status := r.until("it gets further", all(1, func(i spec.IslandResult) bool { return checkpointed(i) && i.Generations > reached }))
+		r.signal(signal)
+		if reached = status.Islands[0].Generations; signal != syscall.SIGKILL {
+			reached = r.result(128+int(signal), "to resume").Islands[0].Generations
+		}
+		testkit.Eventually(t, "it ends", r.ended)
+		if signal != syscall.SIGTERM {
+			r = r.again()
+		}
+	}
+	budget := fmt.Sprintf("--set=stop.generations=%d", reached+100)
+	resumed := r.again(budget).result(0, "resuming")
+	whole := startRun(t, file, "--islands=1", budget, fmt.Sprintf("--set=seed=%d", resumed.Seed)).result(0)
+	if whole.Seconds = resumed.Seconds; !reflect.DeepEqual(whole, resumed) {
+		t.Errorf("resumed %+v\nwhole   %+v", resumed, whole)
+	}
+}
+
+// contents is every file below a folder.
+func contents(t *testing.T, folder string) map[string]string {
+	files := map[string]string{}
+	testkit.Check(t, filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			files[path] = string(testkit.Must(os.ReadFile(path)))
+		}
+		return err
+	}))
+	return files
+}
+
+func TestAFinishedRun(t *testing.T) {
+	r := startRun(t, write(t, endless), "--set=stop.generations=20")
+	first := r.result(0)
+	if again := r.again().result(0, "finished already"); !reflect.DeepEqual(again, first) {
+		t.Errorf("%+v became %+v", first, again)
+	}
+
+	before := contents(t, r.out)
+	r.again("--set=variables.x.max=4").exits(2, "different problem")
+	r.again(fmt.Sprintf("--set=seed=%d", first.Seed+1)).exits(2, "the seed")
+	if !reflect.DeepEqual(contents(t, r.out), before) {
+		t.Error("a refused run changed the folder")
+	}
+
+	// It goes further with more islands, then with fewer and in another precision.
+	more := r.again("--set=stop.generations=40", "--islands=3", "--set=migration.topology=ring").result(0)
+	fewer := r.again("--set=stop.generations=300", "--islands=1", "--set=precision=float32").result(0)
+	if more.Objective >= first.Objective || fewer.Objective >= more.Objective || fewer.Seed != first.Seed ||
+		!all(3, func(i spec.IslandResult) bool { return i.Generations == 40 })(more) || fewer.Islands[0].Generations != 300 ||
+		!strings.Contains(r.file("logs/island-0.log"), `"generation":40`) {
+		t.Errorf("%+v\n%+v\n%+v", first, more, fewer)
+	}
+}
+
+func TestBudgetsSpanAResume(t *testing.T) {
+	r := startRun(t, write(t, endless), "--set=stop.evaluations=1e12", often)
+	before := r.until("both checkpoint", all(2, checkpointed))
+	islands := r.children()
+	r.signal(syscall.SIGKILL)
+	awaitGone(t, islands)
+	budget := before.Evaluations + 20_000_000
+	after := r.again(fmt.Sprintf("--set=stop.evaluations=%d", budget)).result(0)
+	if after.Stop != spec.StopEvaluations || after.Evaluations > budget || after.Evaluations < budget-200_000 || after.Seconds <= before.Seconds {
+		t.Errorf("%+v became %+v", before, after)
+	}
+	if late := r.again(fmt.Sprintf("--set=stop={time: %vs, converged: false}", before.Seconds)).result(0); late.Stop != spec.StopTime || late.Evaluations != after.Evaluations {
+		t.Errorf("with its time spent: %+v", late)
+	}
+}
+
+func TestASecondCoordinatorInOneFolderIsRefused(t *testing.T) {
+	r := startRun(t, write(t, endless), "--islands=0")
+	r.url()
+	r.again().exits(2, "another coordinator")
+}
+
+func TestAStoreTornOnDiskFallsBack(t *testing.T) {
+	r := startRun(t, write(t, endless), "--islands=1", "--set=population.demes=2", "--set=stop.generations=20")
+	r.result(0)
+	r.again("--set=stop.generations=40").result(0)
+	for path, data := range contents(t, r.out) {
+		if at := strings.LastIndex(data, "blob.slot.0.2.1.0"); strings.HasSuffix(path, ".blk") && at >= 0 {
+			testkit.Check(t, os.WriteFile(path, append([]byte(data[:at+500]), bytes.Repeat([]byte{0}, 100)...), 0o600))
+		}
+	}
+	r.again("--set=stop.generations=60").result(0)
+	if log := r.file("logs/island-0.log"); strings.Count(log, `"generation":20`) != 2 {
+		t.Errorf("it did not go back to generation 20:\n%s", log)
+	}
+}
+
+// The fixture is never rewritten: what a release stored must open in every later one.
+func TestARunStoredInFormat1Resumes(t *testing.T) {
+	out := filepath.Join(t.TempDir(), "out")
+	testkit.Check(t, os.CopyFS(out, os.DirFS("testdata/format-1")))
+	r := startRun(t, filepath.Join(out, "run.yaml"), "--out="+out, "--islands=1", "--set=stop.generations=200")
+	result := r.result(0, "resuming")
+	if !strings.Contains(r.file("logs/island-0.log"), `"generation":10}`) || result.Evaluations != 200*2*16 || result.Objective > 1+1e-9 ||
+		!strings.Contains(r.file("history.csv"), "\n0.0014,256,1.0015741571192318\n") {
+		t.Errorf("got %+v", result)
+	}
+}

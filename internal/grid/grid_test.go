@@ -1,0 +1,122 @@
+package grid
+
+import (
+	"bytes"
+	"errors"
+	"net"
+	"strings"
+	"testing"
+
+	"github.com/nats-io/nats.go"
+	"go.uber.org/goleak"
+	"go.uber.org/zap"
+
+	"github.com/skerry-ea/skerry/internal/grid/server"
+	"github.com/skerry-ea/skerry/internal/testkit"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+const (
+	token Token = "secret"
+	run         = "0123456789abcdef"
+)
+
+func startServer(t *testing.T, port int) *server.Server {
+	s := testkit.Must(server.Start(server.Config{Host: "127.0.0.1", Port: port, Folder: t.TempDir(), Password: token.Password(), Log: zap.NewNop()}))
+	t.Cleanup(s.Close)
+	return s
+}
+
+func urlOf(port int) string { return (&net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: port}).String() }
+
+func connect(t *testing.T, s *server.Server) *Conn {
+	c := testkit.Must(Connect(Access{URL: urlOf(s.Port()), Token: token}, zap.NewNop()))
+	t.Cleanup(c.Close)
+	return c
+}
+
+func TestNoTokenNoEntry(t *testing.T) {
+	url := urlOf(startServer(t, 0).Port())
+	if _, err := Connect(Access{URL: url, Token: "guess"}, zap.NewNop()); !errors.Is(err, ErrRefused) {
+		t.Errorf("a wrong token gave %v", err)
+	}
+	if _, err := nats.Connect(url); !errors.Is(err, nats.ErrAuthorization) {
+		t.Errorf("no token gave %v", err)
+	}
+}
+
+func TestNothingIsBufferedDuringAnOutage(t *testing.T) {
+	s := startServer(t, 0)
+	c, port := connect(t, s), s.Port()
+	s.Close()
+	testkit.Eventually(t, "the outage is noticed", c.NATS.IsReconnecting)
+	if err := c.NATS.Publish("stale", nil); err == nil {
+		t.Error("a message waits to be replayed")
+	}
+	startServer(t, port)
+	testkit.Eventually(t, "it reconnects", c.NATS.IsConnected)
+	if c.NATS.Opts.MaxReconnect >= 0 {
+		t.Error("it would give up in the end")
+	}
+}
+
+func TestBadMessagesAreCountedAndDropped(t *testing.T) {
+	c := connect(t, startServer(t, 0))
+	var heard []string
+	testkit.Check(t, c.OnReport(run, func(s Status) (Orders, error) {
+		heard = append(heard, s.Name)
+		return Orders{Allowance: 7}, nil
+	}))
+	to := subject(run, "status")
+	sealed := func(by Token, subject string, message any) []byte {
+		return testkit.Must(by.sealer(subject).seal(message))
+	}
+	good := sealed(token, to, Status{Name: "bad"})
+	bad := [][]byte{
+		nil, []byte("rubbish"), good[:len(good)-1], append([]byte{2}, good[1:]...), bytes.Replace(good, []byte("bad"), []byte("bed"), 1),
+		sealed("another", to, Status{}), sealed(token, subject(NewName(), "status"), Status{}), sealed(token, to, []int{1}),
+		sealed(token, to, Status{Error: strings.Repeat("x", maxMessageBytes)}),
+	}
+	for _, message := range bad {
+		testkit.Check(t, c.NATS.Publish(to, message))
+	}
+	orders := testkit.Must(c.Report(t.Context(), run, Status{Name: "good"}))
+	if c.Rejected() != int64(len(bad)) || len(heard) != 1 || orders.Allowance != 7 {
+		t.Errorf("rejected %d of %d, heard %q, answered %+v", c.Rejected(), len(bad), heard, orders)
+	}
+}
+
+func TestRunsWithOneTokenAreToldApart(t *testing.T) {
+	c := connect(t, startServer(t, 0))
+	greeted := make(chan string, 8)
+	runs := []string{NewName(), NewName()}
+	for _, name := range runs {
+		testkit.Check(t, c.OnHello(name, func(Hello) (Welcome, error) {
+			greeted <- name
+			return Welcome{Run: name}, nil
+		}))
+	}
+	for _, name := range append(runs, "") {
+		w := testkit.Must(c.Hello(t.Context(), name, Hello{}))
+		testkit.Check(t, c.NATS.Flush())
+		if by := <-greeted; by != w.Run || name != "" && by != name || len(greeted) > 0 {
+			t.Errorf("a hello to %q reached %q and %d more", name, by, len(greeted))
+		}
+	}
+}
+
+func TestNamesAndSecrets(t *testing.T) {
+	for _, name := range []string{"", "a.b", "*", run + "\n", run + ".>"} {
+		if IsName(name) {
+			t.Errorf("%q would do in a subject", name)
+		}
+	}
+	for urls, want := range map[string]string{
+		"nats://a:p=,w@h:1,tls://t0k@i": "nats://…@h:1,tls://…@i", "u:p@h:1": "…@h:1", "nats://h:1": "nats://h:1",
+	} {
+		if got := Redact(urls); got != want {
+			t.Errorf("%s became %s", urls, got)
+		}
+	}
+}

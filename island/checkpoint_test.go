@@ -1,0 +1,82 @@
+package island
+
+import (
+	"math"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/skerry-ea/skerry/clgpu"
+	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/problem"
+	"github.com/skerry-ea/skerry/internal/testkit"
+)
+
+func newIsland(t *testing.T, overrides ...string) *Island {
+	i := testkit.Must(New(Config{Problem: testkit.Must(problem.New(runOf(overrides...))), Device: testkit.Must(clgpu.Best(testkit.Device()))}))
+	t.Cleanup(i.Close)
+	return i
+}
+
+func (i *Island) stepTo(generation int64) core.Report {
+	for i.Report().Generation < generation {
+		testkit.Must(i.Step(math.MaxInt64))
+	}
+	return i.Report()
+}
+
+func (i *Island) saved() []byte { return testkit.Must(testkit.Must(i.Checkpoint()).MarshalBinary()) }
+
+func TestARestoredIslandGoesOnBitForBit(t *testing.T) {
+	for _, algorithm := range []string{"auto", "ga", "es", "{name: de, strategy: rand/1/bin}"} {
+		for _, precision := range []string{"float64", "float32"} {
+			t.Run(algorithm+" "+precision, func(t *testing.T) {
+				t.Parallel()
+				settings := []string{"algorithm=" + algorithm, "precision=" + precision}
+				whole, pieces := newIsland(t, settings...), newIsland(t, settings...)
+				for _, generation := range []int64{1, 2, 64, 100, 1500, 3000} { // Under auto, past several restarts.
+					want := whole.stepTo(generation)
+					pieces.stepTo(generation)
+					successor := newIsland(t, settings...)
+					testkit.Check(t, successor.Restore(pieces.saved()))
+					if pieces = successor; !reflect.DeepEqual(pieces.Report(), want) || string(pieces.saved()) != string(whole.saved()) {
+						t.Fatalf("got %+v\nwant %+v", pieces.Report(), want)
+					}
+				}
+				if restarted := whole.Report().Restarts > 0; restarted != (algorithm == "auto") {
+					t.Errorf("%d restarts", whole.Report().Restarts)
+				}
+			})
+		}
+	}
+}
+
+func TestACheckpointOpensUnderOtherSettings(t *testing.T) {
+	t.Parallel()
+	old := newIsland(t, "algorithm=de")
+	before := old.stepTo(64)
+	for _, change := range []string{"population.demes=1", "population.demes=9", "precision=float32", "algorithm=ga", "population.size=50"} {
+		i := newIsland(t, "algorithm=de", change)
+		testkit.Check(t, i.Restore(old.saved()))
+		if r := i.Report(); r.Generation != before.Generation || r.Evaluations != before.Evaluations || r.Best.Cost != before.Best.Cost {
+			t.Errorf("%s: restored as %+v", change, r)
+		}
+		// A population that had started afresh would be far behind.
+		if r := i.stepTo(before.Generation + 32); r.Best.Cost >= before.Best.Cost {
+			t.Errorf("%s: %v has not improved", change, r.Best.Cost)
+		}
+	}
+}
+
+func TestAForeignCheckpointIsRefused(t *testing.T) {
+	t.Parallel()
+	good := newIsland(t).saved()
+	for want, data := range map[string][]byte{
+		"format [2]": append([]byte{2}, good[1:]...), "read the checkpoint": good[:len(good)/2],
+		"another problem": newIsland(t, "variables.x.max=6").saved(),
+	} {
+		if err := newIsland(t).Restore(data); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
