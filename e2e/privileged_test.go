@@ -64,10 +64,7 @@ func TestPrivilegedFullDisk(t *testing.T) {
 		r.signal(syscall.SIGSTOP)
 		shell(t, "cat /dev/zero > %s/filler || truncate -s -%d %[1]s/filler", disk, spare)
 		r.signal(syscall.SIGCONT)
-		r.exits(1)
-		if said := r.stderr.String(); !strings.Contains(said, "no space left") && !strings.Contains(said, "is full") {
-			t.Errorf("it said\n%s", said)
-		}
+		r.exits(1, "no space left", "to resume")
 
 		testkit.Check(t, os.Remove(disk+"/filler"))
 		r = r.again()

@@ -170,7 +170,11 @@ func (s *session) watch() {
 
 // dismiss gathers the islands' last checkpoints and reports, and sees the local ones gone.
 func (s *session) dismiss() {
-	deadline, cancel := context.WithTimeout(context.Background(), farewell)
+	limit := farewell
+	if s.network.trouble() != nil {
+		limit = time.Second // No checkpoint will ever be answered.
+	}
+	deadline, cancel := context.WithTimeout(context.Background(), limit)
 	defer cancel()
 	if s.roll.final().Result.Stop == spec.StopInterrupted {
 		s.fleet.dismiss()

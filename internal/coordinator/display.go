@@ -22,10 +22,11 @@ type display struct {
 	to       io.Writer
 	terminal *os.File
 	printed  time.Time
+	noted    map[string]bool
 }
 
 func newDisplay(to io.Writer) *display {
-	d := &display{to: to, printed: time.Now()}
+	d := &display{to: to, printed: time.Now(), noted: map[string]bool{}}
 	if file, ok := to.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
 		d.terminal = file
 	}
@@ -61,6 +62,13 @@ func (d *display) opening(r spec.Result, p *plan, pageURL, joinCommand string, o
 }
 
 func (d *display) progress(r spec.Result) {
+	for _, note := range r.Notes {
+		if !d.noted[note] {
+			d.noted[note] = true
+			d.clear()
+			fmt.Fprintln(d.to, "note:", note)
+		}
+	}
 	if d.terminal != nil {
 		width, _, err := term.GetSize(int(d.terminal.Fd()))
 		if err != nil || width < 2 {
@@ -73,11 +81,15 @@ func (d *display) progress(r spec.Result) {
 	}
 }
 
-// closing clears the live line, and gives the command that resumes the run if there is one.
-func (d *display) closing(resumeCommand string) {
+func (d *display) clear() {
 	if d.terminal != nil {
 		fmt.Fprint(d.to, "\r\x1b[K")
 	}
+}
+
+// closing clears the live line, and gives the command that resumes the run if there is one.
+func (d *display) closing(resumeCommand string) {
+	d.clear()
 	if resumeCommand != "" {
 		fmt.Fprintf(d.to, "to resume    %s\n", resumeCommand)
 	}

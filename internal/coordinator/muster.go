@@ -133,10 +133,13 @@ func (r *roll) check(s grid.Status) error {
 func (r *roll) observe(s grid.Status) {
 	r.tracker.Observe(s.Slot, s.Report)
 	r.setState(s.Slot, s.State)
+	if delete(r.notes, s.Slot); s.Unsaved != "" {
+		r.notes[s.Slot] = fmt.Sprintf("island %d could not save its last checkpoint: %s", s.Slot, s.Unsaved)
+	}
 	switch {
 	case s.State == spec.Failed:
 		r.failIsland(s.Slot, s.Error)
-	case s.Unsaved != "":
+	case s.Full:
 		r.end(spec.Failed, "", fmt.Errorf("%w (island %d: %s)", errStoreFull, s.Slot, s.Unsaved))
 	case s.State == spec.Running && r.state == spec.Waiting:
 		r.state, r.news = spec.Running, true

@@ -130,10 +130,17 @@ func (n *network) publish(ctx context.Context, s *session, self grid.Coordinator
 }
 
 func (n *network) storeError(doing string, err error) error {
-	if grid.IsFull(err) || n.embedded != nil && !n.embedded.Storing() {
-		return fmt.Errorf("%w (%s: %w)", errStoreFull, doing, err)
+	if trouble := n.trouble(); trouble != nil {
+		return trouble
 	}
 	return fmt.Errorf("%s: %w", doing, err)
+}
+
+func (n *network) trouble() error {
+	if n.embedded == nil || n.embedded.Trouble() == nil {
+		return nil
+	}
+	return fmt.Errorf("%w (%w)", errStoreFull, n.embedded.Trouble())
 }
 
 // guard fails the run if this coordinator can no longer serve it.
@@ -147,8 +154,8 @@ func (n *network) guard(ctx context.Context, claim *grid.Claim, roll *roll) {
 		switch {
 		case n.conn.NATS.IsClosed():
 			roll.fail(fmt.Errorf("NATS has closed the connection: %w", n.conn.NATS.LastError()))
-		case n.embedded != nil && !n.embedded.Storing():
-			roll.fail(errStoreFull)
+		case n.trouble() != nil:
+			roll.fail(n.trouble())
 		case n.embedded == nil && errors.Is(claim.Check(ctx), grid.ErrSuperseded): // With a server of its own, the folder's lock is enough.
 			roll.fail(fmt.Errorf("the coordinator stands down: %w", grid.ErrSuperseded))
 		}

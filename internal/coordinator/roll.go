@@ -39,7 +39,7 @@ type roll struct {
 	state     spec.State
 	stop      spec.StopReason
 	failure   error
-	notes     map[int]string // on islands that failed
+	notes     map[int]string // on islands that failed, or cannot checkpoint
 	clock     time.Time      // up to which the tracker has been told the time
 	reviewed  time.Time
 	committed time.Time
@@ -147,7 +147,7 @@ func (r *roll) snapshot() *statuspage.Snapshot {
 		result.Error = r.failure.Error()
 	}
 	for _, i := range result.Islands {
-		if note, ok := r.notes[i.Slot]; ok && i.State == spec.Failed && r.failure == nil {
+		if note, ok := r.notes[i.Slot]; ok && r.failure == nil {
 			result.Notes = append(result.Notes, note)
 		}
 	}

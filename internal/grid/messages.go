@@ -54,7 +54,8 @@ type Status struct {
 	State   spec.State  `json:"state"`
 	Idle    bool        `json:"idle,omitempty"`    // its orders leave it nothing to do
 	Error   string      `json:"error,omitempty"`   // why it failed
-	Unsaved string      `json:"unsaved,omitempty"` // why the store refused its checkpoint
+	Unsaved string      `json:"unsaved,omitempty"` // why its last checkpoint failed
+	Full    bool        `json:"full,omitempty"`    // and that the store has no room for it
 	Flushed int64       `json:"flushed,omitempty"` // the last coordinator whose Flush it has met
 	Report  core.Report `json:"report"`
 }

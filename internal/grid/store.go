@@ -62,13 +62,13 @@ func (c *Conn) store(ctx context.Context, run string, open func(context.Context,
 // persist gives a request of at most one part its own deadline, and repeats it
 // while a cluster elects a leader. With no connection it fails at once.
 func persist[T any](ctx context.Context, request func(context.Context) (T, error)) (result T, err error) {
-	const attempts, timeout, pause = 30, 5 * time.Second, 500 * time.Millisecond
-	for range attempts {
+	const patience, timeout, pause = 20 * time.Second, 5 * time.Second, 500 * time.Millisecond
+	for began := time.Now(); ; {
 		attempt, cancel := context.WithTimeout(ctx, timeout)
 		result, err = request(attempt)
 		cancel()
-		if !isPassing(err) {
-			break
+		if !isPassing(err) || time.Since(began) > patience {
+			return result, err
 		}
 		select {
 		case <-ctx.Done():
@@ -76,7 +76,6 @@ func persist[T any](ctx context.Context, request func(context.Context) (T, error
 		case <-time.After(pause):
 		}
 	}
-	return result, err
 }
 
 func isPassing(err error) bool {

@@ -17,6 +17,8 @@ const (
 	// The first checkpoint comes soon, and the intervals double from there, so
 	// an island that is often pre-empted still gets somewhere.
 	firstInterval = time.Second
+	// perByte spaces large checkpoints out, so that they take a small part of the time.
+	perByte = 250 * time.Nanosecond
 	// lastSaveLimit fits within Kubernetes' default grace period.
 	lastSaveLimit = 15 * time.Second
 )
@@ -34,7 +36,7 @@ type keeper struct {
 	flushed  int64
 	since    time.Time
 	interval time.Duration
-	rest     time.Duration // keeps checkpoints to a small part of the time, however large
+	rest     time.Duration // the least interval, for the size of the last one
 }
 
 type outcome struct {
@@ -78,21 +80,21 @@ func (k *keeper) await() {
 }
 
 func (k *keeper) start() error {
-	began := time.Now()
 	checkpoint, err := k.island.Checkpoint()
 	if err != nil {
 		return err
 	}
-	copied, done := time.Now(), make(chan outcome, 1)
+	done := make(chan outcome, 1)
 	o, generation, flushed := outcome{generation: k.saved}, k.island.Report().Generation, k.flushed
 	k.saving = done
 	go func() {
-		err := k.store(checkpoint)
+		size, err := k.store(checkpoint)
 		if err == nil {
-			o = outcome{generation, 100*copied.Sub(began) + min(10*time.Since(copied), time.Minute)}
+			o = outcome{generation, time.Duration(size) * perByte}
 		}
 		k.shift.reporter.amend(func(status *grid.Status) {
-			if status.Report.Saved, status.Flushed = o.generation, flushed; grid.IsFull(err) {
+			status.Report.Saved, status.Flushed, status.Unsaved, status.Full = o.generation, flushed, "", grid.IsFull(err)
+			if err != nil {
 				status.Unsaved = err.Error()
 			}
 		})
@@ -101,7 +103,7 @@ func (k *keeper) start() error {
 	return nil
 }
 
-func (k *keeper) store(checkpoint encoding.BinaryMarshaler) error {
+func (k *keeper) store(checkpoint encoding.BinaryMarshaler) (size int, err error) {
 	data, err := checkpoint.MarshalBinary()
 	if err == nil {
 		err = k.shift.claim.Save(k.ctx, data)
@@ -111,7 +113,7 @@ func (k *keeper) store(checkpoint encoding.BinaryMarshaler) error {
 	} else if err != nil {
 		k.shift.Log.Warn("cannot checkpoint", zap.Error(err))
 	}
-	return err
+	return len(data), err
 }
 
 // last saves what is unsaved, unless the slot is no longer the island's.

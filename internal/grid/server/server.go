@@ -4,9 +4,11 @@ package server
 import (
 	"context"
 	"crypto/tls"
+	"errors"
 	"fmt"
 	"math"
 	"net"
+	"syscall"
 	"time"
 
 	nats "github.com/nats-io/nats-server/v2/server"
@@ -25,7 +27,8 @@ type Config struct {
 
 // Server is a running NATS server.
 type Server struct {
-	nats *nats.Server
+	nats     *nats.Server
+	troubled context.Context
 }
 
 // Start returns once the server takes connections.
@@ -45,11 +48,10 @@ func Start(c Config) (*Server, error) {
 		return nil, fmt.Errorf("start NATS: %w", err)
 	}
 	failed, fail := context.WithCancelCause(context.Background())
-	defer fail(nil)
 	s.SetLogger(logger{c.Log.Sugar(), fail}, false, false)
 	s.Start()
 	if failed.Err() == nil && s.ReadyForConnections(30*time.Second) {
-		return &Server{s}, nil
+		return &Server{s, failed}, nil
 	}
 	fail(context.DeadlineExceeded)
 	s.Shutdown()
@@ -59,8 +61,9 @@ func Start(c Config) (*Server, error) {
 // Port is the port that the server listens on.
 func (s *Server) Port() int { return s.nats.Addr().(*net.TCPAddr).Port }
 
-// Storing reports whether JetStream is at work. It stops for good on a full disk.
-func (s *Server) Storing() bool { return s.nats.JetStreamEnabled() }
+// Trouble returns the first error that the disk gave the server. After one,
+// JetStream leaves writes unanswered, so nobody else would hear of it.
+func (s *Server) Trouble() error { return context.Cause(s.troubled) }
 
 // Close stops the server.
 func (s *Server) Close() {
@@ -68,7 +71,7 @@ func (s *Server) Close() {
 	s.nats.WaitForShutdown()
 }
 
-// logger hands the server's log to zap. A busy port shows nowhere else.
+// logger hands the server's log to zap. A busy port and a full disk show nowhere else.
 type logger struct {
 	*zap.SugaredLogger
 	fail context.CancelCauseFunc
@@ -76,6 +79,15 @@ type logger struct {
 
 func (l logger) Noticef(format string, args ...any) { l.Debugf(format, args...) }
 func (l logger) Tracef(format string, args ...any)  { l.Debugf(format, args...) }
+
+func (l logger) Errorf(format string, args ...any) {
+	l.SugaredLogger.Errorf(format, args...)
+	for _, arg := range args {
+		if err, ok := arg.(error); ok && (errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EIO)) {
+			l.fail(err)
+		}
+	}
+}
 
 func (l logger) Fatalf(format string, args ...any) {
 	l.Errorf(format, args...)
