@@ -22,10 +22,10 @@ func checkpointed(i spec.IslandResult) bool { return evolving(i) && i.Checkpoint
 func TestAnInterruptedIslandEqualsAnUninterruptedOne(t *testing.T) {
 	// Rosenbrock's valley is still being descended when the budget ends.
 	file := write(t, `
-variables: {x: {min: -5, max: 5, count: 60}}
-minimize: sum(100*(x[i+1] - x[i]^2)^2 + (1 - x[i])^2 for i in range(59))
+variables: {x: {min: -5, max: 5, count: 300}}
+minimize: sum(100*(x[i+1] - x[i]^2)^2 + (1 - x[i])^2 for i in range(299))
 population: {demes: 2}
-stop: {generations: 1e9}`)
+stop: {converged: false}`)
 	r := startRun(t, file, "--islands=1", often)
 	var reached int64
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGKILL, syscall.SIGTERM} {
