@@ -121,6 +121,18 @@ func TestRunsShareAClusterThatLosesANode(t *testing.T) {
 	}
 }
 
+func TestAnIslandThatCannotStartGivesUpInOneSlot(t *testing.T) {
+	r := startRun(t, write(t, endless), "--islands=0")
+	conn := testkit.Must(nats.Connect(r.url(), nats.Token(grid.Token(strings.TrimSpace(r.file("token"))).Password())))
+	defer conn.Close()
+	js := testkit.Must(jetstream.New(conn))
+	for name := range js.StreamNames(t.Context()).Name() {
+		testkit.Check(t, js.DeleteStream(t.Context(), name))
+	}
+	r.join().exits(1, "stream not found")
+	r.until("its one slot is lost", all(1, func(i spec.IslandResult) bool { return i.State == spec.Lost }))
+}
+
 func TestSecretsStayOutOfArgumentsAndLogs(t *testing.T) {
 	address := freeAddress()
 	host, port, _ := net.SplitHostPort(address)

@@ -74,7 +74,7 @@ func TestMigrationInEveryTopology(t *testing.T) {
 }
 
 func TestOneIslandRepeatsBitForBit(t *testing.T) {
-	for _, stop := range []string{"{generations: 45}", "{generations: 1e6}", "{evaluations: 30000}"} {
+	for _, stop := range []string{"{generations: 45}", "{generations: 1e6}", "{evaluations: 30000}", "{evaluations: 12e6, converged: false}"} {
 		var results [2]spec.Result
 		for i := range results {
 			results[i] = startRun(t, write(t, sphere), "--islands=1", "--set=seed=5", "--set=stop="+stop).result(0)

@@ -53,7 +53,7 @@ func shapeFor(c Config) shape {
 	tableBytes := int64(s.size * s.genes * s.Bits / 8)
 	s.demes = cmp.Or(c.Run.Population.Demes, max(1, min(s.demes, int(c.Device.Memory/16/tableBytes))))
 
-	s.round = int64(powerOfTwoBelow(int(min(512, roundSeconds/s.generationSeconds(c)))))
+	s.round = int64(powerOfTwoBelow(int(min(core.LongestRound, roundSeconds/s.generationSeconds(c)))))
 	return s
 }
 

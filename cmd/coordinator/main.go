@@ -3,6 +3,7 @@ package main
 
 import (
 	"os"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -10,6 +11,10 @@ import (
 )
 
 func main() {
+	// The heap is mostly the embedded server's buffers, which are cheap to scan.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(25)
+	}
 	root := &cobra.Command{
 		Use:   "coordinator",
 		Short: "Turn a Skerry run file into an answer",

@@ -3,34 +3,48 @@ package convergence
 import (
 	"math"
 
+	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/spec"
 )
 
 // Allowance returns the total of evaluations that an island may reach.
 //
 // An island stops at its allowance by itself, so stop.evaluations is never
-// overshot however late a message comes. Each grant is a part of what is left,
-// so a fast island comes back for more and all finish together.
+// overshot however late a message comes. Each grant is a small part of what is
+// left, so a fast island comes back for more, one that joins late finds some,
+// one that is lost takes little with it, and all finish together.
 func (t *Tracker) Allowance(slot int) int64 {
-	if t.problem.Run.Stop.Evaluations == 0 {
+	stop, i := t.problem.Run.Stop, t.island(slot)
+	switch {
+	case stop.Evaluations == 0:
 		return math.MaxInt64
-	}
-	i, free := t.island(slot), t.ungranted()
-	if i.state != spec.Running || i.Next == 0 {
+	case i.state != spec.Running || i.Next == 0:
+		return i.granted
+	case stop.Generations > 0 && i.Generation >= stop.Generations:
+		i.granted = i.Evaluations // Another may need the rest.
 		return i.granted
 	}
-	share := free
-	if !t.Alone() {
-		share /= int64(2 * len(t.AtWork()))
+	free, least := t.ungranted(), 16*i.Next
+	if t.Alone() {
+		least = 2 * Reserve(i.Progress)
 	}
-	if left := i.granted - i.Evaluations; left < max(share/2, i.Next) && left+free >= i.Next {
-		i.granted += max(share, i.Next-left)
+	share := max(least, free/int64(8*len(t.AtWork())))
+	if left := i.granted - i.Evaluations; left < share/2 && left+free >= i.Next {
+		i.granted += min(free, max(share, i.Next-left))
 	}
 	return i.granted
 }
 
+// Reserve is more evaluations than any round takes. While more can be granted,
+// an island that works alone waits if it has less in hand: a round cut short at
+// a moment that depends on timing would spoil its repeating.
+func Reserve(p core.Progress) int64 { return 4 * core.LongestRound * p.Next }
+
 // Granted is the last allowance that a slot got under a budget.
 func (t *Tracker) Granted(slot int) int64 { return t.island(slot).granted }
+
+// MoreToGrant reports whether there is a budget, and some of it is free.
+func (t *Tracker) MoreToGrant() bool { return t.problem.Run.Stop.Evaluations > 0 && t.ungranted() > 0 }
 
 // ungranted is the part of the budget that no island has used or may use.
 // A lost island may still be using its grant.

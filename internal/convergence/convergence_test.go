@@ -108,6 +108,29 @@ func TestTheBudgetIsSpentButNeverOvershot(t *testing.T) {
 	})
 }
 
+func TestNoIslandHoardsTheBudget(t *testing.T) {
+	tracker := newTracker(0, "stop={evaluations: 1e9, generations: 1e6, converged: false}")
+	tracker.Plan(0)
+	for slot := range 2 {
+		tracker.SetState(slot, spec.Running)
+		if tracker.Observe(slot, report(1, 1, 1)); tracker.Allowance(slot) < 1e7 || tracker.Allowance(slot) > 2e8 {
+			t.Errorf("slot %d may use %d", slot, tracker.Allowance(slot))
+		}
+	}
+	if tracker.Observe(0, report(1e6, 1, 1)); tracker.Allowance(0) != 1e7 {
+		t.Errorf("with its generations done it keeps %d", tracker.Allowance(0))
+	}
+}
+
+func TestASuccessorWithALargerPopulationCanSpendTheBudget(t *testing.T) {
+	tracker := newTracker(1, "stop={evaluations: 1000, converged: false}")
+	tracker.Observe(0, report(50, 1, 1))
+	tracker.Observe(0, core.Report{Progress: core.Progress{Generation: 12, Evaluations: 900, Next: 400}})
+	if got := tracker.Verdict(); got != spec.StopEvaluations {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestHistoryIsBoundedAndKeepsItsEnds(t *testing.T) {
 	tracker := newTracker(1)
 	for i := range int64(10 * maxSamples) {

@@ -105,7 +105,7 @@ func merge(a, b core.Report) core.Report {
 	merged := b
 	if b.Generation < a.Generation {
 		merged = a
-		merged.Device, merged.Precision = b.Device, cmp.Or(b.Precision, a.Precision)
+		merged.Device, merged.Precision, merged.Next = b.Device, cmp.Or(b.Precision, a.Precision), cmp.Or(b.Next, a.Next)
 	}
 	if merged.Best = b.Best; a.Fitness().Better(b.Fitness()) {
 		merged.Best = a.Best

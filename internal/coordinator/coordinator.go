@@ -190,9 +190,12 @@ func (s *session) dismiss() {
 
 func (s *session) conclude(ctx context.Context) (*spec.Result, error) {
 	unsaved := s.roll.commit()
-	final := s.roll.final()
+	final := s.roll.shown.Load()
+	if unsaved != nil {
+		final = s.roll.final() // Better shown unsaved than lost.
+	}
 	unsaved = errors.Join(unsaved, s.out.save(*final))
-	result, resume := &final.Result, ""
+	result, resume := new(final.Result), ""
 	var err error
 	switch {
 	case result.State == spec.Failed:

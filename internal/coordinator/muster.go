@@ -141,8 +141,9 @@ func (r *roll) observe(s grid.Status) {
 		r.failIsland(s.Slot, s.Error)
 	case s.Full:
 		r.end(spec.Failed, "", fmt.Errorf("%w (island %d: %s)", errStoreFull, s.Slot, s.Unsaved))
-	case s.State == spec.Running && r.state == spec.Waiting:
-		r.state, r.news = spec.Running, true
+	case s.State == spec.Running && !r.over():
+		r.news = r.news || r.state != spec.Running
+		r.state, r.evolving = spec.Running, r.clock.Add(r.reportEvery()+time.Second)
 	}
 	if s.Idle { // Otherwise the next review is soon enough.
 		r.judge()
@@ -153,7 +154,7 @@ var errStoreFull = errors.New("the disk that holds the checkpoints is full, or f
 
 func (r *roll) ordersFor(slot int) grid.Orders {
 	orders := grid.Orders{
-		Coordinator: r.self, Allowance: r.tracker.Allowance(slot), Alone: r.tracker.Alone(),
+		Coordinator: r.self, Allowance: r.tracker.Allowance(slot), More: r.tracker.MoreToGrant(), Alone: r.tracker.Alone(),
 		ReportEvery: r.reportEvery(), CheckpointEvery: r.checkpointEvery,
 	}
 	if r.stop == spec.StopInterrupted {

@@ -100,6 +100,15 @@ func TestLossTakesBothGossipAndSilence(t *testing.T) {
 	}
 }
 
+func TestTimeWithNoIslandDoesNotCount(t *testing.T) {
+	r := rollIn(t, t.TempDir(), 0, "stop.stall=10m")
+	join(r, nil).reports(1, 0.5)
+	r.clock, r.evolving = r.clock.Add(-time.Hour), r.evolving.Add(-time.Hour)
+	if r.review(func(string) bool { return true }, true); r.over() || r.final().Result.Seconds > 2 {
+		t.Errorf("got %+v", r.final().Result)
+	}
+}
+
 func TestAFailureElsewhereEndsTheRunOnlyIfItIsTheLast(t *testing.T) {
 	r := rollIn(t, t.TempDir(), 0)
 	for i, m := range []*member{join(r, nil), join(r, nil)} {

@@ -41,6 +41,7 @@ type roll struct {
 	failure   error
 	notes     map[int]string // on islands that failed, or cannot checkpoint
 	clock     time.Time      // up to which the tracker has been told the time
+	evolving  time.Time      // up to which some island is taken to be; only that time counts
 	reviewed  time.Time
 	committed time.Time
 	news      bool // a new best, or a change of state, awaits its commit
@@ -68,7 +69,8 @@ func newRoll(p *problem.Problem, s *state, islands int, c Config, out *folder, l
 	for slot, h := range s.Holders {
 		r.holders[slot] = &holder{storedHolder: storedHolder{Name: h.Name, Epoch: h.Epoch}, joined: now, heard: now}
 		if h.Local && r.atWork(slot) {
-			r.tracker.SetState(slot, spec.Lost) // It died with its coordinator.
+			r.tracker.Replace(slot) // It died with its coordinator, so its grant is free.
+			r.tracker.SetState(slot, spec.Lost)
 		}
 	}
 	if s.Stop != "" {
@@ -105,7 +107,7 @@ func (r *roll) update(change func()) {
 	defer r.mu.Unlock()
 	now, best := time.Now(), r.tracker.Best()
 	if r.state == spec.Running {
-		r.tracker.Elapse(now.Sub(r.clock))
+		r.tracker.Elapse(max(0, min(now.Sub(r.clock), r.evolving.Sub(r.clock))))
 	}
 	r.clock = now
 	change()

@@ -17,6 +17,9 @@ type Report struct {
 	Dropped  int64 `json:"dropped"`
 }
 
+// LongestRound is the most generations between two reports.
+const LongestRound = 512
+
 // Progress is an engine's part of a report.
 type Progress struct {
 	Generation  int64 `json:"generation"`

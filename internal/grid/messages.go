@@ -64,7 +64,8 @@ type Status struct {
 type Orders struct {
 	Coordinator Coordinator `json:"coordinator"`
 
-	Allowance       int64         `json:"allowance"` // the total of evaluations that the island may reach
+	Allowance       int64         `json:"allowance"`      // the total of evaluations that the island may reach
+	More            bool          `json:"more,omitempty"` // can be granted
 	Alone           bool          `json:"alone,omitempty"`
 	ReportEvery     time.Duration `json:"report_every"`
 	CheckpointEvery time.Duration `json:"checkpoint_every"`

@@ -53,11 +53,6 @@ func (r *reporter) amend(change func(*grid.Status)) {
 	change(&r.status)
 }
 
-func (r *reporter) state() spec.State {
-	status, _ := r.snapshot()
-	return status.State
-}
-
 // exchange takes the report of a running island.
 func (r *reporter) exchange(report core.Report) grid.Orders {
 	r.mu.Lock()
@@ -101,10 +96,13 @@ func (r *reporter) run(ctx context.Context) {
 	if err := s.conn.OnSummons(s.welcome.Run, func() { poke(r.urgent) }); err != nil {
 		s.end(setback{err})
 	}
-	for ctx.Err() == nil {
+	for answered := true; ctx.Err() == nil; {
 		orders, err := r.send(ctx)
-		if err == nil {
-			s.heard, err = time.Now(), r.obey(orders)
+		if answered || err == nil { // Patience runs from the first failure: the island itself may have been frozen.
+			s.heard = time.Now()
+		}
+		if answered = err == nil; answered {
+			err = r.obey(orders)
 		} else {
 			err = r.endure(ctx, err)
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"go.uber.org/zap"
@@ -19,6 +20,8 @@ type shift struct {
 	Config
 	heard time.Time // from a coordinator
 
+	admitted bool // to the slot in welcome
+	evolved  atomic.Bool
 	name     string
 	conn     *grid.Conn
 	welcome  grid.Welcome
@@ -48,6 +51,7 @@ func (s *shift) serve(ctx context.Context, run string, hello grid.Hello) (err er
 	if err := s.greet(ctx, run, hello); err != nil {
 		return err
 	}
+	s.admitted = true
 	if err := s.startGossip(); err != nil {
 		return setback{err}
 	}
@@ -66,7 +70,7 @@ func (s *shift) serve(ctx context.Context, run string, hello grid.Hello) (err er
 	}()
 	go s.keepGossiping(ctx)
 	s.reporter.run(ctx)
-	if s.reporter.state() == spec.Running {
+	if s.evolved.Load() {
 		select {
 		case <-stopped:
 			<-saved

@@ -41,6 +41,7 @@ func (s *shift) work(ctx context.Context, stopped func()) error {
 	if err := s.restore(ctx, population); err != nil {
 		return err
 	}
+	s.evolved.Store(true)
 	keeper := newKeeper(s, population)
 	defer keeper.abandon()
 	if err := s.evolve(ctx, p, population, keeper); err != nil {
@@ -81,7 +82,8 @@ func (s *shift) evolve(ctx context.Context, p *problem.Problem, population *isla
 		if err := keeper.attend(orders); err != nil {
 			return err
 		}
-		idle := convergence.OnTarget(p, report.Fitness()) || orders.Alone && convergence.Verdict(p, report) != ""
+		short := orders.More && orders.Allowance-report.Evaluations < convergence.Reserve(report.Progress)
+		idle := convergence.OnTarget(p, report.Fitness()) || orders.Alone && (short || convergence.Verdict(p, report) != "")
 		if !idle {
 			advanced, err := population.Step(orders.Allowance)
 			if err != nil {

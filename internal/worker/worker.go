@@ -36,6 +36,9 @@ var (
 	errReplaced = errors.New("another run has started at this address")
 )
 
+// maxFalseStarts is how many setbacks between being admitted and evolving make a fault.
+const maxFalseStarts = 5
+
 // fault is an error of the island's own, such as a kernel that does not build.
 type fault struct{ error }
 
@@ -56,24 +59,29 @@ func Join(ctx context.Context, c Config) error {
 			c.Log.Info(message, zap.NamedError("cause", cause))
 		}
 	}
-	for run, heard := c.Run, time.Now(); ; {
+	for run, heard, falseStarts := c.Run, time.Now(), 0; ; {
 		s := &shift{Config: c, heard: heard}
 		err := s.serve(ctx, run, place)
-		heard = s.heard
+		if heard = s.heard; s.evolved.Load() {
+			falseStarts = 0
+		} else if again := (setback{}); s.admitted && errors.As(err, &again) {
+			if falseStarts++; falseStarts == maxFalseStarts {
+				falseStarts, err = 0, fault{again.error}
+			}
+		}
 		switch again := (setback{}); {
 		case ctx.Err() != nil:
 			return context.Cause(ctx)
 		case errors.As(err, &again) && time.Since(heard) < c.Patience:
 			note("waiting for a coordinator", err)
-			if s.welcome.Run != "" && !c.Stay {
-				run = s.welcome.Run
-			}
-			if s.claim != nil {
-				place.Slot = &s.welcome.Slot
+			if s.admitted {
+				run, place.Slot = s.welcome.Run, &s.welcome.Slot
+			} else if c.Stay {
+				run, place.Slot = c.Run, c.Slot
 			}
 		case c.Stay && !isMisconfigured(err) && (c.Slot == nil || !errors.Is(err, grid.ErrSuperseded)):
 			note("waiting for the next run", err)
-			place.Slot, heard = c.Slot, time.Now()
+			run, place.Slot, heard = c.Run, c.Slot, time.Now()
 			if errors.As(err, &fault{}) {
 				place.Avoid = s.welcome.Coordinator.Name
 			}
