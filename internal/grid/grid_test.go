@@ -17,10 +17,9 @@ import (
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-const (
-	token Token = "secret"
-	run         = "0123456789abcdef"
-)
+const token Token = "secret"
+
+const run = "0123456789abcdef"
 
 func startServer(t *testing.T, port int) *server.Server {
 	s := testkit.Must(server.Start(server.Config{Host: "127.0.0.1", Port: port, Folder: t.TempDir(), Password: token.Password(), Log: zap.NewNop()}))

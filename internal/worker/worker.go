@@ -51,51 +51,79 @@ type setback struct{ error }
 // It does not wait for a device that is still building or in a long launch, so
 // the process should then end.
 func Join(ctx context.Context, c Config) error {
-	place := grid.Hello{Slot: c.Slot, Local: c.Local}
-	noted := map[string]string{}
-	note := func(message string, cause error) {
-		if noted[message] != cause.Error() {
-			noted[message] = cause.Error()
-			c.Log.Info(message, zap.NamedError("cause", cause))
-		}
-	}
-	for run, heard, falseStarts := c.Run, time.Now(), 0; ; {
-		s := &shift{Config: c, heard: heard}
-		err := s.serve(ctx, run, place)
-		if heard = s.heard; s.evolved.Load() {
-			falseStarts = 0
-		} else if again := (setback{}); s.admitted && errors.As(err, &again) {
-			if falseStarts++; falseStarts == maxFalseStarts {
-				falseStarts, err = 0, fault{again.error}
-			}
-		}
-		switch again := (setback{}); {
-		case ctx.Err() != nil:
+	w := worker{Config: c, run: c.Run, hello: grid.Hello{Slot: c.Slot, Local: c.Local}, heard: time.Now()}
+	for {
+		s := &shift{Config: c, heard: w.heard}
+		err := s.serve(ctx, w.run, w.hello)
+		if ctx.Err() != nil {
 			return context.Cause(ctx)
-		case errors.As(err, &again) && time.Since(heard) < c.Patience:
-			note("waiting for a coordinator", err)
-			if s.admitted {
-				run, place.Slot = s.welcome.Run, &s.welcome.Slot
-			} else if c.Stay {
-				run, place.Slot = c.Run, c.Slot
+		}
+		if err = w.retry(s, err); err != nil && !w.stay(s, err) {
+			if errors.Is(err, errFinished) {
+				return nil
 			}
-		case c.Stay && !isMisconfigured(err) && (c.Slot == nil || !errors.Is(err, grid.ErrSuperseded)):
-			note("waiting for the next run", err)
-			run, place.Slot, heard = c.Run, c.Slot, time.Now()
-			if errors.As(err, &fault{}) {
-				place.Avoid = s.welcome.Coordinator.Name
-			}
-		case errors.Is(err, errFinished):
-			return nil
-		case errors.As(err, &again):
-			return fmt.Errorf("gave up after %v without a coordinator: %w", c.Patience, err)
-		default:
 			return err
 		}
 		select {
 		case <-ctx.Done():
 		case <-time.After(300 * time.Millisecond):
 		}
+	}
+}
+
+// worker is what an island process carries from one shift to the next.
+type worker struct {
+	Config
+	run         string     // to greet next
+	hello       grid.Hello // and with what
+	heard       time.Time
+	falseStarts int
+	said        string
+}
+
+// retry readies another shift in the same run if err allows one. Otherwise it
+// returns why the island has done with the run.
+func (w *worker) retry(s *shift, err error) error {
+	if w.heard = s.heard; s.evolved.Load() {
+		w.falseStarts = 0
+	} else if s.admitted {
+		w.falseStarts++
+	}
+	var again setback
+	switch {
+	case !errors.As(err, &again):
+		return err
+	case w.falseStarts >= maxFalseStarts:
+		return fault(again)
+	case time.Since(w.heard) >= w.Patience:
+		return fmt.Errorf("gave up after %v without a coordinator: %w", w.Patience, err)
+	case s.admitted:
+		w.run, w.hello.Slot = s.welcome.Run, &s.welcome.Slot
+	case w.Stay: // Any run will do.
+		w.run, w.hello.Slot = w.Run, w.Slot
+	}
+	w.sayOnce("waiting for a coordinator", err)
+	return nil
+}
+
+// stay readies a shift in the next run, if the island is to have one. It does
+// not fight over a slot, nor go back to a coordinator whose run it cannot do.
+func (w *worker) stay(s *shift, err error) bool {
+	if !w.Stay || isMisconfigured(err) || w.Slot != nil && errors.Is(err, grid.ErrSuperseded) {
+		return false
+	}
+	w.run, w.hello.Slot, w.heard, w.falseStarts = w.Run, w.Slot, time.Now(), 0
+	if errors.As(err, &fault{}) {
+		w.hello.Avoid = s.welcome.Coordinator.Name
+	}
+	w.sayOnce("waiting for the next run", err)
+	return true
+}
+
+func (w *worker) sayOnce(message string, cause error) {
+	if w.said != cause.Error() {
+		w.said = cause.Error()
+		w.Log.Info(message, zap.NamedError("cause", cause))
 	}
 }
 
