@@ -41,8 +41,9 @@ func Start(c Config) (*Group, error) {
 	r := &roster{self: metadata{Slot: c.Slot}, slots: map[string]int{}}
 	// The tighter presets take busy cores for dead ones.
 	config := memberlist.DefaultLANConfig()
-	// Unconfirmed, a suspicion would otherwise last 24 s and more.
-	config.SuspicionMaxTimeoutMult = 2
+	// Unconfirmed, a suspicion would otherwise last 24 s and more, and each
+	// death would slow the probes for the next, up to eightfold.
+	config.SuspicionMaxTimeoutMult, config.AwarenessMaxMultiplier = 2, 2
 	config.Name, config.Label, config.SecretKey = c.Name, c.Run, c.Key
 	config.BindAddr, config.BindPort, config.AdvertisePort = c.Host, c.Port, c.Port
 	config.Delegate, config.Events = r, r
