@@ -83,6 +83,7 @@ func newRoll(p *problem.Problem, s *state, islands int, c Config, out *folder, l
 			r.holder(slot).Local, r.holder(slot).Name = true, ""
 		}
 	}
+	r.judge() // A budget may be spent already.
 	r.shown.Store(r.snapshot())
 	return r
 }
