@@ -82,6 +82,9 @@ func advice(devices []Device, hasNVIDIADriver bool) string {
 		"If that library is missing, install your distribution's nvidia-opencl-icd."
 }
 
+// ErrNoMatch says that a selector names none of the devices.
+var ErrNoMatch = errors.New("no device matches")
+
 // Select returns the devices that a selector names, the fastest first. A
 // selector is "gpu", "cpu", an index or a part of a name. The empty one names
 // the GPUs, or if there is none, the CPUs.
@@ -109,7 +112,7 @@ func Select(devices []Device, selector string) ([]Device, error) {
 		all = append(all, fmt.Sprintf("%d: %s", d.Index, d.Name))
 	}
 	if len(chosen) == 0 {
-		return nil, errors.New(strings.TrimSpace(fmt.Sprintf("no device matches %q (there are %s). %s", selector, strings.Join(all, "; "), Advice(devices))))
+		return nil, fmt.Errorf("%w %q (there are %s)%s", ErrNoMatch, selector, strings.Join(all, "; "), strings.TrimRight(". "+Advice(devices), " "))
 	}
 	slices.SortStableFunc(chosen, func(a, b Device) int { return slices.Compare(b.merit(), a.merit()) })
 	return chosen, nil

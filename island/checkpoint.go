@@ -49,8 +49,8 @@ func (i *Island) Checkpoint() (encoding.BinaryMarshaler, error) {
 // Restore takes a new island to the state of a checkpoint of the same problem,
 // from any device.
 func (i *Island) Restore(data []byte) error {
-	if len(data) == 0 || data[0] != checkpointFormat {
-		return fmt.Errorf("the checkpoint has format %v; this build reads format %d", data[:min(1, len(data))], checkpointFormat)
+	if err := core.CheckFormat("the checkpoint", data, checkpointFormat); err != nil {
+		return err
 	}
 	var head checkpointHead
 	var snapshot []byte

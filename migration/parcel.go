@@ -40,7 +40,7 @@ func (p packer) unpack(parcel []byte) ([][]float64, error) {
 		return nil, fmt.Errorf("a parcel of %d bytes", len(parcel))
 	}
 	if parcel[0] != parcelFormat {
-		return nil, fmt.Errorf("a parcel of format %d; this build reads format %d", parcel[0], parcelFormat)
+		return nil, core.FormatError{What: "a parcel", Found: int(parcel[0]), Known: parcelFormat}
 	}
 	body, ours := bytes.CutPrefix(parcel[1:], []byte(p.digest))
 	if !ours {

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+
+	"github.com/skerry-ea/skerry/internal/core"
 )
 
 // ResultFormat is the version of result.json that this build writes.
@@ -100,7 +102,7 @@ func (r *Result) UnmarshalJSON(text []byte) error {
 		return err
 	}
 	if fields.Format != ResultFormat {
-		return fmt.Errorf("the result has format %d, and this build reads format %d", fields.Format, ResultFormat)
+		return core.FormatError{What: "the result", Found: fields.Format, Known: ResultFormat}
 	}
 	*r = Result(fields)
 	return nil

@@ -18,8 +18,10 @@ func checkCommand() *cobra.Command {
 			"  coordinator check examples/decay.yaml amount=1200 rate=0.03 background=15\n" +
 			"  coordinator check examples/rastrigin.yaml x=0    # or x=1,2,3,… for each element",
 		Args: cobra.MinimumNArgs(1),
+
+		ValidArgsFunction: completeRunFile,
 	}
-	overrides := setFlag(command)
+	overrides := cli.SetFlag(command)
 	command.RunE = func(command *cobra.Command, args []string) error {
 		run, err := spec.Load(args[0], *overrides...)
 		if err != nil {

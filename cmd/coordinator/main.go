@@ -18,11 +18,23 @@ func main() {
 	root := &cobra.Command{
 		Use:   "coordinator",
 		Short: "Turn a Skerry run file into an answer",
+		Long: `Turn a Skerry run file into an answer. A run file is a few lines of YAML:
+
+  variables:
+    radius: [1, 20]
+  minimize: 2*pi*radius^2 + 2000/radius
+
+Exit codes: 0 finished, 1 failed, 2 bad input, 3 no feasible point, 128 + a signal.`,
+		Example: "  coordinator run tin.yaml\n  coordinator check tin.yaml radius=5",
 	}
-	root.AddCommand(runCommand(), checkCommand())
+	root.AddCommand(runCommand(), checkCommand(), schemaCommand())
 	os.Exit(cli.Main(root))
 }
 
-func setFlag(command *cobra.Command) *[]string {
-	return command.Flags().StringArray("set", nil, "override a key of the run file, as key.path=value; null removes it")
+// completeRunFile offers run files for a command's first argument.
+func completeRunFile(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+	if len(args) > 0 {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	return []string{"yaml", "yml", "json"}, cobra.ShellCompDirectiveFilterFileExt
 }

@@ -19,17 +19,22 @@ const maxLocalIslands = 256
 
 func runCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:     "run FILE",
-		Short:   "Solve a run file",
+		Use:   "run FILE",
+		Short: "Solve a run file",
+		Long: "Solve a run file. The answer goes to standard output and to the --out folder.\n" +
+			"Ctrl-C gives the best so far, and the same command with the same --out resumes.\n" +
+			"Islands elsewhere join with the token in " + grid.TokenVariable + ", or else the one in that folder.",
 		Example: "  coordinator run examples/decay.yaml\n  coordinator run examples/rastrigin.yaml --set algorithm=ga --set stop.time=10s",
 		Args:    cobra.ExactArgs(1),
+
+		ValidArgsFunction: completeRunFile,
 	}
 	c := coordinator.Config{Access: grid.Access{Token: grid.Token(os.Getenv(grid.TokenVariable))}, Args: os.Args, Progress: os.Stderr}
 	flags := command.Flags()
-	overrides := setFlag(command)
+	overrides := cli.SetFlag(command)
 	islands := flags.Int("islands", 0, "islands to start here; 0 waits for others to join (default: one a GPU, else two)")
 	asJSON := flags.Bool("json", false, "print result.json and nothing else")
-	flags.StringVar(&c.Device, "device", "", "gpu, cpu, an index or a part of a name (default: every GPU, else the CPU)")
+	device := cli.DeviceFlag(command, "every GPU, else the CPU")
 	flags.StringVar(&c.Out, "out", "", "folder for the results; a run that is there is resumed (default: a new one under runs/)")
 	flags.StringVar(&c.Listen, "listen", "127.0.0.1:0", "HOST:PORT for islands to join; port 0 takes a free one")
 	flags.StringVar(&c.Access.URL, "nats", "", "URL of an outside NATS server with JetStream, or several with commas")
@@ -37,6 +42,8 @@ func runCommand() *cobra.Command {
 	c.Access.AddFlags(flags, "the embedded server's certificate, or under --nats, of a client certificate")
 	flags.DurationVar(&c.CheckpointEvery, "checkpoint", 30*time.Second, "time between an island's checkpoints")
 	flags.StringVar(&c.Advertise, "advertise", "", "this machine's address as islands see it, if it listens on several")
+	gossipPort := cli.GossipPortFlag(flags)
+	flags.DurationVar(&c.Linger, "linger", 0, "if no island has heard that the run has finished, wait this long for one")
 	flags.StringVar(&c.HTTP, "http", "127.0.0.1:0", "HOST:PORT for the status page; port 0 takes a free one")
 	flags.BoolVar(&c.JSONLog, "log-json", false, "write the log's JSON lines to standard error, in place of progress")
 
@@ -50,7 +57,7 @@ func runCommand() *cobra.Command {
 		if c.CheckpointEvery <= 0 {
 			return cli.Refuse("--checkpoint must be above zero")
 		}
-		if flags.Changed("islands") {
+		if c.Device, c.GossipPort = *device, int(*gossipPort); flags.Changed("islands") {
 			c.Islands = islands
 		}
 		if c.Run, err = spec.Load(args[0], *overrides...); err != nil {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/skerry-ea/skerry/internal/cli"
 	"github.com/skerry-ea/skerry/island"
 	"github.com/skerry-ea/skerry/spec"
 )
@@ -23,7 +24,7 @@ func benchCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 	}
 	device := deviceFlag(command)
-	overrides := command.Flags().StringArray("set", nil, "override a key of the run file, as key.path=value")
+	overrides := cli.SetFlag(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		run, err := spec.Parse("bench.yaml", benchFile, *overrides...)
 		if err != nil {
@@ -32,7 +33,7 @@ func benchCommand() *cobra.Command {
 		start := time.Now()
 		result, err := island.Optimize(command.Context(), run, island.WithDevice(*device))
 		if err != nil {
-			return err
+			return refuseUnmatched(err)
 		}
 		i := result.Islands[0]
 		_, err = fmt.Fprintf(command.OutOrStdout(),

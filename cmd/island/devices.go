@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skerry-ea/skerry/clgpu"
-	"github.com/skerry-ea/skerry/internal/cli"
 )
 
 func devicesCommand() *cobra.Command {
@@ -28,7 +27,7 @@ func devicesCommand() *cobra.Command {
 		}
 		chosen, err := clgpu.Select(devices, *selector)
 		if err != nil {
-			return cli.Refuse("%v", err)
+			return refuseUnmatched(err)
 		}
 		l := listing{devices, chosen, clgpu.Advice(devices)}
 		if *asJSON {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"os"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/skerry-ea/skerry/clgpu"
 	"github.com/skerry-ea/skerry/internal/cli"
 	"github.com/skerry-ea/skerry/internal/grid"
+	"github.com/skerry-ea/skerry/internal/statuspage"
 	"github.com/skerry-ea/skerry/internal/worker"
 )
 
@@ -23,14 +25,21 @@ func joinCommand() *cobra.Command {
 			grid.TokenVariable + " must hold the run's token.",
 		Example: "  " + grid.TokenVariable + "=$(cat runs/decay/token) island join nats://10.0.0.5:4222",
 		Args:    cobra.ExactArgs(1),
+
+		ValidArgsFunction: cobra.NoFileCompletions,
 	}
-	c := worker.Config{Access: grid.Access{Token: grid.Token(os.Getenv(grid.TokenVariable))}, Log: cli.NewLog(os.Stderr)}
+	c := worker.Config{
+		Access: grid.Access{Token: grid.Token(os.Getenv(grid.TokenVariable))},
+		Joined: new(atomic.Bool), Log: cli.NewLog(os.Stderr),
+	}
 	flags := command.Flags()
 	device := deviceFlag(command)
 	slot := flags.Uint16("slot", 0, "the slot to take, from its holder if it has one (default: the lowest that is free)")
 	flags.StringVar(&c.Run, "run", "", "the run to join, where several with one token share a server")
 	flags.BoolVar(&c.Stay, "stay", false, "when a run ends, wait for the next at this address")
 	flags.DurationVar(&c.Patience, "patience", 5*time.Minute, "give a run up after this long without its coordinator")
+	gossipPort := cli.GossipPortFlag(flags)
+	probes := flags.String("http", "", "HOST:PORT for /healthz and /readyz (default: none)")
 	c.Access.AddFlags(flags, "a client certificate, if the server asks for one")
 	flags.BoolVar(&c.Local, "local", false, "the coordinator's own island, which stops when standard input closes")
 	flags.Lookup("local").Hidden = true
@@ -48,8 +57,16 @@ func joinCommand() *cobra.Command {
 		if c.Access.URL = args[0]; c.Local {
 			ctx, c.Access.URL = untilClosed(ctx, os.Stdin), os.Getenv(grid.URLVariable)
 		}
+		c.GossipPort = int(*gossipPort)
 		if c.Device, err = clgpu.Best(*device); err != nil {
-			return err
+			return refuseUnmatched(err)
+		}
+		if *probes != "" {
+			server, err := statuspage.Serve(statuspage.Config{Address: *probes, Ready: c.Joined.Load})
+			if err != nil {
+				return err
+			}
+			defer server.Close()
 		}
 		return worker.Join(ctx, c)
 	}

@@ -2,10 +2,12 @@
 package main
 
 import (
+	"errors"
 	"os"
 
 	"github.com/spf13/cobra"
 
+	"github.com/skerry-ea/skerry/clgpu"
 	"github.com/skerry-ea/skerry/internal/cli"
 )
 
@@ -13,11 +15,23 @@ func main() {
 	root := &cobra.Command{
 		Use:   "island",
 		Short: "Evolve a population on an OpenCL device, as part of a Skerry run",
+		Long: "Evolve a population on an OpenCL device, as part of a Skerry run.\n\n" +
+			"\"coordinator run\" starts islands on its own machine by itself. Use this command to\n" +
+			"add another machine to a run, or to see what devices there are.",
+		Example: "  island devices\n  SKERRY_TOKEN=… island join nats://first-machine:4222",
 	}
 	root.AddCommand(joinCommand(), devicesCommand(), benchCommand())
 	os.Exit(cli.Main(root))
 }
 
 func deviceFlag(command *cobra.Command) *string {
-	return command.Flags().String("device", "", "gpu, cpu, an index or a part of a name (default: the best GPU, else the CPU)")
+	return cli.DeviceFlag(command, "the best GPU, else the CPU")
+}
+
+// refuseUnmatched makes bad input of a --device that names nothing.
+func refuseUnmatched(err error) error {
+	if errors.Is(err, clgpu.ErrNoMatch) {
+		return cli.Refuse("%v", err)
+	}
+	return err
 }

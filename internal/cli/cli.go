@@ -1,4 +1,4 @@
-// Package cli holds what both commands share: signals, exit codes and logs.
+// Package cli holds what both commands share: signals, exit codes, logs and some flags.
 package cli
 
 import (
@@ -8,6 +8,8 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
+	"runtime/debug"
 	"syscall"
 	"time"
 
@@ -57,7 +59,7 @@ func Main(root *cobra.Command) int {
 
 	understood := false
 	root.PersistentPreRun = func(*cobra.Command, []string) { understood = true }
-	root.SilenceErrors, root.SilenceUsage = true, true
+	root.Version, root.SilenceErrors, root.SilenceUsage = version(), true, true
 	command, err := root.ExecuteContextC(ctx)
 	if err != nil && !understood {
 		err = Refuse("%v\nSee '%s --help'.", err, command.CommandPath())
@@ -66,6 +68,15 @@ func Main(root *cobra.Command) int {
 		root.PrintErrln(err)
 	}
 	return exitCode(err)
+}
+
+// version is the module's, which Go derives from the commit that it builds.
+func version() string {
+	info, ok := debug.ReadBuildInfo()
+	if !ok {
+		return "unknown"
+	}
+	return fmt.Sprintf("%s %s %s/%s", info.Main.Version, info.GoVersion, runtime.GOOS, runtime.GOARCH)
 }
 
 func exitCode(err error) int {

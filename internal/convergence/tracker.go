@@ -74,6 +74,9 @@ func (t *Tracker) State(slot int) spec.State {
 	return ""
 }
 
+// IsAtWork reports whether the island in a slot is starting or running.
+func (t *Tracker) IsAtWork(slot int) bool { return t.islands[slot] != nil && t.islands[slot].atWork() }
+
 // AtWork lists the slots of the islands that are starting or running.
 func (t *Tracker) AtWork() (slots []int) {
 	for slot, i := range t.islands {

@@ -28,12 +28,14 @@ type Config struct {
 	Device          string // for those islands
 	Out             string // empty for a new folder under runs/
 	CheckpointEvery time.Duration
+	Linger          time.Duration // the longest wait, after the end, for some island to hear of it
 
-	Access    grid.Access // with no URL, NATS is embedded and the certificate is the server's
-	Replicas  int
-	Listen    string // for the embedded server
-	Advertise string // how others reach this machine
-	HTTP      string
+	Access     grid.Access // with no URL, NATS is embedded and the certificate is the server's
+	Replicas   int
+	Listen     string // for the embedded server
+	Advertise  string // how others reach this machine
+	GossipPort int
+	HTTP       string
 
 	Args     []string // the command as typed
 	Progress io.Writer
@@ -143,6 +145,7 @@ func (s *session) serve(ctx context.Context) (*spec.Result, error) {
 	defer context.AfterFunc(ctx, s.roll.interrupt)()
 	s.watch()
 	s.dismiss()
+	s.linger(ctx)
 	return s.conclude(ctx)
 }
 
@@ -186,6 +189,16 @@ func (s *session) dismiss() {
 	}
 	s.fleet.dismiss()
 	s.fleet.wait(deadline)
+}
+
+// linger lets an island that is late learn that the run has finished. A
+// scheduler that restarts islands until one succeeds depends on that.
+func (s *session) linger(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, s.Linger)
+	defer cancel()
+	for ctx.Err() == nil && s.roll.finishedUnheard() {
+		time.Sleep(tick)
+	}
 }
 
 func (s *session) conclude(ctx context.Context) (*spec.Result, error) {

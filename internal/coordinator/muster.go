@@ -59,7 +59,7 @@ func (r *roll) admit(hello grid.Hello) (w grid.Welcome, err error) {
 		case r.stop == spec.StopInterrupted || hello.Avoid == r.self.Name:
 			w.End = spec.Left
 		case r.over():
-			if w.End = r.state; r.tracker.State(w.Slot) == spec.Starting {
+			if w.End, r.announced = r.state, true; r.tracker.State(w.Slot) == spec.Starting {
 				r.setState(w.Slot, spec.Left)
 			}
 		case w.Slot < 0 || w.Slot >= core.MaxSlots:
@@ -81,7 +81,7 @@ func (r *roll) slotFor(hello grid.Hello) (slot int) {
 	if hello.Slot != nil {
 		return *hello.Slot
 	}
-	for r.atWork(slot) || slices.Contains(r.local, slot) {
+	for r.tracker.IsAtWork(slot) || slices.Contains(r.local, slot) {
 		slot++
 	}
 	return slot
@@ -160,7 +160,7 @@ func (r *roll) ordersFor(slot int) grid.Orders {
 	if r.stop == spec.StopInterrupted {
 		orders.Flush = !r.holders[slot].Local
 	} else if r.over() {
-		orders.End = r.state
+		orders.End, r.announced = r.state, true
 	}
 	return orders
 }
@@ -206,7 +206,7 @@ func (r *roll) exited(slot int, how string) (saved int64) {
 		}
 		if r.over() && r.tracker.State(slot) == spec.Starting {
 			r.setState(slot, spec.Left)
-		} else if r.atWork(slot) {
+		} else if r.tracker.IsAtWork(slot) {
 			r.setState(slot, spec.Lost)
 		}
 		saved = r.tracker.Saved(slot)
@@ -224,4 +224,10 @@ func (r *roll) settled() (settled bool) {
 		})
 	})
 	return settled
+}
+
+// finishedUnheard reports whether the run has finished with no island to hear of it.
+func (r *roll) finishedUnheard() (unheard bool) {
+	r.update(func() { unheard = r.state == spec.Finished && r.stop != spec.StopInterrupted && !r.announced })
+	return unheard
 }

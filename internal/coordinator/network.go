@@ -68,7 +68,8 @@ func (s *session) openNetwork(ctx context.Context) (_ *network, err error) {
 		}
 	}
 	if n.group, err = membership.Start(membership.Config{
-		Name: self.Name, Slot: membership.NoSlot, Host: host, Key: n.access.Token.GossipKey(), Run: n.run, Log: s.log.Named("gossip"),
+		Name: self.Name, Slot: membership.NoSlot, Host: host, Port: s.GossipPort,
+		Key: n.access.Token.GossipKey(), Run: n.run, Log: s.log.Named("gossip"),
 	}); err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"github.com/skerry-ea/skerry/internal/cli"
+	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/grid"
 	"github.com/skerry-ea/skerry/internal/problem"
 	"github.com/skerry-ea/skerry/spec"
@@ -36,7 +37,7 @@ func takeUp(out *folder, p *problem.Problem, seedGiven bool) (*state, error) {
 	}
 	p.Run.Seed = &s.Seed
 	r := p.Run
-	settings := checksum((&spec.Run{Algorithm: r.Algorithm, Population: r.Population, Migration: r.Migration, Stop: r.Stop, Precision: r.Precision}).YAML())
+	settings := core.Checksum((&spec.Run{Algorithm: r.Algorithm, Population: r.Population, Migration: r.Migration, Stop: r.Stop, Precision: r.Precision}).YAML())
 	if s.Settings != settings {
 		s.Stop, s.Settings = "", settings
 	}

@@ -44,6 +44,7 @@ type roll struct {
 	evolving  time.Time      // up to which some island is taken to be; only that time counts
 	reviewed  time.Time
 	committed time.Time
+	announced bool // some island has been told of the end
 	news      bool // a new best, or a change of state, awaits its commit
 }
 
@@ -68,7 +69,7 @@ func newRoll(p *problem.Problem, s *state, islands int, c Config, out *folder, l
 	}
 	for slot, h := range s.Holders {
 		r.holders[slot] = &holder{storedHolder: storedHolder{Name: h.Name, Epoch: h.Epoch}, joined: now, heard: now}
-		if h.Local && r.atWork(slot) {
+		if h.Local && r.tracker.IsAtWork(slot) {
 			r.tracker.Replace(slot) // It died with its coordinator, so its grant is free.
 			r.tracker.SetState(slot, spec.Lost)
 		}
@@ -77,7 +78,7 @@ func newRoll(p *problem.Problem, s *state, islands int, c Config, out *folder, l
 		r.end(spec.Finished, s.Stop, nil)
 	}
 	for slot := 0; len(r.local) < islands && !r.over(); slot++ {
-		if !r.atWork(slot) {
+		if !r.tracker.IsAtWork(slot) {
 			r.local = append(r.local, slot)
 			r.tracker.Plan(slot)
 			r.holder(slot).Local, r.holder(slot).Name = true, ""
@@ -96,11 +97,6 @@ func (r *roll) holder(slot int) *holder {
 }
 
 func (r *roll) over() bool { return r.state == spec.Finished || r.state == spec.Failed }
-
-func (r *roll) atWork(slot int) bool {
-	state := r.tracker.State(slot)
-	return state == spec.Starting || state == spec.Running
-}
 
 // update makes a change, with the clock up to date.
 func (r *roll) update(change func()) {

@@ -1,7 +1,6 @@
 package coordinator
 
 import (
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,7 +10,7 @@ import (
 
 	"github.com/skerry-ea/skerry/internal/cli"
 	"github.com/skerry-ea/skerry/internal/convergence"
-	"github.com/skerry-ea/skerry/internal/grid"
+	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/spec"
 )
 
@@ -47,8 +46,6 @@ type envelope struct {
 	State  json.RawMessage `json:"state"`
 }
 
-func checksum(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
-
 func stateFile(serial int64) string { return filepath.Join("state", fmt.Sprintf("%d.json", serial%2)) }
 
 func (f *folder) saveState(s state) error {
@@ -56,7 +53,7 @@ func (f *folder) saveState(s state) error {
 	if err != nil {
 		return err
 	}
-	data, err := json.Marshal(envelope{stateFormat, checksum(body), body})
+	data, err := json.Marshal(envelope{stateFormat, core.Checksum(body), body})
 	if err != nil {
 		return err
 	}
@@ -78,8 +75,8 @@ func (f *folder) loadState() (newest *state, err error) {
 		var s state
 		switch unread := json.Unmarshal(data, &e); {
 		case unread == nil && e.Format > stateFormat:
-			return nil, cli.Refuse("%v", grid.FormatError{What: path, Found: e.Format, Known: stateFormat})
-		case unread != nil || checksum(e.State) != e.SHA256 || json.Unmarshal(e.State, &s) != nil:
+			return nil, cli.Refuse("%v", core.FormatError{What: path, Found: e.Format, Known: stateFormat})
+		case unread != nil || core.Checksum(e.State) != e.SHA256 || json.Unmarshal(e.State, &s) != nil:
 			damaged = true
 		case newest == nil || s.Serial > newest.Serial:
 			newest = &s

@@ -10,20 +10,12 @@ import (
 	"strings"
 
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/skerry-ea/skerry/internal/core"
 )
 
 // ErrSuperseded says that a later process has claimed what this one held.
 var ErrSuperseded = errors.New("another process has taken this one's place")
-
-// FormatError says that something stored is from a later Skerry.
-type FormatError struct {
-	What         string
-	Found, Known int
-}
-
-func (e FormatError) Error() string {
-	return fmt.Sprintf("%s has format %d; this build reads format %d", e.What, e.Found, e.Known)
-}
 
 const recordFormat = 1
 
@@ -74,7 +66,7 @@ func (c *Claim) read(ctx context.Context) (r record, revision uint64, err error)
 		return record{Format: recordFormat}, 0, err
 	}
 	if err = json.Unmarshal(value, &r); err == nil && r.Format != recordFormat {
-		err = FormatError{"the record of " + c.key, r.Format, recordFormat}
+		err = core.FormatError{What: "the record of " + c.key, Found: r.Format, Known: recordFormat}
 	}
 	return r, revision, err
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/testkit"
 )
 
@@ -107,7 +108,7 @@ func TestEpochs(t *testing.T) {
 	loads(t, s, large(1), 0)
 
 	testkit.Check(t, s.write(ctx, "slot.1", []byte(`{"format": 2}`)))
-	if _, err := s.ClaimSlot(ctx, 1, "me", 0); !errors.As(err, &FormatError{}) {
+	if _, err := s.ClaimSlot(ctx, 1, "me", 0); !errors.As(err, &core.FormatError{}) {
 		t.Errorf("a later format gave %v", err)
 	}
 }

@@ -102,8 +102,8 @@ func (s sealer) open(data []byte, message any) error {
 	if len(data) <= 1+sha256.Size || len(data) > maxMessageBytes {
 		return fmt.Errorf("a message of %d bytes", len(data))
 	}
-	if data[0] != messageFormat {
-		return fmt.Errorf("a message of format %d; this build reads format %d", data[0], messageFormat)
+	if err := core.CheckFormat("a message", data, messageFormat); err != nil {
+		return err
 	}
 	signature, body := data[1:1+sha256.Size], data[1+sha256.Size:]
 	if !hmac.Equal(signature, mac(s, body)) {

@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"context"
 	"encoding/gob"
-	"fmt"
 
+	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/problem"
 	"github.com/skerry-ea/skerry/spec"
 )
@@ -25,7 +25,7 @@ func (s *Store) PutProblem(ctx context.Context, p *problem.Problem) (Blob, error
 	if err := gob.NewEncoder(data).Encode(bundle{p.Run.YAML(), p.Data}); err != nil {
 		return Blob{}, err
 	}
-	name := "problem." + checksum(data.Bytes())[:16]
+	name := "problem." + core.Checksum(data.Bytes())[:16]
 	if err := s.sweep(ctx, "problem", func(string) bool { return true }); err != nil {
 		return Blob{}, err
 	}
@@ -34,8 +34,8 @@ func (s *Store) PutProblem(ctx context.Context, p *problem.Problem) (Blob, error
 
 // DecodeProblem reads a blob that PutProblem stored.
 func DecodeProblem(data []byte) (*problem.Problem, error) {
-	if len(data) == 0 || data[0] != problemFormat {
-		return nil, fmt.Errorf("the problem has format %v; this build reads format %d", data[:min(1, len(data))], problemFormat)
+	if err := core.CheckFormat("the problem", data, problemFormat); err != nil {
+		return nil, err
 	}
 	var b bundle
 	if err := gob.NewDecoder(bytes.NewReader(data[1:])).Decode(&b); err != nil {

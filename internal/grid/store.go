@@ -2,7 +2,6 @@ package grid
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,6 +10,8 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/skerry-ea/skerry/internal/core"
 )
 
 // Store is a run's JetStream stream, used as a map from keys to values.
@@ -128,10 +129,8 @@ var errCorrupt = errors.New("it is torn or corrupt")
 
 func (b Blob) key(part int) string { return fmt.Sprintf("blob.%s.%d", b.Name, part) }
 
-func checksum(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
-
 func (s *Store) put(ctx context.Context, name string, data []byte) (Blob, error) {
-	blob := Blob{Name: name, SHA256: checksum(data)}
+	blob := Blob{Name: name, SHA256: core.Checksum(data)}
 	for part := range slices.Chunk(data, partBytes) {
 		if err := s.write(ctx, blob.key(blob.Parts), part); err != nil {
 			return Blob{}, err
@@ -150,7 +149,7 @@ func (s *Store) Get(ctx context.Context, blob Blob) (data []byte, err error) {
 		}
 		data = append(data, value...)
 	}
-	if checksum(data) != blob.SHA256 {
+	if core.Checksum(data) != blob.SHA256 {
 		return nil, fmt.Errorf("%s: %w", blob.Name, errCorrupt)
 	}
 	return data, nil

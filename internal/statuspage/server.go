@@ -1,4 +1,5 @@
-// Package statuspage serves a snapshot of a run, as a page and as JSON.
+// Package statuspage serves a snapshot of a run, as a page and as JSON, and
+// answers a scheduler's probes.
 package statuspage
 
 import (
@@ -34,10 +35,10 @@ type Server struct {
 // Config is what a server is made from.
 type Config struct {
 	Address  string
-	Token    string      // which requests need, off loopback
-	TLS      *tls.Config // used off loopback, if it is not nil
-	Snapshot func() Snapshot
-	Ready    func() bool // whether islands can join
+	Token    string          // which requests need, off loopback
+	TLS      *tls.Config     // used off loopback, if it is not nil
+	Snapshot func() Snapshot // nil to serve the probes alone
+	Ready    func() bool
 }
 
 // Serve starts to serve.
@@ -65,7 +66,9 @@ func handler(c Config, onLoopback bool) http.Handler {
 		_ = json.NewEncoder(w).Encode(c.Snapshot().Result) // The client has gone.
 	})
 	open := http.NewServeMux()
-	open.Handle("/", guard(routes, c.Token, onLoopback))
+	if c.Snapshot != nil {
+		open.Handle("/", guard(routes, c.Token, onLoopback))
+	}
 	open.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	open.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {
 		if !c.Ready() {

@@ -10,6 +10,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/skerry-ea/skerry/internal/cli"
+	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/grid"
 	"github.com/skerry-ea/skerry/internal/membership"
 	"github.com/skerry-ea/skerry/spec"
@@ -69,7 +70,9 @@ func (s *shift) serve(ctx context.Context, run string, hello grid.Hello) (err er
 		s.end(s.work(ctx, func() { close(stopped) }))
 	}()
 	go s.keepGossiping(ctx)
+	s.Joined.Store(true)
 	s.reporter.run(ctx)
+	s.Joined.Store(false)
 	if s.evolved.Load() {
 		select {
 		case <-stopped:
@@ -113,7 +116,7 @@ func (s *shift) takeSlot(ctx context.Context) (err error) {
 		return setback{fmt.Errorf("open the run's store: %w", err)}
 	}
 	claim, err := s.store.ClaimSlot(ctx, s.welcome.Slot, s.name, s.welcome.Epoch)
-	if errors.As(err, &grid.FormatError{}) || grid.IsFull(err) {
+	if errors.As(err, &core.FormatError{}) || grid.IsFull(err) {
 		return fault{fmt.Errorf("claim slot %d: %w", s.welcome.Slot, err)}
 	} else if err != nil {
 		return setback{fmt.Errorf("claim slot %d: %w", s.welcome.Slot, err)}
@@ -129,7 +132,8 @@ func (s *shift) startGossip() error {
 		return err
 	}
 	s.group, err = membership.Start(membership.Config{
-		Name: s.name, Slot: s.welcome.Slot, Host: host, Key: s.Access.Token.GossipKey(), Run: s.welcome.Run, Log: s.Log,
+		Name: s.name, Slot: s.welcome.Slot, Host: host, Port: s.GossipPort,
+		Key: s.Access.Token.GossipKey(), Run: s.welcome.Run, Log: s.Log,
 	})
 	return err
 }

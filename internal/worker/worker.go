@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io/fs"
 	"net/url"
+	"sync/atomic"
 	"time"
 
 	"go.uber.org/zap"
@@ -19,14 +20,16 @@ import (
 
 // Config is what an island process is started with.
 type Config struct {
-	Access   grid.Access
-	Run      string // empty for any
-	Slot     *int   // nil for any
-	Local    bool   // the coordinator started it
-	Stay     bool   // go on to the next run
-	Device   clgpu.Device
-	Patience time.Duration // how long to do without a coordinator
-	Log      *zap.Logger
+	Access     grid.Access
+	Run        string // empty for any
+	Slot       *int   // nil for any
+	Local      bool   // the coordinator started it
+	Stay       bool   // go on to the next run
+	Device     clgpu.Device
+	Patience   time.Duration // how long to do without a coordinator
+	GossipPort int
+	Joined     *atomic.Bool // is kept true while the island holds a slot
+	Log        *zap.Logger
 }
 
 // The ways in which a shift ends, beside a signal and a fault.
