@@ -4,4 +4,4 @@ linters:
   exclusions:
     presets: [std-error-handling]
 run:
-  build-tags: [privileged]
+  build-tags: [privileged, k8s, packages]

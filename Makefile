@@ -1,17 +1,27 @@
 # go-opencl's headers are noisy unless they are told the version.
 export CGO_CFLAGS ?= -O2 -DCL_TARGET_OPENCL_VERSION=120
 
+ENGINE ?= podman
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 
-.PHONY: run build test privileged chaos oclgrind lint
+.PHONY: run build binaries dist image test privileged packages k8s chaos oclgrind lint
 
 run: build ## solve an example on two islands
 	bin/coordinator run examples/island-ga.yaml --islands 2
 
 build: ## build bin/coordinator and bin/island
 	@scripts/setup
-	CGO_ENABLED=0 go build -o bin/ ./cmd/coordinator
-	go build -o bin/ ./cmd/island
+	@$(MAKE) --no-print-directory binaries
+
+binaries:
+	CGO_ENABLED=0 go build -buildvcs=auto -o bin/ ./cmd/coordinator
+	go build -buildvcs=auto -o bin/ ./cmd/island
+
+dist: build ## pack both commands, the examples, the manifests and the docs into dist/
+	scripts/dist
+
+image: ## build the container image, as "skerry"
+	$(ENGINE) build --file Containerfile --tag skerry .
 
 test: ## run the tests, on the best OpenCL device or on $SKERRY_TEST_DEVICE
 	@scripts/setup
@@ -20,6 +30,14 @@ test: ## run the tests, on the best OpenCL device or on $SKERRY_TEST_DEVICE
 privileged: ## as root: test a full disk and a network partition
 	@scripts/setup ip:iproute2 nft:nftables
 	scripts/privileged
+
+packages: ## test the tarball, go install and an importing module
+	@scripts/setup git
+	go test ./e2e -count 1 -timeout 30m -tags packages -run TestPackage
+
+k8s: ## as root: test the manifests on a real control plane, and the image in podman
+	@scripts/setup ip:iproute2 nft:nftables podman runc mmdebstrap
+	scripts/k8s
 
 chaos: ## the long form of the chaos test
 	@scripts/setup
@@ -30,7 +48,8 @@ oclgrind: ## look for races and stray accesses in every kernel
 	scripts/oclgrind
 
 lint:
-	@scripts/setup shellcheck
+	@scripts/setup shellcheck yamllint
 	test -z "$$(gofmt -l . | tee /dev/stderr)"
 	go run $(GOLANGCI_LINT) run
-	shellcheck .ci/run scripts/*
+	shellcheck .ci/run scripts/* deploy/k8s/fetch examples/*.sh
+	yamllint --strict deploy examples

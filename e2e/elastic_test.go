@@ -3,6 +3,8 @@ package e2e
 import (
 	"fmt"
 	"net"
+	"os"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -157,4 +159,18 @@ func TestAnIslandGivesUpOnAMissingCoordinator(t *testing.T) {
 	r.until("it runs", all(1, evolving))
 	r.signal(syscall.SIGKILL)
 	island.exits(1, "gave up after 1s")
+}
+
+func TestTheSlurmExample(t *testing.T) {
+	stubs := t.TempDir()
+	for name, script := range map[string]string{"hostname": "echo 127.0.0.1", "srun": `shift 2; "$@" & exec "$@"`} {
+		testkit.Check(t, os.WriteFile(filepath.Join(stubs, name), []byte("#!/bin/sh\n"+script), 0o700))
+	}
+	// Here it stays on loopback.
+	script := strings.Replace(string(testkit.Must(os.ReadFile("../examples/slurm.sh"))), `":$port"`, `"$host:$port"`, 1)
+	answer := start(t, "PATH="+stubs+":"+bin+":"+os.Getenv("PATH"), fmt.Sprint("SLURM_JOB_ID=", os.Getpid()),
+		"/bin/bash", writeFile(t, "slurm.sh", []byte(script)), write(t, sphere+"stop: {time: 3s, converged: false}"), "out").exits(0).stdout.String()
+	if !strings.Contains(answer, "objective  1\n") || !strings.Contains(answer, "on 2 island(s)") {
+		t.Error(answer)
+	}
 }

@@ -66,6 +66,11 @@ type process struct {
 
 // start runs a program, after any NAME=value arguments, until the test ends.
 func start(t testing.TB, args ...string) *process {
+	return startWith(t, "", args...)
+}
+
+// startWith is start with a text for standard input.
+func startWith(t testing.TB, input string, args ...string) *process {
 	program := slices.IndexFunc(args, func(arg string) bool { return !strings.Contains(arg, "=") })
 	path := args[program]
 	if !filepath.IsAbs(path) {
@@ -74,6 +79,7 @@ func start(t testing.TB, args ...string) *process {
 	p := &process{t: t, command: exec.Command(path, args[program+1:]...), done: make(chan struct{})}
 	p.command.Env = slices.Concat(os.Environ(), []string{"SKERRY_TOKEN="}, args[:program])
 	p.command.Dir, p.command.Stdout, p.command.Stderr = t.TempDir(), &p.stdout, &p.stderr
+	p.command.Stdin = strings.NewReader(input)
 	testkit.Check(t, p.command.Start())
 	go func() {
 		defer close(p.done)
@@ -124,11 +130,18 @@ func (p *process) says(pattern string) (found string) {
 	return found
 }
 
+// shell runs a script, and returns what it printed.
+func shell(t testing.TB, format string, args ...any) string {
+	t.Helper()
+	return start(t, "/bin/sh", "-ec", fmt.Sprintf(format, args...)).exits(0).stdout.String()
+}
+
 // run is a "coordinator run".
 type run struct {
 	*process
-	out  string
-	args []string
+	out   string
+	token string // for a status page that is not on loopback
+	args  []string
 }
 
 const (
@@ -190,7 +203,9 @@ func (r run) url() string  { return r.says(`island join (\S+)\s`) }
 func (r run) until(what string, holds func(spec.Result) bool) (status spec.Result) {
 	r.t.Helper()
 	testkit.Eventually(r.t, what, func() bool {
-		response, err := http.Get(r.page() + "/api/v1/status")
+		request := testkit.Must(http.NewRequest(http.MethodGet, r.page()+"/api/v1/status", nil))
+		request.SetBasicAuth("", r.token)
+		response, err := http.DefaultClient.Do(request)
 		if err != nil {
 			r.t.Fatalf("waiting until %s: %v\n%s", what, err, &r.stderr)
 		}

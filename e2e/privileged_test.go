@@ -7,7 +7,6 @@ package e2e
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -16,13 +15,6 @@ import (
 	"github.com/skerry-ea/skerry/internal/testkit"
 	"github.com/skerry-ea/skerry/spec"
 )
-
-func shell(t *testing.T, format string, args ...any) {
-	t.Helper()
-	if output, err := exec.Command("sh", "-ec", fmt.Sprintf(format, args...)).CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, output)
-	}
-}
 
 func TestPrivilegedPartitionHeals(t *testing.T) {
 	host := start(t, "/usr/bin/unshare", "--net", "sleep", "600").command.Process.Pid

@@ -171,3 +171,15 @@ func TestDevicesAndBench(t *testing.T) {
 		}
 	}
 }
+
+func TestShellsCanCompleteFlags(t *testing.T) {
+	for typed, want := range map[string]string{
+		"coordinator __complete run x.yaml --set stop.ti": "stop.time=\t", "coordinator __complete run --device g": "gpu\n",
+		"island __complete bench --set algorithm.cr": "algorithm.crossover=\t", "coordinator __complete check x": "yaml\n",
+		"island completion bash": "complete -o default", "island --version": "island version ",
+	} {
+		if got := start(t, strings.Fields(typed)...).exits(0).stdout.String(); !strings.Contains(got, want) {
+			t.Errorf("%s gives %q, without %q", typed, got, want)
+		}
+	}
+}

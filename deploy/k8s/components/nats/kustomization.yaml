@@ -1,0 +1,27 @@
+# An outside NATS in place of the coordinator's own. The Secret skerry-nats gives
+# its "url". The Secret's other keys become files in /nats, for --creds and --tls-ca.
+apiVersion: kustomize.config.k8s.io/v1alpha1
+kind: Component
+patches:
+  - target: {kind: Job, name: skerry-coordinator}
+    patch: |-
+      - {op: test, path: /spec/template/spec/containers/0/args/0, value: "--listen=:4222"}
+      - {op: replace, path: /spec/template/spec/containers/0/args/0, value: --nats=$(NATS_URL)}
+  - target: {kind: Job, name: skerry-islands}
+    patch: |-
+      - {op: replace, path: /spec/template/spec/containers/0/args/0, value: $(NATS_URL)}
+  - target: {kind: Job, name: skerry-.*}
+    patch: |-
+      - op: add
+        path: /spec/template/spec/containers/0/env/-
+        value: {name: NATS_URL, valueFrom: {secretKeyRef: {name: skerry-nats, key: url}}}
+      - op: add
+        path: /spec/template/spec/containers/0/volumeMounts/-
+        value: {name: nats, mountPath: /nats, readOnly: true}
+      - op: add
+        path: /spec/template/spec/volumes/-
+        value: {name: nats, secret: {secretName: skerry-nats}}
+  # To any address, on NATS's usual port.
+  - target: {kind: NetworkPolicy, name: skerry}
+    patch: |-
+      - {op: add, path: /spec/egress/-, value: {ports: [{port: 4222}]}}

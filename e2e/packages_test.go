@@ -1,0 +1,83 @@
+//go:build packages
+
+// These tests use Skerry from outside its checkout. They see the last commit.
+
+package e2e
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/skerry-ea/skerry/internal/testkit"
+	"github.com/skerry-ea/skerry/spec"
+)
+
+func clone(t *testing.T) (folder string) {
+	folder = t.TempDir()
+	shell(t, "git clone --quiet 'file://%s' %s", testkit.Must(filepath.Abs("..")), folder)
+	return folder
+}
+
+// solvesDecay runs a coordinator in an empty folder, with nothing of Skerry's on PATH.
+func solvesDecay(t *testing.T, coordinator, examples string) {
+	var result spec.Result
+	p := start(t, "PATH=/usr/bin:/bin", coordinator, "run", examples+"/decay.yaml", "--json").exits(0)
+	testkit.Check(t, json.Unmarshal([]byte(p.stdout.String()), &result))
+	if !testkit.Near(result.Variables.Number("rate"), 0.03, 0.1) {
+		t.Errorf("%+v", result)
+	}
+}
+
+func TestPackageTarball(t *testing.T) {
+	source, unpacked := clone(t), t.TempDir()
+	commit := shell(t, "git -C %s rev-parse --short=12 HEAD", source)
+	shell(t, "make -C %s dist; tar -C %s --strip-components=1 -xf %[1]s/dist/skerry-*.tar.gz; rm -r %[1]s/*", source, unpacked)
+	solvesDecay(t, unpacked+"/bin/coordinator", unpacked+"/examples")
+	for _, program := range []string{"coordinator", "island"} {
+		version := start(t, unpacked+"/bin/"+program, "--version").exits(0).stdout.String()
+		if !strings.Contains(version, strings.TrimSpace(commit)) && !regexp.MustCompile(`version v[\d.]+ `).MatchString(version) {
+			t.Errorf("%q names neither a release nor the commit %s", version, commit)
+		}
+	}
+	shell(t, "cd %s; ls docs/kubernetes.md run-file.schema.json examples/Kustomization; test -x deploy/k8s/fetch", unpacked)
+}
+
+func TestPackageGoInstall(t *testing.T) {
+	source, installed := clone(t), t.TempDir()
+	shell(t, "cd %s; GOBIN=%s go install ./cmd/...", source, installed)
+	solvesDecay(t, installed+"/coordinator", source+"/examples")
+}
+
+func TestPackageImport(t *testing.T) {
+	source, module := clone(t), t.TempDir()
+	testkit.Check(t, os.WriteFile(module+"/main.go", []byte(`package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/skerry-ea/skerry/island"
+	"github.com/skerry-ea/skerry/spec"
+)
+
+func main() {
+	run, err := spec.Load(os.Args[1])
+	if err != nil {
+		panic(err)
+	}
+	result, err := island.Optimize(context.Background(), run)
+	if err != nil {
+		panic(err)
+	}
+	fmt.Printf("%.2f", result.Variables.Number("rate"))
+}`), 0o600))
+	if rate := shell(t, `cd %s; go mod init example.com/user; go mod edit -replace github.com/skerry-ea/skerry=%s
+		cp %[2]s/go.sum .; go get github.com/skerry-ea/skerry/island; go run . %[2]s/examples/decay.yaml`, module, source); rate != "0.03" {
+		t.Errorf("the rate is %q", rate)
+	}
+}
