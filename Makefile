@@ -21,7 +21,7 @@ dist: build ## pack both commands, the examples, the manifests and the docs into
 	scripts/dist
 
 image: ## build the container image, as "skerry"
-	$(ENGINE) build --file Containerfile --tag skerry .
+	$(ENGINE) build --file Containerfile --tag skerry $(IMAGE_FLAGS) .
 
 test: ## run the tests, on the best OpenCL device or on $SKERRY_TEST_DEVICE
 	@scripts/setup
@@ -36,7 +36,7 @@ packages: ## test the tarball, go install and an importing module
 	go test ./e2e -count 1 -timeout 30m -tags packages -run TestPackage
 
 k8s: ## as root: test the manifests on a real control plane, and the image in podman
-	@scripts/setup ip:iproute2 nft:nftables podman runc mmdebstrap
+	@scripts/setup ip:iproute2 nft:nftables podman runc catatonit mmdebstrap
 	scripts/k8s
 
 chaos: ## the long form of the chaos test

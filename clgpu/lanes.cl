@@ -63,10 +63,16 @@ typedef VEC(ulong) vulong;
 #define NARROW(mask) TO(int, mask)
 
 INLINE real sum_lanes(vreal value) {
-  real lanes[LANES], sum = 0;
-  STORE(value, lanes);
-  for (int lane = 0; lane < LANES; lane++) sum += lanes[lane];
-  return sum;
+#if LANES == 1
+  return value;
+#else
+#if LANES == 16
+  const real4 four = (value.lo + value.hi).lo + (value.lo + value.hi).hi;
+#else
+  const real4 four = value.lo + value.hi;
+#endif
+  return (four.x + four.z) + (four.y + four.w);
+#endif
 }
 
 // Unlike clamp(), this costs two instructions everywhere.

@@ -106,6 +106,7 @@ type pod struct {
 	}
 	Spec struct {
 		InitContainers, Containers []container
+		ShareProcessNamespace      bool
 		Volumes                    []volume
 		SecurityContext            struct{ RunAsUser, RunAsGroup int }
 	}

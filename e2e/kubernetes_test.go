@@ -101,11 +101,12 @@ func twoRunsShareANamespace(n namespace) {
 labels: [{pairs: {app.kubernetes.io/instance: %[1]s}, includeSelectors: true}]
 replicas: [{name: skerry-islands, count: %d}]
 images: [{name: skerry, newName: example/skerry, newTag: v1}]
+secretGenerator: [{name: skerry, literals: [token=%[1]s]}]
 `, name, 4+i)))
 		island := n.pending(islandsJob+"-"+name, 4+i)[0].Spec
 		selected := n.kubectl("get", "service", coordinatorJob+"-"+name, "--output=jsonpath={.spec.selector}")
 		if env := fmt.Sprint(island.Containers[0].Env); !strings.Contains(env, "COORDINATOR "+coordinatorJob+"-"+name) ||
-			!strings.Contains(selected, `instance":"`+name) || island.InitContainers[0].Image != "example/skerry:v1" {
+			!strings.Contains(env, "skerry-"+name+"-") || !strings.Contains(selected, `instance":"`+name) || island.InitContainers[0].Image != "example/skerry:v1" {
 			n.t.Errorf("run %s has the selector %s and the islands %+v", name, selected, island)
 		}
 	}
@@ -198,8 +199,8 @@ func killedPodsAreReplaced(n *node) {
 	for _, island := range islands {
 		island.passesProbes()
 	}
-	islands[2].kill("TERM")
-	islands[2].ends(143)
+	islands[2].kill("QUIT") // Go takes it as it does a panic.
+	islands[2].ends(crashed)
 	islands[1].kill("KILL")
 	islands[1].ends(137)
 	coordinator.kill("KILL")

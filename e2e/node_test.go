@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/skerry-ea/skerry/internal/testkit"
@@ -130,7 +131,7 @@ func (r *runningPod) start(c container) {
 		"--add-host=" + coordinatorJob + ":" + r.node.serviceIP(), fmt.Sprintf("--user=%d:%d", user.RunAsUser, user.RunAsGroup),
 		fmt.Sprint("--read-only=", c.SecurityContext.ReadOnlyRootFilesystem), "--read-only-tmpfs=false",
 		fmt.Sprint("--security-opt=no-new-privileges=", !c.SecurityContext.AllowPrivilegeEscalation),
-		"--cap-drop=" + strings.Join(c.SecurityContext.Capabilities.Drop, ","),
+		fmt.Sprint("--init=", r.Spec.ShareProcessNamespace), "--ulimit=core=0", "--cap-drop=" + strings.Join(c.SecurityContext.Capabilities.Drop, ","),
 	}
 	for _, mount := range c.VolumeMounts {
 		mode := map[bool]string{true: "ro", false: "rw"}[mount.ReadOnly]
@@ -210,10 +211,18 @@ func (r *runningPod) kill(signal string) {
 	shell(r.node.t, "podman kill --signal=%s %s", signal, r.Metadata.Name)
 }
 
+const crashed = 128 + int(syscall.SIGABRT)
+
 // ends waits for the container's exit, and tells the API server.
 func (r *runningPod) ends(code int, phrases ...string) {
 	r.node.t.Helper()
-	r.exits(code, phrases...)
+	if code == crashed {
+		if <-r.done; r.command.ProcessState.ExitCode() != code {
+			r.node.t.Fatalf("a crash ended as %v", r.command.ProcessState)
+		}
+	} else {
+		r.exits(code, phrases...)
+	}
 	shell(r.node.t, "ip -n %s link set eth0 down", r.Metadata.Name)
 	r.node.exit(r.pod, r.container.Name, code)
 }

@@ -5,7 +5,6 @@
 package island
 
 import (
-	"encoding"
 	"fmt"
 	"math"
 	"slices"
@@ -18,21 +17,6 @@ import (
 	"github.com/skerry-ea/skerry/operators"
 	"github.com/skerry-ea/skerry/spec"
 )
-
-// engine is a search method on a device. It knows the objective only as an
-// evaluator, and nothing of time, stopping or other islands. The methods are
-// described on operators.Engine.
-type engine interface {
-	Round() int64
-	Advance(generation, allowance int64) error
-	Progress() core.Progress
-	Candidates(n int) ([]core.Individual, error)
-	Emigrants() ([][]float64, error)
-	Admit(migrants [][]float64) (int, error)
-	Snapshot() (encoding.BinaryMarshaler, error)
-	Restore(snapshot []byte) error
-	Close()
-}
 
 // link is a way to other islands, such as a *migration.Link. It never waits.
 type link interface {
@@ -53,10 +37,10 @@ type Config struct {
 // goroutine at a time.
 type Island struct {
 	problem *problem.Problem
-	engine  engine
+	team    *team
 	link    link
 
-	report core.Report  // without the counts of the engine and the link
+	report core.Report  // without the counts of the engines and the link
 	record core.Fitness // the best at the last gain
 	sentAt time.Time
 }
@@ -71,26 +55,34 @@ func New(c Config) (*Island, error) {
 			return nil, fmt.Errorf("%s has no float64, and a bound of size %v is too large for float32", c.Device.Name, widest)
 		}
 	}
-	e, err := operators.New(operators.Config{
-		Device: c.Device, Bits: bits, Run: p.Run, Bounds: p.Bounds,
+	t, err := newTeam(p, operators.Config{
+		Device: c.Device, Bits: bits, Run: p.Run, Bounds: p.Bounds, Levels: p.Levels(),
 		Evaluator: objective.For(p, bits), Stream: core.Stream{Seed: *p.Run.Seed, Slot: c.Slot},
 	})
 	if err != nil {
 		return nil, err
 	}
-	return &Island{
-		problem: p, engine: e, link: c.Link, record: core.Worst(),
-		report: core.Report{Device: c.Device.Name, Precision: string(precision)},
-	}, nil
+	i := &Island{
+		problem: p, team: t, link: c.Link, record: core.Worst(),
+		report: core.Report{Device: c.Device.Name, Precision: string(precision), Tally: core.Tally{Coarse: bits == 32}},
+	}
+	if p.Start != nil {
+		i.try(slices.Clone(p.Start))
+		if err := i.StartFrom([][]float64{p.Start}); err != nil {
+			i.Close()
+			return nil, err
+		}
+	}
+	return i, nil
 }
 
 // Close frees the device.
-func (i *Island) Close() { i.engine.Close() }
+func (i *Island) Close() { i.team.close() }
 
 // Report says what the island has done so far.
 func (i *Island) Report() core.Report {
 	r := i.report
-	r.Progress = i.engine.Progress()
+	r.Progress = i.team.progress()
 	if i.link != nil {
 		sent, dropped := i.link.Counts()
 		r.Sent, r.Dropped = r.Sent+sent, r.Dropped+dropped
@@ -103,7 +95,7 @@ func (i *Island) Report() core.Report {
 // stays within stop.generations and a total of allowance evaluations, and
 // reports whether they left it anything to do.
 func (i *Island) Step(allowance int64) (advanced bool, err error) {
-	progress := i.engine.Progress()
+	progress := i.team.progress()
 	end := i.endOfRound(progress.Generation)
 	if end <= progress.Generation || allowance-progress.Evaluations < progress.Next {
 		return false, nil
@@ -111,10 +103,10 @@ func (i *Island) Step(allowance int64) (advanced bool, err error) {
 	if err := i.admit(); err != nil {
 		return false, err
 	}
-	if err := i.engine.Advance(end, allowance); err != nil {
+	if err := i.team.advance(end, allowance); err != nil {
 		return false, err
 	}
-	generation := i.engine.Progress().Generation
+	generation := i.team.progress().Generation
 	if err := i.rescore(generation); err != nil {
 		return false, err
 	}
@@ -125,7 +117,7 @@ func (i *Island) Step(allowance int64) (advanced bool, err error) {
 // generations in every run. Rounds start at one generation, and double.
 func (i *Island) endOfRound(generation int64) int64 {
 	run, end := i.problem.Run, int64(math.MaxInt64)
-	round := i.engine.Round()
+	round := i.team.round()
 	for round > max(1, generation) {
 		round /= 2
 	}
@@ -142,7 +134,7 @@ func (i *Island) endOfRound(generation int64) int64 {
 
 // StartFrom puts points that are known to be good among the population.
 func (i *Island) StartFrom(points [][]float64) error {
-	_, err := i.engine.Admit(slices.DeleteFunc(points, func(genes []float64) bool { return !i.problem.Bounds.Contains(genes) }))
+	_, err := i.team.lead.Admit(slices.DeleteFunc(points, func(genes []float64) bool { return !i.problem.Bounds.Contains(genes) }))
 	return err
 }
 
@@ -151,7 +143,7 @@ func (i *Island) admit() error {
 		return nil
 	}
 	migrants := i.link.Receive()
-	admitted, err := i.engine.Admit(migrants)
+	admitted, err := i.team.lead.Admit(migrants)
 	i.report.Received += int64(admitted)
 	i.report.Dropped += int64(len(migrants) - admitted)
 	return err
@@ -162,7 +154,11 @@ func (i *Island) emigrate(generation int64) error {
 	if i.link == nil || time.Since(i.sentAt) < m.Every || m.Generations > 0 && generation%m.Generations != 0 {
 		return nil
 	}
-	migrants, err := i.engine.Emigrants()
+	source := i.team.lead
+	if m.Send == "best" {
+		source = i.team.leading()
+	}
+	migrants, err := source.Emigrants()
 	if err != nil {
 		return err
 	}

@@ -22,7 +22,7 @@ func WithDevice(selector string) Option { return func(o *options) { o.device = s
 // Optimize solves a run on one island in this process, with no network.
 //
 // When ctx ends, it returns the best so far, stopped as spec.StopInterrupted.
-// Bad input is a *spec.Error. If no point had a finite objective, the result
+// Bad input is a *spec.Error. If no point was feasible, the result
 // comes with spec.ErrNoFeasiblePoint, or with ctx's error if that cut it short.
 func Optimize(ctx context.Context, run *spec.Run, opts ...Option) (*spec.Result, error) {
 	var o options
@@ -50,6 +50,9 @@ func Optimize(ctx context.Context, run *spec.Run, opts ...Option) (*spec.Result,
 		return nil, err
 	}
 	tracker.SetState(0, spec.Finished)
+	if stop != spec.StopInterrupted {
+		tracker.Conclude(tracker.Conclusion()())
+	}
 	result := tracker.Result()
 	result.State, result.Stop = spec.Finished, stop
 	switch {

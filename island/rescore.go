@@ -13,15 +13,25 @@ const rescored = 4
 
 // rescore gives the host the last word: best and target use only its float64 values.
 func (i *Island) rescore(generation int64) error {
-	candidates, err := i.engine.Candidates(rescored)
+	candidates, err := i.team.candidates(rescored)
 	if err != nil {
 		return err
+	}
+	i.report.Tally.Offer(i.team.leading().Best())
+	for _, e := range i.team.engines() {
+		for _, ending := range e.Endings() {
+			i.report.Tally.Add(ending)
+		}
 	}
 	for rank, candidate := range candidates {
 		if i.report.Precision == string(spec.Float32) {
 			shorten(candidate.Genes)
 		}
-		if scored, taken := i.try(candidate.Genes); rank == 0 && !taken && disagree(candidate.Fitness, scored) {
+		scored, taken := i.try(candidate.Genes)
+		if rank == 0 && candidate.Feasible() && scored.Violation > 0 && candidate.Better(i.report.Fitness()) {
+			scored, taken = i.try(i.problem.Repair(core.Individual{Genes: candidate.Genes, Fitness: scored}).Genes)
+		}
+		if rank == 0 && !taken && disagree(candidate.Fitness, scored) {
 			i.approach(candidate.Genes)
 		}
 	}
@@ -51,6 +61,7 @@ func (i *Island) try(genes []float64) (_ core.Fitness, taken bool) {
 
 // disagree reports whether the host finds a point worse by more than rounding explains.
 func disagree(device, host core.Fitness) bool {
+	device.Violation *= 1.01
 	device.Cost += 0.01 * math.Abs(device.Cost)
 	return device.Better(host)
 }

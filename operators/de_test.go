@@ -14,7 +14,7 @@ import (
 func mutantsOfUnitVectors(t *testing.T, settings string) []member {
 	r := newRig(t, native, algorithm("name: de, f: 0.25, cr: 1, %s", settings), "variables.x.count=21")
 	return r.set(func(i int) member {
-		return member{genes: weights(size, func(j float64) float64 { return one(int(j) == i) }), cost: ranked(i).cost}
+		return member{genes: weights(size, func(j float64) float64 { return indicator(int(j) == i) }), cost: ranked(i).cost}
 	}).advance(1).all()
 }
 
@@ -30,7 +30,7 @@ func TestRandHasThreeOtherDonorsAtRandom(t *testing.T) {
 			}
 			counts[(donor+size-n%size)%size]++
 		}
-		testkit.HasFrequencies(t, counts, weights(size, func(offset float64) float64 { return one(offset > 0) }))
+		testkit.HasFrequencies(t, counts, weights(size, func(offset float64) float64 { return indicator(offset > 0) }))
 	}
 }
 
@@ -56,7 +56,7 @@ func TestCurrentToPBestMovesTowardsTheGood(t *testing.T) {
 		}
 	}
 	for rank, share := range pull {
-		if want := one(rank < 4) / 4; math.Abs(share-want) > 0.02 {
+		if want := indicator(rank < 4) / 4; math.Abs(share-want) > 0.02 {
 			t.Errorf("rank %d pulls with %.3f, want %v", rank, share, want)
 		}
 	}
@@ -69,14 +69,14 @@ func TestDECrossovers(t *testing.T) {
 	const cr = 0.6
 	each(t, map[string]func(n float64) float64{
 		"bin": func(n float64) float64 { return distuv.Binomial{N: genes - 1, P: cr}.Prob(n - 1) },
-		"exp": func(n float64) float64 { return one(n > 0) * math.Pow(cr, n-1) * (1 - cr*one(n < genes)) },
+		"exp": func(n float64) float64 { return indicator(n > 0) * math.Pow(cr, n-1) * (1 - cr*indicator(n < genes)) },
 	}, func(t *testing.T, crossover string, chance func(float64) float64) {
 		r := newRig(t, native, algorithm("name: de, strategy: rand/1/%s, f: 0.5, cr: %v", crossover, cr))
 		lengths, places := make([]float64, genes+1), make([]float64, genes)
 		for n, m := range r.set(scattered).advance(1).all() {
 			crossed := 0
 			for j, x := range m.genes {
-				m.genes[j] = one(x != scattered(n % size).genes[j])
+				m.genes[j] = indicator(x != scattered(n % size).genes[j])
 				crossed, places[j] = crossed+int(m.genes[j]), places[j]+m.genes[j]
 			}
 			if lengths[crossed]++; crossover == "exp" && len(cuts(m.genes)) > 2 {

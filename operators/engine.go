@@ -1,5 +1,5 @@
-// Package operators is the engine for genetic algorithms, evolution strategies
-// and differential evolution. The operators themselves are OpenCL C, in
+// Package operators is the engine for genetic algorithms, evolution strategies,
+// CMA-ES and differential evolution. The operators themselves are OpenCL C, in
 // kernels/; docs/operators.md describes them.
 //
 // Go programs use it through island.Optimize.
@@ -21,6 +21,7 @@ type Config struct {
 	Bits      int       // in a real on the device
 	Run       *spec.Run // resolved
 	Bounds    core.Bounds
+	Levels    []float64 // for each gene, the values that it counts through, or 0
 	Evaluator objective.Evaluator
 	Stream    core.Stream
 }
@@ -39,6 +40,7 @@ type Engine struct {
 	evaluations int64
 	standings   []standing
 	offered     core.Fitness // the best champion that Candidates has returned
+	rival       core.Fitness
 }
 
 // Purposes of the host's random numbers, clear of those in kernels/deme.cl.
@@ -50,14 +52,15 @@ const (
 )
 
 // New builds the kernels and seeds the population.
-func New(c Config) (*Engine, error) { return newInShape(c, shapeFor(c)) }
+func New(c Config) (*Engine, error) {
+	r := newRecipe(c)
+	return newInShape(c, r, shapeFor(c, r))
+}
 
-func newInShape(c Config, s shape) (*Engine, error) {
-	algorithm := algorithmOf(c.Run)
-	r := newRecipe(algorithm, c.Run.Migration, s.genes)
+func newInShape(c Config, r *recipe, s shape) (*Engine, error) {
 	e := &Engine{
-		device: newResident(c, s, r), lives: newLives(c, algorithm, s.demes), kept: r.kept,
-		sendBest: c.Run.Migration.Send == "best", offered: core.Worst(), method: c.Run.Algorithm.Name, bounds: c.Bounds,
+		device: newResident(c, s, r), lives: newLives(c, algorithmOf(c.Run), s), kept: r.kept,
+		sendBest: c.Run.Migration.Send == "best", offered: core.Worst(), rival: core.Worst(), method: c.Run.Algorithm.Name, bounds: c.Bounds,
 	}
 	if s.demes > 1 {
 		e.exchange = *c.Run.Migration.BetweenDemes
@@ -80,6 +83,24 @@ func (e *Engine) Close() { e.device.queue.Close() }
 
 // Round is a number of generations that takes some milliseconds: a power of two.
 func (e *Engine) Round() int64 { return e.device.round }
+
+// Pace is a guess at the seconds that an evaluation takes, to compare with another engine's.
+func (e *Engine) Pace() float64 { return e.device.pace }
+
+// Best is the best fitness that the engine has held.
+func (e *Engine) Best() core.Fitness {
+	return slices.MinFunc(e.standings, func(a, b standing) int { return core.Compare(a.champion, b.champion) }).champion
+}
+
+// Rival tells the engine of a fitness that others have reached. Demes that
+// will never catch up with it start again sooner.
+func (e *Engine) Rival(best core.Fitness) { e.rival = best }
+
+// Endings returns the independent searches that have ended since the last call.
+func (e *Engine) Endings() (endings []core.Ending) {
+	endings, e.lives.endings = e.lives.endings, nil
+	return endings
+}
 
 // Advance evolves up to the given generation, or as far towards it as a total
 // of allowance evaluations reaches.
@@ -115,9 +136,14 @@ func (e *Engine) turn() {
 	due := func(period int64) bool { return until(device.generation, period) == period }
 	if due(e.exchange) {
 		device.exchange(1+e.draw(toExchange, device.demes-1), e.lives.hostEvery)
+		for d := 0; d < device.demes; d += e.lives.hostEvery {
+			e.lives.demes[d].Mixed = true
+		}
 	}
 	if due(e.lives.review) {
-		if ended := e.lives.restartSettled(device.readStandings(), device.generation); len(ended) > 0 {
+		e.standings = device.readStandings()
+		best := slices.MinFunc([]core.Fitness{e.Best(), e.rival}, core.Compare)
+		if ended := e.lives.restartSettled(e.standings, best, device.generation); len(ended) > 0 {
 			device.seed(ended, e.lives.demes)
 		}
 	}
@@ -181,9 +207,11 @@ func (e *Engine) Admit(migrants [][]float64) (admitted int, err error) {
 	hosts := (e.device.demes + every - 1) / every
 	for k, first := 0, e.draw(toAdmit, hosts); k < hosts && admitted < len(migrants); k++ {
 		deme := (first + k) % hosts * every
-		n := min(len(migrants)-admitted, e.lives.demes[deme].size/2)
-		e.device.admit(deme, migrants[admitted:admitted+n])
-		admitted += n
+		if life := &e.lives.demes[deme]; !life.Closed {
+			n := min(len(migrants)-admitted, life.Size/2)
+			e.device.admit(deme, migrants[admitted:admitted+n])
+			admitted, life.Mixed = admitted+n, true
+		}
 	}
 	return admitted, e.device.queue.Err()
 }

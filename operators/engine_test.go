@@ -124,8 +124,8 @@ func TestSpreadIsTheStandardDeviation(t *testing.T) {
 
 func TestMigrationPolicies(t *testing.T) {
 	anyone := weights(size, func(float64) float64 { return 1 })
-	best := weights(size, func(rank float64) float64 { return one(rank < 3) })
-	worst := weights(size, func(rank float64) float64 { return one(rank >= size-3) })
+	best := weights(size, func(rank float64) float64 { return indicator(rank < 3) })
+	worst := weights(size, func(rank float64) float64 { return indicator(rank >= size-3) })
 	each(t, map[string][2][]float64{
 		"send: best, replace: random": {best, anyone}, "send: random, replace: worst": {anyone, worst},
 	}, func(t *testing.T, policy string, want [2][]float64) {
@@ -173,9 +173,9 @@ func TestDemesExchangeUnlessToldNotTo(t *testing.T) {
 		testkit.Must(r.Admit([][]float64{weights(genes, func(i float64) float64 { return i })}))
 		holders := 0
 		for _, s := range r.advance(40).standings {
-			holders += int(one(s.leader.Cost == 0))
+			holders += int(indicator(s.leader.Cost == 0))
 		}
-		if holders != 1+4*int(one(spreads)) {
+		if holders != 1+4*int(indicator(spreads)) {
 			t.Errorf("%d demes hold the optimum", holders)
 		}
 	})

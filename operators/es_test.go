@@ -18,7 +18,7 @@ func roundedFirstGene(m member) float64 { return math.Abs(math.Round(m.genes[0])
 func TestCommaSelectionReplacesAllWithChildrenOfTheBest(t *testing.T) {
 	t.Parallel()
 	children := newRig(t, native, algorithm(stillES+", recombination: none")).set(ranked).advance(1).all()
-	testkit.HasFrequencies(t, tally(children, size, roundedFirstGene), weights(size, func(rank float64) float64 { return one(rank < 4) }))
+	testkit.HasFrequencies(t, tally(children, size, roundedFirstGene), weights(size, func(rank float64) float64 { return indicator(rank < 4) }))
 	if slices.Max(costs(children)) != 0 {
 		t.Error("a parent survived")
 	}
@@ -27,8 +27,10 @@ func TestCommaSelectionReplacesAllWithChildrenOfTheBest(t *testing.T) {
 func TestOnlyFiniteIndividualsAreParents(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, native, algorithm(stillES+", recombination: none"))
-	r.set(func(i int) member { return member{genes: ranked(i).genes, cost: ranked(i).cost / one(rankOf(i) < 2)} })
-	testkit.HasFrequencies(t, tally(r.advance(1).all(), size, roundedFirstGene), weights(size, func(rank float64) float64 { return one(rank < 2) }))
+	r.set(func(i int) member {
+		return member{genes: ranked(i).genes, cost: ranked(i).cost / indicator(rankOf(i) < 2)}
+	})
+	testkit.HasFrequencies(t, tally(r.advance(1).all(), size, roundedFirstGene), weights(size, func(rank float64) float64 { return indicator(rank < 2) }))
 }
 
 func TestPlusSelectionKeepsTheParents(t *testing.T) {
@@ -44,8 +46,10 @@ func TestPlusSelectionKeepsTheParents(t *testing.T) {
 func TestRecombination(t *testing.T) {
 	// Two genes of a child: discrete takes each from either parent, intermediate both from their mean.
 	each(t, map[string]func(a, b float64) float64{
-		"discrete":     func(a, b float64) float64 { return one(int(a)%2 == 0 && int(b)%2 == 0) * (1 + 4*one(a == b)) },
-		"intermediate": func(a, b float64) float64 { return one(a == b) * (4 - math.Abs(a-3)) },
+		"discrete": func(a, b float64) float64 {
+			return indicator(int(a)%2 == 0 && int(b)%2 == 0) * (1 + 4*indicator(a == b))
+		},
+		"intermediate": func(a, b float64) float64 { return indicator(a == b) * (4 - math.Abs(a-3)) },
 	}, func(t *testing.T, recombination string, weight func(a, b float64) float64) {
 		children := newRig(t, native, algorithm(stillES+", recombination: %s", recombination)).set(ranked).advance(1).all()
 		testkit.HasFrequencies(t,

@@ -35,8 +35,8 @@ func TestRouletteFrequencies(t *testing.T) {
 		"equal":       {func(float64) float64 { return -4 }, even},
 		"none finite": {func(float64) float64 { return inf }, even},
 		"some finite": {
-			func(r float64) float64 { return r / one(r <= 10) },
-			func(r float64) float64 { return one(r <= 10) * (floor + 1 - r/10) },
+			func(r float64) float64 { return r / indicator(r <= 10) },
+			func(r float64) float64 { return indicator(r <= 10) * (floor + 1 - r/10) },
 		},
 	}
 	each(t, forms, func(t *testing.T, _ string, f form) {
@@ -75,18 +75,18 @@ func TestCrossovers(t *testing.T) {
 					return at[1]
 				}
 				return 0
-			}), weights(genes, func(cut float64) float64 { return one(cut > 0) }))
+			}), weights(genes, func(cut float64) float64 { return indicator(cut > 0) }))
 		},
 		"two-point": func(t *testing.T, children []member) {
 			testkit.HasFrequencies(t, tally(children, genes*genes, func(m member) float64 {
 				at := cuts(m.genes)
-				return one(len(at) == 2) * (at[0]*genes + at[1])
-			}), weights(genes*genes, func(pair float64) float64 { return one(int(pair)/genes < int(pair)%genes) }))
+				return indicator(len(at) == 2) * (at[0]*genes + at[1])
+			}), weights(genes*genes, func(pair float64) float64 { return indicator(int(pair)/genes < int(pair)%genes) }))
 		},
 		"uniform": func(t *testing.T, children []member) {
 			fair := distuv.Binomial{N: genes, P: 0.5}
 			testkit.HasFrequencies(t, tally(children, genes+1, func(m member) float64 { return float64(len(cuts(m.genes))) }),
-				weights(genes+1, func(n float64) float64 { return one(n > 0 && int(n)%2 == 0) * fair.Prob(n) }))
+				weights(genes+1, func(n float64) float64 { return indicator(n > 0 && int(n)%2 == 0) * fair.Prob(n) }))
 		},
 		"arithmetic": func(t *testing.T, children []member) {
 			var blends []float64

@@ -3,8 +3,10 @@ package operators
 import (
 	"embed"
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/spec"
 )
 
@@ -18,7 +20,12 @@ type recipe struct {
 	defines strings.Builder
 	rates   []float64
 	traits  int // rows that the operator adds to a deme
+	state   int // reals that it keeps for a deme
 	kept    int // individuals that get no child in a generation
+
+	largest, typical int // sizes of a deme, where the run gives none
+	demesPerUnit     int
+	work             float64 // of making one child, in additions
 }
 
 // algorithmOf is what a run's demes do. Under auto they draw their own size and greed.
@@ -29,8 +36,12 @@ func algorithmOf(run *spec.Run) spec.Algorithm {
 	return spec.Algorithm{Name: "de", Strategy: "current-to-pbest/1/bin", Bounds: "halve", Restarts: new(true)}
 }
 
-func newRecipe(a spec.Algorithm, m spec.Migration, genes int) *recipe {
-	r := &recipe{file: a.Name}
+func newRecipe(c Config) *recipe {
+	a, m, genes := algorithmOf(c.Run), c.Run.Migration, c.Bounds.Genes()
+	// Four demes fill a GPU's compute unit, and even out the load on a CPU's core.
+	r := &recipe{file: a.Name, largest: largestDrawnSize, typical: 75, demesPerUnit: 4, work: float64(60 * genes)}
+	r.flag("CONSTRAINED", c.Evaluator.Constrained)
+	r.flag("DISCRETE", slices.Max(c.Levels) > 0)
 	r.choose("BOUNDS", a.Bounds)
 	r.choose("SEND", m.Send)
 	r.choose("REPLACE", m.Replace)
@@ -41,6 +52,8 @@ func newRecipe(a spec.Algorithm, m spec.Migration, genes int) *recipe {
 		r.ga(a)
 	case "es":
 		r.es(a, genes)
+	case "cmaes":
+		r.cmaes(a, genes)
 	}
 	r.rate("KEPT", new(float64(r.kept)))
 	return r
@@ -85,6 +98,35 @@ func (r *recipe) es(a spec.Algorithm, genes int) {
 	}
 }
 
+func (r *recipe) cmaes(a spec.Algorithm, genes int) {
+	r.choose("COVARIANCE", a.Covariance)
+	if a.Sigma != 0 {
+		r.rate("SIGMA", &a.Sigma)
+	}
+	width := genes
+	r.largest = powerOfTwoBelow(min(max(64, 48*genes), 512))
+	if a.Covariance == "diagonal" {
+		width = 1
+	}
+	if genes > core.MaxFullCovariance/2 {
+		r.largest = 128
+	}
+	r.traits, r.state = 2*genes+1, genes*(3+width)
+	r.typical, r.demesPerUnit, r.work = 48, 2, float64(genes*(80+4*width))
+}
+
+// flag defines a macro as 1 or 0.
+func (r *recipe) flag(name string, holds bool) {
+	fmt.Fprintf(&r.defines, "#define %s %d\n", name, one(holds))
+}
+
+func one(holds bool) uint32 {
+	if holds {
+		return 1
+	}
+	return 0
+}
+
 // choose defines a macro such as CROSSOVER_ONE_POINT. The word is one that
 // spec has checked.
 func (r *recipe) choose(what, word string) {
@@ -101,12 +143,8 @@ func (r *recipe) rate(name string, value *float64) {
 
 // source is the whole program, but for the prelude.
 func (r *recipe) source(s shape, objective string) string {
-	inLocal := 0
-	if s.localBytes(r.traits) <= s.localMemory {
-		inLocal = 1
-	}
-	text := fmt.Sprintf("#define GENES %d\n#define TRAITS %d\n#define SIZE %d\n#define CAPACITY %d\n#define ITEMS %d\n#define IN_LOCAL %d\n%s%s",
-		s.genes, r.traits, s.size, s.capacity(), s.items, inLocal, &r.defines, objective)
+	text := fmt.Sprintf("#define GENES %d\n#define TRAITS %d\n#define STATE %d\n#define SIZE %d\n#define CAPACITY %d\n#define ITEMS %d\n#define IN_LOCAL %d\n%s%s",
+		s.genes, s.traits, r.state, s.size, s.capacity(), s.items, one(s.localBytes() <= s.localMemory), &r.defines, objective)
 	for _, name := range []string{"deme", "collective", "migrants", "operator", r.file, "seed", "evolve", "survey", "admit"} {
 		file, _ := kernels.ReadFile("kernels/" + name + ".cl") // Embedded, so there.
 		text += fmt.Sprintf("\n#line 1 %q\n%s", name+".cl", file)

@@ -14,36 +14,40 @@ type resident struct {
 	shape
 	queue      *clgpu.Queue
 	stream     core.Stream
-	traits     int
+	notebook   int // reals in a deme's notes, with its operator's state
 	migrants   int
 	generation int64
 
 	seedKernel, evolveKernel, surveyKernel, admitKernel *clgpu.Kernel
 
-	current, spare, memories, bounds, rates, data clgpu.Reals
-	champions, standings, outbox, inbox           clgpu.Reals
-	shapes, listed                                *clgpu.Buffer[uint32]
+	current, spare, notes, bounds, rates, data clgpu.Reals
+	champions, standings, outbox, inbox        clgpu.Reals
+	shapes, listed                             *clgpu.Buffer[uint32]
 }
 
 // standing is how a deme stood at the last survey.
 type standing struct {
-	leader   core.Fitness // the best that it holds
-	champion core.Fitness // the best that it has ever held
-	spread   float64
+	leader, laggard core.Fitness // the best and the worst that it holds
+	champion        core.Fitness // the best that it has ever held
+	spread          float64
+
+	leniency   float64      // what its lenient phase would start from
+	opening    core.Fitness // the leader of this life's first generation
+	openedFlat bool         // all of which were as good
 }
 
-const standingReals = 5
+const standingReals, noteReals = 11, 6
 
 func newResident(c Config, s shape, r *recipe) *resident {
 	q := clgpu.Open(c.Device)
-	p := &resident{shape: s, queue: q, stream: c.Stream, traits: r.traits, migrants: c.Run.Migration.Migrants}
+	p := &resident{shape: s, queue: q, stream: c.Stream, notebook: noteReals + r.state, migrants: c.Run.Migration.Migrants}
 	reals := func(n int) clgpu.Reals { return clgpu.NewReals(q, s.Dialect, n) }
 
-	p.current, p.spare = reals(s.demes*s.table(p.traits)), reals(s.demes*s.table(p.traits))
-	p.memories, p.standings = reals(s.demes*2), reals(s.demes*standingReals)
+	p.current, p.spare = reals(s.demes*s.table()), reals(s.demes*s.table())
+	p.notes, p.standings = reals(s.demes*p.notebook), reals(s.demes*standingReals)
 	p.outbox, p.inbox = reals(s.demes*p.migrants*p.record()), reals(s.size/2*p.record())
-	p.shapes, p.listed = clgpu.NewBuffer[uint32](q, s.demes*2), clgpu.NewBuffer[uint32](q, s.demes*2)
-	p.bounds = clgpu.RealsOf(q, s.Dialect, slices.Concat(c.Bounds.Lower, c.Bounds.Upper))
+	p.shapes, p.listed = clgpu.NewBuffer[uint32](q, s.demes*4), clgpu.NewBuffer[uint32](q, s.demes*2)
+	p.bounds = clgpu.RealsOf(q, s.Dialect, slices.Concat(c.Bounds.Lower, c.Bounds.Upper, c.Levels))
 	p.rates, p.data = clgpu.RealsOf(q, s.Dialect, r.rates), clgpu.RealsOf(q, s.Dialect, c.Evaluator.Data)
 	if p.champions = reals(s.demes * p.record()); q.Err() == nil {
 		p.champions.Write(0, slices.Repeat([]float64{math.Inf(1)}, s.demes*p.record()))
@@ -60,32 +64,28 @@ func (p *resident) record() int { return p.genes + 2 }
 
 func (p *resident) launch(k *clgpu.Kernel, groups int, args ...any) {
 	k.Launch(groups, p.items, append([]any{
-		p.current, p.spare, p.shapes, p.bounds, p.rates, p.stream.Seed, uint32(p.stream.Slot), uint64(p.generation),
+		p.current, p.spare, p.shapes, p.notes, p.bounds, p.rates, p.stream.Seed, uint32(p.stream.Slot), uint64(p.generation),
 	}, args...)...)
 }
 
 // seed starts the listed demes afresh, in the shapes that all gives them.
-func (p *resident) seed(listed []int, all []deme) {
+func (p *resident) seed(listed []int, all []life) {
 	var shapes, orders []uint32
 	for _, d := range all {
-		shapes = append(shapes, uint32(d.size), uint32(d.top))
+		shapes = append(shapes, uint32(d.Size), uint32(d.Top), uint32(d.Born), uint32(d.Lenient))
 	}
 	for _, d := range listed {
-		near := uint32(0)
-		if all[d].near {
-			near = 1
-		}
-		orders = append(orders, uint32(d), near)
+		orders = append(orders, uint32(d), one(all[d].Near))
 	}
 	p.shapes.Write(0, shapes)
 	p.listed.Write(0, orders)
 	if len(listed) > 0 {
-		p.launch(p.seedKernel, len(listed), p.memories, p.champions, p.listed)
+		p.launch(p.seedKernel, len(listed), p.champions, p.listed)
 	}
 }
 
 func (p *resident) evolve(generations int64) {
-	p.launch(p.evolveKernel, p.demes, p.memories, p.champions, p.data, uint32(generations))
+	p.launch(p.evolveKernel, p.demes, p.champions, p.data, uint32(generations))
 	if p.generation += generations; generations%2 == 1 {
 		p.current, p.spare = p.spare, p.current
 	}
@@ -114,8 +114,9 @@ func (p *resident) admit(deme int, migrants [][]float64) {
 func (p *resident) readStandings() []standing {
 	standings := make([]standing, 0, p.demes)
 	for s := range slices.Chunk(p.standings.Read(0, p.demes*standingReals), standingReals) {
+		fitness := func(at int) core.Fitness { return core.Fitness{Violation: s[at], Cost: s[at+1]} }
 		standings = append(standings, standing{
-			leader: core.Fitness{Violation: s[0], Cost: s[1]}, champion: core.Fitness{Violation: s[2], Cost: s[3]}, spread: s[4],
+			leader: fitness(0), laggard: fitness(2), champion: fitness(4), spread: s[6], leniency: s[7], opening: fitness(8), openedFlat: s[10] != 0,
 		})
 	}
 	return standings

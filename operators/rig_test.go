@@ -53,19 +53,20 @@ func newRig(t *testing.T, f form, overrides ...string) rig {
 	p := testkit.Must(problem.New(testkit.Must(spec.Parse("test", []byte(base), overrides...))))
 	bits := map[spec.Precision]int{spec.Float32: 32, spec.Float64: 64}[p.Run.Precision]
 	c := Config{
-		Device: testkit.Must(clgpu.Best(testkit.Device())), Bits: bits, Run: p.Run, Bounds: p.Bounds,
+		Device: testkit.Must(clgpu.Best(testkit.Device())), Bits: bits, Run: p.Run, Bounds: p.Bounds, Levels: p.Levels(),
 		Evaluator: objective.For(p, bits), Stream: core.Stream{Seed: *p.Run.Seed},
 	}
-	s := shapeFor(c)
+	recipe := newRecipe(c)
+	s := shapeFor(c, recipe)
 	f(&s)
-	e := testkit.Must(newInShape(c, s))
+	e := testkit.Must(newInShape(c, recipe, s))
 	t.Cleanup(e.Close)
 	return rig{e, t, p}
 }
 
 // table locates the current table of a deme.
 func (r rig) table(deme int) (at, length int) {
-	length = r.device.table(r.device.traits)
+	length = r.device.table()
 	return deme * length, length
 }
 
@@ -92,7 +93,7 @@ func (r rig) set(at func(i int) member) rig {
 
 func (r rig) deme(deme int) []member {
 	rows := slices.Collect(slices.Chunk(r.device.current.Read(r.table(deme)), r.device.capacity()))
-	members := make([]member, r.lives.demes[deme].size)
+	members := make([]member, r.lives.demes[deme].Size)
 	for i := range members {
 		var column []float64
 		for _, row := range rows {
@@ -150,12 +151,7 @@ func weights(n int, of func(i float64) float64) (all []float64) {
 	return all
 }
 
-func one(holds bool) float64 {
-	if holds {
-		return 1
-	}
-	return 0
-}
+func indicator(holds bool) float64 { return float64(one(holds)) }
 
 func algorithm(format string, args ...any) string {
 	return "algorithm={" + fmt.Sprintf(format, args...) + "}"

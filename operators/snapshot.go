@@ -14,9 +14,9 @@ import (
 // snapshot is all of an engine's state, in no device's terms. It is stored as
 // a gob, so fields may be added but never renamed.
 type snapshot struct {
-	Method              string
-	Bits, Genes, Traits int
-	Size                int // of the largest deme
+	Method                        string
+	Bits, Genes, Traits, Notebook int
+	Size                          int // of the largest deme
 
 	Generation, Evaluations, Restarts int64
 	Offered                           core.Fitness
@@ -24,15 +24,12 @@ type snapshot struct {
 }
 
 type storedDeme struct {
-	Size, Top   int
-	Fresh, Near bool
-	Record      core.Fitness
-	Gained      int64
+	Life life
 
 	Leader core.Fitness // at the last survey, as is Spread
 	Spread float64
 
-	Memory   []float64
+	Notes    []float64   // with its operator's state
 	Champion []float64   // a record
 	Rows     [][]float64 // of its table, each Size long
 }
@@ -50,19 +47,18 @@ func (s *snapshot) MarshalBinary() ([]byte, error) {
 func (e *Engine) Snapshot() (encoding.BinaryMarshaler, error) {
 	p := e.device
 	s := &snapshot{
-		Method: e.method, Bits: p.Bits, Genes: p.genes, Traits: p.traits, Size: p.size,
+		Method: e.method, Bits: p.Bits, Genes: p.genes, Traits: p.traits, Notebook: p.notebook, Size: p.size,
 		Generation: p.generation, Evaluations: e.evaluations, Restarts: e.lives.restarts, Offered: e.offered,
 	}
-	table := p.table(p.traits)
-	tables, memories, champions := p.current.Read(0, p.demes*table), p.memories.Read(0, 2*p.demes), p.champions.Read(0, p.demes*p.record())
+	table := p.table()
+	tables, notes, champions := p.current.Read(0, p.demes*table), p.notes.Read(0, p.demes*p.notebook), p.champions.Read(0, p.demes*p.record())
 	for d, life := range e.lives.demes {
 		stored := storedDeme{
-			Size: life.size, Top: life.top, Fresh: life.fresh, Near: life.near, Record: life.record, Gained: life.gained,
-			Leader: e.standings[d].leader, Spread: e.standings[d].spread,
-			Memory: memories[2*d:][:2], Champion: champions[d*p.record():][:p.record()],
+			Life: life, Leader: e.standings[d].leader, Spread: e.standings[d].spread,
+			Notes: notes[d*p.notebook:][:p.notebook], Champion: champions[d*p.record():][:p.record()],
 		}
 		for row := range slices.Chunk(tables[d*table:][:table], p.capacity()) {
-			stored.Rows = append(stored.Rows, row[:life.size])
+			stored.Rows = append(stored.Rows, row[:life.Size])
 		}
 		s.Demes = append(s.Demes, stored)
 	}
@@ -84,7 +80,7 @@ func (e *Engine) Restore(data []byte) error {
 		return errors.New("the snapshot does not fit the problem")
 	}
 	p.generation, e.evaluations, e.lives.restarts = s.Generation, s.Evaluations, s.Restarts
-	alike := s.Method == e.method && s.Traits == p.traits && s.Size == p.size
+	alike := s.Method == e.method && s.Traits == p.traits && s.Notebook == p.notebook && s.Size == p.size
 	if !alike || len(s.Demes) > p.demes {
 		slices.SortStableFunc(s.Demes, func(a, b storedDeme) int { return core.Compare(a.champion(), b.champion()) })
 	}
@@ -98,7 +94,7 @@ func (e *Engine) Restore(data []byte) error {
 	var fresh []int
 	for d := range p.demes {
 		if d >= kept {
-			e.lives.begin(d, s.Generation)
+			e.lives.begin(d, int64(d), s.Generation)
 			fresh = append(fresh, d)
 			continue
 		}
@@ -112,8 +108,8 @@ func (e *Engine) Restore(data []byte) error {
 }
 
 func (s *snapshot) misshapen(d storedDeme) bool {
-	return d.Size > s.Size || d.Top > d.Size || len(d.Memory) != 2 || len(d.Champion) != s.Genes+2 || len(d.Rows) != s.Genes+s.Traits+2 ||
-		slices.ContainsFunc(d.Rows, func(row []float64) bool { return len(row) != d.Size || d.Size < 4 })
+	return d.Life.Size > s.Size || d.Life.Top > d.Life.Size || len(d.Notes) != s.Notebook || len(d.Champion) != s.Genes+2 || len(d.Rows) != s.Genes+s.Traits+2 ||
+		slices.ContainsFunc(d.Rows, func(row []float64) bool { return len(row) != d.Life.Size || d.Life.Size < 4 })
 }
 
 func (d *storedDeme) champion() core.Fitness {
@@ -128,23 +124,23 @@ func (d *storedDeme) forgetCosts(bounds core.Bounds) {
 			d.Rows[j][i] = min(max(x, bounds.Lower[j]), bounds.Upper[j])
 		}
 	}
-	copy(d.Rows[len(d.Rows)-2:], [][]float64{slices.Repeat([]float64{math.Inf(1)}, d.Size), slices.Repeat([]float64{math.NaN()}, d.Size)})
+	copy(d.Rows[len(d.Rows)-2:], [][]float64{slices.Repeat([]float64{math.Inf(1)}, d.Life.Size), slices.Repeat([]float64{math.NaN()}, d.Life.Size)})
 	copy(d.Champion[bounds.Genes():], []float64{math.Inf(1), math.Inf(1)})
-	d.Fresh, d.Record, d.Leader, d.Spread = true, core.Worst(), core.Worst(), math.NaN()
+	d.Life.Fresh, d.Life.Best, d.Life.Record, d.Leader, d.Spread = true, core.Worst(), core.Worst(), core.Worst(), math.NaN()
 }
 
 func (e *Engine) restoreDeme(d int, stored storedDeme) {
 	p := e.device
-	table := make([]float64, 0, p.table(p.traits))
+	table := make([]float64, 0, p.table())
 	for _, row := range stored.Rows {
 		// Columns past the size compute too, so they get a copy of a real one.
 		table = append(append(table, row...), slices.Repeat(row[:1], p.capacity()-len(row))...)
 	}
 	p.current.Write(d*len(table), table)
-	p.memories.Write(2*d, stored.Memory)
+	p.notes.Write(d*p.notebook, stored.Notes)
 	p.champions.Write(d*p.record(), stored.Champion)
 	e.standings[d] = standing{leader: stored.Leader, champion: stored.champion(), spread: stored.Spread}
-	e.lives.demes[d] = deme{size: stored.Size, top: stored.Top, fresh: stored.Fresh, near: stored.Near, record: stored.Record, gained: stored.Gained}
+	e.lives.demes[d] = stored.Life
 }
 
 func (e *Engine) restoreChampions(demes []storedDeme) error {

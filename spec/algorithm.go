@@ -5,13 +5,15 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/skerry-ea/skerry/internal/core"
 )
 
 // Algorithm is a search method and its operators. docs/operators.md describes
 // them. Each field's "for" tag lists the methods that take it.
 type Algorithm struct {
-	Name     string `yaml:"name,short" among:"auto de ga es"`
-	Restarts *bool  `yaml:"restarts" for:"de ga es"`
+	Name     string `yaml:"name,short" among:"auto de ga es cmaes"`
+	Restarts *bool  `yaml:"restarts" for:"de ga es cmaes"`
 	Bounds   string `yaml:"bounds" for:"de ga es" among:"halve reflect clip redraw"`
 
 	Strategy string   `yaml:"strategy" for:"de" among:"current-to-pbest/1/bin current-to-pbest/1/exp rand/1/bin rand/1/exp best/1/bin best/1/exp"`
@@ -32,12 +34,15 @@ type Algorithm struct {
 	Lambda        int     `yaml:"lambda" for:"es"`
 	Recombination string  `yaml:"recombination" for:"es" among:"intermediate discrete none"`
 	Steps         string  `yaml:"steps" for:"es" among:"each one"`
-	Sigma         float64 `yaml:"sigma" for:"ga es"`
+	Sigma         float64 `yaml:"sigma" for:"ga es cmaes"`
+
+	Covariance string `yaml:"covariance" for:"cmaes" among:"full diagonal"`
 }
 
 const defaultSize = 128
 
-func (c *checker) algorithm(a *Algorithm, population *Population, genes int) {
+func (c *checker) algorithm(run *Run, genes int) {
+	a, population := &run.Algorithm, &run.Population
 	a.Name = cmp.Or(a.Name, "auto")
 	for field, value := range reflect.ValueOf(*a).Fields() {
 		if methods, ok := field.Tag.Lookup("for"); ok && !value.IsZero() {
@@ -48,9 +53,15 @@ func (c *checker) algorithm(a *Algorithm, population *Population, genes int) {
 	switch a.Name {
 	case "auto":
 		return
+	case "cmaes":
+		c.cmaes(a, genes)
+		return
 	case "de":
 		c.de(a)
 	case "ga":
+		if slices.ContainsFunc(run.Variables, func(v Variable) bool { return v.Type == "binary" }) {
+			a.Crossover = cmp.Or(a.Crossover, "uniform")
+		}
 		c.ga(a, cmp.Or(population.Size, defaultSize), genes)
 	case "es":
 		c.es(a, population)
@@ -98,6 +109,16 @@ func (c *checker) ga(a *Algorithm, size, genes int) {
 	c.within("algorithm.eta", a.Eta, 0, 1000)
 	c.within("algorithm.sigma", &a.Sigma, 0, 1)
 	c.count("algorithm.elites", *a.Elites, 0, size-1)
+}
+
+func (c *checker) cmaes(a *Algorithm, genes int) {
+	a.Restarts = cmp.Or(a.Restarts, new(true))
+	if genes > core.MaxFullCovariance {
+		c.require(a.Covariance != "full", "algorithm.covariance", "can be full up to %d genes, and there are %d", core.MaxFullCovariance, genes)
+		a.Covariance = "diagonal"
+	}
+	a.Covariance = cmp.Or(a.Covariance, "full")
+	c.within("algorithm.sigma", &a.Sigma, 0, 1)
 }
 
 // es also settles the size of a deme, which holds the λ children, and under

@@ -16,7 +16,7 @@ import (
 // Struct tags drive reading, checking and writing:
 //
 //	yaml:"key"           the key in a run file
-//	yaml:"key,required"  it has no default
+//	yaml:"key,bound"     0 is a value, not the default
 //	yaml:"key,short"     a scalar in place of the whole mapping sets this key
 //	among:"a b"          the words that it may be, in any letter case
 //	unset:"word"         a word that asks for the default
@@ -72,7 +72,7 @@ func (o *origin) decode(n *node, into reflect.Value, path string) error {
 			if longhand(value, reflect.TypeFor[Variable]()); value.kind != mappingNode {
 				return value.errorf("%s.%s must be [min, max] or {min: …, max: …}", path, name.text)
 			}
-			return o.decode(value, reflect.ValueOf(&(*into)[len(*into)-1]).Elem(), join(path, name.text))
+			return o.decodeVariable(value, &(*into)[len(*into)-1], join(path, name.text))
 		})
 	case *[]Definition:
 		return eachEntry(n, path, func(name, value *node) error {
@@ -87,7 +87,16 @@ func (o *origin) decode(n *node, into reflect.Value, path string) error {
 			return wantScalar(value, join(path, name.text))
 		})
 	case *[]string:
-		return decodeWords(n, into, path)
+		return o.decodeList(n, path, func(item *node) error {
+			*into = append(*into, item.text)
+			return nil
+		})
+	case *[]float64:
+		*into = []float64{}
+		return o.decodeList(n, path, func(item *node) error {
+			*into = append(*into, 0)
+			return decodeScalar(item, reflect.ValueOf(&(*into)[len(*into)-1]).Elem(), path)
+		})
 	case *Stall:
 		if strings.ContainsAny(n.text, "smh") {
 			return o.decode(n, reflect.ValueOf(&into.Time).Elem(), path)
@@ -124,7 +133,7 @@ func (o *origin) decodeSection(n *node, into reflect.Value, path string) error {
 			known = append(known, key)
 		}
 	}
-	err := eachEntry(n, path, func(key, value *node) error {
+	return eachEntry(n, path, func(key, value *node) error {
 		field, ok := fieldFor(into.Type(), key.text)
 		if !ok {
 			return key.errorf("unknown key %q%s", join(path, key.text), suggest.HintOrList(key.text, known))
@@ -140,12 +149,18 @@ func (o *origin) decodeSection(n *node, into reflect.Value, path string) error {
 		}
 		return o.decode(value, into.FieldByIndex(field.Index), join(path, key.text))
 	})
-	for field := range into.Type().Fields() {
-		if given, ok := o.values[join(path, keyOf(field))]; err == nil && is(field, "required") && (!ok || given.kind == nullNode) {
-			return n.errorf("%s needs a %s", path, keyOf(field))
+}
+
+func (o *origin) decodeVariable(n *node, into *Variable, path string) error {
+	if err := o.decode(n, reflect.ValueOf(into).Elem(), path); err != nil {
+		return err
+	}
+	for _, bound := range []string{"min", "max"} {
+		if into.needsBounds() && !o.gives(join(path, bound)) {
+			return n.errorf("%s needs a %s", path, bound)
 		}
 	}
-	return err
+	return nil
 }
 
 func wantScalar(n *node, path string) error {
@@ -171,16 +186,20 @@ func checkFormula(n *node, path string) error {
 	return nil
 }
 
-func decodeWords(n *node, into *[]string, path string) error {
+// decodeList visits the items of a list of single values, or one value in its place.
+func (o *origin) decodeList(n *node, path string, visit func(item *node) error) error {
 	items := n.items
 	if n.kind != listNode {
 		items = []*node{n}
 	}
-	for _, item := range items {
+	for i, item := range items {
 		if item.kind != scalarNode && item.kind != nullNode {
-			return item.errorf("%s must be a list of words", path)
+			return item.errorf("%s must be a list of single values", path)
 		}
-		*into = append(*into, item.text)
+		o.values[join(path, strconv.Itoa(i))] = item
+		if err := visit(item); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -245,6 +264,6 @@ func number(text string) (x float64, ok bool) {
 	if err != nil {
 		return 0, false
 	}
-	x = program.Evaluate(nil)
+	x = program.Evaluate(nil)[0]
 	return x, !math.IsNaN(x) && !math.IsInf(x, 0)
 }

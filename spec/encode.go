@@ -26,7 +26,7 @@ type entry struct {
 
 func entriesOf(section reflect.Value) (entries []entry) {
 	for field, value := range section.Fields() {
-		if key := keyOf(field); key != "" && (!value.IsZero() || is(field, "required")) {
+		if key := keyOf(field); key != "" && (!value.IsZero() || is(field, "bound")) {
 			entries = append(entries, entryOf(key, reflect.Indirect(value)))
 		}
 	}
@@ -54,6 +54,8 @@ func entryOf(key string, value reflect.Value) entry {
 			e.scalar += strconv.Quote(word) + ", "
 		}
 		e.scalar = strings.TrimSuffix(e.scalar, ", ") + "]"
+	case []float64:
+		e.scalar = strings.ReplaceAll(fmt.Sprint(v), " ", ", ")
 	case Stall:
 		e.scalar = fmt.Sprint(v.Generations)
 		if v.Time != 0 {

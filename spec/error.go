@@ -74,6 +74,15 @@ func (r *Run) ErrorAt(key string, offset int, message string) *Error {
 	return position{source: r.origin.file}.errorf("%s", message)
 }
 
+// gives reports whether the run's file has a key, even with the value 0.
+func (r *Run) gives(key string) bool {
+	return r.origin != nil && r.origin.gives(key)
+}
+
+func (o *origin) gives(key string) bool {
+	return o.values[key] != nil && o.values[key].kind != nullNode
+}
+
 // locate finds a byte of the node's formula in its source. Quotes, folding and
 // the dashes of a list make the two differ, so it matches their characters in
 // order, and passes over what only one of them has.

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/formula"
 	"github.com/skerry-ea/skerry/internal/suggest"
 )
@@ -22,6 +21,8 @@ const (
 	maxSize  = 1024
 	maxDemes = 1 << 16
 )
+
+const maxConstraints = 2000
 
 // Resolve checks the run and returns a copy with every default filled in,
 // a random seed included, but for those that depend on the device. Formulas and
@@ -35,13 +36,19 @@ func (r *Run) Resolve() (*Run, error) {
 	run.Seed = cmp.Or(run.Seed, new(uint64(rand.Uint32())))
 
 	c.objective(&run)
+	c.fit(&run)
+	c.constraints(&run)
 	genes := c.variables(&run)
 	if run.Population.Size != 0 {
 		c.count("population.size", run.Population.Size, minSize, maxSize)
 	}
 	c.count("population.demes", run.Population.Demes, 0, maxDemes)
-	c.algorithm(&run.Algorithm, &run.Population, genes)
-	c.migration(&run.Migration, cmp.Or(run.Population.Size, 32))
+	c.algorithm(&run, genes)
+	smallestDeme := 32
+	if run.Algorithm.Name == "cmaes" {
+		smallestDeme = 16
+	}
+	c.migration(&run.Migration, cmp.Or(run.Population.Size, smallestDeme))
 	c.stop(&run.Stop, cmp.Or(run.Population.Size, defaultSize)*max(1, run.Population.Demes))
 	if c.err != nil {
 		return nil, c.err
@@ -103,34 +110,35 @@ func (c *checker) objective(run *Run) {
 	if len(given) > 1 {
 		c.require(false, given[1], "cannot stand beside %s: a run has one objective", given[0])
 	}
-	c.require(run.Fit == "" || run.Data.File != "", "fit", `needs a file to fit to, such as "data: table.csv"`)
 	c.require(run.Data.File != "" || reflect.ValueOf(run.Data).IsZero(), "data", "needs a file")
 	for name := range run.Data.Columns {
 		c.require(formula.IsName(name), "data.columns."+name, "is no name that a formula can use; write name: header")
 	}
 }
 
-func (c *checker) variables(run *Run) (genes int) {
-	largest := core.MaxGene64
-	if run.Precision == Float32 {
-		largest = core.MaxGene32
+func (c *checker) fit(run *Run) {
+	c.require(run.Fit != "" || run.Weight == "", "weight", "belongs to a fit")
+	c.require(run.Fit != "" || run.Loss == Loss{}, "loss", "belongs to a fit")
+	if run.Fit == "" {
+		return
 	}
-	c.require(len(run.Variables) > 0, "", `the run needs variables, such as "variables: {x: [0, 1]}"`)
-	seen := map[string]bool{}
-	for _, v := range run.Variables {
-		key := "variables." + v.Name
-		c.require(formula.IsName(v.Name), key, "is no name that a formula can use: letters, digits and _, but not and, or, not, if, else, for, in")
-		c.require(!seen[v.Name], key, "is declared twice")
-		c.require(math.Abs(v.Min) <= largest && math.Abs(v.Max) <= largest, key,
-			"needs finite bounds, within ±%v in %s; it has [%v, %v]", largest, run.Precision, v.Min, v.Max)
-		c.require(v.Min <= v.Max, key, "has its min (%v) above its max (%v)", v.Min, v.Max)
-		c.count(key+".count", v.Genes(), 1, maxGenes)
-		c.require(v.Count >= 0, key+".count", "cannot be negative")
-		seen[v.Name] = true
-		genes += v.Genes()
+	c.require(run.Data.File != "", "fit", `needs a file to fit to, such as "data: table.csv"`)
+	loss := &run.Loss
+	loss.Name = cmp.Or(loss.Name, "squared")
+	c.require(loss.Name == "huber" || loss.Delta == 0, "loss.delta", "has no effect with loss: %s", loss.Name)
+	c.require(loss.Delta > 0 || loss.Delta == 0 && !run.gives("loss.delta"), "loss.delta", "must be above 0")
+	if loss.Name == "huber" {
+		loss.Delta = cmp.Or(loss.Delta, 1)
 	}
-	c.require(genes <= maxGenes, "variables", "hold %d numbers; the limit is %d", genes, maxGenes)
-	return genes
+}
+
+func (c *checker) constraints(run *Run) {
+	c.require(len(run.SubjectTo) <= maxConstraints, "subject_to",
+		`has more than %d entries; write one for many, as in "x[i] <= 1 for i in range(9)"`, maxConstraints)
+	c.within("tolerance", run.Tolerance, 0, math.MaxFloat64)
+	if len(run.SubjectTo) > 0 {
+		run.Tolerance = cmp.Or(run.Tolerance, new(1e-6))
+	}
 }
 
 func (c *checker) migration(m *Migration, smallestDeme int) {

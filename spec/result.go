@@ -1,9 +1,7 @@
 package spec
 
 import (
-	"bytes"
 	"encoding/json"
-	"fmt"
 	"math"
 
 	"github.com/skerry-ea/skerry/internal/core"
@@ -22,16 +20,51 @@ type Result struct {
 	Seed   uint64     `json:"seed"`
 
 	// Objective has the user's sign, and is computed in float64 from Variables.
-	// Until a point is Feasible it is NaN, which JSON shows as null.
+	// Unless a point is Feasible, they are the one that breaks the constraints
+	// least. Until a point is finite, Objective is NaN, which JSON shows as null.
 	Objective float64 `json:"objective"`
 	Feasible  bool    `json:"feasible"`
 	Variables Values  `json:"variables"`
+
+	Constraints []Constraint   `json:"constraints,omitempty"`
+	Fit         *FitStatistics `json:"fit,omitempty"`      // once a fit has finished
+	Restarts    *Restarts      `json:"restarts,omitempty"` // if the algorithm restarts
 
 	Evaluations int64          `json:"evaluations"`
 	Seconds     float64        `json:"seconds"` // of evolution, without start-up
 	Islands     []IslandResult `json:"islands"`
 	Rejected    int64          `json:"rejected,omitempty"` // messages that the coordinator dropped
 	Notes       []string       `json:"notes,omitempty"`    // what a reader of the answer should know
+}
+
+// Constraint is how the answer stands to an entry of subject_to.
+type Constraint struct {
+	Constraint string `json:"constraint"`
+	Satisfied  bool   `json:"satisfied"`
+
+	// Slack is the room left, in the units of the two sides: the least room, if
+	// the entry holds several comparisons. An equality's is what is left of the
+	// tolerance. It is negative for a broken one, and may be so by a rounding
+	// error for one that is Satisfied.
+	Slack float64 `json:"slack"`
+}
+
+// FitStatistics say how good a fit is.
+type FitStatistics struct {
+	Rows              int      `json:"rows"` // with a weight above zero
+	DegreesOfFreedom  int      `json:"degrees_of_freedom"`
+	RSquared          *float64 `json:"r_squared"`          // nil if the response never varies
+	ResidualDeviation *float64 `json:"residual_deviation"` // nil without degrees of freedom
+
+	// StandardErrors are given for the squared loss. One is NaN, which JSON
+	// shows as null, where the variable has none: the result's notes say why.
+	StandardErrors Values `json:"standard_errors,omitempty"`
+}
+
+// Restarts is the evidence that independent searches give for the answer.
+type Restarts struct {
+	Finished int64 `json:"finished"`
+	Agreeing int64 `json:"agreeing"` // those that ended with the best objective
 }
 
 // IslandResult is one island's part in a run.
@@ -105,79 +138,5 @@ func (r *Result) UnmarshalJSON(text []byte) error {
 		return core.FormatError{What: "the result", Found: fields.Format, Known: ResultFormat}
 	}
 	*r = Result(fields)
-	return nil
-}
-
-// Values is a point: each variable's value, in the order of the run file.
-// In JSON it is an object.
-type Values []Value
-
-// Value is the value of one variable.
-type Value struct {
-	Name    string
-	Numbers []float64
-	IsArray bool
-}
-
-// Array returns the numbers of the named variable, or nil if there is none.
-func (vs Values) Array(name string) []float64 {
-	for _, v := range vs {
-		if v.Name == name {
-			return v.Numbers
-		}
-	}
-	return nil
-}
-
-// Number returns the value of the named variable, or NaN unless it is one number.
-func (vs Values) Number(name string) float64 {
-	if numbers := vs.Array(name); len(numbers) == 1 {
-		return numbers[0]
-	}
-	return math.NaN()
-}
-
-// MarshalJSON keeps the order of the variables.
-func (vs Values) MarshalJSON() ([]byte, error) {
-	var entries [][]byte
-	for _, v := range vs {
-		var value any = v.Numbers
-		if !v.IsArray && len(v.Numbers) == 1 {
-			value = v.Numbers[0]
-		}
-		text, err := json.Marshal(value)
-		if err != nil {
-			return nil, err
-		}
-		name, _ := json.Marshal(v.Name) // A string always encodes.
-		entries = append(entries, fmt.Appendf(nil, "%s:%s", name, text))
-	}
-	return fmt.Appendf(nil, "{%s}", bytes.Join(entries, []byte(","))), nil
-}
-
-// UnmarshalJSON keeps the order of the variables.
-func (vs *Values) UnmarshalJSON(text []byte) error {
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	if _, err := decoder.Token(); err != nil {
-		return err
-	}
-	for *vs = nil; decoder.More(); {
-		name, err := decoder.Token()
-		if err != nil {
-			return err
-		}
-		var raw json.RawMessage
-		if err := decoder.Decode(&raw); err != nil {
-			return err
-		}
-		v := Value{Name: fmt.Sprint(name), IsArray: raw[0] == '['}
-		if !v.IsArray {
-			raw = fmt.Appendf(nil, "[%s]", raw)
-		}
-		if err := json.Unmarshal(raw, &v.Numbers); err != nil {
-			return err
-		}
-		*vs = append(*vs, v)
-	}
 	return nil
 }

@@ -21,6 +21,12 @@ type Run struct {
 	Maximize Objective `yaml:"maximize"`
 	Fit      string    `yaml:"fit"` // "response ~ model"
 
+	Weight string `yaml:"weight"` // of each row of a fit, as a formula of the columns
+	Loss   Loss   `yaml:"loss"`
+
+	SubjectTo []string `yaml:"subject_to"` // such as "a <= b", "a <= b <= c" and "a == b"
+	Tolerance *float64 `yaml:"tolerance"`  // of an equality
+
 	Algorithm  Algorithm  `yaml:"algorithm"`
 	Population Population `yaml:"population"`
 	Migration  Migration  `yaml:"migration"`
@@ -29,14 +35,6 @@ type Run struct {
 	Seed       *uint64    `yaml:"seed"`
 
 	origin *origin // nil unless it was read from a file
-}
-
-// Variable is a real number to be found, or an array of them.
-type Variable struct {
-	Name  string
-	Min   float64 `yaml:"min,required"`
-	Max   float64 `yaml:"max,required"`
-	Count int     `yaml:"count"` // 0 for a single number
 }
 
 // Definition is an entry of let.
@@ -48,6 +46,12 @@ type Definition struct {
 // Objective is what to minimise or maximise.
 type Objective struct {
 	Formula string `yaml:"formula,short"`
+}
+
+// Loss is what a residual adds to a fit's objective.
+type Loss struct {
+	Name  string  `yaml:"name,short" among:"squared absolute huber"`
+	Delta float64 `yaml:"delta"` // the residual beyond which Huber's loss is linear
 }
 
 // Data names a table of numbers.
@@ -107,9 +111,6 @@ const (
 	Float32 Precision = "float32"
 )
 
-// ErrNoFeasiblePoint says that a run ended without any point that has a finite
-// objective.
+// ErrNoFeasiblePoint says that a run ended without any point that meets the
+// constraints and has a finite objective.
 var ErrNoFeasiblePoint = errors.New("no feasible point with a finite objective was found")
-
-// Genes is the number of numbers that the variable stands for.
-func (v Variable) Genes() int { return max(1, v.Count) }

@@ -3,6 +3,7 @@ package spec
 import (
 	"encoding/json"
 	"reflect"
+	"regexp"
 	"strings"
 	"time"
 )
@@ -18,9 +19,12 @@ func Schema() []byte {
 
 type object = map[string]any
 
-func oneOfTypes(types ...string) object { return object{"type": types} }
+// oneOfTypes allows null too, which asks for the default.
+func oneOfTypes(types ...string) object { return object{"type": append(types, "null")} }
 
-func mappingOf(value object) object { return object{"type": "object", "additionalProperties": value} }
+func mappingOf(value object) object {
+	return object{"type": []string{"object", "null"}, "additionalProperties": value}
+}
 
 // schemaOf follows decode. Wherever a number is wanted, a formula will do.
 func schemaOf(t reflect.Type, path string) object {
@@ -33,7 +37,7 @@ func schemaOf(t reflect.Type, path string) object {
 	case reflect.TypeFor[Stall]():
 		return oneOfTypes("integer", "string")
 	case reflect.TypeFor[time.Duration]():
-		return object{"type": "string", "pattern": `^([0-9.]+ *(ns|us|µs|ms|s|m|h) *)+$`}
+		return object{"type": []string{"string", "null"}, "pattern": `^([0-9.]+ *(ns|us|µs|ms|s|m|h) *)+$`}
 	}
 	switch t.Kind() {
 	case reflect.Pointer:
@@ -45,7 +49,7 @@ func schemaOf(t reflect.Type, path string) object {
 	case reflect.Slice:
 		return oneOfTypes("array", "string", "number")
 	case reflect.Bool:
-		return oneOfTypes("boolean")
+		return object{"anyOf": []object{oneOfTypes("boolean"), wordSchema("true false yes no on off")}}
 	case reflect.String, reflect.Float64:
 		return oneOfTypes("string", "number")
 	default:
@@ -53,10 +57,18 @@ func schemaOf(t reflect.Type, path string) object {
 	}
 }
 
+// wordSchema offers words, and accepts them in any letter case.
+func wordSchema(among string) object {
+	words := strings.Fields(among)
+	pattern := regexp.MustCompile(`[a-z]`).ReplaceAllStringFunc(regexp.QuoteMeta(among), func(letter string) string {
+		return "[" + letter + strings.ToUpper(letter) + "]"
+	})
+	return object{"anyOf": []object{{"enum": words}, {"type": []string{"string", "null"}, "pattern": "^(" + strings.ReplaceAll(pattern, " ", "|") + ")$"}}}
+}
+
 func sectionSchema(t reflect.Type, path string) object {
 	properties := object{}
-	section := object{"type": "object", "properties": properties, "additionalProperties": false}
-	var required []string
+	section := object{"type": []string{"object", "null"}, "properties": properties, "additionalProperties": false}
 	for field := range t.Fields() {
 		key := keyOf(field)
 		if key == "" {
@@ -64,13 +76,9 @@ func sectionSchema(t reflect.Type, path string) object {
 		}
 		value := schemaOf(field.Type, join(path, key))
 		if among, ok := field.Tag.Lookup("among"); ok {
-			value = object{"enum": strings.Fields(among)}
+			value = wordSchema(among)
 		}
 		value["description"], properties[key] = about[join(path, key)], value
-		if is(field, "required") {
-			required = append(required, key)
-			section["required"] = required
-		}
 	}
 	if is(t.Field(0), "short") {
 		return object{"anyOf": []any{properties[keyOf(t.Field(0))], section}}

@@ -34,6 +34,12 @@ func TestSchemaAcceptsTheExamplesAndTheirResolvedForms(t *testing.T) {
 	}
 }
 
+func TestSchemaIsAsLenientAsParse(t *testing.T) {
+	if err := validate(t, []byte("{algorithm: DE, seed: null, let: null, migration: null, stop: {converged: 'no', time: null}}")); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestSchemaRefusesWhatParseAndResolveRefuse(t *testing.T) {
 	for _, text := range []string{
 		"minimise: x", "algorithm: annealing", "algorithm: {name: de, cross: 1}", "stop: {time: 90}", "stop: {time: soon}",

@@ -56,7 +56,7 @@ seed: 18446744073709551615
 func TestParse(t *testing.T) {
 	want := &Run{
 		Name: "test", Data: Data{File: "/dir/t.csv", Columns: map[string]string{"m": "Mass (g)"}, Missing: []string{"***", "-999"}},
-		Variables: []Variable{{"y", 1e-6, 2 * math.Pi, 0}, {"N", 1e-6, 2 * math.Pi, 0}, {"on", -1, 1, 3}},
+		Variables: []Variable{{Name: "y", Min: 1e-6, Max: 2 * math.Pi}, {Name: "N", Min: 1e-6, Max: 2 * math.Pi}, {Name: "on", Min: -1, Max: 1, Count: 3}},
 		Let:       []Definition{{"w", "[[1, 2], [3, y]]"}, {"r(i, j)", "w[i][j] + 1"}},
 		Maximize:  Objective{"-y^2"}, Algorithm: Algorithm{Name: "de", CR: new(0.0)}, Seed: new(uint64(math.MaxUint64)),
 		Stop: Stop{Evaluations: 1e6, Time: 90 * time.Second, Stall: Stall{Time: 2 * time.Minute}, Target: new(0.0), Converged: new(true)},

@@ -2,10 +2,12 @@ package main
 
 import (
 	"fmt"
+	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
 	"github.com/skerry-ea/skerry/internal/cli"
+	"github.com/skerry-ea/skerry/internal/coordinator"
 	"github.com/skerry-ea/skerry/internal/problem"
 	"github.com/skerry-ea/skerry/spec"
 )
@@ -35,18 +37,20 @@ func checkCommand() *cobra.Command {
 			_, err := fmt.Fprint(command.OutOrStdout(), describe(p, run.Seed))
 			return err
 		}
-		genes, err := p.Point(args[1:])
+		values, err := p.Point(args[1:])
 		if err != nil {
 			return cli.Refuse("%v", err)
 		}
-		if !p.Bounds.Contains(genes) {
-			command.PrintErrln("note: the point is outside the bounds")
+		if _, err := p.Encode(values); err != nil {
+			command.PrintErrln("note:", err)
 		}
 		for _, note := range p.Notes() {
 			command.PrintErrln("note:", note)
 		}
-		_, err = fmt.Fprintln(command.OutOrStdout(), p.Objective(p.Score(genes).Fitness))
-		return err
+		answer, table := p.At(values), tabwriter.NewWriter(command.OutOrStdout(), 0, 0, 2, ' ', 0)
+		fmt.Fprintln(table, p.Objective(answer.Fitness))
+		coordinator.WriteConstraints(table, answer.Constraints)
+		return table.Flush()
 	}
 	return command
 }

@@ -1,5 +1,11 @@
 package convergence
 
+import (
+	"slices"
+
+	"github.com/skerry-ea/skerry/internal/core"
+)
+
 // Sample is the best objective at a moment of a run.
 type Sample struct {
 	Seconds     float64 `json:"seconds"`
@@ -9,7 +15,7 @@ type Sample struct {
 
 const maxSamples = 2000
 
-// history has a sample for each new best. When it is full, every second one
+// history has a sample for each new best that is feasible. When it is full, every second one
 // goes, so a run of any length takes the same room.
 type history []Sample
 
@@ -23,15 +29,15 @@ func (h *history) add(s Sample) {
 	*h = append(*h, s)
 }
 
-func (t *Tracker) sample() Sample {
-	return Sample{Seconds: t.elapsed.Seconds(), Evaluations: t.evaluations(), Objective: t.problem.Objective(t.best.Fitness)}
+func (t *Tracker) sample(f core.Fitness) Sample {
+	return Sample{Seconds: t.elapsed.Seconds(), Evaluations: t.evaluations(), Objective: t.problem.Objective(f)}
 }
 
 // History returns how the best objective has moved, up to now.
 func (t *Tracker) History() []Sample {
 	samples := append([]Sample(nil), t.history...)
-	if t.best != nil && t.sample() != samples[len(samples)-1] {
-		samples = append(samples, t.sample())
+	if a := t.Answer(); a != nil && a.Feasible() && !slices.Contains(samples[max(0, len(samples)-1):], t.sample(a.Fitness)) {
+		samples = append(samples, t.sample(a.Fitness))
 	}
 	return samples
 }

@@ -11,15 +11,6 @@ import (
 	"github.com/skerry-ea/skerry/spec"
 )
 
-// An island has converged once its best has stood still for this many times
-// the patience of a deme, and for as long as it took to find. One that has
-// gained nothing since its first generation may be on a plateau with a narrow
-// hole in it, and searches much longer.
-const (
-	settledPatience = 10
-	flatPatience    = 200
-)
-
 // Verdict applies the rules that need no clock and no budget to the reports of
 // all islands at work. It is empty while the run should go on.
 //
@@ -39,7 +30,7 @@ func Verdict(p *problem.Problem, reports ...core.Report) spec.StopReason {
 		return spec.StopStall
 	case stop.Generations > 0 && all(func(r core.Report) bool { return r.Generation >= stop.Generations }):
 		return spec.StopGenerations
-	case *stop.Converged && all(func(r core.Report) bool { return converged(r, p.Bounds.Genes()) }):
+	case *stop.Converged && converged(p, reports):
 		return spec.StopConverged
 	}
 	return ""
@@ -49,12 +40,4 @@ func Verdict(p *problem.Problem, reports ...core.Report) spec.StopReason {
 func OnTarget(p *problem.Problem, f core.Fitness) bool {
 	target := p.Run.Stop.Target
 	return target != nil && !(core.Fitness{Cost: p.Sign * *target}).Better(f)
-}
-
-func converged(r core.Report, genes int) bool {
-	patience := settledPatience * core.Patience(genes)
-	if r.Gained <= 1 {
-		patience = flatPatience * core.Patience(genes)
-	}
-	return r.Generation-r.Gained >= max(patience, r.Gained)
 }

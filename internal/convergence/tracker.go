@@ -2,8 +2,6 @@ package convergence
 
 import (
 	"cmp"
-	"maps"
-	"math"
 	"slices"
 	"time"
 
@@ -23,6 +21,9 @@ type Tracker struct {
 	record   core.Fitness // the best at the last gain
 	gainedAt time.Duration
 	history  history
+
+	answer    *problem.Answer // nil until it is asked for
+	concluded bool
 }
 
 type island struct {
@@ -123,8 +124,12 @@ func (t *Tracker) Offer(candidate core.Individual) {
 	if !candidate.Better(t.Best()) {
 		return
 	}
-	t.best = &candidate
-	t.history.add(t.sample())
+	if t.best = &candidate; !t.concluded {
+		t.answer = nil
+	}
+	if candidate.Feasible() {
+		t.history.add(t.sample(candidate.Fitness))
+	}
 	if t.best.Gains(t.record) {
 		t.record, t.gainedAt = t.best.Fitness, t.elapsed
 	}
@@ -188,34 +193,4 @@ func (t *Tracker) evaluations() (total int64) {
 		total += i.Evaluations
 	}
 	return total
-}
-
-// Result is the result so far, for the caller to give a state and a reason.
-func (t *Tracker) Result() spec.Result {
-	p := t.problem
-	result := spec.Result{
-		Format: spec.ResultFormat, Name: p.Run.Name, Seed: *p.Run.Seed, Objective: math.NaN(),
-		Evaluations: t.evaluations(), Seconds: t.elapsed.Round(time.Millisecond).Seconds(), Islands: []spec.IslandResult{},
-		Notes: p.Notes(),
-	}
-	if t.best != nil {
-		result.Objective, result.Feasible, result.Variables = p.Objective(t.best.Fitness), true, p.Values(t.best.Genes)
-	}
-	for _, slot := range slices.Sorted(maps.Keys(t.islands)) {
-		i := t.islands[slot]
-		entry := spec.IslandResult{
-			Slot: slot, State: i.state, Device: i.Device, Precision: spec.Precision(i.Precision),
-			Generations: i.Generation, Evaluations: i.Evaluations, Restarts: i.Restarts, Checkpoint: i.Saved,
-			Sent: i.Sent, Received: i.Received, Dropped: i.Dropped,
-		}
-		if i.Best != nil {
-			entry.Objective = new(p.Objective(i.Best.Fitness))
-		}
-		note := i.Device + " has no float64, so it searched in float32"
-		if entry.Precision == spec.Float32 && p.Run.Precision == spec.Float64 && !slices.Contains(result.Notes, note) {
-			result.Notes = append(result.Notes, note)
-		}
-		result.Islands = append(result.Islands, entry)
-	}
-	return result
 }

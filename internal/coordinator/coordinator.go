@@ -145,7 +145,8 @@ func (s *session) serve(ctx context.Context) (*spec.Result, error) {
 	defer context.AfterFunc(ctx, s.roll.interrupt)()
 	s.watch()
 	s.dismiss()
-	s.linger(ctx)
+	s.roll.polish()
+	defer s.linger(ctx)
 	return s.conclude(ctx)
 }
 
@@ -207,7 +208,7 @@ func (s *session) conclude(ctx context.Context) (*spec.Result, error) {
 	if unsaved != nil {
 		final = s.roll.final() // Better shown unsaved than lost.
 	}
-	unsaved = errors.Join(unsaved, s.out.save(*final))
+	unsaved = errors.Join(unsaved, s.out.save(*final, s.problem))
 	result, resume := new(final.Result), ""
 	var err error
 	switch {

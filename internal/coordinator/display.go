@@ -108,37 +108,11 @@ func progressLine(r spec.Result) string {
 	best := "none"
 	if r.Feasible {
 		best = fmt.Sprintf("%.10g", r.Objective)
+	} else if r.Variables != nil {
+		best = "not yet feasible"
 	}
 	return fmt.Sprintf("%.1f s  best %s  %s evaluations (%s/s)  %d of %d islands", r.Seconds, best,
 		brief(float64(r.Evaluations)), brief(float64(r.Evaluations)/max(r.Seconds, 0.001)), states[spec.Running], len(r.Islands))
 }
 
 func brief(x float64) string { return strings.TrimSpace(humanize.SIWithDigits(x, 1, "")) }
-
-// Summary is the answer, for a person.
-func Summary(r *spec.Result) string {
-	var text strings.Builder
-	if r.Feasible {
-		width := len("objective")
-		for _, v := range r.Variables {
-			width = max(width, len([]rune(v.Name)))
-		}
-		fmt.Fprintf(&text, "%-*s  %v\n", width, "objective", r.Objective)
-		for _, v := range r.Variables {
-			numbers := strings.Trim(strings.ReplaceAll(fmt.Sprint(v.Numbers), " ", ", "), "[]")
-			if v.IsArray {
-				numbers = "[" + numbers + "]"
-			}
-			fmt.Fprintf(&text, "%-*s  %s\n", width, v.Name, numbers)
-		}
-		text.WriteString("\n")
-	}
-	if r.Stop != "" {
-		fmt.Fprintf(&text, "stopped: %s, after %s evaluations in %.2f s on %d island(s), with seed %d\n",
-			r.Stop, humanize.Comma(r.Evaluations), r.Seconds, len(r.Islands), r.Seed)
-	}
-	for _, note := range r.Notes {
-		fmt.Fprintf(&text, "note: %s\n", note)
-	}
-	return text.String()
-}

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -19,7 +20,9 @@ import (
 
 	"github.com/skerry-ea/skerry/internal/cli"
 	"github.com/skerry-ea/skerry/internal/grid"
+	"github.com/skerry-ea/skerry/internal/problem"
 	"github.com/skerry-ea/skerry/internal/statuspage"
+	"github.com/skerry-ea/skerry/spec"
 )
 
 // folder is a run's --out folder, locked: two NATS servers on one store lose writes.
@@ -53,7 +56,22 @@ func (f *folder) unlock() { _ = f.lock.Close() } // The end of the process would
 
 // write replaces a file whole or not at all, and durably.
 func (f *folder) write(name string, data []byte, mode os.FileMode) error {
-	if err := renameio.WriteFile(f.file(name), data, mode, renameio.WithTempDir(f.file("state"))); err != nil {
+	return f.stream(name, mode, func(to io.Writer) error {
+		_, err := to.Write(data)
+		return err
+	})
+}
+
+// stream is write for what is too large to hold.
+func (f *folder) stream(name string, mode os.FileMode, fill func(io.Writer) error) error {
+	file, err := renameio.NewPendingFile(f.file(name), renameio.WithPermissions(mode), renameio.WithTempDir(f.file("state")))
+	if err == nil {
+		defer func() { _ = file.Cleanup() }() // The next start clears what it leaves.
+		if err = fill(file); err == nil {
+			err = file.CloseAtomicallyReplace()
+		}
+	}
+	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", f.file(name), err)
 	}
 	return nil
@@ -101,8 +119,8 @@ func newFolder(name string) (string, error) {
 	}
 }
 
-// save writes the result and the history, each whole or not at all.
-func (f *folder) save(s statuspage.Snapshot) error {
+// save writes the result, the history and a fit's residuals, each whole or not at all.
+func (f *folder) save(s statuspage.Snapshot, p *problem.Problem) error {
 	result, err := json.MarshalIndent(s.Result, "", "  ")
 	if err != nil {
 		return err
@@ -113,5 +131,22 @@ func (f *folder) save(s statuspage.Snapshot) error {
 	}
 	return cmp.Or(
 		f.write("result.json", append(result, '\n'), 0o666),
-		f.write("history.csv", history.Bytes(), 0o666))
+		f.write("history.csv", history.Bytes(), 0o666),
+		f.saveResiduals(s.Result.Variables, p))
+}
+
+func (f *folder) saveResiduals(variables spec.Values, p *problem.Problem) error {
+	if !p.IsFit() || variables == nil {
+		return nil
+	}
+	return f.stream("residuals.csv", 0o666, func(to io.Writer) error { return p.WriteResiduals(to, variables.Numbers()) })
+}
+
+// ReadResult reads the result.json in a run's folder.
+func ReadResult(path string) (result spec.Result, err error) {
+	data, err := os.ReadFile(filepath.Join(path, "result.json"))
+	if err == nil {
+		err = json.Unmarshal(data, &result)
+	}
+	return result, err
 }

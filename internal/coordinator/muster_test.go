@@ -157,7 +157,7 @@ func TestDamagedState(t *testing.T) {
 			t.Errorf("fell back to %v", got)
 		}
 	}
-	testkit.Check(t, r.out.save(*r.final()))
+	testkit.Check(t, r.out.save(*r.final(), r.problem))
 	if got := rollIn(t, path, 0).final().Result.Objective; got != 0.25 {
 		t.Errorf("%v would overwrite the better result.json", got)
 	}

@@ -1,7 +1,6 @@
 package coordinator
 
 import (
-	"encoding/json"
 	"os"
 	"slices"
 	"strings"
@@ -23,7 +22,7 @@ func takeUp(out *folder, p *problem.Problem, seedGiven bool) (*state, error) {
 	case err != nil:
 		return nil, err
 	case s == nil:
-		for _, name := range []string{"run.yaml", "result.json", "history.csv", "token", "store"} {
+		for _, name := range []string{"run.yaml", "result.json", "history.csv", "residuals.csv", "token", "store"} {
 			if _, err := os.Lstat(out.file(name)); err == nil {
 				return nil, cli.Refuse("%s holds a %s but no run to resume, and this run would overwrite it; give another --out", out.path, name)
 			}
@@ -44,16 +43,10 @@ func takeUp(out *folder, p *problem.Problem, seedGiven bool) (*state, error) {
 	return s, nil
 }
 
-// savedAnswer returns the genes in the folder's result.json, if it has any.
-// They are ahead of the state only if the newest state was damaged.
-func savedAnswer(out *folder) (genes []float64) {
-	var result spec.Result
-	if data, err := os.ReadFile(out.file("result.json")); err == nil && json.Unmarshal(data, &result) == nil {
-		for _, v := range result.Variables {
-			genes = append(genes, v.Numbers...)
-		}
-	}
-	return genes
+// savedAnswer returns the values in the folder's result.json, if it has any.
+func savedAnswer(out *folder) []float64 {
+	result, _ := ReadResult(out.path) // There may be none.
+	return result.Variables.Numbers()
 }
 
 // resumeCommand is the command that was typed, with its folder and without its passwords.

@@ -64,7 +64,7 @@ func newRoll(p *problem.Problem, s *state, islands int, c Config, out *folder, l
 		stored: *s, rejected: func() int64 { return 0 }, tracker: convergence.Resume(p, s.Tracker),
 		holders: map[int]*holder{}, state: spec.Waiting, notes: map[int]string{}, reviewed: now,
 	}
-	if genes := savedAnswer(out); p.Bounds.Contains(genes) {
+	if genes, err := p.Encode(savedAnswer(out)); s.fellBack && err == nil {
 		r.tracker.Offer(p.Score(genes))
 	}
 	for slot, h := range s.Holders {
@@ -126,6 +126,20 @@ func (r *roll) end(state spec.State, stop spec.StopReason, failure error) {
 		r.stored.Stop = stop
 	}
 	close(r.ended)
+}
+
+// polish gives a run that has finished its last answer.
+func (r *roll) polish() {
+	var conclusion func() *problem.Answer
+	r.update(func() {
+		if r.state == spec.Finished && r.stop != spec.StopInterrupted {
+			conclusion = r.tracker.Conclusion()
+		}
+	})
+	if conclusion != nil {
+		answer := conclusion()
+		r.update(func() { r.tracker.Conclude(answer) })
+	}
 }
 
 func (r *roll) interrupt()     { r.update(func() { r.end(spec.Finished, spec.StopInterrupted, nil) }) }

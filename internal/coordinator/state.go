@@ -31,6 +31,8 @@ type state struct {
 
 	Holders map[int]storedHolder `json:"holders"`
 	Tracker convergence.Memo     `json:"tracker"`
+
+	fellBack bool // the other file was damaged, and may have been the newer
 }
 
 type storedHolder struct {
@@ -84,6 +86,9 @@ func (f *folder) loadState() (newest *state, err error) {
 	}
 	if newest == nil && damaged {
 		return nil, cli.Refuse("the state in %s is damaged, so the run cannot resume; give another --out", f.file("state"))
+	}
+	if damaged {
+		newest.fellBack = true
 	}
 	return newest, nil
 }

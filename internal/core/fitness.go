@@ -16,6 +16,9 @@ func Worst() Fitness { return Fitness{Violation: math.Inf(1), Cost: math.Inf(1)}
 // Finite reports whether both the violation and the cost are real numbers.
 func (f Fitness) Finite() bool { return finite(f.Violation) && finite(f.Cost) }
 
+// Feasible reports whether the point is finite and breaks no constraint.
+func (f Fitness) Feasible() bool { return f.Finite() && f.Violation == 0 }
+
 // Better is the one definition of better: finite before not, then less
 // violation, then lower cost. Its twin on the device is in clgpu/fitness.cl.
 func (f Fitness) Better(than Fitness) bool {
@@ -35,7 +38,15 @@ const GainMargin = 1e-7
 
 // Gains reports whether f is better by more than the margin.
 func (f Fitness) Gains(on Fitness) bool {
-	on.Cost -= GainMargin * math.Abs(on.Cost)
+	return f.GainsBy(GainMargin*math.Abs(on.Cost), on)
+}
+
+// GainsBy is Gains with another margin on the cost.
+func (f Fitness) GainsBy(margin float64, on Fitness) bool {
+	if f.Finite() && on.Finite() && f.Violation != on.Violation {
+		return f.Violation < on.Violation*(1-GainMargin)
+	}
+	on.Cost -= margin
 	return f.Better(on)
 }
 
@@ -67,6 +78,10 @@ const (
 	MaxGene64 = 1e300
 	MaxGene32 = 1e36
 )
+
+// MaxFullCovariance is the most genes for which CMA-ES learns a full matrix,
+// whose size, and whose time to learn, grow with their square.
+const MaxFullCovariance = 128
 
 // Bounds is the box that genes stay in.
 type Bounds struct{ Lower, Upper []float64 }

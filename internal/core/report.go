@@ -10,6 +10,7 @@ type Report struct {
 	Best   *Individual `json:"best,omitempty"` // scored on the host; nil until one is finite
 	Gained int64       `json:"gained"`         // the generation at which Best last gained
 	Saved  int64       `json:"saved"`          // the generation of the newest checkpoint
+	Tally  Tally       `json:"tally"`
 
 	// Migrants to and from other islands.
 	Sent     int64 `json:"sent"`

@@ -65,7 +65,6 @@ func (s *Scope) Array(name string, numbers []float64) {
 }
 
 // Column names one number of the current row. All columns are equally long.
-// A scope with columns is for CompileSquares.
 func (s *Scope) Column(name string, numbers []float64) {
 	if s.row == nil {
 		s.row = s.counter(place{}, s.number(0), s.number(float64(len(numbers))), 1)
@@ -82,29 +81,6 @@ func (s *Scope) Define(name string, f *Formula) (err error) {
 		s.names = s.names.with(name, s.bind(f.root, s.names))
 	}
 	return nil
-}
-
-// Compile returns the program that computes f.
-func (s *Scope) Compile(f *Formula) (p *Program, err error) {
-	defer catch(&err)
-	return s.finish(s.scalar(f.root, s.names)), nil
-}
-
-// CompileSquares returns the program that sums the square of f over the rows.
-func (s *Scope) CompileSquares(f *Formula) (p *Program, err error) {
-	defer catch(&err)
-	residual := s.scalar(f.root, s.names)
-	if s.row == nil || !slices.Contains(residual.loops, s.row.loop) {
-		f.root.fail("the fit uses no column of the data")
-	}
-	s.row.loop.place = f.root.place
-	return s.finish(s.fold(folds["sum"], s.power(residual, 2), level{s.row, s.number(1)})), nil
-}
-
-func (s *Scope) finish(root *node) *Program {
-	p := s.schedule(root)
-	p.rehearse(&s.steps)
-	return p
 }
 
 func (s *Scope) bind(e *expr, in *names) value {

@@ -99,9 +99,14 @@ func (s *Scope) reduce(f *fold, e *expr, in *names) *node {
 }
 
 func (s *Scope) generate(f *fold, e *expr, in *names) *node {
-	var levels []level
+	in, levels := s.enter(e.clauses, in)
+	return s.fold(f, s.scalar(e.args[0], in), levels...)
+}
+
+// enter opens a loop for each clause, and returns the names inside the last.
+func (s *Scope) enter(clauses []clause, in *names) (_ *names, levels []level) {
 	filter := s.number(1)
-	for _, c := range e.clauses {
+	for _, c := range clauses {
 		counter, element := s.iterate(c.over, in)
 		in = in.with(c.name, element)
 		if c.filter != nil {
@@ -109,7 +114,7 @@ func (s *Scope) generate(f *fold, e *expr, in *names) *node {
 		}
 		levels = append(levels, level{counter, filter})
 	}
-	return s.fold(f, s.scalar(e.args[0], in), levels...)
+	return in, levels
 }
 
 // iterate opens a loop over a range or an array.

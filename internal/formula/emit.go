@@ -14,17 +14,19 @@ var support string
 
 // OpenCL returns source that, after clgpu's prelude, defines
 //
-//	vreal name(const vreal *x, global const real *data)
+//	void name(const vreal *x, global const real *data, vreal *values)
 //
 // with constants of the given size in bits. Nothing that a user typed is in it
 // except as a number.
 func (p *Program) OpenCL(name string, bits int) string {
 	e := emitter{Program: p, bits: bits}
 	e.text.WriteString(support)
-	e.line("\nINLINE vreal %s(const vreal *x, global const real *data) {", name)
+	e.line("\nINLINE void %s(const vreal *x, global const real *data, vreal *values) {", name)
 	e.block(func() {
 		e.instructions(p.body)
-		e.line("return %s;", e.as(vectorType, p.result))
+		for i, register := range p.results {
+			e.line("values[%d] = %s;", i, e.as(vectorType, register))
+		}
 	})
 	return e.text.String()
 }

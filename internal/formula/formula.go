@@ -3,8 +3,8 @@
 //
 // A formula is parsed into a syntax tree (lex.go, parse.go). A Scope binds its
 // names, inlines its functions and folds its constants, which leaves a graph
-// of arithmetic and loops (bind.go, call.go, array.go, graph.go). The graph is
-// put in order as a Program (program.go), rehearsed once to find stray indices
+// of arithmetic and loops (bind.go, call.go, array.go, graph.go). Its values
+// (value.go, comparison.go) are put in order as a Program (program.go), rehearsed once to find stray indices
 // and count its work (rehearse.go), and then evaluated in Go or emitted as
 // OpenCL C (emit.go). Both take each operation from one table (ops.go).
 package formula
@@ -71,18 +71,17 @@ func Parse(key, text string) (f *Formula, err error) {
 	return &Formula{root: root}, nil
 }
 
-// ParseResidual reads "response ~ model" as the difference of the two.
-func ParseResidual(key, text string) (f *Formula, err error) {
+// ParseFit reads "response ~ model".
+func ParseFit(key, text string) (response, model *Formula, err error) {
 	defer catch(&err)
 	p := newParser(key, text)
-	response := p.expression()
-	if p.token.text != "~" {
+	response = &Formula{root: p.expression()}
+	if !p.skip("~") {
 		p.token.fail(`expected "~" here: a fit reads "response ~ model"`)
 	}
-	tilde := p.take()
-	model := p.expression()
+	model = &Formula{root: p.expression()}
 	p.end()
-	return &Formula{root: operation(tilde.place, "-", response, model)}, nil
+	return response, model, nil
 }
 
 // ParseDefinition reads a named formula. Its head is a name, or a function's
@@ -118,18 +117,18 @@ func parseHead(head string) (name string, parameters []string, ok bool) {
 
 // Use is a name at a place in a formula.
 type Use struct {
-	Name string
+	Name   string
+	Called bool
 	place
 }
 
 // Uses lists the names that f takes from outside itself, once for each use.
-// The names of the functions that it calls are not among them.
 func (f *Formula) Uses() []Use {
 	var uses []Use
 	var walk func(e *expr, local []string)
 	walk = func(e *expr, local []string) {
-		if e.form == nameForm && !slices.Contains(local, e.text) {
-			uses = append(uses, Use{e.text, e.place})
+		if (e.form == nameForm || e.form == callForm) && !slices.Contains(local, e.text) {
+			uses = append(uses, Use{e.text, e.form == callForm, e.place})
 		}
 		for _, c := range e.clauses {
 			walk(c.over, local)

@@ -69,7 +69,7 @@ func TestMeaning(t *testing.T) {
 		p, err := compile(text, library...)
 		if err != nil {
 			t.Errorf("%s: %v", text, err)
-		} else if got := p.Evaluate(genes); !testkit.Near(got, want, 1e-15) {
+		} else if got := p.Evaluate(genes)[0]; !testkit.Near(got, want, 1e-15) {
 			t.Errorf("%s = %v, want %v", text, got, want)
 		}
 	}
@@ -77,7 +77,7 @@ func TestMeaning(t *testing.T) {
 
 func TestUsersNamesWin(t *testing.T) {
 	p := testkit.Must(compile("e + pi + sum + sum(x) + exp(1)", "e: 1", "pi: 2", "sum: 3", "exp(v): 4*v"))
-	if got := p.Evaluate(genes); got != 110 {
+	if got := p.Evaluate(genes)[0]; got != 110 {
 		t.Errorf("got %v, want 110", got)
 	}
 }

@@ -14,7 +14,7 @@ type Program struct {
 	body      []instruction
 	nodes     []*node   // by register
 	registers []float64 // holding the constants
-	result    int
+	results   []int
 	data      []float64
 	work      float64
 }
@@ -34,7 +34,7 @@ type nest struct {
 	body                      []instruction
 }
 
-func (g *graph) schedule(root *node) *Program {
+func (g *graph) schedule(roots ...*node) *Program {
 	p := &Program{data: g.data}
 	registers := map[*node]int{}
 	bodies := map[*loop][]instruction{}
@@ -68,7 +68,9 @@ func (g *graph) schedule(root *node) *Program {
 		}
 		return ins.out
 	}
-	p.result = visit(root)
+	for _, root := range roots {
+		p.results = append(p.results, visit(root))
+	}
 	p.body = bodies[nil]
 	return p
 }
@@ -79,11 +81,18 @@ func (p *Program) Data() []float64 { return p.data }
 // Work estimates the cost of one evaluation, in additions.
 func (p *Program) Work() float64 { return p.work }
 
-// Evaluate computes the formula in float64.
-func (p *Program) Evaluate(genes []float64) float64 {
-	m := machine{r: slices.Clone(p.registers), genes: genes, data: p.data}
+// Evaluate computes the program's values in float64.
+func (p *Program) Evaluate(genes []float64) (values []float64) {
+	m := p.start(genes)
 	m.run(p.body)
-	return m.r[p.result]
+	for _, register := range p.results {
+		values = append(values, m.r[register])
+	}
+	return values
+}
+
+func (p *Program) start(genes []float64) *machine {
+	return &machine{r: slices.Clone(p.registers), genes: genes, data: p.data}
 }
 
 type machine struct{ r, genes, data []float64 }
@@ -92,7 +101,7 @@ func (m *machine) run(body []instruction) {
 	for i := range body {
 		if ins := &body[i]; ins.kind == foldNode {
 			total := accumulator{fold: ins.folding.fold, value: ins.folding.empty}
-			m.loop(ins, ins.nests, &total)
+			m.loop(ins, ins.nests, total.add)
 			m.r[ins.out] = total.value
 		} else {
 			m.r[ins.out] = m.compute(ins)
@@ -100,15 +109,15 @@ func (m *machine) run(body []instruction) {
 	}
 }
 
-func (m *machine) loop(ins *instruction, nests []nest, total *accumulator) {
+func (m *machine) loop(ins *instruction, nests []nest, add func(term float64)) {
 	n := &nests[0]
 	for i := range trips(m.r[n.from], m.r[n.to], n.step) {
 		m.r[n.counter] = m.r[n.from] + float64(i)*n.step
 		m.run(n.body)
 		if len(nests) > 1 {
-			m.loop(ins, nests[1:], total)
+			m.loop(ins, nests[1:], add)
 		} else if m.r[n.filter] != 0 {
-			total.add(m.r[ins.in[0]])
+			add(m.r[ins.in[0]])
 		}
 	}
 }

@@ -18,19 +18,21 @@ type rehearsal struct {
 	work   float64
 }
 
-// rehearse refuses p if its result is tainted or too much work. It records the
-// work, and returns the result, which means something only if no gene is in it.
+// rehearse refuses p if a result is tainted or too much work. It records the
+// work, and returns the first, which means something only if no gene is in it.
 func (p *Program) rehearse(steps *int) float64 {
 	h := rehearsal{
 		machine: machine{r: slices.Clone(p.registers), data: p.data},
 		nodes:   p.nodes, taints: make([]func(), len(p.nodes)), steps: steps,
 	}
 	h.run(p.body)
-	if fail := h.taints[p.result]; fail != nil {
-		fail()
+	for _, register := range p.results {
+		if fail := h.taints[register]; fail != nil {
+			fail()
+		}
 	}
 	p.work = max(1, h.work)
-	return h.r[p.result]
+	return h.r[p.results[0]]
 }
 
 func (h *rehearsal) run(body []instruction) {

@@ -40,13 +40,13 @@ func agree(t *testing.T, dialect clgpu.Dialect, formulas []string, points [][]fl
 	calls := ""
 	for i, text := range formulas {
 		p := testkit.Must(problemOf(text))
-		source += p.Program.OpenCL(fmt.Sprint("f", i), dialect.Bits)
-		calls += fmt.Sprintf("STORE(f%d(x, data + %d), out + %d * POINTS + at);\n", i, len(data), i)
-		problems, data = append(problems, p), append(data, p.Program.Data()...)
+		source += p.OnDevice(dialect.Bits).OpenCL(fmt.Sprint("f", i), dialect.Bits)
+		calls += fmt.Sprintf("f%d(x, data + %d, values); STORE(values[0], out + %d * POINTS + at);\n", i, len(data), i)
+		problems, data = append(problems, p), append(data, p.OnDevice(dialect.Bits).Data()...)
 	}
 	source += `kernel void test(global const real *points, global const real *data, global real *out) {
 		const uint at = get_global_id(0) * LANES;
-		vreal x[GENES];
+		vreal x[GENES], values[2];
 		for (int j = 0; j < GENES; j++) x[j] = LOAD(points + j * POINTS + at);` + calls + "}"
 	for j := range genes {
 		for _, point := range points {
@@ -61,7 +61,7 @@ func agree(t *testing.T, dialect clgpu.Dialect, formulas []string, points [][]fl
 	testkit.Check(t, q.Err())
 	for i, p := range problems {
 		for k, point := range points {
-			if device, host := results[i*len(points)+k], p.Program.Evaluate(point); !same(device, host) {
+			if device, host := results[i*len(points)+k], p.Score(point).Cost; !same(device, host) {
 				t.Errorf("%s at %v: %v on the device, %v on the host", formulas[i], point, device, host)
 				break
 			}

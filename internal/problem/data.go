@@ -44,7 +44,8 @@ func (d Data) check() error {
 	return nil
 }
 
-func readData(run *spec.Run, names []formula.Use) (Data, error) {
+// readData reads the named columns. With gaps, a missing value reads as NaN.
+func readData(run *spec.Run, names []formula.Use, gaps bool) (Data, error) {
 	if run.Data.File == "" {
 		return Data{}, nil
 	}
@@ -55,14 +56,14 @@ func readData(run *spec.Run, names []formula.Use) (Data, error) {
 	if err != nil {
 		return Data{}, run.ErrorAt("data", 0, "cannot read the data: "+err.Error())
 	}
-	data, err := parseData(run, file, names)
+	data, err := parseData(run, file, names, gaps)
 	if fault := (*table.Error)(nil); errors.As(err, &fault) {
 		err = &spec.Error{File: run.Data.File, Line: fault.Line, Message: fault.Message}
 	}
 	return data, err
 }
 
-func parseData(run *spec.Run, file []byte, names []formula.Use) (Data, error) {
+func parseData(run *spec.Run, file []byte, names []formula.Use, gaps bool) (Data, error) {
 	var wanted []string
 	for _, use := range names {
 		wanted = append(wanted, cmp.Or(run.Data.Columns[use.Name], use.Name))
@@ -94,7 +95,7 @@ func parseData(run *spec.Run, file []byte, names []formula.Use) (Data, error) {
 		}
 		found, data.Columns = append(found, at), append(data.Columns, Column{Name: name})
 	}
-	numbers, dropped, err := t.Numbers(found, table.Options{Missing: run.Data.Missing, Decimal: run.Data.Decimal})
+	numbers, dropped, err := t.Numbers(found, table.Options{Missing: run.Data.Missing, Decimal: run.Data.Decimal, Gaps: gaps})
 	for i := range numbers {
 		data.Columns[i].Numbers = numbers[i]
 	}

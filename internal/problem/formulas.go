@@ -9,10 +9,12 @@ import (
 	"github.com/skerry-ea/skerry/spec"
 )
 
-// formulas are the parsed formulas of a run.
+// formulas are the parsed formulas of a run. Those that it lacks are nil.
 type formulas struct {
-	let       []definition
-	objective *formula.Formula
+	let                     []definition
+	objective               *formula.Formula
+	response, model, weight *formula.Formula
+	constraints             []*formula.Comparison
 }
 
 type definition struct {
@@ -21,10 +23,7 @@ type definition struct {
 }
 
 func parseFormulas(run *spec.Run) (f formulas, err error) {
-	taken := map[string]bool{}
-	for _, v := range run.Variables {
-		taken[v.Name] = true
-	}
+	taken := variableNames(run)
 	for _, d := range run.Let {
 		key := "let." + d.Name
 		name, body, err := formula.ParseDefinition(key, d.Name, d.Formula)
@@ -39,25 +38,49 @@ func parseFormulas(run *spec.Run) (f formulas, err error) {
 	}
 	switch {
 	case run.Fit != "":
-		f.objective, err = formula.ParseResidual("fit", run.Fit)
+		f.response, f.model, err = formula.ParseFit("fit", run.Fit)
 	case run.Maximize.Formula != "":
 		f.objective, err = formula.Parse("maximize", run.Maximize.Formula)
 	default:
 		f.objective, err = formula.Parse("minimize", run.Minimize.Formula)
 	}
+	if err == nil && run.Weight != "" {
+		f.weight, err = formula.Parse("weight", run.Weight)
+	}
+	for i := 0; err == nil && i < len(run.SubjectTo); i++ {
+		f.constraints = append(f.constraints, nil)
+		f.constraints[i], err = formula.ParseComparison(fmt.Sprint("subject_to.", i), run.SubjectTo[i])
+	}
 	return f, err
 }
 
-// freeNames lists the names that the run file uses but does not define, which
-// are those to look for among the columns.
-func (f formulas) freeNames(run *spec.Run) (free []formula.Use) {
-	known := map[string]bool{}
+func variableNames(run *spec.Run) map[string]bool {
+	names := map[string]bool{}
 	for _, v := range run.Variables {
-		known[v.Name] = true
+		names[v.Name] = true
 	}
-	for _, d := range append(slices.Clip(f.let), definition{Formula: f.objective}) {
+	return names
+}
+
+// roots lists the formulas that have no name.
+func (f formulas) roots() []*formula.Formula {
+	roots := []*formula.Formula{f.objective, f.response, f.model, f.weight}
+	for _, c := range f.constraints {
+		roots = append(roots, c.Formula)
+	}
+	return slices.DeleteFunc(roots, func(f *formula.Formula) bool { return f == nil })
+}
+
+// freeNames lists the names that formulas use and the run file does not define,
+// which are those to look for among the columns.
+func freeNames(run *spec.Run, let []definition, roots ...*formula.Formula) (free []formula.Use) {
+	known, all := variableNames(run), slices.Clone(let)
+	for _, root := range roots {
+		all = append(all, definition{Formula: root})
+	}
+	for _, d := range all {
 		for _, use := range d.Uses() {
-			if !known[use.Name] {
+			if !known[use.Name] && !use.Called {
 				free, known[use.Name] = append(free, use), true
 			}
 		}
@@ -66,7 +89,8 @@ func (f formulas) freeNames(run *spec.Run) (free []formula.Use) {
 	return free
 }
 
-func (f formulas) compile(run *spec.Run, data Data) (*formula.Program, error) {
+// newScope names the columns, the variables and the definitions.
+func newScope(run *spec.Run, let []definition, data Data) (*formula.Scope, error) {
 	scope := formula.NewScope()
 	for _, column := range data.Columns {
 		if run.Fit != "" {
@@ -84,15 +108,41 @@ func (f formulas) compile(run *spec.Run, data Data) (*formula.Program, error) {
 		}
 		first += v.Genes()
 	}
-	for _, d := range f.let {
+	for _, d := range let {
 		if err := scope.Define(d.name, d.Formula); err != nil {
 			return nil, err
 		}
 	}
-	if run.Fit != "" {
-		return scope.CompileSquares(f.objective)
+	return scope, nil
+}
+
+func (p *Problem) compile(f formulas) error {
+	scope, err := newScope(p.Run, f.let, p.Data)
+	if err != nil {
+		return err
 	}
-	return scope.Compile(f.objective)
+	var objective formula.Value
+	if f.objective != nil {
+		objective, err = scope.Bind(f.objective)
+	} else {
+		objective, err = p.bindFit(scope, f)
+	}
+	if err != nil {
+		return err
+	}
+	violations, err := p.bindConstraints(scope, f.constraints)
+	if err != nil {
+		return err
+	}
+	p.programs = map[judge]*formula.Program{}
+	for _, j := range judges {
+		if p.programs[j] = p.programs[host]; j == host || len(p.constraints) > 0 {
+			if p.programs[j], err = scope.Program(objective, violations[j]); err != nil {
+				return err
+			}
+		}
+	}
+	return p.checkWeights()
 }
 
 // locate points a formula's error at its place in the run file.

@@ -9,9 +9,9 @@ import (
 	"github.com/skerry-ea/skerry/internal/suggest"
 )
 
-// Point reads genes from assignments such as "a=1.5" and "x=1,2,3". One number
+// Point reads values from assignments such as "a=1.5" and "x=1,2,3". One number
 // fills a whole array, and a fixed variable may be left out.
-func (p *Problem) Point(assignments []string) (genes []float64, err error) {
+func (p *Problem) Point(assignments []string) (values []float64, err error) {
 	var names []string
 	for _, v := range p.Run.Variables {
 		names = append(names, v.Name)
@@ -46,7 +46,7 @@ func (p *Problem) Point(assignments []string) (genes []float64, err error) {
 		if len(numbers) != v.Genes() {
 			return nil, fmt.Errorf("%s needs %d number(s), and has %d", v.Name, v.Genes(), len(numbers))
 		}
-		genes = append(genes, numbers...)
+		values = append(values, numbers...)
 	}
-	return genes, nil
+	return values, nil
 }

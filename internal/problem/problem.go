@@ -1,14 +1,11 @@
 // Package problem makes a run file ready: its formulas parsed, its data read,
-// and a way to score a point in float64. It needs no device.
+// and a way to score a point in float64. It also turns the best point of a
+// search into an answer. It needs no device.
 package problem
 
 import (
-	"crypto/sha256"
-	"encoding/binary"
-	"encoding/hex"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/formula"
@@ -16,20 +13,30 @@ import (
 )
 
 // Problem is a resolved run bound to its data. It does not change.
+//
+// A search moves genes within Bounds. Formulas and users see the values that
+// those stand for.
 type Problem struct {
 	Run     *spec.Run
 	Data    Data
 	Bounds  core.Bounds
-	Program *formula.Program // the objective, with the user's sign
-	Sign    float64          // turns an objective into a cost, and back
+	Codings []Coding  // one for each gene
+	Start   []float64 // genes that are known to be good, or nil
+	Sign    float64   // turns an objective into a cost, and back
 
 	// Digest identifies what is being solved, whatever the search: two runs with
 	// one digest can share individuals.
 	Digest string
+
+	programs    map[judge]*formula.Program // of the objective and the violation
+	constraints []constraint
+	fit         *fit // nil unless the run is one
 }
 
 // New resolves a run and reads its data file. An error is a *spec.Error.
-func New(run *spec.Run) (*Problem, error) { return build(run, readData) }
+func New(run *spec.Run) (*Problem, error) {
+	return build(run, func(run *spec.Run, wanted []formula.Use) (Data, error) { return readData(run, wanted, false) })
+}
 
 // WithData is New for data that was read elsewhere.
 func WithData(run *spec.Run, data Data) (*Problem, error) {
@@ -49,62 +56,60 @@ func build(run *spec.Run, read func(run *spec.Run, wanted []formula.Use) (Data, 
 	if run.Maximize.Formula != "" {
 		p.Sign = -1
 	}
-	for _, v := range run.Variables {
-		p.Bounds.Lower = append(p.Bounds.Lower, slices.Repeat([]float64{v.Min}, v.Genes())...)
-		p.Bounds.Upper = append(p.Bounds.Upper, slices.Repeat([]float64{v.Max}, v.Genes())...)
-	}
-	if p.Data, err = read(run, formulas.freeNames(run)); err != nil {
+	if err := p.code(); err != nil {
 		return nil, err
 	}
-	if p.Program, err = formulas.compile(run, p.Data); err != nil {
+	if p.Data, err = read(run, freeNames(run, formulas.let, formulas.roots()...)); err != nil {
+		return nil, err
+	}
+	if err := p.compile(formulas); err != nil {
 		return nil, locate(run, err)
 	}
 	p.Digest = digest(run, p.Data)
 	return p, nil
 }
 
-// Score evaluates a point on the host.
+// OnDevice is the program of the objective, with the user's sign, and of the
+// violation, for a device whose reals have so many bits. It takes values.
+func (p *Problem) OnDevice(bits int) *formula.Program {
+	if bits == 32 {
+		return p.programs[device32]
+	}
+	return p.programs[device64]
+}
+
+// Work estimates the cost of one evaluation, in additions.
+func (p *Problem) Work() float64 { return p.programs[host].Work() }
+
+// Score evaluates genes on the host.
 func (p *Problem) Score(genes []float64) core.Individual {
-	return core.Individual{Genes: genes, Fitness: core.Fitness{Cost: p.Sign * p.Program.Evaluate(genes)}}
+	return core.Individual{Genes: genes, Fitness: p.fitness(p.Decode(genes))}
+}
+
+func (p *Problem) fitness(values []float64) core.Fitness {
+	results := p.programs[host].Evaluate(values)
+	return core.Fitness{Cost: p.Sign * results[0], Violation: results[1]}
 }
 
 // Objective is a fitness as the user sees it.
 func (p *Problem) Objective(f core.Fitness) float64 { return p.Sign * f.Cost }
 
-// Values gives genes their names.
-func (p *Problem) Values(genes []float64) (values spec.Values) {
-	for _, v := range p.Run.Variables {
-		values = append(values, spec.Value{Name: v.Name, Numbers: slices.Clone(genes[:v.Genes()]), IsArray: v.Count > 0})
-		genes = genes[v.Genes():]
-	}
-	return values
+// Restarts reports whether the run's algorithm starts settled demes afresh.
+func (p *Problem) Restarts() bool { return p.Run.Algorithm.Name == "auto" || *p.Run.Algorithm.Restarts }
+
+// HasRanges reports whether some variable has more than two values.
+func (p *Problem) HasRanges() bool {
+	return slices.ContainsFunc(p.Codings, func(c Coding) bool { return c.Continuous() || c.Levels > 2 })
 }
 
 // Notes is what a reader of any answer should know about the problem.
-func (p *Problem) Notes() []string {
-	if p.Data.Dropped == 0 {
-		return nil
+func (p *Problem) Notes() (notes []string) {
+	if p.Data.Dropped > 0 {
+		notes = append(notes, fmt.Sprintf("%d row(s) of the data have a missing value and were left out; %d were used", p.Data.Dropped, p.Data.Rows()))
 	}
-	return []string{fmt.Sprintf("%d row(s) of the data have a missing value and were left out; %d were used", p.Data.Dropped, p.Data.Rows())}
+	if name := p.Run.Algorithm.Name; (name == "cmaes" || name == "auto" && p.HasRanges()) && len(p.Codings) > core.MaxFullCovariance {
+		notes = append(notes, fmt.Sprintf("with more than %d genes CMA-ES keeps a diagonal matrix, which learns their scales but not how they depend on each other",
+			core.MaxFullCovariance))
+	}
+	return notes
 }
-
-// digest must never change for a problem that a release could express: stored
-// runs are known by it.
-func digest(r *spec.Run, data Data) string {
-	hash := sha256.New()
-	for _, v := range r.Variables {
-		fmt.Fprintf(hash, "variable %q %x %x %d\n", v.Name, v.Min, v.Max, v.Count)
-	}
-	for _, d := range r.Let {
-		fmt.Fprintf(hash, "let %q %q\n", unspaced(d.Name), unspaced(d.Formula))
-	}
-	fmt.Fprintf(hash, "objective %q %q %q\n", unspaced(r.Minimize.Formula), unspaced(r.Maximize.Formula), unspaced(r.Fit))
-	for _, column := range data.Columns {
-		fmt.Fprintf(hash, "column %q %d\n", column.Name, len(column.Numbers))
-		_ = binary.Write(hash, binary.LittleEndian, column.Numbers) // A hash takes anything.
-	}
-	return hex.EncodeToString(hash.Sum(nil)[:16])
-}
-
-// unspaced lets a formula be laid out anew and stay the same problem.
-func unspaced(formula string) string { return strings.Join(strings.Fields(formula), "") }

@@ -92,6 +92,14 @@ func (r *numberReader) read(c cell, column int, keep bool) error {
 	return nil
 }
 
+func (r *numberReader) gap(column int) {
+	for _, reading := range r.readings {
+		if reading != nil {
+			reading[column] = append(reading[column], math.NaN())
+		}
+	}
+}
+
 func (r *numberReader) refuse(c cell) error {
 	switch {
 	case !isNumber(c.text):

@@ -78,6 +78,7 @@ func loosely(name string) string {
 type Options struct {
 	Missing []string // markers of a missing value, beside "", NA, N/A and NaN
 	Decimal string   // "." or ","; empty to tell from the numbers
+	Gaps    bool     // keep a row with a missing value, which reads as NaN
 }
 
 // Numbers reads the given columns. It drops, and counts, the rows in which one
@@ -99,9 +100,12 @@ func (t *Table) Numbers(columns []int, options Options) (numbers [][]float64, dr
 	// last cell of a row that a stray comma has made too long.
 	widest := t.width + one(slices.Contains(columns, len(t.Header)-1))
 	err = t.eachRow(widest, func(line int, row []string) error {
-		complete := !slices.ContainsFunc(columns, func(c int) bool { return missing(row[c]) })
+		complete := options.Gaps || !slices.ContainsFunc(columns, func(c int) bool { return missing(row[c]) })
 		for i, c := range columns {
 			if missing(row[c]) {
+				if complete {
+					reader.gap(i)
+				}
 				continue
 			}
 			if err := reader.read(cell{row[c], line, t.Header[c]}, i, complete); err != nil {

@@ -9,6 +9,9 @@ KERNEL admit(DEME_PARAMETERS, global const real *post, uint parcels, uint migran
   for (uint k = 0; k < migrants; k++) {
     const uint who = displaced(&d, k, migrants);
     SHARE(field, RECORD) d.now[row_of(field) * CAPACITY + who] = parcel[k * RECORD + field];
+#ifdef ARRIVE
+    if (ITEM == 0) ARRIVE(&d, who);
+#endif
   }
   close_deme(&d, current);
 }

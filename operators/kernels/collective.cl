@@ -1,5 +1,7 @@
 // What the work-items of a deme do together. All of them must make each call.
 
+INLINE vreal key(fitness f) { return is_unscored(f) ? (vreal)INFINITY : f.cost; }
+
 // rank fills in the scratch's rank and order. Ties go to the lower index.
 INLINE void rank(const deme *d) {
   EACH_BLOCK(at, d) {
@@ -8,7 +10,12 @@ INLINE void rank(const deme *d) {
     vmask ahead = 0;
     for (uint other = 0; other < d->size; other++) {
       const fitness rival = fitness_of(d, other);
-      ahead += (better(rival, mine) | (!better(mine, rival) & ((real)other < self))) & 1;
+#if CONSTRAINED
+      ahead += (outranks(d, rival, mine) | (!outranks(d, mine, rival) & ((real)other < self))) & 1;
+#else  // Then the costs say it all.
+      const vreal theirs = key(rival);
+      ahead += ((theirs < key(mine)) | ((theirs == key(mine)) & ((real)other < self))) & 1;
+#endif
     }
     STORE(TO(uint, ahead), d->scratch->rank + at);
     for (uint who = at; who < min(at + LANES, d->size); who++) d->scratch->order[d->scratch->rank[who]] = who;

@@ -107,9 +107,9 @@ INLINE vreal gene(const birth *birth, const plan *p, uint j, const vuint words[4
 
 INLINE vmask accept(const birth *birth, const plan *p, fitness child) {
 #if TRAITS > 0
-  const vmask success = better(child, birth->incumbent) & !is_unscored(birth->incumbent) & alive(birth->deme, birth->at);
+  const vmask success = outranks(birth->deme, child, birth->incumbent) & !is_unscored(birth->incumbent) & alive(birth->deme, birth->at);
   put(birth->deme, TRAIT(0), birth->at, success ? p->f : (vreal)0);
   put(birth->deme, TRAIT(1), birth->at, success ? p->cr : (vreal)0);
 #endif
-  return !better(birth->incumbent, child);
+  return !outranks(birth->deme, birth->incumbent, child);
 }

@@ -34,7 +34,7 @@
 // What a roll of the dice is for. Its low bits count genes or rounds.
 enum purpose {
   TO_SEED = 0 << 24, TO_CHOOSE = 1 << 24, TO_VARY = 2 << 24, TO_MUTATE = 3 << 24,
-  TO_REDRAW = 4 << 24, TO_SEND = 5 << 24, TO_REPLACE = 6 << 24
+  TO_REDRAW = 4 << 24, TO_SEND = 5 << 24, TO_REPLACE = 6 << 24, TO_BEGIN = 7 << 24
 };
 
 // scratch is what the work-items of a deme tell one another.
@@ -49,31 +49,39 @@ typedef struct {
   uint wheel[CAPACITY];  // what scan adds up
 } scratch;
 
+// Between launches a deme keeps these notes, and after them its operator's STATE.
+enum { NOTE_MEMORY, NOTE_LENIENCY = 2, NOTE_OPENING, NOTE_FLAT = NOTE_OPENING + 2, NOTES };
+
 typedef struct {
   uint number, size;
   uint top;      // how many of the best count as good
   real2 memory;  // the operator's, from one generation to the next
+  real leniency;  // the violation that counts as none
+  global real *notes, *state;
   SPACE real *now, *next;
-  constant real *lower, *upper, *rates;
+  constant real *lower, *upper, *levels, *rates;  // levels is 0 unless a gene counts a variable's values
   local scratch *scratch;
   ulong seed, generation;
   uint slot;
 } deme;
 
 // Every kernel starts with these parameters, and opens its deme from them.
-// `current` and `spare` each hold one table of every deme.
+// `current` and `spare` each hold one table of every deme. A shape is a size, a
+// top, the generation of birth, and the length of the lenient phase.
 #define DEME_PARAMETERS                                                                        \
-  global real *current, global real *spare, global const uint2 *shapes, constant real *bounds, \
-      constant real *rates, ulong seed, uint slot, ulong generation
+  global real *current, global real *spare, global const uint4 *shapes, global real *notes,    \
+      constant real *bounds, constant real *rates, ulong seed, uint slot, ulong generation
 #define OPEN_DEME(d, which)                                                                    \
   local scratch shared;                                                                        \
   deme d = {.number = (which), .size = shapes[which].x, .top = shapes[which].y,                \
-            .scratch = &shared, .lower = bounds, .upper = bounds + GENES, .rates = rates,      \
-            .seed = seed, .generation = generation, .slot = slot};                             \
+            .notes = notes + (size_t)(which) * (NOTES + STATE), .scratch = &shared,            \
+            .lower = bounds, .upper = bounds + GENES, .levels = bounds + 2 * GENES,            \
+            .rates = rates, .seed = seed, .generation = generation, .slot = slot};             \
   open_deme(&d, current, spare)
 
 INLINE void open_deme(deme *d, global real *current, global real *spare) {
   const size_t at = (size_t)d->number * TABLE;
+  d->state = d->notes + NOTES;
 #if IN_LOCAL
   d->now = d->scratch->tables, d->next = d->now + TABLE;
   SHARE(i, TABLE) d->now[i] = current[at + i];
@@ -94,6 +102,16 @@ INLINE void close_deme(const deme *d, global real *home) {
 
 INLINE dice dice_of(const deme *d, vuint who) {
   return (dice){.who = d->number * SIZE + who, .seed = d->seed, .generation = d->generation, .slot = d->slot};
+}
+
+// draw_once is a random word that is the same for the whole deme.
+INLINE uint draw_once(const deme *d, uint purpose) {
+  const dice first = dice_of(d, (vuint)0);
+  vuint words[4];
+  uint lanes[LANES];
+  roll(words, &first, purpose);
+  STORE(words[0], lanes);
+  return lanes[0];
 }
 
 INLINE vmask alive(const deme *d, uint at) { return WIDEN(at + LANE_IDS < d->size); }
@@ -119,7 +137,20 @@ INLINE fitness fitness_of(const deme *d, uint who) {
   return (fitness){(vreal)d->now[VIOLATION * CAPACITY + who], (vreal)d->now[COST * CAPACITY + who]};
 }
 
-INLINE real cost_at_rank(const deme *d, uint rank) { return d->now[COST * CAPACITY + d->scratch->order[rank]]; }
+// outranks is better, but for the violations that the deme overlooks for now
+// (Takahama and Sakai's epsilon method, 2006). A search can then move along an
+// equality, or cross between parts of the feasible region.
+INLINE vmask outranks(const deme *d, fitness a, fitness b) {
+#if CONSTRAINED
+  a.violation = a.violation <= d->leniency ? (vreal)0 : a.violation;
+  b.violation = b.violation <= d->leniency ? (vreal)0 : b.violation;
+#endif
+  return better(a, b);
+}
+
+INLINE real field_at_rank(const deme *d, uint row, uint rank) { return d->now[row * CAPACITY + d->scratch->order[rank]]; }
+
+INLINE real cost_at_rank(const deme *d, uint rank) { return field_at_rank(d, COST, rank); }
 
 INLINE vuint at_rank(const deme *d, vuint rank) { return GATHER(vuint, d->scratch->order, rank); }
 

@@ -27,18 +27,37 @@ INLINE void breed(const deme *d, const outlook *o, uint at, global const real *d
   put(d, COST, at, kept.cost);
 }
 
+// open notes how a ranked deme's first generation has turned out, and returns
+// the violation that its lenient phase starts from: that of the best fifth.
+INLINE real open(const deme *d) {
+  const real violation = field_at_rank(d, VIOLATION, d->size / 5), leniency = violation < (real)INFINITY ? violation : 0;
+  if (ITEM == 0) {
+    d->notes[NOTE_OPENING] = field_at_rank(d, VIOLATION, 0), d->notes[NOTE_OPENING + 1] = cost_at_rank(d, 0);
+    d->notes[NOTE_FLAT] = !ANY(better(fitness_of(d, d->scratch->order[0]), fitness_of(d, d->scratch->order[d->size - 1])));
+  }
+  return leniency;
+}
+
 // evolve takes every deme through `count` generations: variation, evaluation
 // and selection in one launch.
-KERNEL evolve(DEME_PARAMETERS, global real2 *memories, global real *champions, global const real *restrict data, uint count) {
+KERNEL evolve(DEME_PARAMETERS, global real *champions, global const real *restrict data, uint count) {
   OPEN_DEME(d, get_group_id(0));
   global real *champion = champions + (size_t)d.number * RECORD;
   fitness title = champion_fitness(champion);
-  d.memory = memories[d.number];
+  const uint born = shapes[d.number].z, lenient = shapes[d.number].w;
+  real leniency = d.notes[NOTE_LENIENCY];
+  d.memory = vload2(0, d.notes + NOTE_MEMORY);
   for (; d.generation < generation + count; d.generation++) {
-#if RANKED
-    rank(&d);
-    crown(&d, champion, &title);
+    const uint age = (uint)d.generation - born;
+#if CONSTRAINED
+    const real left = age < lenient ? 1 - (real)age / lenient : 0;
+    d.leniency = leniency * left * (left * left) * (left * left);
 #endif
+    if (RANKED || age == 1) {
+      rank(&d);
+      crown(&d, champion, &title);
+      if (age == 1) leniency = open(&d);
+    }
     const outlook o = prepare(&d);
     EACH_BLOCK(at, &d) breed(&d, &o, at, data);
     SPACE real *written = d.next;
@@ -46,5 +65,8 @@ KERNEL evolve(DEME_PARAMETERS, global real2 *memories, global real *champions, g
     BARRIER();
   }
   close_deme(&d, count % 2 ? spare : current);
-  if (ITEM == 0) memories[d.number] = d.memory;
+  if (ITEM == 0) {
+    vstore2(d.memory, 0, d.notes + NOTE_MEMORY);
+    d.notes[NOTE_LENIENCY] = leniency;
+  }
 }

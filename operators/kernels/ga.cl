@@ -1,4 +1,4 @@
-// A generational genetic algorithm on real genes. The elites keep their
+// A generational genetic algorithm. The elites keep their
 // columns; every other column takes a child of two selected parents.
 
 #define RANKED 1
@@ -27,13 +27,15 @@ INLINE void select_parents(const birth *b, const outlook *o, vuint parents[2]) {
 // An individual's share of the wheel is how far its cost is below the worst
 // finite one, as a part of the whole range, plus 1/size so that equal costs
 // get equal shares. A cost that is not finite gets none, unless all are so.
+// While some break a constraint, costs cannot be compared, and ranks stand in.
 // The shares are integers, so their running totals are exact in any order.
 INLINE outlook prepare(deme *d) {
   const uint unit = 1u << 20, candidates = count_finite(d);
   // Halves, so that no difference overflows.
   const real worst = cost_at_rank(d, candidates - 1) / 2, range = worst - cost_at_rank(d, 0) / 2;
   SHARE(rank, candidates) {
-    const real lead = range > 0 ? (worst - cost_at_rank(d, rank) / 2) / range : 0;
+    real lead = range > 0 ? (worst - cost_at_rank(d, rank) / 2) / range : 0;
+    if (CONSTRAINED && field_at_rank(d, VIOLATION, candidates - 1) > 0) lead = 1 - (real)rank / candidates;
     d->scratch->wheel[rank] = unit / d->size + (uint)(clamp(lead, (real)0, (real)1) * unit);
   }
   scan(d, candidates);
@@ -95,8 +97,10 @@ INLINE vreal cross(const deme *d, const plan *p, uint j, vreal mother, vreal fat
 #endif
 }
 
+// A bit flips. Under a Gaussian, another discrete gene moves by at least a level.
 INLINE vreal mutate(const birth *b, uint j, vreal x) {
   const deme *d = b->deme;
+  if (DISCRETE && d->levels[j] == 2) return x < (real)1 ? (vreal)1.5f : (vreal)0.5f;
   vuint words[4];
   roll(words, &b->dice, TO_MUTATE + j);
 #if defined(MUTATION_UNIFORM)
@@ -109,7 +113,8 @@ INLINE vreal mutate(const birth *b, uint j, vreal x) {
   // GA (Mühlenbein and Schlierkamp-Voosen, 1993): one of them suits.
   const vfloat sigma = 0.3f * exp(-6.0f * M_LN10_F * coarse(words[2]));
 #endif
-  return x + TO(REAL, sigma * normal(words[0], words[1]).first) * (d->upper[j] - d->lower[j]);
+  const vreal step = TO(REAL, sigma * normal(words[0], words[1]).first) * (d->upper[j] - d->lower[j]);
+  return x + (DISCRETE && d->levels[j] > 0 ? step + copysign((vreal)1, step) : step);
 #endif
 }
 

@@ -3,12 +3,7 @@
 // spaced is the k-th of n columns at even gaps from a random one, so they
 // differ, and each column is as likely as any other.
 INLINE uint spaced(const deme *d, uint purpose, uint k, uint n) {
-  const dice first = dice_of(d, (vuint)0);
-  vuint words[4];
-  uint starts[LANES];
-  roll(words, &first, purpose);
-  STORE(below(words[0], d->size), starts);
-  return (starts[0] + k * d->size / n) % d->size;
+  return (mul_hi(draw_once(d, purpose), d->size) + k * d->size / n) % d->size;
 }
 
 INLINE uint emigrant(const deme *d, uint k, uint n) {

@@ -1,4 +1,4 @@
-// What an operator is given. Each of de.cl, ga.cl and es.cl then defines
+// What an operator is given. Each of de.cl, ga.cl, es.cl and cmaes.cl then defines
 //
 //   RANKED          whether it needs the deme ranked in every generation
 //   GENES_PER_ROLL  how many genes share four random words
@@ -8,6 +8,11 @@
 //   plan    choose(birth *, outlook *)            once a child: parents and rates
 //   vreal   gene(birth *, plan *, j, words, k)    once a gene, the k-th of its roll
 //   vmask   accept(birth *, plan *, child)        once a child: does it take its column?
+//
+// and if it needs them
+//
+//   BEGIN(deme *, near, chance)   once a life, by all work-items: sets its memory and state
+//   ARRIVE(deme *, who)           once a migrant: sets its traits
 //
 // A gene is always within its bounds, and every trait is put in each generation.
 
@@ -28,9 +33,7 @@ INLINE vreal anywhere(const deme *d, uint j, vuint word) {
 INLINE vreal confine(const birth *b, uint j, vreal x, vreal parent) {
   const real lower = b->deme->lower[j], upper = b->deme->upper[j];
   const vreal edge = limit(x, lower, upper);
-#if defined(BOUNDS_CLIP)
-  return edge;
-#elif defined(BOUNDS_HALVE)
+#if defined(BOUNDS_HALVE)
   return x == edge ? x : (real)0.5f * (parent + edge);
 #elif defined(BOUNDS_REFLECT)
   return limit(edge + (edge - x), lower, upper);
@@ -39,6 +42,8 @@ INLINE vreal confine(const birth *b, uint j, vreal x, vreal parent) {
   vuint words[4];
   roll(words, &b->dice, TO_REDRAW + j);
   return x == edge ? x : anywhere(b->deme, j, words[0]);
+#else
+  return edge;
 #endif
 }
 

@@ -2,7 +2,7 @@
 // list is a deme, and whether to seed it near its champion (at distances from
 // 0.1 to 1e-6 of the bounds) or else anywhere. Every column is filled, since a
 // lane past `size` computes too.
-KERNEL seed_demes(DEME_PARAMETERS, global real2 *memories, global const real *champions, global const uint2 *listed) {
+KERNEL seed_demes(DEME_PARAMETERS, global const real *champions, global const uint2 *listed) {
   const uint2 entry = listed[get_group_id(0)];
   OPEN_DEME(d, entry.x);
   global const real *champion = champions + (size_t)d.number * RECORD;
@@ -20,6 +20,10 @@ KERNEL seed_demes(DEME_PARAMETERS, global real2 *memories, global const real *ch
     put(&d, VIOLATION, at, unscored().violation);
     put(&d, COST, at, unscored().cost);
   }
+  d.memory = 0.5f;
+#ifdef BEGIN
+  BEGIN(&d, entry.y, (draw_once(&d, TO_BEGIN) >> 8) * 0x1p-24f);
+#endif
   close_deme(&d, current);
-  if (ITEM == 0) memories[d.number] = (real2)0.5f;
+  SHARE(note, NOTES) d.notes[note] = note == NOTE_MEMORY ? d.memory.x : note == NOTE_MEMORY + 1 ? d.memory.y : 0;
 }

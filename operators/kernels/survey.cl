@@ -22,10 +22,11 @@ KERNEL survey(DEME_PARAMETERS, global real *champions, global real *standings, g
   for (uint k = 0; k < migrants; k++) copy_out(&d, emigrant(&d, k, migrants), outbox + ((size_t)d.number * migrants + k) * RECORD);
   const real deviation = spread(&d);
   if (ITEM == 0) {
-    const uint leader = d.scratch->order[0];
-    global real *standing = standings + d.number * 5;
-    standing[0] = d.now[VIOLATION * CAPACITY + leader], standing[1] = d.now[COST * CAPACITY + leader];
-    standing[2] = champion[GENES], standing[3] = champion[GENES + 1];
-    standing[4] = deviation;
+    global real *standing = standings + d.number * 11;
+    standing[0] = field_at_rank(&d, VIOLATION, 0), standing[1] = cost_at_rank(&d, 0);
+    standing[2] = field_at_rank(&d, VIOLATION, d.size - 1), standing[3] = cost_at_rank(&d, d.size - 1);
+    standing[4] = champion[GENES], standing[5] = champion[GENES + 1];
+    standing[6] = deviation;
+    for (int note = NOTE_LENIENCY; note < NOTES; note++) standing[7 + note - NOTE_LENIENCY] = d.notes[note];
   }
 }

@@ -22,6 +22,9 @@ spec:
       restartPolicy: Never
       # It waits up to 20 s for the islands' checkpoints.
       terminationGracePeriodSeconds: 45
+      # Go exits with 2 when it crashes, which reads as bad input. With GOTRACEBACK
+      # it dies of SIGABRT instead, but only if it is not process 1.
+      shareProcessNamespace: true
       automountServiceAccountToken: false
       enableServiceLinks: false
       securityContext:
@@ -45,6 +48,7 @@ spec:
             - --linger=1m
             - --json
           env:
+            - {name: GOTRACEBACK, value: crash}
             - name: SKERRY_TOKEN
               valueFrom:
                 secretKeyRef: {name: skerry, key: token}

@@ -31,6 +31,9 @@ spec:
       restartPolicy: Never
       # It takes up to 3 s to end its round, and 15 s to store its checkpoint.
       terminationGracePeriodSeconds: 30
+      # Go exits with 2 when it crashes, which reads as bad input. With GOTRACEBACK
+      # it dies of SIGABRT instead, but only if it is not process 1.
+      shareProcessNamespace: true
       automountServiceAccountToken: false
       enableServiceLinks: false
       securityContext:
@@ -65,6 +68,7 @@ spec:
             - --http=:8080
             - --patience=15m
           env:
+            - {name: GOTRACEBACK, value: crash}
             - name: SKERRY_TOKEN
               valueFrom:
                 secretKeyRef: {name: skerry, key: token}

@@ -1,0 +1,42 @@
+package main
+
+import (
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skerry-ea/skerry/internal/cli"
+	"github.com/skerry-ea/skerry/internal/coordinator"
+	"github.com/skerry-ea/skerry/internal/problem"
+	"github.com/skerry-ea/skerry/spec"
+)
+
+func predictCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "predict DIR TABLE",
+		Short: "Apply the fit in a run's folder to new rows",
+		Long: "Apply the fit in a run's folder to new rows, and print them as CSV with a column \"predicted\".\n" +
+			"The table needs the columns that the model uses, and is read as the run's own data was.",
+		Example: "  coordinator predict runs/decay later.csv > predictions.csv",
+		Args:    cobra.ExactArgs(2),
+		RunE: func(command *cobra.Command, args []string) error {
+			result, err := coordinator.ReadResult(args[0])
+			if err != nil {
+				return cli.Refuse("%s holds no result of a run: %v", args[0], err)
+			}
+			run, err := spec.Load(filepath.Join(args[0], "run.yaml"))
+			switch {
+			case err != nil:
+				return err
+			case run.Fit == "":
+				return cli.Refuse("the run in %s is no fit, so it has no model to apply", args[0])
+			case !result.Feasible:
+				return cli.Refuse("the run in %s has found no feasible point", args[0])
+			case result.State != spec.Finished || result.Stop == spec.StopInterrupted:
+				command.PrintErrln("note: the run has not finished; this is its best so far")
+			}
+			run.Data.File = args[1]
+			return problem.Predict(command.OutOrStdout(), run, result.Variables)
+		},
+	}
+}

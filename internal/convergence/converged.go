@@ -1,0 +1,69 @@
+package convergence
+
+import (
+	"slices"
+
+	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/problem"
+)
+
+// How long an island's best must stand still, in the patiences of a deme.
+const (
+	quietPatience   = 2   // before its restarts are heeded
+	settledPatience = 10  // if it has no restarts
+	flatPatience    = 200 // if it may be on a plateau with a narrow hole in it
+)
+
+// How many independent searches are enough. One in N that all miss a better
+// minimum makes a basin wider than about 3/N unlikely, so cheap problems get
+// many. Dear ones get as many as the work affords, which is some tens of
+// seconds on two cores, and a tenth of that if nearly all agree.
+const (
+	leastSearches, mostSearches = 16, 400
+	affordableWork              = 3e11
+	leastAgreeing               = 3
+	// exhausted multiplies all three, for a best that the searches do not confirm.
+	exhausted = 3
+)
+
+func converged(p *problem.Problem, reports []core.Report) bool {
+	patience := core.Patience(p.Bounds.Genes())
+	// stillFor holds if each best has stood for so long, and for a part of the time that it took to find.
+	stillFor := func(patiences func(core.Report) int64, part float64) bool {
+		return len(reports) > 0 && !slices.ContainsFunc(reports, func(r core.Report) bool {
+			return r.Generation-r.Gained < max(patiences(r)*patience, int64(part*float64(r.Gained)))
+		})
+	}
+	if p.Restarts() && stillFor(func(core.Report) int64 { return quietPatience }, 0.25) && searchedEnough(p, reports) {
+		return true
+	}
+	return stillFor(func(r core.Report) int64 {
+		if p.Restarts() || r.Gained <= 1 {
+			return flatPatience
+		}
+		return settledPatience
+	}, 1)
+}
+
+func searchedEnough(p *problem.Problem, reports []core.Report) bool {
+	tally, work := tallyOf(reports), 0.0
+	for _, r := range reports {
+		work += float64(r.Evaluations) * (p.Work() + 100*float64(p.Bounds.Genes()))
+	}
+	searches := float64(tally.Finished)
+	switch {
+	case tally.Agreeing < leastAgreeing:
+		searches, work = searches/exhausted, work/exhausted
+	case 10*tally.Agreeing >= 9*tally.Finished:
+		work *= 10
+	}
+	return searches >= mostSearches || searches >= leastSearches && work >= affordableWork
+}
+
+func tallyOf(reports []core.Report) core.Tally {
+	tallies := make([]core.Tally, len(reports))
+	for i, r := range reports {
+		tallies[i] = r.Tally
+	}
+	return core.Combine(tallies...)
+}

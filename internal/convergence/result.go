@@ -1,0 +1,75 @@
+package convergence
+
+import (
+	"maps"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/problem"
+	"github.com/skerry-ea/skerry/spec"
+)
+
+// Conclusion returns the work that turns the best individual into the run's
+// answer, for Conclude. It can take seconds, and does not touch the tracker.
+func (t *Tracker) Conclusion() func() *problem.Answer {
+	best := t.best
+	return func() *problem.Answer {
+		if best == nil {
+			return nil
+		}
+		return t.problem.Conclude(*best)
+	}
+}
+
+// Conclude makes an answer that of the result, whatever is reported later.
+func (t *Tracker) Conclude(answer *problem.Answer) { t.answer, t.concluded = answer, true }
+
+// Answer is the answer so far, or nil if no point has been finite.
+func (t *Tracker) Answer() *problem.Answer {
+	if t.answer == nil && t.best != nil && !t.concluded {
+		t.answer = t.problem.Describe(*t.best)
+	}
+	return t.answer
+}
+
+// Result is the result so far, for the caller to give a state and a reason.
+func (t *Tracker) Result() spec.Result {
+	p := t.problem
+	result := spec.Result{
+		Format: spec.ResultFormat, Name: p.Run.Name, Seed: *p.Run.Seed, Objective: math.NaN(),
+		Evaluations: t.evaluations(), Seconds: t.elapsed.Round(time.Millisecond).Seconds(), Islands: []spec.IslandResult{},
+		Notes: p.Notes(),
+	}
+	if a := t.Answer(); a != nil {
+		result.Objective, result.Feasible, result.Variables = p.Objective(a.Fitness), a.Feasible(), p.Values(a.Values)
+		result.Constraints, result.Fit, result.Notes = a.Constraints, a.Fit, append(result.Notes, a.Notes...)
+	}
+	var reports []core.Report
+	for _, slot := range slices.Sorted(maps.Keys(t.islands)) {
+		i := t.islands[slot]
+		note := i.Device + " has no float64, so it searched in float32"
+		if i.Precision == string(spec.Float32) && p.Run.Precision == spec.Float64 && !slices.Contains(result.Notes, note) {
+			result.Notes = append(result.Notes, note)
+		}
+		result.Islands, reports = append(result.Islands, t.islandResult(slot)), append(reports, i.Report)
+	}
+	if tally := tallyOf(reports); p.Restarts() {
+		result.Restarts = &spec.Restarts{Finished: tally.Finished, Agreeing: tally.Agreeing}
+	}
+	return result
+}
+
+func (t *Tracker) islandResult(slot int) spec.IslandResult {
+	i := t.islands[slot]
+	entry := spec.IslandResult{
+		Slot: slot, State: i.state, Device: i.Device, Precision: spec.Precision(i.Precision),
+		Generations: i.Generation, Evaluations: i.Evaluations, Restarts: i.Restarts, Checkpoint: i.Saved,
+		Sent: i.Sent, Received: i.Received, Dropped: i.Dropped,
+	}
+	if i.Fitness().Feasible() {
+		entry.Objective = new(t.problem.Objective(i.Best.Fitness))
+	}
+	return entry
+}

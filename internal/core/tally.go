@@ -1,0 +1,93 @@
+package core
+
+import "math"
+
+// Review is the number of generations between an engine's looks for demes to
+// restart. Only then does the cost of a generation change.
+const Review = 32
+
+// Ending is how an independent search ended: one life of a deme that admitted
+// no migrant.
+type Ending struct {
+	Best    Fitness
+	Opening Fitness // the best of its first, random, generation
+}
+
+// Tally counts an island's independent searches. Its fitnesses are the device's.
+type Tally struct {
+	Best     *Fitness `json:"best,omitempty"`    // of all demes; nil until one is finite
+	Opening  *Fitness `json:"opening,omitempty"` // the best of any ending
+	Finished int64    `json:"finished"`
+	Agreeing int64    `json:"agreeing"`         // with Best
+	Coarse   bool     `json:"coarse,omitempty"` // the device works in float32
+}
+
+// Offer notes a fitness that some deme has reached.
+func (t *Tally) Offer(f Fitness) {
+	if !f.Finite() || t.Best != nil && !f.Better(*t.Best) {
+		return
+	}
+	before := t.Best
+	if t.Best = &f; before == nil || !t.Agrees(*before) {
+		t.Agreeing = 0
+	}
+}
+
+// Add counts an ending.
+func (t *Tally) Add(e Ending) {
+	t.open(e.Opening)
+	t.Offer(e.Best)
+	if t.Finished++; t.Agrees(e.Best) {
+		t.Agreeing++
+	}
+}
+
+func (t *Tally) open(f Fitness) {
+	if f.Finite() && (t.Opening == nil || f.Better(*t.Opening)) {
+		t.Opening = &f
+	}
+}
+
+// Agrees reports whether a fitness is the same as the best, in any unit of cost.
+// The margin is a part of the cost, or if that has a large constant in it, of
+// the depth below the best random point. At a minimum of zero, only the depth
+// can say what is small.
+func (t *Tally) Agrees(f Fitness) bool {
+	if t.Best == nil || !f.Finite() {
+		return false
+	}
+	same, rounding, zero := 1e-6, 1e-11, 1e-14
+	if t.Coarse {
+		same, rounding, zero = 1e-4, 1e-5, 1e-7
+	}
+	if t.Best.Violation > 0 || f.Violation > 0 {
+		return f.Violation-t.Best.Violation <= same*t.Best.Violation
+	}
+	size, depth := math.Abs(t.Best.Cost), 0.0
+	if t.Opening != nil {
+		depth = math.Abs(t.Opening.Cost/2 - t.Best.Cost/2)
+	}
+	margin := max(same*min(size, depth), rounding*size)
+	if size <= zero*depth {
+		margin = max(margin, zero*depth)
+	}
+	return f.Cost-t.Best.Cost <= margin
+}
+
+// Combine adds up the tallies of several islands.
+func Combine(tallies ...Tally) (all Tally) {
+	for _, t := range tallies {
+		if all.Coarse = all.Coarse || t.Coarse; t.Opening != nil {
+			all.open(*t.Opening)
+		}
+		if t.Best != nil {
+			all.Offer(*t.Best)
+		}
+	}
+	for _, t := range tallies {
+		if all.Finished += t.Finished; t.Best != nil && all.Agrees(*t.Best) {
+			all.Agreeing += t.Agreeing
+		}
+	}
+	return all
+}

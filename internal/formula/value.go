@@ -1,0 +1,132 @@
+package formula
+
+import (
+	"slices"
+)
+
+// Value is a bound formula: one number, or one for each row of the data and
+// each turn of a comparison's "for".
+type Value struct {
+	node   *node
+	rows   bool
+	levels []level
+	place  place
+}
+
+// Varies reports whether the value depends on the genes.
+func (v Value) Varies() bool { return v.node.varying }
+
+// UsesRows reports whether there is a number for each row.
+func (v Value) UsesRows() bool { return v.rows }
+
+// ForEachRow has a number for each row, even if all are the same.
+func (v Value) ForEachRow() Value {
+	v.rows = true
+	return v
+}
+
+// Bind returns the value of f.
+func (s *Scope) Bind(f *Formula) (v Value, err error) {
+	defer catch(&err)
+	return s.value(f.root.place, s.scalar(f.root, s.names), nil), nil
+}
+
+func (s *Scope) value(at place, n *node, levels []level) Value {
+	onRows := func(n *node) bool { return s.row != nil && slices.Contains(n.loops, s.row.loop) }
+	rows := onRows(n) || slices.ContainsFunc(levels, func(l level) bool { return onRows(l.counter) || onRows(l.filter) })
+	return Value{n, rows, levels, at}
+}
+
+// Number returns a constant.
+func (s *Scope) Number(x float64) Value { return Value{node: s.number(x)} }
+
+// Derive returns a formula of Skerry's own over values, which it names a, b, c
+// and so on. No name of the user's can hide a function in it.
+func (s *Scope) Derive(text string, operands ...Value) (v Value) {
+	var in *names
+	for i, operand := range slices.Backward(operands) {
+		in = in.with(string(rune('a'+i)), operand.node)
+		if v.rows, v.place = v.rows || operand.rows, operand.place; operand.levels != nil {
+			v.levels = operand.levels
+		}
+	}
+	// The limits are for what the user wrote.
+	expansions, operations := s.expansions, s.operations
+	s.expansions, s.operations = 0, 0
+	v.node = s.scalar(newParser("", text).expression(), in)
+	s.expansions, s.operations = expansions, operations
+	return v
+}
+
+// Sum adds up the numbers of v.
+func (s *Scope) Sum(v Value) Value {
+	levels := v.levels
+	if v.rows {
+		s.row.loop.place = v.place
+		levels = append([]level{{s.row, s.number(1)}}, levels...)
+	}
+	if len(levels) == 0 {
+		return v
+	}
+	return Value{node: s.make(identity{kind: foldNode, folding: &folding{folds["sum"], levels, v.node}}, unbounded()), place: v.place}
+}
+
+// Program returns the program that computes values, each of which is one number.
+func (s *Scope) Program(values ...Value) (p *Program, err error) {
+	defer catch(&err)
+	var roots []*node
+	for _, v := range values {
+		roots = append(roots, v.node)
+	}
+	p = s.schedule(roots...)
+	p.rehearse(new(s.steps))
+	return p, nil
+}
+
+// Compile returns the program that computes f.
+func (s *Scope) Compile(f *Formula) (*Program, error) {
+	v, err := s.Bind(f)
+	if err != nil {
+		return nil, err
+	}
+	return s.Program(v)
+}
+
+// Series lists the numbers of a value. Goroutines may share it.
+type Series struct{ program *Program }
+
+// Series returns the series of v. Its indices are not checked, so v should be
+// part of a Program as well.
+func (s *Scope) Series(v Value) Series {
+	if !v.rows && v.levels == nil {
+		v.levels = []level{{s.counter(v.place, s.number(0), s.number(1), 1), s.number(1)}}
+	}
+	return Series{s.schedule(s.Sum(v).node)}
+}
+
+// All returns every number.
+func (s Series) All(genes []float64) []float64 {
+	m, sum := s.open(genes)
+	return m.terms(sum, sum.nests)
+}
+
+// Rows returns the numbers of the rows from one up to another.
+func (s Series) Rows(genes []float64, from, to int) []float64 {
+	m, sum := s.open(genes)
+	nests := slices.Clone(sum.nests)
+	nests[0].from, nests[0].to = len(m.r), len(m.r)+1
+	m.r = append(m.r, float64(from), float64(to))
+	return m.terms(sum, nests)
+}
+
+// open runs all that comes before the sum, which is the last instruction.
+func (s Series) open(genes []float64) (*machine, *instruction) {
+	m, last := s.program.start(genes), len(s.program.body)-1
+	m.run(s.program.body[:last])
+	return m, &s.program.body[last]
+}
+
+func (m *machine) terms(sum *instruction, nests []nest) (terms []float64) {
+	m.loop(sum, nests, func(term float64) { terms = append(terms, term) })
+	return terms
+}

@@ -1,0 +1,69 @@
+package island
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/problem"
+	"github.com/skerry-ea/skerry/operators"
+	"github.com/skerry-ea/skerry/spec"
+)
+
+// helpersOf lists the methods that work beside DE under auto. DE is at home
+// among many minima, and CMA-ES in a narrow valley that lies askew to the axes.
+func helpersOf(p *problem.Problem) (methods []string) {
+	if p.Run.Algorithm.Name != "auto" {
+		return nil
+	}
+	if p.HasRanges() {
+		methods = append(methods, "cmaes")
+	}
+	if slices.Contains(p.Levels(), 2) {
+		methods = append(methods, "ga")
+	}
+	return methods
+}
+
+// helperConfig makes an engine that restarts and keeps to itself, with random
+// numbers of its own.
+func helperConfig(c operators.Config, method string, number int) (_ operators.Config, err error) {
+	run := *c.Run
+	run.Algorithm = spec.Algorithm{Name: method, Restarts: new(true)}
+	run.Migration = spec.Migration{Topology: "none", Send: run.Migration.Send, Migrants: min(run.Migration.Migrants, 8)}
+	run.Population.Demes = (run.Population.Demes + 1) / 2
+	c.Stream.Seed += uint64(number) * 0x9E3779B97F4A7C15
+	c.Run, err = run.Resolve()
+	return c, err
+}
+
+// newTeam builds the engines side by side, since a driver takes seconds over each.
+func newTeam(p *problem.Problem, c operators.Config) (*team, error) {
+	methods := helpersOf(p)
+	configs := []operators.Config{c}
+	for i, method := range methods {
+		config, err := helperConfig(c, method, 1+i)
+		if err != nil {
+			return nil, err
+		}
+		configs = append(configs, config)
+	}
+	engines, errs := make([]*operators.Engine, len(configs)), make([]error, len(configs))
+	var building sync.WaitGroup
+	for i, config := range configs {
+		building.Go(func() { engines[i], errs[i] = operators.New(config) })
+	}
+	if building.Wait(); errors.Join(errs...) != nil {
+		for _, e := range slices.DeleteFunc(engines, func(e *operators.Engine) bool { return e == nil }) {
+			e.Close()
+		}
+		return nil, cmp.Or(errs...)
+	}
+	t := &team{lead: engines[0], books: books{Record: core.Worst()}}
+	for i, method := range methods {
+		t.helpers = append(t.helpers, &helper{engines[1+i], account{Method: method}})
+	}
+	return t, nil
+}

@@ -1,0 +1,96 @@
+package spec
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/formula"
+)
+
+// Variable is a number to be found, or an array of them.
+type Variable struct {
+	Name string
+
+	// A binary variable, or one with choices, needs no bounds.
+	Min float64 `yaml:"min,bound"`
+	Max float64 `yaml:"max,bound"`
+
+	Count   int       `yaml:"count"` // 0 for a single number
+	Type    string    `yaml:"type" among:"real integer binary"`
+	Scale   string    `yaml:"scale" among:"linear log"`
+	Step    float64   `yaml:"step"` // the values are Min, Min + Step and so on
+	Choices []float64 `yaml:"choices"`
+	Start   []float64 `yaml:"start"` // one number, or one for each element
+}
+
+// Genes is the number of numbers that the variable stands for.
+func (v Variable) Genes() int { return max(1, v.Count) }
+
+func (v Variable) needsBounds() bool { return v.Type != "binary" && v.Choices == nil }
+
+// maxLevels keeps every value of a stepped variable apart in float64.
+const maxLevels = 1e15
+
+func (c *checker) variables(run *Run) (genes int) {
+	c.require(len(run.Variables) > 0, "", `the run needs variables, such as "variables: {x: [0, 1]}"`)
+	run.Variables = slices.Clone(run.Variables)
+	seen := map[string]bool{}
+	for i := range run.Variables {
+		v := &run.Variables[i]
+		key := "variables." + v.Name
+		c.require(formula.IsName(v.Name), key, "is no name that a formula can use: letters, digits and _, but not and, or, not, if, else, for, in")
+		c.require(!seen[v.Name], key, "is declared twice")
+		c.count(key+".count", v.Genes(), 1, maxGenes)
+		c.require(v.Count >= 0, key+".count", "cannot be negative")
+		if !v.needsBounds() {
+			c.listed(v, key)
+		}
+		c.bounds(v, key, run.Precision)
+		c.require(len(v.Start) <= 1 || len(v.Start) == v.Genes(), key+".start", "has %d numbers, and needs 1 or %d", len(v.Start), v.Genes())
+		seen[v.Name] = true
+		genes += v.Genes()
+	}
+	c.require(genes <= maxGenes, "variables", "hold %d numbers; the limit is %d", genes, maxGenes)
+	return genes
+}
+
+// listed gives bounds to a variable whose values are listed, or are 0 and 1.
+func (c *checker) listed(v *Variable, key string) {
+	lo, hi, kind := 0.0, 1.0, "type: binary"
+	if v.Choices != nil {
+		c.require(v.Type != "binary", key+".choices", "cannot stand beside type: binary")
+		c.require(len(v.Choices) > 0, key+".choices", "needs at least one number")
+		c.require(v.Type != "integer" || !slices.ContainsFunc(v.Choices, isFraction), key+".choices", "must be whole numbers under type: integer")
+		if v.Choices = slices.Compact(slices.Sorted(slices.Values(v.Choices))); len(v.Choices) > 0 {
+			lo, hi, kind = v.Choices[0], v.Choices[len(v.Choices)-1], "choices"
+		}
+	}
+	c.require(v.Min == lo || v.Min == 0 && !c.run.gives(key+".min"), key+".min", "cannot stand beside %s", kind)
+	c.require(v.Max == hi || v.Max == 0 && !c.run.gives(key+".max"), key+".max", "cannot stand beside %s", kind)
+	c.require(v.Step == 0, key+".step", "cannot stand beside %s", kind)
+	c.require(v.Scale != "log", key+".scale", "cannot stand beside %s", kind)
+	v.Min, v.Max = lo, hi
+}
+
+func (c *checker) bounds(v *Variable, key string, precision Precision) {
+	largest := core.MaxGene64
+	if precision == Float32 {
+		largest = core.MaxGene32
+	}
+	c.require(math.Abs(v.Min) <= largest && math.Abs(v.Max) <= largest, key,
+		"needs finite bounds, within ±%v in %s; it has [%v, %v]", largest, precision, v.Min, v.Max)
+	c.require(v.Min <= v.Max, key, "has its min (%v) above its max (%v)", v.Min, v.Max)
+	c.require(v.Scale != "log" || v.Min >= 1/largest, key+".min", "must be above 0, and at least %v, under scale: log", 1/largest)
+	c.require(v.Step > 0 || v.Step == 0 && !c.run.gives(key+".step"), key+".step", "must be above 0")
+	c.require(v.Step <= v.Max-v.Min+1e-9*v.Step || v.Min == v.Max, key+".step", "is more than the whole range")
+	step := v.Step
+	if v.Type == "integer" {
+		step = cmp.Or(step, 1)
+		c.require(!slices.ContainsFunc([]float64{v.Min, v.Max, step}, isFraction), key, "is an integer, so its min, max and step must be whole numbers")
+	}
+	c.require(step == 0 || max(-v.Min, v.Max)/step <= maxLevels, key, "reaches more than %g steps from 0; make it real, or narrow it", maxLevels)
+}
+
+func isFraction(x float64) bool { return x != math.Trunc(x) }
