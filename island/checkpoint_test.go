@@ -68,11 +68,21 @@ func TestACheckpointOpensUnderOtherSettings(t *testing.T) {
 	}
 }
 
+func TestCountsAndTheBestOutliveAHelper(t *testing.T) {
+	t.Parallel()
+	old, successor := newIsland(t), newIsland(t, "algorithm=de")
+	before := old.stepTo(64)
+	testkit.Check(t, successor.Restore(old.saved()))
+	if successor.Report().Evaluations != before.Evaluations || !successor.stepTo(65).Tally.Best.Better(core.Fitness{Cost: 1.001 * before.Best.Cost}) {
+		t.Errorf("%+v became %+v", before, successor.Report())
+	}
+}
+
 func TestAForeignCheckpointIsRefused(t *testing.T) {
 	t.Parallel()
 	good := newIsland(t).saved()
 	for want, data := range map[string][]byte{
-		"format [2]": append([]byte{2}, good[1:]...), "read the checkpoint": good[:len(good)/2],
+		"format 2": append([]byte{2}, good[1:]...), "read the checkpoint": good[:len(good)/2],
 		"another problem": newIsland(t, "variables.x.max=6").saved(),
 	} {
 		if err := newIsland(t).Restore(data); err == nil || !strings.Contains(err.Error(), want) {

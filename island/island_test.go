@@ -35,7 +35,7 @@ func optimize(t *testing.T, overrides ...string) (*spec.Result, error) {
 }
 
 func TestEveryAlgorithmSolvesTheSphereAndRepeats(t *testing.T) {
-	for _, name := range []string{"auto", "de", "ga", "es"} {
+	for _, name := range []string{"auto", "de", "ga", "es", "cmaes"} {
 		for _, precision := range []string{"float64", "float32"} {
 			t.Run(name+" "+precision, func(t *testing.T) {
 				t.Parallel()

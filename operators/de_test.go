@@ -145,7 +145,7 @@ func TestFAndCRAdaptToSuccesses(t *testing.T) {
 			return member{genes: scattered(i).genes, traits: traits, cost: 1}
 		}).advance(1)
 		meanF, meanCR := 0.9*0.5+0.1*(0.04+1)/1.2, 0.9*0.5+0.1*0.8
-		if memory := r.device.memories.Read(0, 2); !testkit.Near(memory[0], meanF, 1e-6) || !testkit.Near(memory[1], meanCR, 1e-6) {
+		if memory := r.device.notes.Read(0, 2); !testkit.Near(memory[0], meanF, 1e-6) || !testkit.Near(memory[1], meanCR, 1e-6) {
 			t.Errorf("the means are %v, want %v and %v", memory, meanF, meanCR)
 		}
 		var fs, crs []float64

@@ -17,16 +17,20 @@ const bowl = "minimize=sum((x[i] - i)^2 for i in range(len(x)))"
 
 // Between them these use every branch of every kernel.
 var everyOperator = map[string][]string{
-	"auto":     {"algorithm=auto", "population.size=null", "migration.migrants=2"},
-	"de rand":  {algorithm("name: de, strategy: rand/1/exp, f: 0.9, bounds: redraw"), "migration.send=best", "precision=float32"},
-	"de best":  {algorithm("name: de, strategy: best/1/bin, f: 2, cr: 0.9, bounds: reflect"), "migration.replace=random"},
-	"ga":       {algorithm("name: ga, eta: 0"), "precision=float32"},
-	"ga wheel": {algorithm("name: ga, selection: roulette, crossover: two-point, mutation: uniform")},
-	"ga one":   {algorithm("name: ga, crossover: one-point, sigma: 1, bounds: halve, elites: 0"), "variables.x.count=1"},
-	"ga blend": {algorithm("name: ga, crossover: arithmetic"), "population.size=4", "migration.migrants=2"},
-	"ga mix":   {algorithm("name: ga, crossover: uniform")},
-	"es":       {algorithm("name: es, sigma: 1")},
-	"es plus":  {algorithm("name: es, selection: plus, steps: one, recombination: discrete"), "precision=float32"},
+	"auto":           {"algorithm=auto", "population.size=null", "migration.migrants=2"},
+	"de rand":        {algorithm("name: de, strategy: rand/1/exp, f: 0.9, bounds: redraw"), "migration.send=best", "precision=float32"},
+	"de best":        {algorithm("name: de, strategy: best/1/bin, f: 2, cr: 0.9, bounds: reflect"), "migration.replace=random"},
+	"ga":             {algorithm("name: ga, eta: 0"), "precision=float32"},
+	"ga wheel":       {algorithm("name: ga, selection: roulette, crossover: two-point, mutation: uniform")},
+	"ga one":         {algorithm("name: ga, crossover: one-point, sigma: 1, bounds: halve, elites: 0"), "variables.x.count=1"},
+	"ga blend":       {algorithm("name: ga, crossover: arithmetic"), "population.size=4", "migration.migrants=2"},
+	"ga mix":         {algorithm("name: ga, crossover: uniform")},
+	"cmaes":          {"algorithm=cmaes", "population.size=null", "variables.x.count=3", "migration.send=best"},
+	"cmaes diagonal": {algorithm("name: cmaes, covariance: diagonal"), "precision=float32", "subject_to=['x[0] == x[1]']"},
+	"ga bits": {algorithm("name: ga, selection: roulette"), "subject_to=['x[0] <= bit']", "variables.bit={type: binary}",
+		"variables.n={min: 1, max: 9, type: integer}", "variables.k={choices: [1, 5]}", "variables.g={min: 1, max: 9, scale: log}"},
+	"es":      {algorithm("name: es, sigma: 1")},
+	"es plus": {algorithm("name: es, selection: plus, steps: one, recombination: discrete"), "precision=float32"},
 }
 
 // TestEveryKernel is also what runs under Oclgrind, so it is small.
@@ -65,7 +69,7 @@ func TestSeedsFillTheBounds(t *testing.T) {
 }
 
 func TestTheLengthOfALaunchChangesNothing(t *testing.T) {
-	each(t, map[string]string{"auto": "", "ga": "", "es": ""}, func(t *testing.T, name, _ string) {
+	each(t, map[string]string{"auto": "", "ga": "", "es": "", "cmaes": ""}, func(t *testing.T, name, _ string) {
 		settings := []string{"algorithm=" + name, bowl, "population.demes=5", "migration.between_demes=24"}
 		whole, pieces := newRig(t, native, settings...).advance(1500), newRig(t, native, settings...)
 		for _, n := range []int64{1, 2, 21, 100, 7, 869, 500} {
@@ -74,7 +78,7 @@ func TestTheLengthOfALaunchChangesNothing(t *testing.T) {
 		if a, b := fmt.Sprint(whole.all()), fmt.Sprint(pieces.all()); a != b || !reflect.DeepEqual(whole.Progress(), pieces.Progress()) {
 			t.Errorf("the populations differ: %+v, %+v", whole.Progress(), pieces.Progress())
 		}
-		if restarted := whole.Progress().Restarts > 0; restarted != (name == "auto") {
+		if restarted := whole.Progress().Restarts > 0; restarted != (name == "auto" || name == "cmaes") {
 			t.Errorf("%d restarts", whole.Progress().Restarts)
 		}
 	})

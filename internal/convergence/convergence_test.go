@@ -52,7 +52,7 @@ func TestRules(t *testing.T) {
 		{"{}", report(13001, 1, 1), report(13001, 1, 1), spec.StopConverged},
 		{"{converged: false}", report(1e6, 2, 1), report(1e6, 2, 1), ""},
 	} {
-		tracker := newTracker(2, "stop="+c.stop)
+		tracker := newTracker(2, "algorithm=de", "stop="+c.stop)
 		tracker.Observe(0, c.first)
 		tracker.Observe(1, c.second)
 		if got := tracker.Verdict(); got != c.want {

@@ -27,7 +27,11 @@ func Summary(r *spec.Result) string {
 		fmt.Fprintf(&text, "stopped: %s, after %s evaluations in %.2f s on %d island(s), with seed %d\n",
 			r.Stop, humanize.Comma(r.Evaluations), r.Seconds, len(r.Islands), r.Seed)
 	}
-	if r.Restarts != nil && r.Restarts.Finished > 0 && r.Variables != nil {
+	switch {
+	case r.Restarts == nil || r.Variables == nil:
+	case r.Restarts.Agreeing == 0:
+		fmt.Fprintf(&text, "no independent restart has confirmed this best (%d finished)\n", r.Restarts.Finished)
+	default:
 		fmt.Fprintf(&text, "%d of %d independent restarts found the same best\n", r.Restarts.Agreeing, r.Restarts.Finished)
 	}
 	for _, note := range r.Notes {

@@ -52,6 +52,12 @@ func TestErrorsPointAtTheirCause(t *testing.T) {
 		"fit: a §~ 3":                   "no column",
 		"let:\n  θ: a\n  m:\n    - [θ, 2]\n    - [3, §b + 1]\nminimize: a": "is an array",
 		"let:\n  g(i): b[i §+ 1]\nminimize: g(1)":                          "reaches 2",
+		"minimize: a\nsubject_to:\n  - a <= 1\n  - a §< 2":                 `write "<="`,
+		"minimize: a\nsubject_to: [a <= 1, 1 >= §c]":                       `unknown name "c"`,
+		"minimize: a\nsubject_to: a §- 1":                                  "compares two formulas",
+		"minimize: a\nsubject_to:\n  - b[i §+ 1] <= 1 for i in range(2)":   "reaches 2",
+		"fit: n ~ a*t\nweight: §1/a":                                       "cannot depend on the variables",
+		"fit: n ~ a*t\nweight: §1/(t - 2)^2":                               "is +Inf in row 2 of the data, n = 5, t = 2",
 		"let: {a: §1}\nminimize: a":                                        "already names",
 	} {
 		before, after, _ := strings.Cut(head+marked, "§")
@@ -82,10 +88,10 @@ func TestDigestIsOfTheProblemAlone(t *testing.T) {
 	digest := func(overrides ...string) string {
 		return testkit.Must(load(t, head+"fit: n ~ a*t", overrides...)).Digest
 	}
-	if digest() != digest("algorithm=ga", "stop.time=1s", "name=other", "fit=n~a * t") {
+	if digest() != digest("algorithm=ga", "stop.time=1s", "name=other", "fit=n~a * t", "variables.a.start=1", "loss=squared") {
 		t.Error("the search changes the digest")
 	}
-	for _, change := range []string{"variables.a.max=6", "fit=n ~ a + t", "data.missing=[5]"} {
+	for _, change := range []string{"variables.a.max=6", "fit=n ~ a + t", "data.missing=[5]", "variables.a.step=1", "weight=t", "loss=huber", "subject_to=a <= 1"} {
 		if digest() == digest(change) {
 			t.Errorf("%s leaves the digest", change)
 		}

@@ -1,0 +1,104 @@
+package operators
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/skerry-ea/skerry/internal/testkit"
+)
+
+// strategy is what a deme has learnt.
+type strategy struct {
+	sigma      float64
+	mean, path *mat.VecDense
+	matrix     *mat.Dense
+}
+
+func (r rig) strategy(deme int) strategy {
+	notes := r.device.notes.Read(deme*r.device.notebook, r.device.notebook)
+	state := notes[noteReals:]
+	return strategy{notes[0], mat.NewVecDense(genes, state[:genes]), mat.NewVecDense(genes, state[genes:2*genes]), mat.NewDense(genes, genes, state[3*genes:])}
+}
+
+// learn is the update, with the constants of Hansen's tutorial, in plain matrices.
+func (s strategy) learn(members []member) strategy {
+	slices.SortFunc(members, func(a, b member) int { return int(math.Copysign(1, a.cost-b.cost)) })
+	raw := weights(size, func(rank float64) float64 { return math.Log((size + 1) / 2 / (rank + 1)) })
+	good, bad := raw[:size/2], raw[size/2:]
+	n, mu, muBad := float64(genes), math.Pow(floats.Sum(good), 2)/floats.Dot(good, good), math.Pow(floats.Sum(bad), 2)/floats.Dot(bad, bad)
+	cs, c1, cmu := (mu+2)/(n+mu+5), 2/((n+1.3)*(n+1.3)+mu), 2*(mu-1.75+1/mu)/((n+2)*(n+2)+mu)
+	blame := min(1+c1/cmu, 1+2*muBad/(mu+2), (1-c1-cmu)/(n*cmu))
+
+	next := strategy{mean: mat.VecDenseCopyOf(s.mean), path: &mat.VecDense{}, matrix: &mat.Dense{}}
+	next.path.ScaleVec(1-cs, s.path)
+	var factor mat.Dense
+	factor.CloneFrom(mat.NewDiagDense(genes, filled(1-c1/2-cmu/2*(1-blame))))
+	for rank, m := range members {
+		z, w := mat.NewVecDense(genes, m.traits[:genes]), raw[rank]/floats.Sum(good)
+		if w > 0 {
+			var step mat.VecDense
+			step.MulVec(s.matrix, z)
+			next.mean.AddScaledVec(next.mean, w*s.sigma*2000, &step)
+			next.path.AddScaledVec(next.path, w*math.Sqrt(mu*cs*(2-cs)), z)
+		} else {
+			w = -blame * raw[rank] / floats.Sum(bad) * n / mat.Dot(z, z)
+		}
+		factor.RankOne(&factor, cmu/2*w, z, z)
+	}
+	factor.RankOne(&factor, c1/2, next.path, next.path)
+	next.matrix.Mul(s.matrix, &factor)
+	damping, expected := 1+2*max(0, math.Sqrt((mu-1)/(n+1))-1)+cs, math.Sqrt(n)*(1-1/(4*n)+1/(21*n*n))
+	next.sigma = s.sigma * math.Exp(cs/damping*(mat.Norm(next.path, 2)/expected-1))
+	return next
+}
+
+func TestCMAESLearnsAsTheReferenceDoes(t *testing.T) {
+	each(t, forms, func(t *testing.T, _ string, f form) {
+		r := newRig(t, f, algorithm("name: cmaes, sigma: 0.01"), bowl, "population.demes=2").advance(12)
+		want := r.strategy(1).learn(r.deme(1))
+		got := r.advance(1).strategy(1)
+		if !testkit.Near(got.sigma, want.sigma, 1e-5) || !mat.EqualApprox(got.mean, want.mean, 1e-3) ||
+			!mat.EqualApprox(got.path, want.path, 1e-5) || !mat.EqualApprox(got.matrix, want.matrix, 1e-5) {
+			t.Errorf("got  %v\nwant %v", got, want)
+		}
+	})
+}
+
+func TestCMAESSamplesRoundItsBestSeed(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, native, algorithm("name: cmaes, sigma: 0.001"), bowl).advance(1).set(ranked).advance(1)
+	var sample []float64
+	for _, m := range r.all() {
+		sample = append(sample, m.genes[0], m.genes[genes-1])
+	}
+	testkit.HasDistribution(t, sample, distuv.Normal{Sigma: 2}.CDF)
+}
+
+func TestCMAESRestartsAtGrowingSizes(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, native, "algorithm=cmaes", "population={demes: 1}") // On a plateau each life is as short as can be.
+	var sizes []int
+	for range 8 {
+		sizes = append(sizes, r.lives.demes[0].Size)
+		r.advance(32)
+	}
+	if !slices.Equal(sizes, []int{16, 32, 16, 64, 16, 32, 16, 128}) || len(r.Endings()) > 0 {
+		t.Errorf("the sizes are %v", sizes)
+	}
+}
+
+func TestCMAESStaysInBoundsWhenItDiverges(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, native, algorithm("name: cmaes, restarts: false"), "population.demes=2", "variables.x.min=-1e300", "variables.x.max=1e300").advance(2)
+	r.device.notes.Write(0, []float64{1e30})
+	for _, m := range r.advance(50).all() {
+		if !r.problem.Bounds.Contains(m.genes) {
+			t.Fatal(m.genes)
+		}
+	}
+}
