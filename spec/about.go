@@ -12,6 +12,8 @@ var about = map[string]string{
 	"data.columns": "Names for headers that are no names, as name: header.",
 	"data.missing": "Further markers of a missing value.",
 	"data.decimal": "The decimal mark, where the file leaves it in doubt.",
+	"data.sheet":   "The sheet of a workbook to read.",
+	"data.where":   "A formula of the columns. Only rows where it holds are used.",
 
 	"variables":         "What to find, as name: [min, max] or name: {min, max, …}.",
 	"variables.min":     "The lower bound.",

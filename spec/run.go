@@ -60,6 +60,8 @@ type Data struct {
 	Columns map[string]string `yaml:"columns"` // from a name in formulas to a header
 	Missing []string          `yaml:"missing"` // further markers of a missing value
 	Decimal string            `yaml:"decimal" among:". ,"`
+	Sheet   string            `yaml:"sheet"` // of a workbook
+	Where   string            `yaml:"where"` // a formula of the columns that picks rows
 }
 
 // Population is the shape of each island's population.

@@ -19,6 +19,8 @@ import (
 type Data struct {
 	Columns []Column
 	Dropped int // rows with a missing value
+
+	Source string // of an objective in OpenCL C
 }
 
 // Column is a column under the name that formulas know it by.

@@ -114,7 +114,7 @@ func TestOtherLosses(t *testing.T) {
 }
 
 func TestResidualsAndPredictions(t *testing.T) {
-	p := testkit.Must(load(t, head+"let: {fitted: a*t, f(v): v + b[0], unused: n}\nfit: n ~ f(fitted)"))
+	p := testkit.Must(load(t, head+"let:\n  line: a*t\n  f(v): v + b[0]\n  unused: n\nfit: n ~ f(line)"))
 	var text strings.Builder
 	testkit.Check(t, p.WriteResiduals(&text, []float64{2, 1, 1}))
 	if want := "t,n,observed,fitted,residual\n1,3,3,3,0\n2,5,5,5,0\n4,10,10,9,1\n"; text.String() != want {

@@ -17,7 +17,11 @@ const sample = "t,Count (n),E,note\n1,3,9,first\n2,5,9,\n3,NA,9,lost\n4,10,9,las
 func load(t *testing.T, text string, overrides ...string) (*Problem, error) {
 	folder := t.TempDir()
 	testkit.Check(t, os.WriteFile(filepath.Join(folder, "d.csv"), []byte(sample), 0o600))
-	return New(testkit.Must(spec.Parse(filepath.Join(folder, "run.yaml"), []byte(text), overrides...)))
+	run, err := spec.Parse(filepath.Join(folder, "run.yaml"), []byte(text), overrides...)
+	if err != nil {
+		return nil, err
+	}
+	return New(run)
 }
 
 const head = "data: {file: d.csv, columns: {n: Count (n)}}\nvariables: {a: [0, 5], b: {min: 1, max: 1, count: 2}}\n"

@@ -47,7 +47,7 @@ func TestChart(t *testing.T) {
 
 func TestProbesAreOpen(t *testing.T) {
 	for _, ready := range []bool{false, true} {
-		h := handler(Config{Token: "secret", Ready: func() bool { return ready }}, false)
+		h := handler(Config{Token: "secret", Ready: func() bool { return ready }, Snapshot: func() Snapshot { return Snapshot{} }}, false)
 		for path, want := range map[string]int{"/healthz": 200, "/readyz": map[bool]int{false: 503, true: 200}[ready], "/": 401, "/api/v1/status": 401} {
 			response := httptest.NewRecorder()
 			if h.ServeHTTP(response, httptest.NewRequest(http.MethodGet, path, nil)); response.Code != want {
