@@ -70,10 +70,17 @@ func NewReals(q *Queue, dialect Dialect, n int) Reals {
 	return NewBuffer[float64](q, n)
 }
 
-// RealsOf allocates a buffer that holds values.
-func RealsOf(q *Queue, dialect Dialect, values []float64) Reals {
-	b := NewReals(q, dialect, len(values))
-	b.Write(0, values)
+// RealsOf allocates a buffer that holds some lists of values, one after another.
+func RealsOf(q *Queue, dialect Dialect, lists ...[]float64) Reals {
+	n := 0
+	for _, values := range lists {
+		n += len(values)
+	}
+	b, at := NewReals(q, dialect, n), 0
+	for _, values := range lists {
+		b.Write(at, values)
+		at += len(values)
+	}
 	return b
 }
 

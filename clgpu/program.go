@@ -14,12 +14,21 @@ var (
 	randomSource string
 	//go:embed fitness.cl
 	fitnessSource string
+	//go:embed crew.cl
+	crewSource string
 )
 
 // Dialect is what the prelude's types mean in one program.
 type Dialect struct {
 	Bits  int // in a real: 32 or 64
 	Lanes int // in a vector: 1, 8 or 16
+
+	// Crew is the number of work-items, a power of two, that share an individual
+	// in global memory. With 0, a work-item has its individuals to itself.
+	Crew int
+
+	// Preface is source that comes before the prelude, out of reach of its names.
+	Preface string
 }
 
 // Program is compiled OpenCL C.
@@ -32,8 +41,12 @@ type Program struct {
 // whatever differs from run to run belongs in arguments.
 func (q *Queue) Build(dialect Dialect, source string) *Program {
 	p := &Program{queue: q}
-	source = fmt.Sprintf("#define BITS %d\n#define LANES %d\n", dialect.Bits, dialect.Lanes) +
-		lanesSource + randomSource + fitnessSource + source
+	space := "global"
+	if dialect.Crew == 0 {
+		space = "private"
+	}
+	source = dialect.Preface + fmt.Sprintf("#define BITS %d\n#define LANES %d\n#define CREW %d\n#define GENE_SPACE %s\n",
+		dialect.Bits, dialect.Lanes, max(1, dialect.Crew), space) + lanesSource + randomSource + fitnessSource + crewSource + source
 	q.try("build the kernels", func() (err error) {
 		if p.program, err = q.context.CreateProgramWithSource([]string{source}); err != nil {
 			return err

@@ -33,10 +33,35 @@ func helperConfig(c operators.Config, method string, number int) (_ operators.Co
 	run := *c.Run
 	run.Algorithm = spec.Algorithm{Name: method, Restarts: new(true)}
 	run.Migration = spec.Migration{Topology: "none", Send: run.Migration.Send, Migrants: min(run.Migration.Migrants, 8)}
+	run.Stop = spec.Stop{Converged: new(false)}
 	run.Population.Demes = (run.Population.Demes + 1) / 2
 	c.Stream.Seed += uint64(number) * 0x9E3779B97F4A7C15
-	c.Run, err = run.Resolve()
+	stop := c.Run.Stop
+	if c.Run, err = run.Resolve(); err == nil {
+		c.Run.Stop = stop // It need not afford the helper's first generation.
+	}
 	return c, err
+}
+
+// thrifty gives an engine whose objective is a program one small deme, unless
+// the run says otherwise. CMA-ES does with half the size.
+func thrifty(c operators.Config) operators.Config {
+	run := *c.Run
+	if run.Objective().Command == nil {
+		return c
+	}
+	size, workers := core.ThriftySize(c.Bounds.Genes(), 1), c.Evaluator.Host.Workers
+	if run.Algorithm.Name == "cmaes" {
+		size /= 2
+	}
+	size = (size + workers - 1) / workers * workers
+	if budget := run.Stop.Evaluations; budget > 0 {
+		size = int(min(int64(size), max(4, budget/int64(4*max(1, run.Population.Demes)))))
+	}
+	run.Population.Size = cmp.Or(run.Population.Size, size)
+	run.Population.Demes = cmp.Or(run.Population.Demes, max(1, workers/run.Population.Size))
+	c.Run = &run
+	return c
 }
 
 // newTeam builds the engines side by side, since a driver takes seconds over each.
@@ -53,7 +78,7 @@ func newTeam(p *problem.Problem, c operators.Config) (*team, error) {
 	engines, errs := make([]*operators.Engine, len(configs)), make([]error, len(configs))
 	var building sync.WaitGroup
 	for i, config := range configs {
-		building.Go(func() { engines[i], errs[i] = operators.New(config) })
+		building.Go(func() { engines[i], errs[i] = operators.New(thrifty(config)) })
 	}
 	if building.Wait(); errors.Join(errs...) != nil {
 		for _, e := range slices.DeleteFunc(engines, func(e *operators.Engine) bool { return e == nil }) {

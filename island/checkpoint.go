@@ -17,11 +17,14 @@ const checkpointFormat = 1
 
 type checkpointHead struct {
 	Digest                  string
+	Start                   []float64
 	Best                    *core.Individual
 	Record                  core.Fitness
 	Gained                  int64
 	Tally                   core.Tally
 	Sent, Received, Dropped int64
+	Failures                int64
+	Failure                 string
 
 	Books   books
 	Helpers []storedHelper
@@ -53,8 +56,8 @@ func (c checkpoint) MarshalBinary() ([]byte, error) {
 func (i *Island) Checkpoint() (encoding.BinaryMarshaler, error) {
 	r := i.Report()
 	c := checkpoint{head: checkpointHead{
-		Digest: i.problem.Digest, Best: r.Best, Record: i.record, Gained: r.Gained, Tally: r.Tally,
-		Sent: r.Sent, Received: r.Received, Dropped: r.Dropped, Books: i.team.books,
+		Digest: i.problem.Digest, Start: i.problem.Start, Best: r.Best, Record: i.record, Gained: r.Gained, Tally: r.Tally,
+		Sent: r.Sent, Received: r.Received, Dropped: r.Dropped, Failures: r.Failures, Failure: r.Failure, Books: i.team.books,
 	}}
 	for _, h := range i.team.helpers {
 		c.head.Helpers = append(c.head.Helpers, storedHelper{h.account, h.Progress()})
@@ -97,6 +100,10 @@ func (i *Island) Restore(data []byte) error {
 	}
 	r.Best, i.record, r.Gained, r.Tally = head.Best, head.Record, head.Gained, head.Tally
 	r.Sent, r.Received, r.Dropped = head.Sent, head.Received, head.Dropped
+	r.Failures, r.Failure = head.Failures, head.Failure
+	if !slices.Equal(head.Start, i.problem.Start) {
+		return i.start()
+	}
 	return nil
 }
 

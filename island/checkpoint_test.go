@@ -13,7 +13,7 @@ import (
 )
 
 func newIsland(t *testing.T, overrides ...string) *Island {
-	i := testkit.Must(New(Config{Problem: testkit.Must(problem.New(runOf(overrides...))), Device: testkit.Must(clgpu.Best(testkit.Device()))}))
+	i := testkit.Must(New(t.Context(), Config{Problem: testkit.Must(problem.New(runOf(overrides...))), Device: testkit.Must(clgpu.Best(testkit.Device()))}))
 	t.Cleanup(i.Close)
 	return i
 }
@@ -75,6 +75,15 @@ func TestCountsAndTheBestOutliveAHelper(t *testing.T) {
 	testkit.Check(t, successor.Restore(old.saved()))
 	if successor.Report().Evaluations != before.Evaluations || !successor.stepTo(65).Tally.Best.Better(core.Fitness{Cost: 1.001 * before.Best.Cost}) {
 		t.Errorf("%+v became %+v", before, successor.Report())
+	}
+}
+
+func TestAStartThatIsAddedLaterIsTaken(t *testing.T) {
+	t.Parallel()
+	const needle = "minimize=x[0] != 1.5"
+	i := newIsland(t, needle, "variables.x.start=1.5")
+	if testkit.Check(t, i.Restore(newIsland(t, needle).saved())); i.Report().Fitness().Cost != 0 {
+		t.Errorf("%+v", i.Report())
 	}
 }
 

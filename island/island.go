@@ -5,8 +5,11 @@
 package island
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"math"
+	"runtime"
 	"slices"
 	"time"
 
@@ -31,22 +34,27 @@ type Config struct {
 	Device  clgpu.Device
 	Slot    int
 	Link    link // nil for an island on its own
+	Cores   int  // for an objective on the host; 0 for all
 }
 
 // Island is a population and the best that it has held. It serves one
 // goroutine at a time.
 type Island struct {
-	problem *problem.Problem
-	team    *team
-	link    link
+	problem     *problem.Problem
+	team        *team
+	link        link
+	host        *objective.Host // nil unless the objective runs there
+	interrupted func() bool
 
-	report core.Report  // without the counts of the engines and the link
+	report core.Report  // without the counts of the engines, the host and the link
 	record core.Fitness // the best at the last gain
 	sentAt time.Time
+	stride int64 // the generations in a round, if the objective is opaque
 }
 
-// New builds the kernels and seeds the population.
-func New(c Config) (*Island, error) {
+// New builds the kernels and seeds the population. When ctx ends, an objective
+// on the host stops in the middle of its generation.
+func New(ctx context.Context, c Config) (*Island, error) {
 	p := c.Problem
 	precision, bits := p.Run.Precision, 64
 	if precision == spec.Float32 || !c.Device.Float64 {
@@ -55,29 +63,56 @@ func New(c Config) (*Island, error) {
 			return nil, fmt.Errorf("%s has no float64, and a bound of size %v is too large for float32", c.Device.Name, widest)
 		}
 	}
-	t, err := newTeam(p, operators.Config{
-		Device: c.Device, Bits: bits, Run: p.Run, Bounds: p.Bounds, Levels: p.Levels(),
-		Evaluator: objective.For(p, bits), Stream: core.Stream{Seed: *p.Run.Seed, Slot: c.Slot},
-	})
-	if err != nil {
-		return nil, err
-	}
 	i := &Island{
-		problem: p, team: t, link: c.Link, record: core.Worst(),
+		problem: p, link: c.Link, record: core.Worst(), stride: 1, interrupted: func() bool { return ctx.Err() != nil },
 		report: core.Report{Device: c.Device.Name, Precision: string(precision), Tally: core.Tally{Coarse: bits == 32}},
 	}
-	if p.Start != nil {
-		i.try(slices.Clone(p.Start))
-		if err := i.StartFrom([][]float64{p.Start}); err != nil {
-			i.Close()
-			return nil, err
-		}
+	config := operators.Config{
+		Device: c.Device, Bits: bits, Run: p.Run, Bounds: p.Bounds, Levels: p.Levels(), Stream: core.Stream{Seed: *p.Run.Seed, Slot: c.Slot},
+	}
+	if err := i.build(ctx, config, cmp.Or(c.Cores, runtime.GOMAXPROCS(0))); err != nil {
+		i.Close()
+		return nil, objective.Blame(p, err)
 	}
 	return i, nil
 }
 
-// Close frees the device.
-func (i *Island) Close() { i.team.close() }
+func (i *Island) build(ctx context.Context, c operators.Config, cores int) (err error) {
+	p := i.problem
+	if !p.Run.Objective().OnHost() {
+		c.Evaluator = objective.For(p, c.Bits)
+	} else if c.Evaluator, err = objective.OnHost(ctx, p, cores); err != nil {
+		return err
+	}
+	i.host = c.Evaluator.Host
+	if i.team, err = newTeam(p, c); err != nil {
+		return err
+	}
+	i.report.Layout = i.team.lead.Layout()
+	return i.start()
+}
+
+// start puts the run file's own good point among the population.
+func (i *Island) start() error {
+	p := i.problem
+	if p.Start == nil {
+		return nil
+	}
+	if !p.Opaque() {
+		i.try(core.Individual{Genes: slices.Clone(p.Start)})
+	}
+	return i.StartFrom([][]float64{p.Start})
+}
+
+// Close frees the device, and ends any programs.
+func (i *Island) Close() {
+	if i.team != nil {
+		i.team.close()
+	}
+	if i.host != nil {
+		i.host.Close()
+	}
+}
 
 // Report says what the island has done so far.
 func (i *Island) Report() core.Report {
@@ -86,6 +121,10 @@ func (i *Island) Report() core.Report {
 	if i.link != nil {
 		sent, dropped := i.link.Counts()
 		r.Sent, r.Dropped = r.Sent+sent, r.Dropped+dropped
+	}
+	if i.host != nil {
+		failures, last := i.host.Failures()
+		r.Failures, r.Failure = r.Failures+failures, cmp.Or(last, r.Failure)
 	}
 	return r
 }
@@ -103,21 +142,36 @@ func (i *Island) Step(allowance int64) (advanced bool, err error) {
 	if err := i.admit(); err != nil {
 		return false, err
 	}
-	if err := i.team.advance(end, allowance); err != nil {
-		return false, err
+	began := time.Now()
+	if err = i.team.advance(end, allowance); i.host != nil && i.interrupted() {
+		err = nil
 	}
+	i.pace(time.Since(began))
 	generation := i.team.progress().Generation
-	if err := i.rescore(generation); err != nil {
+	if err := cmp.Or(err, i.rescore(generation)); err != nil {
 		return false, err
 	}
 	return true, i.emigrate(generation)
 }
 
-// endOfRound depends on no timing, so the host sees the population at the same
-// generations in every run. Rounds start at one generation, and double.
+// pace keeps an opaque objective's rounds to some tens of milliseconds. Nothing
+// but a clock can tell what it costs.
+func (i *Island) pace(took time.Duration) {
+	if took < 20*time.Millisecond {
+		i.stride = min(2*i.stride, shareReview)
+	} else if took > 100*time.Millisecond {
+		i.stride = max(1, i.stride/2)
+	}
+}
+
+// endOfRound depends on no timing for a formula, so the host sees the population
+// at the same generations in every run. Rounds start at one generation, and double.
 func (i *Island) endOfRound(generation int64) int64 {
 	run, end := i.problem.Run, int64(math.MaxInt64)
 	round := i.team.round()
+	if i.problem.Opaque() {
+		round = i.stride
+	}
 	for round > max(1, generation) {
 		round /= 2
 	}

@@ -13,11 +13,20 @@ import (
 // Option is a setting of Optimize that has no place in a run file.
 type Option func(*options)
 
-type options struct{ device string }
+type options struct {
+	device   string
+	progress func(*spec.Result)
+}
 
 // WithDevice chooses the device: "gpu", "cpu", an index or a part of a name, as
 // "island devices" lists them. The default is the best GPU, or else the CPU.
 func WithDevice(selector string) Option { return func(o *options) { o.device = selector } }
+
+// WithProgress calls report with the result so far: after the first round of
+// generations, and then about ten times a second. The run waits for it.
+func WithProgress(report func(soFar *spec.Result)) Option {
+	return func(o *options) { o.progress = report }
+}
 
 // Optimize solves a run on one island in this process, with no network.
 //
@@ -33,11 +42,14 @@ func Optimize(ctx context.Context, run *spec.Run, opts ...Option) (*spec.Result,
 	if err != nil {
 		return nil, err
 	}
+	if err := p.FindProgram(); err != nil {
+		return nil, err
+	}
 	device, err := clgpu.Best(o.device)
 	if err != nil {
 		return nil, err
 	}
-	island, err := New(Config{Problem: p, Device: device})
+	island, err := New(ctx, Config{Problem: p, Device: device})
 	if err != nil {
 		return nil, err
 	}
@@ -45,7 +57,7 @@ func Optimize(ctx context.Context, run *spec.Run, opts ...Option) (*spec.Result,
 
 	tracker := convergence.NewTracker(p)
 	tracker.Plan(0)
-	stop, err := island.evolveAlone(ctx, tracker)
+	stop, err := island.evolveAlone(ctx, tracker, o.progress)
 	if err != nil {
 		return nil, err
 	}
@@ -65,10 +77,16 @@ func Optimize(ctx context.Context, run *spec.Run, opts ...Option) (*spec.Result,
 	}
 }
 
-func (i *Island) evolveAlone(ctx context.Context, tracker *convergence.Tracker) (spec.StopReason, error) {
+func (i *Island) evolveAlone(ctx context.Context, tracker *convergence.Tracker, progress func(*spec.Result)) (spec.StopReason, error) {
 	tracker.SetState(0, spec.Running)
-	for {
-		tracker.Observe(0, i.Report())
+	for shown := (time.Time{}); ; {
+		report := i.Report()
+		if tracker.Observe(0, report); progress != nil && report.Generation > 0 && time.Since(shown) >= 100*time.Millisecond {
+			soFar := tracker.Result()
+			soFar.State = spec.Running
+			progress(&soFar)
+			shown = time.Now()
+		}
 		if stop := tracker.Verdict(); stop != "" {
 			return stop, nil
 		}

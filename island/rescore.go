@@ -8,37 +8,57 @@ import (
 	"github.com/skerry-ea/skerry/spec"
 )
 
-// rescored is how many of the device's best the host scores again after a round.
-const rescored = 4
-
 // rescore gives the host the last word: best and target use only its float64 values.
 func (i *Island) rescore(generation int64) error {
-	candidates, err := i.team.candidates(rescored)
-	if err != nil {
-		return err
-	}
 	i.report.Tally.Offer(i.team.leading().Best())
 	for _, e := range i.team.engines() {
 		for _, ending := range e.Endings() {
 			i.report.Tally.Add(ending)
 		}
 	}
-	for rank, candidate := range candidates {
-		if i.report.Precision == string(spec.Float32) {
-			shorten(candidate.Genes)
+	if i.host == nil {
+		if err := i.tryCandidates(); err != nil {
+			return err
 		}
-		scored, taken := i.try(candidate.Genes)
-		if rank == 0 && candidate.Feasible() && scored.Violation > 0 && candidate.Better(i.report.Fitness()) {
-			scored, taken = i.try(i.problem.Repair(core.Individual{Genes: candidate.Genes, Fitness: scored}).Genes)
-		}
-		if rank == 0 && !taken && disagree(candidate.Fitness, scored) {
-			i.approach(candidate.Genes)
-		}
+	} else if best := i.host.Best(); best != nil {
+		i.try(*best)
 	}
 	if best := i.report.Fitness(); best.Gains(i.record) {
 		i.record, i.report.Gained = best, generation
 	}
 	return nil
+}
+
+// tryCandidates scores the device's best few again, or if that is slow, its best one.
+func (i *Island) tryCandidates() error {
+	few := 4
+	if i.problem.Work() > 1e5 {
+		few = 1
+	}
+	candidates, err := i.team.candidates(few)
+	for rank, candidate := range candidates {
+		if i.report.Precision == string(spec.Float32) {
+			shorten(candidate.Genes)
+		}
+		scored, taken := i.try(candidate)
+		if rank > 0 || i.problem.Opaque() {
+			continue
+		}
+		if scored.Violation > 0 && (candidate.Feasible() && candidate.Better(i.report.Fitness()) || i.isStuck()) {
+			scored, taken = i.try(i.problem.Repair(core.Individual{Genes: candidate.Genes, Fitness: scored}))
+		}
+		if !taken && disagree(candidate.Fitness, scored) {
+			i.approach(candidate.Genes)
+		}
+	}
+	return err
+}
+
+// isStuck holds, at doubling generations, while no point is feasible. A repair
+// is then worth a try even from afar.
+func (i *Island) isStuck() bool {
+	generation := i.team.progress().Generation
+	return !i.report.Fitness().Feasible() && generation >= core.Review && generation&(generation-1) == 0
 }
 
 // shorten reads each float32 as the shortest decimal that gives it, so that a
@@ -50,9 +70,9 @@ func shorten(genes []float64) {
 }
 
 // try scores a point, and takes it as the best if it is.
-func (i *Island) try(genes []float64) (_ core.Fitness, taken bool) {
-	i.problem.Bounds.Clamp(genes)
-	scored := i.problem.Score(genes)
+func (i *Island) try(candidate core.Individual) (_ core.Fitness, taken bool) {
+	i.problem.Bounds.Clamp(candidate.Genes)
+	scored := i.problem.Rescore(candidate)
 	if taken = scored.Better(i.report.Fitness()); taken {
 		i.report.Best = &scored
 	}
@@ -77,7 +97,7 @@ func (i *Island) approach(edge []float64) {
 		for j, x := range i.report.Best.Genes {
 			middle[j] = (x + edge[j]) / 2
 		}
-		if _, taken := i.try(middle); !taken {
+		if _, taken := i.try(core.Individual{Genes: middle}); !taken {
 			edge = middle
 		}
 	}

@@ -1,8 +1,8 @@
 package island
 
 import (
+	"cmp"
 	"encoding"
-	"errors"
 	"math"
 	"slices"
 	"sync"
@@ -16,6 +16,7 @@ import (
 type engine interface {
 	Round() int64
 	Pace() float64
+	Layout() string
 	Advance(generation, allowance int64) error
 	Progress() core.Progress
 	Best() core.Fitness
@@ -143,7 +144,7 @@ func (t *team) advanceTogether(from core.Progress, n, spare int64) error {
 	}
 	errs[0] = t.lead.Advance(from.Generation+n, math.MaxInt64)
 	running.Wait()
-	return errors.Join(errs...)
+	return cmp.Or(errs...)
 }
 
 // review gives more of the device to the engine that has improved the best.

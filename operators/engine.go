@@ -29,7 +29,7 @@ type Config struct {
 // Engine evolves demes on a device. What it does depends only on its Config
 // and the migrants that it admits, not on how the generations are cut into calls.
 type Engine struct {
-	device   *resident
+	device   *population
 	lives    lives
 	kept     int
 	exchange int64 // generations between exchanges among demes, or 0
@@ -59,7 +59,7 @@ func New(c Config) (*Engine, error) {
 
 func newInShape(c Config, r *recipe, s shape) (*Engine, error) {
 	e := &Engine{
-		device: newResident(c, s, r), lives: newLives(c, algorithmOf(c.Run), s), kept: r.kept,
+		device: newPopulation(c, s, r), lives: newLives(c, algorithmOf(c.Run), s), kept: r.kept,
 		sendBest: c.Run.Migration.Send == "best", offered: core.Worst(), rival: core.Worst(), method: c.Run.Algorithm.Name, bounds: c.Bounds,
 	}
 	if s.demes > 1 {
@@ -67,7 +67,7 @@ func newInShape(c Config, r *recipe, s shape) (*Engine, error) {
 	}
 	e.device.seed(e.lives.beginAll(0), e.lives.demes)
 	// Some drivers compile a kernel at its first launch, which is start-up too.
-	e.device.evolve(0)
+	_, _ = e.device.layout.evolve(0) // No objective runs.
 	e.device.admit(0, nil)
 	e.device.survey()
 	e.standings = e.device.readStandings()
@@ -83,6 +83,14 @@ func (e *Engine) Close() { e.device.queue.Close() }
 
 // Round is a number of generations that takes some milliseconds: a power of two.
 func (e *Engine) Round() int64 { return e.device.round }
+
+// Layout names the way in which the population lies on the device.
+func (e *Engine) Layout() string {
+	if e.device.staged {
+		return "staged"
+	}
+	return "resident"
+}
 
 // Pace is a guess at the seconds that an evaluation takes, to compare with another engine's.
 func (e *Engine) Pace() float64 { return e.device.pace }
@@ -113,10 +121,15 @@ func (e *Engine) Advance(generation, allowance int64) error {
 		}
 		n := min(generation-device.generation, 1+(allowance-e.evaluations-next)/each,
 			until(device.generation, e.exchange), until(device.generation, e.lives.review))
-		device.evolve(n)
+		from := device.generation
+		unscored, err := device.layout.evolve(n)
 		device.survey()
-		e.evaluations += next + (n-1)*each
+		e.evaluations += next + (device.generation-from-1)*each - unscored
 		e.lives.age()
+		if err != nil {
+			e.standings = device.readStandings()
+			return err
+		}
 		e.turn()
 	}
 	return e.device.queue.Err()
@@ -208,7 +221,7 @@ func (e *Engine) Admit(migrants [][]float64) (admitted int, err error) {
 	for k, first := 0, e.draw(toAdmit, hosts); k < hosts && admitted < len(migrants); k++ {
 		deme := (first + k) % hosts * every
 		if life := &e.lives.demes[deme]; !life.Closed {
-			n := min(len(migrants)-admitted, life.Size/2)
+			n := min(len(migrants)-admitted, life.Size/2, mostArrivals)
 			e.device.admit(deme, migrants[admitted:admitted+n])
 			admitted, life.Mixed = admitted+n, true
 		}

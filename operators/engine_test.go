@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
@@ -35,10 +36,14 @@ var everyOperator = map[string][]string{
 
 // TestEveryKernel is also what runs under Oclgrind, so it is small.
 func TestEveryKernel(t *testing.T) {
-	each(t, everyOperator, func(t *testing.T, _ string, settings []string) {
+	each(t, everyOperator, func(t *testing.T, name string, settings []string) {
 		var populations [][]member
-		for _, f := range []form{likeGPU, likeCPU} {
+		for k, f := range []form{likeGPU, likeCPU, likeGPU, likeCPU} {
+			if k == 3 && !slices.Contains([]string{"auto", "ga bits", "cmaes"}, name) {
+				continue // Each build takes seconds.
+			}
 			r := newRig(t, f, slices.Concat([]string{
+				"population.layout=" + []string{"resident", "staged"}[k/2],
 				"minimize=sum(c^2 for c in x) + [1, 2][x[0] > 0] + x[floor(x[0]) + 1] + sqrt(x[0] + 0.9)", // NaN in places
 				"variables.x.min=-1", "variables.x.max=2", "population.demes=2", "migration.between_demes=2",
 			}, settings)...)
@@ -51,9 +56,11 @@ func TestEveryKernel(t *testing.T) {
 				}
 			}
 		}
-		for n, m := range populations[0] {
-			if !slices.EqualFunc(m.genes, populations[1][n].genes, func(a, b float64) bool { return math.Abs(a-b) < 1e-3 }) {
-				t.Fatalf("individual %d is %v in one shape and %v in the other", n, m.genes, populations[1][n].genes)
+		for k, other := range populations[1:] {
+			for n, m := range populations[0] {
+				if !floats.EqualApprox(m.genes, other[n].genes, 1e-3) {
+					t.Fatalf("individual %d is %v in the first shape and %v in shape %d", n, m.genes, other[n].genes, k+1)
+				}
 			}
 		}
 	})
@@ -70,7 +77,7 @@ func TestSeedsFillTheBounds(t *testing.T) {
 
 func TestTheLengthOfALaunchChangesNothing(t *testing.T) {
 	each(t, map[string]string{"auto": "", "ga": "", "es": "", "cmaes": ""}, func(t *testing.T, name, _ string) {
-		settings := []string{"algorithm=" + name, bowl, "population.demes=5", "migration.between_demes=24"}
+		settings := []string{"algorithm=" + name, "population.demes=5", "migration.between_demes=24", "minimize=1 + sum((x[i] - i)^2 for i in range(10))"}
 		whole, pieces := newRig(t, native, settings...).advance(1500), newRig(t, native, settings...)
 		for _, n := range []int64{1, 2, 21, 100, 7, 869, 500} {
 			pieces.advance(n)

@@ -57,7 +57,7 @@ func newLives(c Config, a spec.Algorithm, s shape) lives {
 		// A good migrant takes over a fresh deme at once, so most demes get none.
 		l.review, l.hostEvery = core.Review, 4
 	}
-	if c.Evaluator.Constrained {
+	if len(c.Run.SubjectTo) > 0 {
 		l.leniency = max(500, 2*l.patience)
 	}
 	if s.Bits == 32 {
@@ -72,7 +72,7 @@ func newLives(c Config, a spec.Algorithm, s shape) lives {
 			return min(s.size, smallestGrowingSize<<min(16, bits.TrailingZeros64(uint64(number+1))))
 		}
 	default:
-		l.sizeOf = func(_ int64, word uint32) int { return largestDrawnSize >> core.Below(word, 3) }
+		l.sizeOf = func(_ int64, word uint32) int { return min(s.size, largestDrawnSize>>core.Below(word, 3)) }
 	}
 	return l
 }

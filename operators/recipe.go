@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/objective"
 	"github.com/skerry-ea/skerry/spec"
 )
 
@@ -16,16 +17,17 @@ var kernels embed.FS
 // recipe is an algorithm in the terms of the kernels. Choices and sizes are
 // compiled in; rates are data, so that tuning one needs no new build.
 type recipe struct {
-	file    string
-	defines strings.Builder
-	rates   []float64
-	traits  int // rows that the operator adds to a deme
-	state   int // reals that it keeps for a deme
-	kept    int // individuals that get no child in a generation
+	file          string
+	defines       strings.Builder
+	rates         []float64
+	traits        int  // rows that the operator adds to a deme
+	state         int  // reals that it keeps for a deme
+	kept          int  // individuals that get no child in a generation
+	ranked, scans bool // whether it needs the deme ranked, and its wheel scanned, in every generation
 
-	largest, typical int // sizes of a deme, where the run gives none
-	demesPerUnit     int
-	work             float64 // of making one child, in additions
+	largest, typical, smallest int // sizes of a deme, where the run gives none
+	demesPerUnit               int
+	work                       float64 // of making one child, in additions
 }
 
 // algorithmOf is what a run's demes do. Under auto they draw their own size and greed.
@@ -39,8 +41,11 @@ func algorithmOf(run *spec.Run) spec.Algorithm {
 func newRecipe(c Config) *recipe {
 	a, m, genes := algorithmOf(c.Run), c.Run.Migration, c.Bounds.Genes()
 	// Four demes fill a GPU's compute unit, and even out the load on a CPU's core.
-	r := &recipe{file: a.Name, largest: largestDrawnSize, typical: 75, demesPerUnit: 4, work: float64(60 * genes)}
+	r := &recipe{file: a.Name, largest: largestDrawnSize, typical: 75, smallest: 32, ranked: true, demesPerUnit: 4, work: float64(60 * genes)}
 	r.flag("CONSTRAINED", c.Evaluator.Constrained)
+	r.flag("CODED", c.Evaluator.Coded)
+	r.flag("HOSTED", c.Evaluator.Host != nil)
+	r.flag("SAME_BOUNDS", isConstant(c.Bounds.Lower) && isConstant(c.Bounds.Upper) && isConstant(c.Levels))
 	r.flag("DISCRETE", slices.Max(c.Levels) > 0)
 	r.choose("BOUNDS", a.Bounds)
 	r.choose("SEND", m.Send)
@@ -55,6 +60,7 @@ func newRecipe(c Config) *recipe {
 	case "cmaes":
 		r.cmaes(a, genes)
 	}
+	r.flag("RANKED", r.ranked)
 	r.rate("KEPT", new(float64(r.kept)))
 	return r
 }
@@ -62,6 +68,7 @@ func newRecipe(c Config) *recipe {
 func (r *recipe) de(a spec.Algorithm) {
 	mutant, crossover, _ := strings.Cut(a.Strategy, "/1/")
 	r.choose("MUTANT", mutant)
+	r.ranked = mutant != "rand"
 	r.choose("CROSSOVER", crossover)
 	r.rate("F", a.F)
 	r.rate("CR", a.CR)
@@ -81,7 +88,7 @@ func (r *recipe) ga(a spec.Algorithm) {
 	if a.Sigma != 0 {
 		r.rate("SIGMA", &a.Sigma)
 	}
-	r.kept = *a.Elites
+	r.kept, r.scans = *a.Elites, a.Selection == "roulette"
 }
 
 func (r *recipe) es(a spec.Algorithm, genes int) {
@@ -112,13 +119,15 @@ func (r *recipe) cmaes(a spec.Algorithm, genes int) {
 		r.largest = 128
 	}
 	r.traits, r.state = 2*genes+1, genes*(3+width)
-	r.typical, r.demesPerUnit, r.work = 48, 2, float64(genes*(80+4*width))
+	r.typical, r.smallest, r.demesPerUnit, r.work = 48, smallestGrowingSize, 2, float64(genes*(80+4*width))
 }
 
 // flag defines a macro as 1 or 0.
 func (r *recipe) flag(name string, holds bool) {
 	fmt.Fprintf(&r.defines, "#define %s %d\n", name, one(holds))
 }
+
+func isConstant(numbers []float64) bool { return slices.Min(numbers) == slices.Max(numbers) }
 
 func one(holds bool) uint32 {
 	if holds {
@@ -142,10 +151,15 @@ func (r *recipe) rate(name string, value *float64) {
 }
 
 // source is the whole program, but for the prelude.
-func (r *recipe) source(s shape, objective string) string {
-	text := fmt.Sprintf("#define GENES %d\n#define TRAITS %d\n#define STATE %d\n#define SIZE %d\n#define CAPACITY %d\n#define ITEMS %d\n#define IN_LOCAL %d\n%s%s",
-		s.genes, s.traits, r.state, s.size, s.capacity(), s.items, one(s.localBytes() <= s.localMemory), &r.defines, objective)
-	for _, name := range []string{"deme", "collective", "migrants", "operator", r.file, "seed", "evolve", "survey", "admit"} {
+func (r *recipe) source(s shape, e objective.Evaluator) string {
+	text := fmt.Sprintf("#define GENES %d\n#define WIDE %d\n#define TRAITS %d\n#define STATE %d\n#define SIZE %d\n#define CAPACITY %d\n"+
+		"#define ITEMS %d\n#define IN_LOCAL %d\n#define STAGED %d\n#define GROUP %d\n#define RUN %d\n%s%s",
+		s.genes, s.wide(), s.traits, r.state, s.size, s.capacity(), s.items, one(s.inLocal()), one(s.staged), s.group, sortRun, &r.defines, e.Source)
+	layout := []string{"resident"}
+	if s.staged {
+		layout = []string{"sort", "staged"}
+	}
+	for _, name := range append([]string{"table", "deme", "collective", "migrants", "operator", r.file, "seed", "survey", "admit", "ponder"}, layout...) {
 		file, _ := kernels.ReadFile("kernels/" + name + ".cl") // Embedded, so there.
 		text += fmt.Sprintf("\n#line 1 %q\n%s", name+".cl", file)
 	}

@@ -30,9 +30,21 @@ seed: 1`
 // form changes the shape that the device would choose.
 type form func(*shape)
 
-func native(*shape)    {}
-func likeGPU(s *shape) { s.Lanes, s.items, s.localMemory = 1, 8, 8<<10 } // Some tables fit, and some do not.
-func likeCPU(s *shape) { s.Lanes, s.items, s.localMemory = 16, 1, 0 }
+func native(*shape) {}
+
+func likeGPU(s *shape) {
+	s.Lanes, s.items, s.localMemory = 1, 8, 8<<10 // Some tables fit, and some do not.
+	if s.staged {
+		s.Crew, s.group, s.burst = 8, 16, 3
+	}
+}
+
+func likeCPU(s *shape) {
+	s.Lanes, s.items, s.localMemory = 16, 1, 0
+	if s.staged {
+		s.Crew, s.group = 1, 1
+	}
+}
 
 var forms = map[string]form{"like a GPU": likeGPU, "like a CPU": likeCPU}
 
@@ -64,36 +76,33 @@ func newRig(t *testing.T, f form, overrides ...string) rig {
 	return rig{e, t, p}
 }
 
-// table locates the current table of a deme.
-func (r rig) table(deme int) (at, length int) {
-	length = r.device.table()
-	return deme * length, length
+func (r rig) rows(deme, size int) [][]float64 {
+	return r.device.unpack(r.device.current.Read(deme*r.device.table(), r.device.table()), size)
 }
 
 // set gives every deme the same members. Traits stay as they are.
 func (r rig) set(at func(i int) member) rig {
-	columns := r.device.capacity()
-	start, length := r.table(0)
-	table := r.device.current.Read(start, length)
+	rows := r.rows(0, r.device.size)
+	violations, costs := rows[len(rows)-2], rows[len(rows)-1]
 	for i := range r.device.size {
 		m := at(i)
 		for j, x := range slices.Concat(m.genes, m.traits) {
-			table[j*columns+i] = x
+			rows[j][i] = x
 		}
-		if table[length-2*columns+i], table[length-columns+i] = 0, m.cost; m.cost == math.Inf(1) {
-			table[length-2*columns+i] = m.cost
+		if violations[i], costs[i] = 0, m.cost; m.cost == math.Inf(1) {
+			violations[i] = m.cost
 		}
 	}
+	table := r.device.pack(rows)
 	for deme := range r.device.demes {
-		start, _ = r.table(deme)
-		r.device.current.Write(start, table)
+		r.device.current.Write(deme*len(table), table)
 	}
 	return r
 }
 
 func (r rig) deme(deme int) []member {
-	rows := slices.Collect(slices.Chunk(r.device.current.Read(r.table(deme)), r.device.capacity()))
 	members := make([]member, r.lives.demes[deme].Size)
+	rows := r.rows(deme, len(members))
 	for i := range members {
 		var column []float64
 		for _, row := range rows {

@@ -16,70 +16,134 @@ type shape struct {
 	traits int
 	size   int // of the largest deme
 	demes  int
-	items  int // work-items in a deme's work-group, a power of two
+	items  int // work-items in a work-group that has a deme, a power of two
 
-	localMemory int // bytes that a work-group may use for its tables and scratch
+	localMemory int // bytes that such a group may use for its tables and scratch
+
+	staged bool
+	group  int // work-items in a staged work-group of several crews, a power of two
+	burst  int // the most of those groups in one launch
 
 	round int64
 	pace  float64 // seconds for an evaluation, as a guess
 }
 
-// capacity is the number of columns in a deme's table. On a CPU, rows whose
-// length is a large power of two would compete for the same lines of the cache.
-func (s shape) capacity() int {
-	columns := (s.size + s.Lanes - 1) / s.Lanes * s.Lanes
-	if s.Lanes > 1 && columns%64 == 0 {
-		columns += s.Lanes
-	}
-	return columns
+// groupColumns is the number of individuals that a staged work-group has.
+func (s shape) groupColumns() int { return s.group / s.Crew * s.Lanes }
+
+// inLocal reports whether both tables fit in a work-group's scratch, with room for padding.
+func (s shape) inLocal() bool {
+	return !s.staged && (2*s.table()+4*s.items)*s.Bits/8+4*(s.items+3*s.capacity())+256 <= s.localMemory
 }
 
-// table is the number of reals in it.
-func (s shape) table() int { return (s.genes + s.traits + 2) * s.capacity() }
+// Guesses at times, in seconds, which are good to a factor of a few.
+const (
+	// A round should be long beside a launch and short beside a person's patience.
+	// The staged layout sorts for the host once a round, and so wants longer ones.
+	residentRound, stagedRound = 0.008, 0.06
+	longestLaunch              = 0.04
+	// A population is kept small enough for this, since generations matter too.
+	longestGeneration = 0.05
 
-// localBytes is the size of a scratch that holds both tables, with room for padding.
-func (s shape) localBytes() int {
-	return (2*s.table()+4*s.items)*s.Bits/8 + 4*(s.items+3*s.capacity()) + 256
-}
+	cpuAddition, gpuAddition, hostAddition = 1 / 8e9, 2e-9, 1e-9
+)
 
 func shapeFor(c Config, r *recipe) shape {
 	s := shape{
-		Dialect: clgpu.Dialect{Bits: c.Bits, Lanes: 16},
-		genes:   c.Bounds.Genes(), traits: r.traits, size: cmp.Or(c.Run.Population.Size, r.largest), items: 1,
+		Dialect: clgpu.Dialect{Bits: c.Bits, Lanes: 16, Preface: c.Evaluator.Preface},
+		genes:   c.Bounds.Genes(), traits: r.traits, size: cmp.Or(c.Run.Population.Size, r.largest), items: 1, group: 1,
 	}
-	typical := cmp.Or(c.Run.Population.Size, r.typical)
-	if c.Device.GPU {
-		s.Lanes, s.items = 1, powerOfTwoBelow(min(2*s.size-1, 256, c.Device.MaxGroupSize))
-		s.localMemory = c.Device.LocalMemory
-	} else if s.size <= 8 {
+	s.staged = isStaged(c, s.size)
+	if s.staged {
+		s.Crew = 1
+	}
+	switch {
+	case c.Device.GPU:
+		s.fitGPU(c)
+	case c.Evaluator.Host != nil:
+		s.Lanes = 1 // It compiles faster, and speed is up to the host.
+	case s.size <= 8:
 		s.Lanes = 8
 	}
-
-	// A small budget is better spent on generations than on demes.
-	s.demes = r.demesPerUnit * c.Device.ComputeUnits
-	if budget := c.Run.Stop.Evaluations; budget > 0 {
-		s.demes = int(min(int64(s.demes), budget/(int64(s.size)*10*core.Patience(s.genes))))
+	typical := min(s.size, cmp.Or(c.Run.Population.Size, r.typical))
+	work := c.Evaluator.Work + r.work + float64(8*min(typical, sortRun))
+	if c.Run.Population.Size == 0 && s.generationSeconds(c, work, typical) > 2*longestGeneration {
+		s.size, typical = r.smallest, r.smallest
 	}
-	s.demes = cmp.Or(c.Run.Population.Demes, max(1, min(s.demes, int(min(c.Device.Memory/16, 1<<30)/int64(s.table()*s.Bits/8)))))
+	s.demes = cmp.Or(c.Run.Population.Demes, s.defaultDemes(c, r, work, typical))
 
-	seconds := s.generationSeconds(c, c.Evaluator.Work+r.work+float64(8*typical), typical)
-	s.round = int64(powerOfTwoBelow(int(min(core.LongestRound, roundSeconds/seconds))))
+	seconds, round := s.generationSeconds(c, work, typical), residentRound
+	if s.staged {
+		groups := s.demes * s.capacity() / s.groupColumns()
+		s.burst, round = max(4*c.Device.ComputeUnits, int(float64(groups)*longestLaunch/seconds)), stagedRound
+	}
+	round = max(round, min(1, 4*c.Evaluator.Work*hostAddition)) // The host scores the best again after each.
+	s.round = int64(powerOfTwoBelow(int(min(core.LongestRound, round/seconds))))
 	s.pace = seconds / float64(s.demes*typical)
 	return s
 }
 
-// A round should be long beside a launch and short beside a person's patience.
-const roundSeconds = 0.008
+// isStaged picks the layout. On a GPU the resident one stops paying once the
+// genes no longer fit in registers, or a long sum could be shared. On a CPU its
+// only faults are that a deme has one core, and a launch a whole generation.
+func isStaged(c Config, size int) bool {
+	e, genes := c.Evaluator, c.Bounds.Genes()
+	switch {
+	case c.Run.Population.Layout != "":
+		return c.Run.Population.Layout == "staged"
+	case e.Host != nil || max(size, genes) > core.MaxResident:
+		return true
+	case c.Device.GPU:
+		return e.Breadth > 0 && genes > 100 || e.Breadth >= 2048
+	default:
+		return e.Work > 1e6
+	}
+}
 
-// generationSeconds is a guess, good to a factor of a few, given the work of
-// one individual.
+func (s *shape) fitGPU(c Config) {
+	most := powerOfTwoBelow(min(256, c.Device.MaxGroupSize))
+	s.Lanes, s.items, s.localMemory = 1, min(powerOfTwoAbove(s.size), most), c.Device.LocalMemory
+	if s.staged {
+		s.items, s.Crew = most, min(powerOfTwoAbove(max((s.genes+7)/8, c.Evaluator.Breadth/16)), most)
+		s.group = min(most, s.Crew*powerOfTwoAbove(s.size))
+	}
+}
+
+func (s shape) defaultDemes(c Config, r *recipe, work float64, typical int) int {
+	units := c.Device.ComputeUnits
+	demes := r.demesPerUnit * units
+	switch {
+	case c.Evaluator.Host != nil:
+		demes = r.demesPerUnit
+	case s.staged && c.Device.GPU:
+		demes = min(demes, max(r.demesPerUnit, 1024*demes/(typical*s.Crew)))
+	}
+	if s.size > core.MaxResident {
+		demes = 1
+	}
+	// A small budget is better spent on generations than on demes.
+	if budget := c.Run.Stop.Evaluations; budget > 0 {
+		demes = int(min(int64(demes), budget/(int64(s.size)*10*core.Patience(s.genes))))
+	}
+	s.demes = max(1, min(demes, int(min(c.Device.Memory/16, 1<<30)/int64(s.table()*s.Bits/8))))
+	for s.staged && s.demes > 1 && s.generationSeconds(c, work, typical) > longestGeneration {
+		s.demes = s.demes * 3 / 4
+	}
+	return s.demes
+}
+
+// generationSeconds is a guess, given the work of one individual and the size of a deme.
 func (s shape) generationSeconds(c Config, work float64, size int) float64 {
-	perUnit := float64(size * ((s.demes + c.Device.ComputeUnits - 1) / c.Device.ComputeUnits))
+	units, demes := c.Device.ComputeUnits, max(1, s.demes)
+	perUnit := float64(size * ((demes + units - 1) / units))
+	if s.staged {
+		perUnit = float64(size*demes) / float64(units)
+	}
 	if !c.Device.GPU {
-		return work * perUnit / 8e9
+		return work * max(perUnit, float64(s.Lanes)) * cpuAddition
 	}
 	const lanesInFlight = 512
-	seconds := work * max(1, perUnit/lanesInFlight) * 2e-9
+	seconds := work * max(1/float64(max(1, s.Crew)), perUnit/lanesInFlight) * gpuAddition
 	if s.Bits == 64 {
 		seconds *= 4
 	}
@@ -88,3 +152,6 @@ func (s shape) generationSeconds(c Config, work float64, size int) float64 {
 
 // powerOfTwoBelow is the largest power of two up to n, or 1.
 func powerOfTwoBelow(n int) int { return 1 << (bits.Len(uint(max(1, n))) - 1) }
+
+// powerOfTwoAbove is the smallest one from n up.
+func powerOfTwoAbove(n int) int { return powerOfTwoBelow(2*n - 1) }

@@ -57,9 +57,7 @@ func (e *Engine) Snapshot() (encoding.BinaryMarshaler, error) {
 			Life: life, Leader: e.standings[d].leader, Spread: e.standings[d].spread,
 			Notes: notes[d*p.notebook:][:p.notebook], Champion: champions[d*p.record():][:p.record()],
 		}
-		for row := range slices.Chunk(tables[d*table:][:table], p.capacity()) {
-			stored.Rows = append(stored.Rows, row[:life.Size])
-		}
+		stored.Rows = p.unpack(tables[d*table:][:table], life.Size)
 		s.Demes = append(s.Demes, stored)
 	}
 	return s, p.queue.Err()
@@ -131,12 +129,7 @@ func (d *storedDeme) forgetCosts(bounds core.Bounds) {
 
 func (e *Engine) restoreDeme(d int, stored storedDeme) {
 	p := e.device
-	table := make([]float64, 0, p.table())
-	for _, row := range stored.Rows {
-		// Columns past the size compute too, so they get a copy of a real one.
-		table = append(append(table, row...), slices.Repeat(row[:1], p.capacity()-len(row))...)
-	}
-	p.current.Write(d*len(table), table)
+	p.current.Write(d*p.table(), p.pack(stored.Rows))
 	p.notes.Write(d*p.notebook, stored.Notes)
 	p.champions.Write(d*p.record(), stored.Champion)
 	e.standings[d] = standing{leader: stored.Leader, champion: stored.champion(), spread: stored.Spread}

@@ -27,8 +27,12 @@ var about = map[string]string{
 
 	"minimize":         "What to make small.",
 	"minimize.formula": "A formula of the variables.",
+	"minimize.opencl":  "A file of OpenCL C that defines the function cost.",
+	"minimize.command": "A program and its arguments. No shell reads them.",
+	"minimize.folder":  "Where the program runs. Default: the run file's folder.",
+	"minimize.timeout": "The longest that the program may take over a point. Default: 10m.",
+	"minimize.workers": "Programs at once on each island. Default: one for each of its cores.",
 	"maximize":         "What to make large.",
-	"maximize.formula": "A formula of the variables.",
 	"fit":              "A model to fit to the data, as response ~ model.",
 	"weight":           "The weight of each row of a fit, as a formula of the columns.",
 	"loss":             "What a residual adds to a fit's objective. Default: squared.",
@@ -61,9 +65,10 @@ var about = map[string]string{
 	"algorithm.covariance":     "cmaes: the matrix that it learns. Default: full where that fits.",
 	"algorithm.sigma":          "The size of a mutation, as a share of a gene's range.",
 
-	"population":       "The shape of each island's population. The default suits the device.",
-	"population.size":  "Individuals in a deme.",
-	"population.demes": "Demes on an island.",
+	"population":        "The shape of each island's population. The default suits the device.",
+	"population.size":   "Individuals in a deme.",
+	"population.demes":  "Demes on an island.",
+	"population.layout": "How the population lies on the device. The default suits the problem.",
 
 	"migration":               "Which individuals travel, where to, and when.",
 	"migration.topology":      "Where an island sends migrants. Default: random.",

@@ -50,6 +50,10 @@ func (c *checker) algorithm(run *Run, genes int) {
 				"is a setting of %s, but the algorithm is %s", strings.ReplaceAll(methods, " ", " or "), a.Name)
 		}
 	}
+	size := defaultSize
+	if o := run.Objective(); o.Command != nil {
+		size = core.ThriftySize(genes, max(1, o.Workers))
+	}
 	switch a.Name {
 	case "auto":
 		return
@@ -62,11 +66,11 @@ func (c *checker) algorithm(run *Run, genes int) {
 		if slices.ContainsFunc(run.Variables, func(v Variable) bool { return v.Type == "binary" }) {
 			a.Crossover = cmp.Or(a.Crossover, "uniform")
 		}
-		c.ga(a, cmp.Or(population.Size, defaultSize), genes)
+		c.ga(a, cmp.Or(population.Size, size), genes)
 	case "es":
-		c.es(a, population)
+		c.es(a, population, cmp.Or(population.Size, size))
 	}
-	population.Size = cmp.Or(population.Size, defaultSize)
+	population.Size = cmp.Or(population.Size, size)
 	a.Restarts = cmp.Or(a.Restarts, new(false))
 }
 
@@ -94,7 +98,7 @@ func (c *checker) ga(a *Algorithm, size, genes int) {
 	c.require(a.Selection == "tournament" || a.Selection == "roulette", "algorithm.selection", "must be tournament or roulette for ga")
 	if a.Selection == "tournament" {
 		a.Tournament = cmp.Or(a.Tournament, 4)
-		c.count("algorithm.tournament", a.Tournament, 1, maxSize)
+		c.count("algorithm.tournament", a.Tournament, 1, 1024)
 	} else {
 		c.unused(a.Tournament != 0, "tournament", "selection", a.Selection)
 	}
@@ -123,7 +127,7 @@ func (c *checker) cmaes(a *Algorithm, genes int) {
 
 // es also settles the size of a deme, which holds the λ children, and under
 // plus selection the μ parents as well.
-func (c *checker) es(a *Algorithm, population *Population) {
+func (c *checker) es(a *Algorithm, population *Population, size int) {
 	a.Bounds = cmp.Or(a.Bounds, "reflect")
 	a.Selection = cmp.Or(a.Selection, "comma")
 	a.Recombination = cmp.Or(a.Recombination, "intermediate")
@@ -132,7 +136,6 @@ func (c *checker) es(a *Algorithm, population *Population) {
 	c.require(a.Selection == "comma" || a.Selection == "plus", "algorithm.selection", "must be comma or plus for es")
 	c.within("algorithm.sigma", &a.Sigma, 0, 1)
 
-	size := cmp.Or(population.Size, defaultSize)
 	a.Mu = cmp.Or(a.Mu, max(1, cmp.Or(a.Lambda, size)/7))
 	kept := 0
 	if a.Selection == "plus" {

@@ -193,6 +193,9 @@ func (o *origin) decodeList(n *node, path string, visit func(item *node) error) 
 		items = []*node{n}
 	}
 	for i, item := range items {
+		if len(item.keys) == 1 && item.items[0].kind == nullNode && strings.HasSuffix(path, ".command") {
+			item = &node{position: item.position, kind: scalarNode, text: "{" + item.keys[0].text + "}"} // {x} is YAML's too.
+		}
 		if item.kind != scalarNode && item.kind != nullNode {
 			return item.errorf("%s must be a list of single values", path)
 		}

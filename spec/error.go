@@ -34,6 +34,11 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("%s: %s\n  %s\n  %*s", where, e.Message, string(line[from:min(len(line), at+margin)]), at-from+1, "^")
 }
 
+// ErrorIn returns an error at a line and a column, each from 1, of a file's text.
+func ErrorIn(file, text string, line, column int, message string) *Error {
+	return position{&source{file, strings.Split(text, "\n")}, line, column}.errorf("%s", message)
+}
+
 // source is a text that was parsed: the run file, or one override.
 type source struct {
 	name  string

@@ -59,12 +59,24 @@ func Parse(path string, text []byte, overrides ...string) (*Run, error) {
 		return nil, err
 	}
 	run.Name = cmp.Or(run.Name, strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)))
-	if run.Data.File != "" && !filepath.IsAbs(run.Data.File) {
-		if run.Data.File, err = filepath.Abs(filepath.Join(filepath.Dir(path), run.Data.File)); err != nil {
-			return nil, run.ErrorAt("data", 0, err.Error())
-		}
+	if err := run.anchor(filepath.Dir(path)); err != nil {
+		return nil, &Error{File: path, Message: err.Error()}
 	}
 	return run, nil
+}
+
+// anchor makes the run's paths absolute, from the folder of its file.
+func (r *Run) anchor(folder string) (err error) {
+	o, _ := r.objective()
+	if o.Command != nil {
+		o.Folder = cmp.Or(o.Folder, ".")
+	}
+	for _, path := range []*string{&r.Data.File, &o.OpenCL, &o.Folder} {
+		if err == nil && *path != "" && !filepath.IsAbs(*path) {
+			*path, err = filepath.Abs(filepath.Join(folder, *path))
+		}
+	}
+	return err
 }
 
 // tidy evens out white space. Text from a web page is often indented with

@@ -10,19 +10,19 @@ import (
 	"strings"
 	"time"
 
+	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/formula"
 	"github.com/skerry-ea/skerry/internal/suggest"
 )
 
-// Limits of the resident layout.
 const (
-	maxGenes = 1024
-	minSize  = 4 // DE needs three donors beside the parent
-	maxSize  = 1024
-	maxDemes = 1 << 16
+	maxGenes       = 1 << 15 // A report, with its best individual, must fit in one message.
+	minSize        = 4       // DE needs three donors beside the parent
+	maxSize        = 1 << 22
+	maxDemes       = 1 << 16
+	maxMigrants    = 512
+	maxConstraints = 2000
 )
-
-const maxConstraints = 2000
 
 // Resolve checks the run and returns a copy with every default filled in,
 // a random seed included, but for those that depend on the device. Formulas and
@@ -36,6 +36,7 @@ func (r *Run) Resolve() (*Run, error) {
 	run.Seed = cmp.Or(run.Seed, new(uint64(rand.Uint32())))
 
 	c.objective(&run)
+	c.data(run.Data)
 	c.fit(&run)
 	c.constraints(&run)
 	genes := c.variables(&run)
@@ -44,12 +45,19 @@ func (r *Run) Resolve() (*Run, error) {
 	}
 	c.count("population.demes", run.Population.Demes, 0, maxDemes)
 	c.algorithm(&run, genes)
-	smallestDeme := 32
-	if run.Algorithm.Name == "cmaes" {
+	c.population(&run, genes)
+	smallestDeme, largestDeme := 32, defaultSize
+	switch {
+	case run.Objective().Command != nil:
+		smallestDeme, largestDeme = minSize, minSize
+		if run.Stop == (Stop{}) {
+			run.Stop.Evaluations = int64(1000 * max(2, genes))
+		}
+	case run.Algorithm.Name == "cmaes":
 		smallestDeme = 16
 	}
 	c.migration(&run.Migration, cmp.Or(run.Population.Size, smallestDeme))
-	c.stop(&run.Stop, cmp.Or(run.Population.Size, defaultSize)*max(1, run.Population.Demes))
+	c.stop(&run.Stop, cmp.Or(run.Population.Size, largestDeme)*max(1, run.Population.Demes))
 	if c.err != nil {
 		return nil, c.err
 	}
@@ -98,21 +106,20 @@ func (c *checker) choices(section reflect.Value, path string) {
 	}
 }
 
-func (c *checker) objective(run *Run) {
-	var given []string
-	for key, text := range map[string]string{"minimize": run.Minimize.Formula, "maximize": run.Maximize.Formula, "fit": run.Fit} {
-		if text != "" {
-			given = append(given, key)
-		}
-	}
-	slices.Sort(given)
-	c.require(len(given) > 0, "", "the run needs one of minimize, maximize and fit")
-	if len(given) > 1 {
-		c.require(false, given[1], "cannot stand beside %s: a run has one objective", given[0])
-	}
-	c.require(run.Data.File != "" || reflect.ValueOf(run.Data).IsZero(), "data", "needs a file")
-	for name := range run.Data.Columns {
+func (c *checker) data(d Data) {
+	c.require(d.File != "" || reflect.ValueOf(d).IsZero(), "data", "needs a file")
+	for name := range d.Columns {
 		c.require(formula.IsName(name), "data.columns."+name, "is no name that a formula can use; write name: header")
+	}
+}
+
+func (c *checker) population(run *Run, genes int) {
+	p := run.Population
+	c.require(p.Size*genes <= 1<<28, "population.size", "times the %d genes may be at most %d", genes, 1<<28)
+	c.require(p.Size*p.Demes <= 1<<28, "population.demes", "times the size may be at most %d", 1<<28)
+	if p.Layout == "resident" {
+		c.require(max(p.Size, genes) <= core.MaxResident, "population.layout", "resident holds up to %d genes, and as many individuals a deme", core.MaxResident)
+		c.require(!run.Objective().OnHost(), "population.layout", "resident needs an objective that runs on the device")
 	}
 }
 
@@ -154,6 +161,7 @@ func (c *checker) migration(m *Migration, smallestDeme int) {
 		m.Every = cmp.Or(m.Every, 200*time.Millisecond)
 	}
 	c.require(m.Every == 0 || m.Generations == 0, "migration.generations", "cannot stand beside migration.every; choose one")
+	c.count("migration.migrants", m.Migrants, 1, maxMigrants)
 	c.require(m.Migrants <= smallestDeme/2, "migration.migrants", "cannot be more than half of a deme of %d", smallestDeme)
 }
 

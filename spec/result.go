@@ -73,10 +73,12 @@ type IslandResult struct {
 	State       State     `json:"state"`
 	Device      string    `json:"device"`
 	Precision   Precision `json:"precision,omitempty"`
+	Layout      string    `json:"layout,omitempty"`
 	Objective   *float64  `json:"objective"` // the best that it has held
 	Generations int64     `json:"generations"`
 	Evaluations int64     `json:"evaluations"`
 	Restarts    int64     `json:"restarts"`
+	Failures    int64     `json:"failures,omitempty"`   // evaluations in which a program gave no answer
 	Checkpoint  int64     `json:"checkpoint,omitempty"` // the generation of its newest one
 
 	// Migrants to and from other islands.

@@ -43,11 +43,6 @@ type Definition struct {
 	Formula string // a list is written "[1, 2, 3]"
 }
 
-// Objective is what to minimise or maximise.
-type Objective struct {
-	Formula string `yaml:"formula,short"`
-}
-
 // Loss is what a residual adds to a fit's objective.
 type Loss struct {
 	Name  string  `yaml:"name,short" among:"squared absolute huber"`
@@ -68,6 +63,9 @@ type Data struct {
 type Population struct {
 	Size  int `yaml:"size"`  // individuals in a deme
 	Demes int `yaml:"demes"` // demes on an island
+
+	// Layout is how they lie on the device. By default it suits the problem and the device.
+	Layout string `yaml:"layout" among:"resident staged"`
 }
 
 // Migration says which individuals travel, where to, and when.

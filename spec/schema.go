@@ -78,7 +78,7 @@ func sectionSchema(t reflect.Type, path string) object {
 		if among, ok := field.Tag.Lookup("among"); ok {
 			value = wordSchema(among)
 		}
-		value["description"], properties[key] = about[join(path, key)], value
+		value["description"], properties[key] = about[strings.Replace(join(path, key), "maximize.", "minimize.", 1)], value
 	}
 	if is(t.Field(0), "short") {
 		return object{"anyOf": []any{properties[keyOf(t.Field(0))], section}}

@@ -58,7 +58,7 @@ func TestParse(t *testing.T) {
 		Name: "test", Data: Data{File: "/dir/t.csv", Columns: map[string]string{"m": "Mass (g)"}, Missing: []string{"***", "-999"}},
 		Variables: []Variable{{Name: "y", Min: 1e-6, Max: 2 * math.Pi}, {Name: "N", Min: 1e-6, Max: 2 * math.Pi}, {Name: "on", Min: -1, Max: 1, Count: 3}},
 		Let:       []Definition{{"w", "[[1, 2], [3, y]]"}, {"r(i, j)", "w[i][j] + 1"}},
-		Maximize:  Objective{"-y^2"}, Algorithm: Algorithm{Name: "de", CR: new(0.0)}, Seed: new(uint64(math.MaxUint64)),
+		Maximize:  Objective{Formula: "-y^2"}, Algorithm: Algorithm{Name: "de", CR: new(0.0)}, Seed: new(uint64(math.MaxUint64)),
 		Stop: Stop{Evaluations: 1e6, Time: 90 * time.Second, Stall: Stall{Time: 2 * time.Minute}, Target: new(0.0), Converged: new(true)},
 	}
 	utf16 := testkit.Must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(full))
@@ -137,7 +137,7 @@ func TestRefusals(t *testing.T) {
 		minimal + "algorithm: {name: es, mu: 9, lambda: 9}":           "less than lambda",
 		minimal + "algorithm: {name: es, selection: roulette}":        "comma or plus",
 		minimal + "algorithm: {name: ga, crossover: uniform, eta: 2}": "no effect",
-		minimal + "population: {size: 3}":                             "from 4 to 1024",
+		minimal + "population: {size: 3}":                             "from 4 to",
 		minimal + "migration: {every: 1s, generations: 5}":            "choose one",
 		minimal + "migration: {migrants: 17}":                         "half of a deme",
 		minimal + "let:\n  a:\n    - 1,5":                             ":6:7: \"1,5\" is not one number",
@@ -148,7 +148,7 @@ func TestRefusals(t *testing.T) {
 		"minimize: x\nvariables: {x: [0, .inf]}":                      "variables.x.max must be a finite number",
 		"minimize: x\nvariables: {my x: [0, 1]}":                      "no name",
 		"minimize: x\nvariables: {x: [0, 1e39]}\nprecision: float32":  "within ±1e+36",
-		"minimize: x\nvariables: {x: {min: 0, max: 1, count: 2000}}":  "from 1 to 1024",
+		"minimize: x\nvariables: {x: {min: 0, max: 1, count: 40000}}": "from 1 to 32768",
 		"fit: y ~ x\nvariables: {x: [0, 1]}":                          "needs a file",
 		"a: " + strings.Repeat("[", 100_000):                          "nested",
 		strings.Repeat("- ", 100_000):                                 "nested",

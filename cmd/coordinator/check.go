@@ -34,6 +34,9 @@ func checkCommand() *cobra.Command {
 			return err
 		}
 		if len(args) == 1 {
+			if err := p.FindProgram(); err != nil {
+				command.PrintErrln("note: only islands on other machines can run this:", err)
+			}
 			_, err := fmt.Fprint(command.OutOrStdout(), describe(p, run.Seed))
 			return err
 		}
@@ -47,7 +50,11 @@ func checkCommand() *cobra.Command {
 		for _, note := range p.Notes() {
 			command.PrintErrln("note:", note)
 		}
-		answer, table := p.At(values), tabwriter.NewWriter(command.OutOrStdout(), 0, 0, 2, ' ', 0)
+		answer, err := p.At(command.Context(), values)
+		if err != nil {
+			return err
+		}
+		table := tabwriter.NewWriter(command.OutOrStdout(), 0, 0, 2, ' ', 0)
 		fmt.Fprintln(table, p.Objective(answer.Fitness))
 		coordinator.WriteConstraints(table, answer.Constraints)
 		return table.Flush()

@@ -37,8 +37,8 @@ func benchCommand() *cobra.Command {
 		}
 		i := result.Islands[0]
 		_, err = fmt.Fprintf(command.OutOrStdout(),
-			"%s, %s: %.2f M evaluations/s, %.1f µs a generation of %d, start-up %.1f s, best %.6g\n",
-			i.Device, i.Precision, float64(i.Evaluations)/result.Seconds/1e6, result.Seconds/float64(i.Generations)*1e6,
+			"%s, %s, %s: %.2f M evaluations/s, %.1f µs a generation of %d, start-up %.1f s, best %.6g\n",
+			i.Device, i.Precision, i.Layout, float64(i.Evaluations)/result.Seconds/1e6, result.Seconds/float64(i.Generations)*1e6,
 			i.Evaluations/i.Generations, time.Since(start).Seconds()-result.Seconds, result.Objective)
 		return err
 	}

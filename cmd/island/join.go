@@ -37,6 +37,8 @@ func joinCommand() *cobra.Command {
 	slot := flags.Uint16("slot", 0, "the slot to take, from its holder if it has one (default: the lowest that is free)")
 	flags.StringVar(&c.Run, "run", "", "the run to join, where several with one token share a server")
 	flags.BoolVar(&c.Stay, "stay", false, "when a run ends, wait for the next at this address")
+	flags.BoolVar(&c.AllowCommand, "allow-command", false, "run the program that a run names as its objective, in this folder")
+	cores := flags.Uint16("cores", 0, "copies of such a program at once, unless the run says (default: one for each core)")
 	flags.DurationVar(&c.Patience, "patience", 5*time.Minute, "give a run up after this long without its coordinator")
 	gossipPort := cli.GossipPortFlag(flags)
 	probes := flags.String("http", "", "HOST:PORT for /healthz and /readyz (default: none)")
@@ -57,7 +59,7 @@ func joinCommand() *cobra.Command {
 		if c.Access.URL = args[0]; c.Local {
 			ctx, c.Access.URL = untilClosed(ctx, os.Stdin), os.Getenv(grid.URLVariable)
 		}
-		c.GossipPort = int(*gossipPort)
+		c.GossipPort, c.Cores = int(*gossipPort), int(*cores)
 		if c.Device, err = clgpu.Best(*device); err != nil {
 			return refuseUnmatched(err)
 		}

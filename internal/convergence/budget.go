@@ -25,6 +25,9 @@ func (t *Tracker) Allowance(slot int) int64 {
 		return i.granted
 	}
 	free, least := t.ungranted(), 16*i.Next
+	if t.problem.Run.Objective().Command != nil {
+		least = 4 * i.Next // A generation is long beside a report, and the budget small.
+	}
 	if t.Alone() {
 		least = 2 * Reserve(i.Progress)
 	}

@@ -11,7 +11,9 @@ import (
 const (
 	quietPatience   = 2   // before its restarts are heeded
 	settledPatience = 10  // if it has no restarts
-	flatPatience    = 200 // if it may be on a plateau with a narrow hole in it
+	longPatience    = 200 // if they show nothing, or it may be on a plateau with a narrow hole in it
+
+	longestFlat = 20_000 // generations, for a best that has never gained
 )
 
 // How many independent searches are enough. One in N that all miss a better
@@ -21,6 +23,7 @@ const (
 const (
 	leastSearches, mostSearches = 16, 400
 	affordableWork              = 3e11
+	ruinousWork                 = 100 * affordableWork // past which three will do
 	leastAgreeing               = 3
 	// exhausted multiplies all three, for a best that the searches do not confirm.
 	exhausted = 3
@@ -29,19 +32,25 @@ const (
 func converged(p *problem.Problem, reports []core.Report) bool {
 	patience := core.Patience(p.Bounds.Genes())
 	// stillFor holds if each best has stood for so long, and for a part of the time that it took to find.
-	stillFor := func(patiences func(core.Report) int64, part float64) bool {
+	stillFor := func(generations func(core.Report) int64, part float64) bool {
 		return len(reports) > 0 && !slices.ContainsFunc(reports, func(r core.Report) bool {
-			return r.Generation-r.Gained < max(patiences(r)*patience, int64(part*float64(r.Gained)))
+			return r.Generation-r.Gained < max(generations(r), int64(part*float64(r.Gained)))
 		})
 	}
-	if p.Restarts() && stillFor(func(core.Report) int64 { return quietPatience }, 0.25) && searchedEnough(p, reports) {
+	if p.Restarts() && stillFor(func(core.Report) int64 { return quietPatience * patience }, 0.25) && searchedEnough(p, reports) {
 		return true
 	}
 	return stillFor(func(r core.Report) int64 {
-		if p.Restarts() || r.Gained <= 1 {
-			return flatPatience
+		switch slow, flat := p.Run.Objective().Command != nil, r.Gained <= 1; {
+		case slow && !flat:
+			return patience
+		case !slow && flat:
+			return min(longPatience*patience, longestFlat)
+		case !slow && p.Restarts():
+			return longPatience * patience
+		default:
+			return settledPatience * patience
 		}
-		return settledPatience
 	}, 1)
 }
 
@@ -57,7 +66,7 @@ func searchedEnough(p *problem.Problem, reports []core.Report) bool {
 	case 10*tally.Agreeing >= 9*tally.Finished:
 		work *= 10
 	}
-	return searches >= mostSearches || searches >= leastSearches && work >= affordableWork
+	return searches >= mostSearches || searches >= leastSearches && work >= affordableWork || searches >= leastAgreeing && work >= ruinousWork
 }
 
 func tallyOf(reports []core.Report) core.Tally {

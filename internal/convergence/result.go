@@ -1,6 +1,8 @@
 package convergence
 
 import (
+	"cmp"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -55,17 +57,31 @@ func (t *Tracker) Result() spec.Result {
 		}
 		result.Islands, reports = append(result.Islands, t.islandResult(slot)), append(reports, i.Report)
 	}
+	if note := failuresOf(reports); note != "" {
+		result.Notes = append(result.Notes, note)
+	}
 	if tally := tallyOf(reports); p.Restarts() {
 		result.Restarts = &spec.Restarts{Finished: tally.Finished, Agreeing: tally.Agreeing}
 	}
 	return result
 }
 
+func failuresOf(reports []core.Report) (note string) {
+	var count int64
+	for _, r := range reports {
+		count, note = count+r.Failures, cmp.Or(note, r.Failure)
+	}
+	if count == 0 {
+		return ""
+	}
+	return fmt.Sprintf("the program gave no answer for %d point(s), such as: %s", count, note)
+}
+
 func (t *Tracker) islandResult(slot int) spec.IslandResult {
 	i := t.islands[slot]
 	entry := spec.IslandResult{
-		Slot: slot, State: i.state, Device: i.Device, Precision: spec.Precision(i.Precision),
-		Generations: i.Generation, Evaluations: i.Evaluations, Restarts: i.Restarts, Checkpoint: i.Saved,
+		Slot: slot, State: i.state, Device: i.Device, Precision: spec.Precision(i.Precision), Layout: i.Layout,
+		Generations: i.Generation, Evaluations: i.Evaluations, Restarts: i.Restarts, Failures: i.Failures, Checkpoint: i.Saved,
 		Sent: i.Sent, Received: i.Received, Dropped: i.Dropped,
 	}
 	if i.Fitness().Feasible() {

@@ -115,6 +115,7 @@ func merge(a, b core.Report) core.Report {
 		merged.Best = a.Best
 	}
 	merged.Evaluations, merged.Restarts, merged.Saved = max(a.Evaluations, b.Evaluations), max(a.Restarts, b.Restarts), max(a.Saved, b.Saved)
+	merged.Failures, merged.Failure, merged.Layout = max(a.Failures, b.Failures), cmp.Or(b.Failure, a.Failure), cmp.Or(b.Layout, a.Layout)
 	merged.Sent, merged.Received, merged.Dropped = max(a.Sent, b.Sent), max(a.Received, b.Received), max(a.Dropped, b.Dropped)
 	return merged
 }

@@ -82,6 +82,11 @@ func Run(ctx context.Context, c Config) (_ *spec.Result, err error) {
 	if s.plan, err = planIslands(ctx, c.Islands, c.Device); err != nil {
 		return nil, err
 	}
+	if len(s.plan.devices) > 0 {
+		if err := s.problem.FindProgram(); err != nil {
+			return nil, err
+		}
+	}
 	if s.out, err = lockFolder(c.Out, s.problem.Run.Name); err != nil {
 		return nil, err
 	}
@@ -213,7 +218,7 @@ func (s *session) conclude(ctx context.Context) (*spec.Result, error) {
 	var err error
 	switch {
 	case result.State == spec.Failed:
-		err = errors.New(result.Error)
+		err = s.roll.whyFailed()
 	case result.Stop == spec.StopInterrupted:
 		err = context.Cause(ctx)
 	case !result.Feasible:

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -61,10 +62,13 @@ func (d *display) opening(r spec.Result, p *plan, pageURL, joinCommand string, o
 	fmt.Fprintf(d.to, "status page  %s\nresults in   %s\nto join      %s=%s %s\n", pageURL, out.path, grid.TokenVariable, token, joinCommand)
 }
 
+var digits = regexp.MustCompile(`\d+| point\(s\).*`)
+
 func (d *display) progress(r spec.Result) {
 	for _, note := range r.Notes {
-		if !d.noted[note] {
-			d.noted[note] = true
+		// A note whose counts have moved on is the same note.
+		if kind := digits.ReplaceAllString(note[:min(len(note), 60)], ""); !d.noted[kind] {
+			d.noted[kind] = true
 			d.clear()
 			fmt.Fprintln(d.to, "note:", note)
 		}

@@ -81,6 +81,7 @@ func (f *fleet) live(slot int, d device, threads int) string {
 
 	command := exec.Command(f.program, append([]string{
 		"join", grid.Redact(f.access.URL), "--local", "--run", f.run, "--slot", strconv.Itoa(slot), "--device", strconv.Itoa(d.Index),
+		"--cores", strconv.Itoa(threads),
 	}, f.access.Flags()...)...)
 	command.Stdout, command.Stderr = log, log
 	// The last value of a name counts, so the user's own thread setting wins.

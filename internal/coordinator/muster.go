@@ -8,6 +8,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/skerry-ea/skerry/internal/cli"
 	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/grid"
 	"github.com/skerry-ea/skerry/spec"
@@ -19,8 +20,8 @@ const (
 	silenceIfAlive = time.Minute
 	// startUpLimit ends the wait for a compiler that will never finish.
 	startUpLimit = 10 * time.Minute
-	// leaders is how many good points a joining island starts from.
-	leaders = 8
+	// A joining island starts from so many good points, within so many genes in all.
+	leaders, leadersGenes = 8, 1 << 15
 )
 
 // reportEvery keeps the reports to about 500 a second, however many islands there are.
@@ -71,7 +72,7 @@ func (r *roll) admit(hello grid.Hello) (w grid.Welcome, err error) {
 			*h = holder{storedHolder: storedHolder{hello.Name, h.Epoch + 1, h.Local}, joined: r.clock, heard: r.clock}
 			r.setState(w.Slot, spec.Starting)
 			r.tracker.Replace(w.Slot)
-			w.Epoch, w.Leaders = h.Epoch, r.tracker.Leaders(leaders)
+			w.Epoch, w.Leaders = h.Epoch, r.tracker.Leaders(min(leaders, leadersGenes/r.problem.Bounds.Genes()))
 		}
 	})
 	return w, err
@@ -137,6 +138,10 @@ func (r *roll) observe(s grid.Status) {
 		r.notes[s.Slot] = fmt.Sprintf("island %d could not save its last checkpoint: %s", s.Slot, s.Unsaved)
 	}
 	switch {
+	case s.State == spec.Left && s.Error != "":
+		r.notes[s.Slot] = fmt.Sprintf("island %d %s", s.Slot, s.Error)
+	case s.State == spec.Failed && s.BadInput && r.holders[s.Slot].Local:
+		r.end(spec.Failed, "", cli.Refuse("%s", s.Error))
 	case s.State == spec.Failed:
 		r.failIsland(s.Slot, s.Error)
 	case s.Full:

@@ -43,10 +43,14 @@ func takeUp(out *folder, p *problem.Problem, seedGiven bool) (*state, error) {
 	return s, nil
 }
 
-// savedAnswer returns the values in the folder's result.json, if it has any.
-func savedAnswer(out *folder) []float64 {
+// savedAnswer returns the feasible point in the folder's result.json, if it has one.
+func savedAnswer(out *folder, p *problem.Problem) *core.Individual {
 	result, _ := ReadResult(out.path) // There may be none.
-	return result.Variables.Numbers()
+	genes, err := p.Encode(result.Variables.Numbers())
+	if err != nil || !result.Feasible {
+		return nil
+	}
+	return new(p.Rescore(core.Individual{Genes: genes, Fitness: core.Fitness{Cost: p.Sign * result.Objective}}))
 }
 
 // resumeCommand is the command that was typed, with its folder and without its passwords.

@@ -39,7 +39,7 @@ type roll struct {
 	state     spec.State
 	stop      spec.StopReason
 	failure   error
-	notes     map[int]string // on islands that failed, or cannot checkpoint
+	notes     map[int]string // on islands that failed, declined, or cannot checkpoint
 	clock     time.Time      // up to which the tracker has been told the time
 	evolving  time.Time      // up to which some island is taken to be; only that time counts
 	reviewed  time.Time
@@ -64,8 +64,8 @@ func newRoll(p *problem.Problem, s *state, islands int, c Config, out *folder, l
 		stored: *s, rejected: func() int64 { return 0 }, tracker: convergence.Resume(p, s.Tracker),
 		holders: map[int]*holder{}, state: spec.Waiting, notes: map[int]string{}, reviewed: now,
 	}
-	if genes, err := p.Encode(savedAnswer(out)); s.fellBack && err == nil {
-		r.tracker.Offer(p.Score(genes))
+	if saved := savedAnswer(out, p); s.fellBack && saved != nil {
+		r.tracker.Offer(*saved)
 	}
 	for slot, h := range s.Holders {
 		r.holders[slot] = &holder{storedHolder: storedHolder{Name: h.Name, Epoch: h.Epoch}, joined: now, heard: now}
@@ -140,6 +140,11 @@ func (r *roll) polish() {
 		answer := conclusion()
 		r.update(func() { r.tracker.Conclude(answer) })
 	}
+}
+
+func (r *roll) whyFailed() (err error) {
+	r.update(func() { err = r.failure })
+	return err
 }
 
 func (r *roll) interrupt()     { r.update(func() { r.end(spec.Finished, spec.StopInterrupted, nil) }) }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -24,8 +25,8 @@ func Summary(r *spec.Result) string {
 	}
 	_ = table.Flush() // A builder takes anything.
 	if r.Stop != "" {
-		fmt.Fprintf(&text, "stopped: %s, after %s evaluations in %.2f s on %d island(s), with seed %d\n",
-			r.Stop, humanize.Comma(r.Evaluations), r.Seconds, len(r.Islands), r.Seed)
+		fmt.Fprintf(&text, "stopped: %s, after %s evaluations in %.2f s on %d island(s)%s, with seed %d\n",
+			r.Stop, humanize.Comma(r.Evaluations), r.Seconds, len(r.Islands), layoutsOf(r), r.Seed)
 	}
 	switch {
 	case r.Restarts == nil || r.Variables == nil:
@@ -38,6 +39,19 @@ func Summary(r *spec.Result) string {
 		fmt.Fprintf(&text, "note: %s\n", note)
 	}
 	return text.String()
+}
+
+func layoutsOf(r *spec.Result) string {
+	var layouts []string
+	for _, island := range r.Islands {
+		if island.Layout != "" && !slices.Contains(layouts, island.Layout) {
+			layouts = append(layouts, island.Layout)
+		}
+	}
+	if layouts == nil {
+		return ""
+	}
+	return " in the " + strings.Join(layouts, " and the ") + " layout"
 }
 
 func writePoint(to io.Writer, r *spec.Result) {

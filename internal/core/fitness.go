@@ -72,17 +72,6 @@ type Individual struct {
 	Fitness
 }
 
-// The largest size of a gene in each precision. Operators add up a few
-// differences of genes, which must not overflow.
-const (
-	MaxGene64 = 1e300
-	MaxGene32 = 1e36
-)
-
-// MaxFullCovariance is the most genes for which CMA-ES learns a full matrix,
-// whose size, and whose time to learn, grow with their square.
-const MaxFullCovariance = 128
-
 // Bounds is the box that genes stay in.
 type Bounds struct{ Lower, Upper []float64 }
 

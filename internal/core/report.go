@@ -6,11 +6,16 @@ type Report struct {
 	Progress
 	Device    string `json:"device"`
 	Precision string `json:"precision"`
+	Layout    string `json:"layout,omitempty"`
 
 	Best   *Individual `json:"best,omitempty"` // scored on the host; nil until one is finite
 	Gained int64       `json:"gained"`         // the generation at which Best last gained
 	Saved  int64       `json:"saved"`          // the generation of the newest checkpoint
 	Tally  Tally       `json:"tally"`
+
+	// Evaluations in which a program gave no answer, and why the last did not.
+	Failures int64  `json:"failures,omitempty"`
+	Failure  string `json:"failure,omitempty"`
 
 	// Migrants to and from other islands.
 	Sent     int64 `json:"sent"`

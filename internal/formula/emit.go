@@ -4,7 +4,6 @@ import (
 	_ "embed"
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -14,14 +13,14 @@ var support string
 
 // OpenCL returns source that, after clgpu's prelude, defines
 //
-//	void name(const vreal *x, global const real *data, vreal *values)
+//	void name(GENE_SPACE const vreal *x, global const real *data, const crew *crew, vreal *values)
 //
 // with constants of the given size in bits. Nothing that a user typed is in it
 // except as a number.
 func (p *Program) OpenCL(name string, bits int) string {
 	e := emitter{Program: p, bits: bits}
 	e.text.WriteString(support)
-	e.line("\nINLINE void %s(const vreal *x, global const real *data, vreal *values) {", name)
+	e.line("\nINLINE void %s(GENE_SPACE const vreal *x, global const real *data, const crew *crew, vreal *values) {", name)
 	e.block(func() {
 		e.instructions(p.body)
 		for i, register := range p.results {
@@ -158,68 +157,4 @@ func (e *emitter) inside(index, length int) string {
 		t = vectorType
 	}
 	return fmt.Sprintf("INSIDE(%s, %s)", e.as(t, index), e.as(t, length))
-}
-
-func (e *emitter) fold(ins *instruction) {
-	t := typeOf(ins.node)
-	e.line("%s t%d = %s;", t, ins.out, e.literal(ins.folding.empty))
-	if ins.folding.startsFromFirst() {
-		e.line("%s started%d = 0;", t, ins.out)
-	}
-	e.loop(ins, ins.nests)
-}
-
-func (e *emitter) loop(ins *instruction, nests []nest) {
-	n := nests[0]
-	goesOn := fmt.Sprintf("t%d < %s", n.counter, e.as(wholeType, n.to))
-	if n.step < 0 {
-		goesOn = fmt.Sprintf("t%d > %s", n.counter, e.as(wholeType, n.to))
-	}
-	for _, end := range []int{n.from, n.to} {
-		if !e.nodes[end].whole {
-			goesOn = fmt.Sprintf("RANGE_END(%s) && %s", e.as(scalarType, end), goesOn)
-		}
-	}
-	if len(nests) == 1 && e.unrolls(n) {
-		e.line("UNROLL_ON_GPU")
-	}
-	e.line("for (int t%[1]d = %[2]s; %[3]s; t%[1]d += %[4]d) {", n.counter, e.as(wholeType, n.from), goesOn, int(n.step))
-	e.block(func() {
-		e.instructions(n.body)
-		if len(nests) > 1 {
-			e.loop(ins, nests[1:])
-		} else {
-			e.accumulate(ins, n.filter)
-		}
-	})
-}
-
-// unrolls picks the short innermost loops over genes. Unrolled, they let a GPU
-// keep the genes in registers.
-func (e *emitter) unrolls(n nest) bool {
-	from, knowFrom := e.nodes[n.from].constant()
-	to, knowTo := e.nodes[n.to].constant()
-	has := func(k kind) bool {
-		return slices.ContainsFunc(n.body, func(ins instruction) bool { return ins.kind == k })
-	}
-	return knowFrom && knowTo && has(geneNode) && !has(foldNode) && trips(from, to, n.step)*len(n.body) <= 512
-}
-
-func (e *emitter) accumulate(ins *instruction, filter int) {
-	t, total := typeOf(ins.node), fmt.Sprintf("t%d", ins.out)
-	assign := func(to, value string) {
-		if always, known := e.nodes[filter].constant(); !known || always == 0 {
-			value = fmt.Sprintf("%s ? (%s) : %s", e.holds(filter), value, to)
-		}
-		e.line("%s = %s;", to, value)
-	}
-	term := e.as(t, ins.in[0])
-	next := applied(ins.folding.step, t, total, term)
-	if !ins.folding.startsFromFirst() {
-		assign(total, next)
-		return
-	}
-	started := fmt.Sprintf("started%d", ins.out)
-	assign(total, fmt.Sprintf("%s != (%s)0 ? (%s) : %s", started, t, next, term))
-	assign(started, "("+t+")1")
 }

@@ -6,7 +6,7 @@
 // of arithmetic and loops (bind.go, call.go, array.go, graph.go). Its values
 // (value.go, comparison.go) are put in order as a Program (program.go), rehearsed once to find stray indices
 // and count its work (rehearse.go), and then evaluated in Go or emitted as
-// OpenCL C (emit.go). Both take each operation from one table (ops.go).
+// OpenCL C (emit.go, emit_fold.go). Both take each operation from one table (ops.go).
 package formula
 
 import (
@@ -16,11 +16,13 @@ import (
 
 // Limits, each far above what a person types.
 const (
-	maxDepth      = 200         // brackets and signs inside one another
-	maxNodes      = 50_000      // operations, once functions are written out
-	maxExpansions = 3_000_000   // pieces of syntax visited on the way there
-	maxSteps      = 200_000_000 // operations in one evaluation
-	maxWhole      = 1 << 30     // the ends of a range, and integer arithmetic on the device
+	maxDepth      = 200        // brackets and signs inside one another
+	maxNodes      = 50_000     // operations, once functions are written out
+	maxExpansions = 3_000_000  // pieces of syntax visited on the way there
+	maxSteps      = 60_000_000 // operations that a rehearsal goes through one by one
+	maxWork       = 5e8        // additions, or their like, in one evaluation
+	maxWorkEach   = 2000       // or so many for each number of the data, if that is more
+	maxWhole      = 1 << 30    // the ends of a range, and integer arithmetic on the device
 )
 
 // Error is a fault at a place in a formula.
@@ -121,6 +123,9 @@ type Use struct {
 	Called bool
 	place
 }
+
+// UseAt is a name that is used at the start of key's value.
+func UseAt(key, name string) Use { return Use{Name: name, place: place{key: key}} }
 
 // Uses lists the names that f takes from outside itself, once for each use.
 func (f *Formula) Uses() []Use {

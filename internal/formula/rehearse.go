@@ -12,7 +12,7 @@ import (
 // "x[i+1] if i < 3 else 0" is accepted, and "x[i+1]" alone is refused.
 type rehearsal struct {
 	machine
-	nodes  []*node
+	*Program
 	taints []func() // each fails with its reason
 	steps  *int
 	work   float64
@@ -23,7 +23,7 @@ type rehearsal struct {
 func (p *Program) rehearse(steps *int) float64 {
 	h := rehearsal{
 		machine: machine{r: slices.Clone(p.registers), data: p.data},
-		nodes:   p.nodes, taints: make([]func(), len(p.nodes)), steps: steps,
+		Program: p, taints: make([]func(), len(p.nodes)), steps: steps,
 	}
 	h.run(p.body)
 	for _, register := range p.results {
@@ -105,8 +105,11 @@ func (h *rehearsal) loop(ins *instruction, nests []nest, wanted bool, total *acc
 		}
 	}
 	count := trips(h.r[n.from], h.r[n.to], n.step)
-	if float64(*h.steps)+float64(count)*h.leastSteps(nests) > maxSteps {
-		n.place.fail("one evaluation takes more than %d operations", maxSteps)
+	all, before := count, h.work
+	if count > 100 && ins.varying && h.isUniform(nests) && !slices.ContainsFunc(h.taints, func(fail func()) bool { return fail != nil }) {
+		count = min(1, count) // One trip shows what all do.
+	} else if float64(*h.steps)+float64(count)*h.leastSteps(nests) > maxSteps {
+		n.place.fail("checking the indices and constants of this loop takes more than %d operations", maxSteps)
 	}
 	*h.steps += count * (1 + len(n.body))
 	h.work += float64(count)
@@ -122,6 +125,24 @@ func (h *rehearsal) loop(ins *instruction, nests []nest, wanted bool, total *acc
 			total.add(h.r[ins.in[0]])
 		}
 	}
+	h.work += (h.work - before) * float64(all-count)
+	if limit := max(maxWork, maxWorkEach*float64(len(h.machine.data))); h.work > limit {
+		n.place.fail("one evaluation takes more than %.3g operations", limit)
+	}
+}
+
+// isUniform reports whether loops have no index to check, and the same inner
+// lengths on every trip.
+func (h *rehearsal) isUniform(nests []nest) bool {
+	for i, n := range nests {
+		if i > 0 && h.length(n) == 0 || slices.ContainsFunc(n.body, func(ins instruction) bool {
+			return ins.kind == guardNode && h.known(ins.in[0]) ||
+				ins.kind == foldNode && (!ins.varying || h.length(ins.nests[0]) == 0 || !h.isUniform(ins.nests))
+		}) {
+			return false
+		}
+	}
+	return true
 }
 
 // leastSteps is a lower bound on one trip round nests[0], so that vast loops
@@ -129,8 +150,8 @@ func (h *rehearsal) loop(ins *instruction, nests []nest, wanted bool, total *acc
 func (h *rehearsal) leastSteps(nests []nest) float64 {
 	steps := float64(1 + len(nests[0].body))
 	inner := func(nests []nest) {
-		if len(nests) > 0 && h.nodes[nests[0].from].kind == constantNode && h.nodes[nests[0].to].kind == constantNode {
-			steps += float64(trips(h.r[nests[0].from], h.r[nests[0].to], nests[0].step)) * h.leastSteps(nests)
+		if len(nests) > 0 && !h.isUniform(nests) {
+			steps += float64(h.length(nests[0])) * h.leastSteps(nests)
 		}
 	}
 	inner(nests[1:])

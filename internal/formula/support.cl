@@ -16,7 +16,7 @@
 
 // Each lane reads its own element. The offsets are already inside the array;
 // the clamp holds even if float32 has rounded one.
-INLINE vreal genes_at(const vreal *x, vreal offsets) {
+INLINE vreal genes_at(GENE_SPACE const vreal *x, vreal offsets) {
   real at[LANES], found[LANES], gene[LANES];
   STORE(offsets, at);
   for (int lane = 0; lane < LANES; lane++) {
@@ -24,6 +24,14 @@ INLINE vreal genes_at(const vreal *x, vreal offsets) {
     found[lane] = gene[lane];
   }
   return LOAD(found);
+}
+
+// carry moves the part of a long sum into its total, and keeps what rounding
+// loses for the next time (Kahan, 1965).
+INLINE void carry(vreal *part, vreal *total, vreal *lost) {
+  const vreal term = *part - *lost, sum = *total + term;
+  *lost = fabs(sum) < (real)INFINITY ? (sum - *total) - term : (vreal)0;
+  *total = sum, *part = 0;
 }
 
 INLINE vreal data_at(global const real *data, int length, vreal offsets) {

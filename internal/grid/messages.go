@@ -51,13 +51,14 @@ type Status struct {
 	Epoch  int64  `json:"epoch"`
 	Serial int64  `json:"serial"` // counts the island's statuses
 
-	State   spec.State  `json:"state"`
-	Idle    bool        `json:"idle,omitempty"`    // its orders leave it nothing to do
-	Error   string      `json:"error,omitempty"`   // why it failed
-	Unsaved string      `json:"unsaved,omitempty"` // why its last checkpoint failed
-	Full    bool        `json:"full,omitempty"`    // and that the store has no room for it
-	Flushed int64       `json:"flushed,omitempty"` // the last coordinator whose Flush it has met
-	Report  core.Report `json:"report"`
+	State    spec.State  `json:"state"`
+	Idle     bool        `json:"idle,omitempty"`      // its orders leave it nothing to do
+	Error    string      `json:"error,omitempty"`     // why it failed, or declined the run
+	BadInput bool        `json:"bad_input,omitempty"` // and that the fault is in what the user wrote
+	Unsaved  string      `json:"unsaved,omitempty"`   // why its last checkpoint failed
+	Full     bool        `json:"full,omitempty"`      // and that the store has no room for it
+	Flushed  int64       `json:"flushed,omitempty"`   // the last coordinator whose Flush it has met
+	Report   core.Report `json:"report"`
 }
 
 // Orders are the coordinator's answer to a Status.
@@ -79,7 +80,7 @@ type Orders struct {
 // On the wire a message is a format byte, an HMAC of the rest, and JSON.
 const (
 	messageFormat   = 1
-	maxMessageBytes = 512 << 10
+	maxMessageBytes = 1000 << 10
 )
 
 // sealer signs and checks the messages of one kind. The kind is part of the

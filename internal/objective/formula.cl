@@ -1,13 +1,28 @@
 
-// A formula as an objective. SIGN is -1 to maximise it.
-INLINE fitness objective(const vreal *genes, global const real *data) {
+INLINE real lane_of(vreal value, int lane) {
+  real lanes[LANES];
+  STORE(value, lanes);
+  return lanes[lane];
+}
+
+// SIGN is -1 to maximise. The formula gives the objective and the violation;
+// where the user has written the objective in OpenCL C, only the violation.
+INLINE fitness objective(GENE_SPACE const vreal *genes, global const real *data, const crew *c) {
+#if CODED
+  decode(genes, data, c->values);
+  CREW_BARRIER();
+  genes = c->values;
+#endif
   vreal results[2];
-#ifdef CODED
-  vreal values[GENES];
-  decode(genes, data, values);
-  formula(values, data, results);
-#else
-  formula(genes, data, results);
+  formula(genes, data, c, results);
+#ifdef USER_DATA
+  real costs[LANES];
+  _Pragma("nounroll") for (int lane = 0; lane < LANES; lane++) {
+    real values[GENES];
+    for (int j = 0; j < GENES; j++) values[j] = lane_of(genes[j], lane);
+    costs[lane] = skerry_cost(values, data + USER_DATA);
+  }
+  results[0] = LOAD(costs);
 #endif
   return judge(results[1], (real)SIGN * results[0]);
 }

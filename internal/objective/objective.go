@@ -10,17 +10,21 @@ import (
 	"github.com/skerry-ea/skerry/internal/problem"
 )
 
-// Evaluator is an objective that an engine fuses into its kernels.
+// Evaluator is an objective that an engine fuses into its kernels, or has the host score.
 type Evaluator struct {
-	// Source is OpenCL C that, after clgpu's prelude and a definition of GENES, defines
+	Host *Host // nil unless it does
+
+	// Source is OpenCL C that, after clgpu's prelude and definitions of GENES and CODED, defines
 	//
-	//	fitness objective(const vreal *genes, global const real *data)
-	Source string
+	//	fitness objective(GENE_SPACE const vreal *genes, global const real *data, const crew *)
+	Source  string
+	Preface string      // what must come before the prelude
+	Data    [][]float64 // what data points to, in parts
 
-	Data []float64 // what data points to
-	Work float64   // the cost of one evaluation, roughly, in additions
-
-	Constrained bool // a finite violation can be other than 0
+	Work        float64 // the cost of one evaluation, roughly, in additions
+	Breadth     int     // the longest loop that a crew can share
+	Coded       bool    // it needs the crew's room for values
+	Constrained bool    // a finite violation can be other than 0
 }
 
 var (
@@ -30,31 +34,47 @@ var (
 	codingSource string
 )
 
-// For returns the evaluator of a problem, for reals of the given size in bits.
+// For returns the evaluator of a problem that runs on the device, for reals of
+// the given size in bits.
 func For(p *problem.Problem, bits int) Evaluator {
 	program := p.OnDevice(bits)
-	e := Evaluator{Source: fmt.Sprintf("#define SIGN (%v)\n", p.Sign), Data: program.Data(), Work: program.Work(), Constrained: len(p.Run.SubjectTo) > 0}
-	if slices.ContainsFunc(p.Codings, func(c problem.Coding) bool { return !c.Plain() }) {
+	e := Evaluator{
+		Source: fmt.Sprintf("#define SIGN (%v)\n", p.Sign), Data: [][]float64{program.Data()},
+		Work: p.Work(), Breadth: program.Breadth(), Constrained: len(p.Run.SubjectTo) > 0,
+		Coded: slices.ContainsFunc(p.Codings, func(c problem.Coding) bool { return !c.Plain() }),
+	}
+	if e.Coded {
 		e.addDecoder(p)
+	}
+	if p.Run.Objective().OpenCL != "" {
+		e.addUserCode(p, bits)
 	}
 	e.Source += program.OpenCL("formula", bits) + formulaSource
 	return e
 }
 
+// addData returns where the numbers will start.
+func (e *Evaluator) addData(numbers ...[]float64) (at int) {
+	for _, part := range e.Data {
+		at += len(part)
+	}
+	e.Data = append(e.Data, numbers...)
+	return at
+}
+
 // addDecoder defines decode, which turns genes into values.
 func (e *Evaluator) addDecoder(p *problem.Problem) {
-	e.Source += "#define CODED\n" + codingSource + "INLINE void decode(const vreal *genes, global const real *data, vreal *values) {\n"
-	e.Data = slices.Clip(e.Data)
+	e.Source += codingSource + "INLINE void decode(GENE_SPACE const vreal *genes, global const real *data, GENE_SPACE vreal *values) {\n"
 	first := 0
 	for _, v := range p.Run.Variables {
 		c := p.Codings[first]
-		e.Source += fmt.Sprintf("  for (int j = %d; j < %d; j++) values[j] = decode_%s(genes[j], data + %d);\n", first, first+v.Genes(), kindOf(c), len(e.Data))
 		lower, upper := c.Box()
-		e.Data = append(append(e.Data, c.Min, c.Max, lower, upper, c.Levels, c.Base, c.Stride, c.Divisor), c.Choices...)
-		e.Work += float64(15 * v.Genes())
+		at := e.addData(append([]float64{c.Min, c.Max, lower, upper, c.Levels, c.Base, c.Stride, c.Divisor}, c.Choices...))
+		e.Source += fmt.Sprintf("  FOR_MY_SHARE(j, %d, 1, %d) values[j] = decode_%s(genes[j], data + %d);\n", first, v.Genes(), kindOf(c), at)
 		first += v.Genes()
 	}
 	e.Source += "}\n"
+	e.Work += float64(15 * first)
 }
 
 func kindOf(c problem.Coding) string {

@@ -41,7 +41,7 @@ func agree(t *testing.T, dialect clgpu.Dialect, formulas []string, points [][]fl
 	for i, text := range formulas {
 		p := testkit.Must(problemOf(text))
 		source += p.OnDevice(dialect.Bits).OpenCL(fmt.Sprint("f", i), dialect.Bits)
-		calls += fmt.Sprintf("f%d(x, data + %d, values); STORE(values[0], out + %d * POINTS + at);\n", i, len(data), i)
+		calls += fmt.Sprintf("f%d(x, data + %d, 0, values); STORE(values[0], out + %d * POINTS + at);\n", i, len(data), i)
 		problems, data = append(problems, p), append(data, p.OnDevice(dialect.Bits).Data()...)
 	}
 	source += `kernel void test(global const real *points, global const real *data, global real *out) {

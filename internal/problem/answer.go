@@ -1,10 +1,12 @@
 package problem
 
 import (
+	"context"
 	"math"
 	"slices"
 
 	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/simulator"
 	"github.com/skerry-ea/skerry/spec"
 )
 
@@ -19,9 +21,26 @@ type Answer struct {
 	onBounds []int
 }
 
-// At describes values as they are.
-func (p *Problem) At(values []float64) *Answer {
-	return &Answer{Values: values, Fitness: p.fitness(values), Constraints: p.standings(values)}
+// At describes values as they are. If the objective is a program, it runs it once.
+func (p *Problem) At(ctx context.Context, values []float64) (*Answer, error) {
+	a := &Answer{Values: values, Fitness: p.fitness(values), Constraints: p.standings(values)}
+	if !p.Opaque() {
+		return a, nil
+	}
+	if p.Run.Objective().Command == nil {
+		return nil, p.Run.ErrorAt(p.Run.ObjectiveKey(), 0, "OpenCL C needs a device; to try a point, fix each variable there and run it")
+	}
+	if err := p.FindProgram(); err != nil {
+		return nil, err
+	}
+	pool, err := simulator.Open(p.Simulator())
+	if err != nil {
+		return nil, err
+	}
+	defer pool.Close()
+	reply, err := pool.Evaluate(ctx, p.Values(values))
+	a.Fitness = p.Judge(values, reply)
+	return a, err
 }
 
 // Describe is the answer so far, given the best individual.
@@ -31,9 +50,15 @@ func (p *Problem) Describe(best core.Individual) *Answer {
 }
 
 // Conclude is the answer of a run that has finished: never worse than its best
-// individual, and the same each time.
+// individual or its start, and the same each time.
 func (p *Problem) Conclude(best core.Individual) *Answer {
 	a := p.Describe(p.Repair(best))
+	if p.Start != nil && !p.Opaque() && p.fitness(p.startValues()).Better(a.Fitness) {
+		a.Values, a.Fitness = p.startValues(), p.fitness(p.startValues())
+	}
+	if p.Opaque() && !a.Feasible() && !slices.ContainsFunc(a.Constraints, func(c spec.Constraint) bool { return !c.Satisfied }) {
+		a.note("the program's own constraints are broken by %.4g in all", a.Violation)
+	}
 	if a.Feasible() {
 		if p.fit != nil {
 			p.polish(a)
@@ -61,7 +86,10 @@ func (p *Problem) settleOnBounds(a *Answer) {
 			bound = c.Max
 		}
 		on := a.Values[j] == bound || c.Levels > 0 && a.Values[j] == c.level(c.Levels-1)
-		if !on && c.Continuous() && math.Abs(a.Values[j]-bound) <= 1e-6*(c.Max-c.Min) && work < polishWork {
+		away := math.Abs(a.Values[j]-bound) / (c.Max - c.Min)
+		if p.Opaque() {
+			on = on || !c.Log && away <= 1e-9
+		} else if !on && c.Continuous() && away <= 1e-6 && work < polishWork {
 			values := slices.Clone(a.Values)
 			values[j], work = bound, work+p.Work()
 			there := p.fitness(values)

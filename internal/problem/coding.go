@@ -168,6 +168,18 @@ func (p *Problem) code() error {
 	return nil
 }
 
+// startValues are the values of Start, exactly as they were given.
+func (p *Problem) startValues() []float64 {
+	values, first := p.Decode(p.Start), 0
+	for _, v := range p.Run.Variables {
+		for i := 0; i < v.Genes() && len(v.Start) > 0 && p.Codings[first].Continuous(); i++ {
+			values[first+i] = v.Start[i%len(v.Start)]
+		}
+		first += v.Genes()
+	}
+	return values
+}
+
 // Levels gives, for each gene, the number of values that it counts through in
 // steps of 1, or 0.
 func (p *Problem) Levels() []float64 {

@@ -1,9 +1,13 @@
 package problem
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/formula"
 	"github.com/skerry-ea/skerry/spec"
 )
@@ -14,13 +18,14 @@ import (
 // float32 device lets through, the host must repair.
 type judge struct {
 	rounding  float64 // as a part of the size of the two sides
+	exactness float64 // the same for an equality, where that is more than its tolerance
 	tolerance float64 // the part of an equality's tolerance that may be used
 }
 
 var (
-	host     = judge{5e-11, 1}
-	device64 = judge{1e-12, 1 - 1e-5}
-	device32 = judge{2e-7, 1 - 1e-5}
+	host     = judge{5e-11, 4e-15, 1}
+	device64 = judge{1e-12, 1e-15, 1 - 1e-5}
+	device32 = judge{2e-7, 2e-7, 1 - 1e-5}
 
 	judges = []judge{host, device64, device32}
 )
@@ -28,11 +33,11 @@ var (
 // excess is above zero where a link is broken. Beside "<= 0" the size is that
 // of the terms, but at most 1.
 func (j judge) excess(s *formula.Scope, l formula.Link, tolerance float64) formula.Value {
-	allowed := s.Derive("d * max(abs(a), abs(b), min(1, c))", l.Low, l.High, l.Largest, s.Number(j.rounding))
+	size := s.Derive("max(abs(a), abs(b), min(1, c))", l.Low, l.High, l.Largest)
 	if l.Equal {
-		return s.Derive("abs(a - b) - max(c, d)", l.Low, l.High, allowed, s.Number(j.tolerance*tolerance))
+		return s.Derive("abs(a - b) - max(c*d, e)", l.Low, l.High, size, s.Number(j.exactness), s.Number(j.tolerance*tolerance))
 	}
-	return s.Derive("a - b - c", l.Low, l.High, allowed)
+	return s.Derive("a - b - c*d", l.Low, l.High, size, s.Number(j.rounding))
 }
 
 // constraint is an entry of subject_to, with series for each of its links.
@@ -42,9 +47,12 @@ type constraint struct {
 }
 
 // bindConstraints returns the violation for each judge: the sum of the
-// excesses, which is not finite if one of them is not.
+// excesses, which is not finite if one of them is not. So that one in pascals
+// does not swamp one in metres, each is first brought to within a factor of four
+// of the first one's size.
 func (p *Problem) bindConstraints(s *formula.Scope, comparisons []*formula.Comparison) (map[judge]formula.Value, error) {
 	violations := map[judge]formula.Value{host: s.Number(0), device64: s.Number(0), device32: s.Number(0)}
+	unit := 0.0
 	for i, comparison := range comparisons {
 		c, tolerance := constraint{text: p.Run.SubjectTo[i]}, *p.Run.Tolerance
 		links, err := s.BindComparison(comparison)
@@ -52,8 +60,14 @@ func (p *Problem) bindConstraints(s *formula.Scope, comparisons []*formula.Compa
 			return nil, err
 		}
 		for _, l := range links {
+			size, err := p.typicalSize(s, s.Derive("a - b", l.Low, l.High))
+			if err != nil {
+				return nil, err
+			}
+			unit = cmp.Or(unit, size)
+			scale := s.Number(math.Ldexp(1, 4*int(math.Round((math.Log2(unit)-math.Log2(size))/4))))
 			for _, j := range judges {
-				violations[j] = s.Derive("a + b", violations[j], s.Sum(s.Derive("a if a > 0 else 0*a", j.excess(s, l, tolerance))))
+				violations[j] = s.Derive("a + b*c", violations[j], s.Sum(s.Derive("a if a > 0 else 0*a", j.excess(s, l, tolerance))), scale)
 			}
 			slack := s.Derive("b - a", l.Low, l.High)
 			if l.Equal {
@@ -66,6 +80,29 @@ func (p *Problem) bindConstraints(s *formula.Scope, comparisons []*formula.Compa
 		p.constraints = append(p.constraints, c)
 	}
 	return violations, nil
+}
+
+// typicalSize is the median size of a value over some fixed points of the box, or 1.
+func (p *Problem) typicalSize(s *formula.Scope, v formula.Value) (float64, error) {
+	program, err := s.Program(s.Sum(s.Derive("abs(a)", v)))
+	if err != nil {
+		return 0, err
+	}
+	var sizes []float64
+	series, genes := s.Series(v), make([]float64, len(p.Codings))
+	for point := range int(min(15, 1+1e8/(program.Work()*float64(len(p.Run.SubjectTo))))) {
+		for j, lower := range p.Bounds.Lower {
+			genes[j] = lower + (p.Bounds.Upper[j]-lower)*float64(core.Stream{}.Draw(j, int64(point), 0)[0])/(1<<32)
+		}
+		numbers := series.All(p.Decode(genes))
+		if size := floats.Norm(numbers, 1) / float64(len(numbers)); 1e-100 < size && size < 1e100 {
+			sizes = append(sizes, size)
+		}
+	}
+	if slices.Sort(sizes); len(sizes) == 0 {
+		return 1, nil
+	}
+	return sizes[len(sizes)/2], nil
 }
 
 func allOf(series []formula.Series, values []float64) (numbers []float64) {

@@ -22,7 +22,7 @@ func TestSlackAndViolation(t *testing.T) {
 		"1e-20*x[1] <= 1e-20":                      {-1e-20, 1e-20},
 		"x[0] <= 2 and sum(c for c in x) <= 7 + 0": {0, 0},
 	} {
-		a := testkit.Must(load(t, triple+constraint)).At([]float64{1, 2, 4})
+		a := testkit.Must(testkit.Must(load(t, triple+constraint)).At(t.Context(), []float64{1, 2, 4}))
 		if c := a.Constraints[0]; math.Abs(c.Slack-want[0]) > 1e-15 || !testkit.Near(a.Violation, want[1], 1e-9) || c.Satisfied != (want[1] == 0) {
 			t.Errorf("%s: %+v", constraint, a)
 		}
@@ -31,7 +31,7 @@ func TestSlackAndViolation(t *testing.T) {
 
 func TestAConstraintThatIsNotFiniteLoses(t *testing.T) {
 	for _, constraint := range []string{"sqrt(-x[0]) <= 1", "log(x[0] - 1) <= 0", "0 <= 1/(x[0] - 1)", "sqrt(-x[0]) == 0"} {
-		if a := testkit.Must(load(t, triple+constraint)).At([]float64{1, 2, 4}); a.Finite() || a.Constraints[0].Satisfied {
+		if a := testkit.Must(testkit.Must(load(t, triple+constraint)).At(t.Context(), []float64{1, 2, 4})); a.Finite() || a.Constraints[0].Satisfied {
 			t.Errorf("%s: %+v", constraint, a)
 		}
 	}
@@ -42,5 +42,19 @@ func TestRepairFindsTheNearestFeasiblePoint(t *testing.T) {
 	repaired := p.Repair(p.Score([]float64{3.003, 4.004, 3.002}))
 	if !repaired.Feasible() || math.Abs(repaired.Genes[0]-3) > 0.003 || math.Abs(repaired.Genes[2]-3) > 0.003 {
 		t.Errorf("%+v", repaired)
+	}
+}
+
+func TestUnitsDoNotLetOneConstraintSwampAnother(t *testing.T) {
+	p := testkit.Must(load(t, triple+"1e9*x[0] <= 0\n  - 1e-9*x[1] <= 0"))
+	if ratio := p.Score([]float64{1, 0, 0}).Violation / p.Score([]float64{0, 1, 0}).Violation; ratio < 0.1 || ratio > 10 {
+		t.Errorf("the ratio of the violations is %v", ratio)
+	}
+}
+
+func TestTheAnswerIsNeverWorseThanTheStart(t *testing.T) {
+	p := testkit.Must(load(t, "variables: {x: {min: 1e-9, max: 1, scale: log, start: 0.001}}\nminimize: x != 0.001"))
+	if a := p.Conclude(p.Score([]float64{-1})); a.Cost != 0 || a.Values[0] != 0.001 {
+		t.Errorf("%+v", a)
 	}
 }

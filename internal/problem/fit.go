@@ -2,6 +2,7 @@ package problem
 
 import (
 	"fmt"
+	"iter"
 	"math"
 	"slices"
 
@@ -75,6 +76,12 @@ func (p *Problem) blocks(yield func(from, to int) bool) {
 	}
 }
 
+// someBlocks yields about 32 of them, evenly spread.
+func (p *Problem) someBlocks(yield func(from, to int) bool) {
+	every := max(1, p.Data.Rows()/blockRows/32)
+	p.blocks(func(from, to int) bool { return from/blockRows%every != 0 || yield(from, to) })
+}
+
 // moments are weighted sums over the rows that have a weight.
 type moments struct {
 	rows          int
@@ -83,8 +90,8 @@ type moments struct {
 }
 
 // momentsOf follows West (1979), whose sums do not cancel.
-func (p *Problem) momentsOf(series formula.Series, values []float64) (m moments) {
-	for from, to := range p.blocks {
+func (p *Problem) momentsOf(series formula.Series, values []float64, blocks iter.Seq2[int, int]) (m moments) {
+	for from, to := range blocks {
 		weights := p.fit.weight.Rows(nil, from, to)
 		for i, x := range series.Rows(values, from, to) {
 			if w, gap := weights[i], x-m.mean; w > 0 {

@@ -129,3 +129,14 @@ func TestResidualsAndPredictions(t *testing.T) {
 		t.Errorf("the predictions are\n%s", &text)
 	}
 }
+
+func TestErrorsOfAModelWhoseTermsCancel(t *testing.T) {
+	xs, ys := curve(40, noisyLine)
+	near := concluded(xs, ys, []float64{0, 0}).Fit.StandardErrors.Number("b")
+	for i := range xs {
+		xs[i] += 2_460_000 // Julian dates
+	}
+	if far := concluded(xs, ys, []float64{0, 0}, "variables.a=[-1e7, 1e7]").Fit.StandardErrors.Number("b"); !testkit.Near(near, far, 1e-4) {
+		t.Errorf("the slope's error is %v near zero, and %v far from it", near, far)
+	}
+}

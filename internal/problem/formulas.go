@@ -1,6 +1,7 @@
 package problem
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -39,10 +40,8 @@ func parseFormulas(run *spec.Run) (f formulas, err error) {
 	switch {
 	case run.Fit != "":
 		f.response, f.model, err = formula.ParseFit("fit", run.Fit)
-	case run.Maximize.Formula != "":
-		f.objective, err = formula.Parse("maximize", run.Maximize.Formula)
 	default:
-		f.objective, err = formula.Parse("minimize", run.Minimize.Formula)
+		f.objective, err = formula.Parse(run.ObjectiveKey(), cmp.Or(run.Objective().Formula, "0"))
 	}
 	if err == nil && run.Weight != "" {
 		f.weight, err = formula.Parse("weight", run.Weight)

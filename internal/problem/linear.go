@@ -95,7 +95,7 @@ func (p *Problem) slopes(values []float64, j int, nudge float64, from, to int) [
 // moves the model by about 1e-5 of its own spread. The size of a value is no
 // guide, since a narrow peak may lie far from zero, and an offset at zero.
 func (p *Problem) nudges(values []float64, free []int) []float64 {
-	model, response := p.momentsOf(p.fit.model, values), p.momentsOf(p.fit.response, values)
+	model, response := p.momentsOf(p.fit.model, values, p.someBlocks), p.momentsOf(p.fit.response, values, p.someBlocks)
 	wanted := math.Sqrt(max(1e-10*max(model.about, response.about), 1e-18*model.square))
 	nudges := make([]float64, len(values))
 	for _, j := range free {
@@ -103,7 +103,7 @@ func (p *Problem) nudges(values []float64, free []int) []float64 {
 		nudges[j] = max(1e-6*math.Abs(values[j]), 1e-14*most)
 		for range 8 {
 			squares := 0.0
-			for from, to := range p.blocks {
+			for from, to := range p.someBlocks {
 				weights := p.fit.weight.Rows(nil, from, to)
 				for i, slope := range p.slopes(values, j, nudges[j], from, to) {
 					if weights[i] > 0 {
@@ -120,8 +120,33 @@ func (p *Problem) nudges(values []float64, free []int) []float64 {
 				break
 			}
 		}
+		nudges[j] = p.outgrowRounding(values, j, nudges[j], most)
 	}
 	return nudges
+}
+
+// outgrowRounding lengthens a nudge for as long as that makes the slopes
+// steadier. Where a model's terms cancel, as with a trend in calendar years,
+// their rounding is far larger than the model's own size would suggest.
+func (p *Problem) outgrowRounding(values []float64, j int, nudge, most float64) float64 {
+	unsteadiness := func(h float64) float64 {
+		gap, size := 0.0, 0.0
+		for from, to := range p.someBlocks {
+			to = min(to, from+max(128, blockRows*blockRows/p.Data.Rows()))
+			slopes := p.slopes(values, j, h, from, to)
+			gap, size = gap+floats.Distance(slopes, p.slopes(values, j, 3.7*h, from, to), 1), size+floats.Norm(slopes, 1)
+		}
+		return gap / size
+	}
+	least := unsteadiness(nudge)
+	for h := 10 * nudge; h <= most && least > 1e-12; h *= 10 {
+		if u := unsteadiness(h); u < least {
+			nudge, least = h, u
+		} else if !(u < 30*least) {
+			break
+		}
+	}
+	return nudge
 }
 
 // step is the move of each free value that Marquardt's damping gives.

@@ -35,7 +35,18 @@ type Problem struct {
 
 // New resolves a run and reads its data file. An error is a *spec.Error.
 func New(run *spec.Run) (*Problem, error) {
-	return build(run, func(run *spec.Run, wanted []formula.Use) (Data, error) { return readData(run, wanted, false) })
+	return build(run, func(run *spec.Run, wanted []formula.Use) (Data, error) {
+		source, columns, err := readSource(run)
+		if err != nil {
+			return Data{}, err
+		}
+		columns = slices.DeleteFunc(columns, func(c formula.Use) bool {
+			return slices.ContainsFunc(wanted, func(w formula.Use) bool { return w.Name == c.Name })
+		})
+		data, err := readData(run, append(wanted, columns...), false)
+		data.Source = source
+		return data, err
+	})
 }
 
 // WithData is New for data that was read elsewhere.
@@ -53,7 +64,7 @@ func build(run *spec.Run, read func(run *spec.Run, wanted []formula.Use) (Data, 
 		return nil, locate(run, err)
 	}
 	p := &Problem{Run: run, Sign: 1}
-	if run.Maximize.Formula != "" {
+	if run.ObjectiveKey() == "maximize" {
 		p.Sign = -1
 	}
 	if err := p.code(); err != nil {
@@ -78,10 +89,20 @@ func (p *Problem) OnDevice(bits int) *formula.Program {
 	return p.programs[device64]
 }
 
-// Work estimates the cost of one evaluation, in additions.
-func (p *Problem) Work() float64 { return p.programs[host].Work() }
+// Work estimates the cost of one evaluation, in additions. For an opaque
+// objective it is a guess.
+func (p *Problem) Work() float64 {
+	work := p.programs[host].Work()
+	switch {
+	case p.Run.Objective().OnHost():
+		work += 1e5
+	case p.Opaque():
+		work += 5e3 + 500*float64(p.Data.Rows())
+	}
+	return work
+}
 
-// Score evaluates genes on the host.
+// Score evaluates genes on the host. An opaque objective counts as 0.
 func (p *Problem) Score(genes []float64) core.Individual {
 	return core.Individual{Genes: genes, Fitness: p.fitness(p.Decode(genes))}
 }

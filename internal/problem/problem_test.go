@@ -53,7 +53,7 @@ func TestErrorsPointAtTheirCause(t *testing.T) {
 		"fit: n ~ a *\n   t + §b":       "is an array",
 		"fit: |\n  n ~ a *\n  t + §b\n": "is an array",
 		"fit: n §a*t":                   `expected "~"`,
-		"fit: a §~ 3":                   "no column",
+		"fit: §a ~ 3":                   "no column",
 		"let:\n  θ: a\n  m:\n    - [θ, 2]\n    - [3, §b + 1]\nminimize: a": "is an array",
 		"let:\n  g(i): b[i §+ 1]\nminimize: g(1)":                          "reaches 2",
 		"minimize: a\nsubject_to:\n  - a <= 1\n  - a §< 2":                 `write "<="`,

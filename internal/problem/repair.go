@@ -22,7 +22,7 @@ const (
 func (p *Problem) Repair(best core.Individual) core.Individual {
 	free, genes := p.continuous(), best.Genes
 	var held []int // the comparisons that have been broken, and are kept on their edges
-	for work, step := 0.0, 0; step < repairSteps && len(free) > 0 && best.Finite() && !best.Feasible(); step++ {
+	for work, step := 0.0, 0; step < repairSteps && len(free) > 0 && !p.Opaque() && best.Finite() && !best.Feasible(); step++ {
 		excesses := p.excesses(genes)
 		for i, excess := range excesses {
 			if excess > 0 && !slices.Contains(held, i) {

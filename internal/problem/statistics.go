@@ -14,7 +14,7 @@ const leastSingular = 1e-8
 
 // assess adds a fit's statistics to its answer.
 func (p *Problem) assess(a *Answer) {
-	response, residual := p.momentsOf(p.fit.response, a.Values), p.momentsOf(p.fit.residual, a.Values)
+	response, residual := p.momentsOf(p.fit.response, a.Values, p.blocks), p.momentsOf(p.fit.residual, a.Values, p.blocks)
 	a.Fit = &spec.FitStatistics{Rows: residual.rows, DegreesOfFreedom: residual.rows}
 	for _, c := range p.Codings {
 		if c.Min < c.Max {
@@ -65,7 +65,7 @@ func (p *Problem) standardErrors(a *Answer) []float64 {
 				unseen += part * part
 			}
 		}
-		if e := ifFinite(*a.Fit.ResidualDeviation * math.Sqrt(variance) / l.lengths[k]); unseen < 1e-6 && e != nil {
+		if e := ifFinite(*a.Fit.ResidualDeviation * math.Sqrt(variance) / l.lengths[k]); unseen < 1e-13 && e != nil {
 			errors[j] = *e
 		} else {
 			tangled = append(tangled, j)
@@ -74,7 +74,7 @@ func (p *Problem) standardErrors(a *Answer) []float64 {
 	if len(tangled) == 1 {
 		a.note("the data does not determine %s: other values fit as well, so it has no standard error", p.namesOf(tangled))
 	} else if len(tangled) > 1 {
-		a.note("%s cannot be told apart: other combinations fit as well, so they have no standard errors; fix one, or simplify the model", p.namesOf(tangled))
+		a.note("%s cannot be told apart: other combinations fit as well, so they have no standard errors; fix one, simplify the model, or centre a column that lies far from zero", p.namesOf(tangled))
 	}
 	if len(p.constraints) > 0 {
 		a.note("the standard errors take no account of the constraints")

@@ -164,7 +164,10 @@ func (s *shift) leave(cause error) {
 		return // So is everyone.
 	case errors.Is(cause, grid.ErrSuperseded):
 	case errors.As(cause, &fault{}):
+		s.reporter.amend(func(status *grid.Status) { status.BadInput = errors.As(cause, new(*spec.Error)) })
 		s.reporter.last(spec.Failed, cause.Error())
+	case errors.As(cause, &declined{}):
+		s.reporter.last(spec.Left, cause.Error())
 	case errors.As(cause, &setback{}):
 		s.reporter.last(spec.Starting, "") // It will be back, so its slot stays its own and the run waits for it.
 	default:

@@ -9,6 +9,7 @@ import (
 	"github.com/skerry-ea/skerry/internal/convergence"
 	"github.com/skerry-ea/skerry/internal/grid"
 	"github.com/skerry-ea/skerry/internal/problem"
+	"github.com/skerry-ea/skerry/internal/simulator"
 	"github.com/skerry-ea/skerry/island"
 	"github.com/skerry-ea/skerry/migration"
 )
@@ -24,6 +25,9 @@ func (s *shift) work(ctx context.Context, stopped func()) error {
 	if err != nil {
 		return fault{err}
 	}
+	if err := s.consider(p); err != nil {
+		return declined{fmt.Errorf("declined the run: %w", err)}
+	}
 	link, err := migration.NewLink(migration.Config{
 		Conn: s.conn.NATS, Subject: grid.MigrantSubject(s.welcome.Run), Slot: s.welcome.Slot,
 		Digest: p.Digest, Bounds: p.Bounds, Topology: migration.Topologies()[p.Run.Migration.Topology],
@@ -33,7 +37,7 @@ func (s *shift) work(ctx context.Context, stopped func()) error {
 		return setback{err}
 	}
 	defer link.Close()
-	population, err := island.New(island.Config{Problem: p, Device: s.Device, Slot: s.welcome.Slot, Link: link})
+	population, err := island.New(ctx, island.Config{Problem: p, Device: s.Device, Slot: s.welcome.Slot, Link: link, Cores: s.Cores})
 	if err != nil {
 		return fault{err}
 	}
@@ -45,11 +49,26 @@ func (s *shift) work(ctx context.Context, stopped func()) error {
 	keeper := newKeeper(s, population)
 	defer keeper.abandon()
 	if err := s.evolve(ctx, p, population, keeper); err != nil {
+		s.reporter.exchange(population.Report())
 		return fault{err}
 	}
 	stopped()
 	keeper.last(context.Cause(ctx))
 	return nil
+}
+
+// consider says why the island cannot run the problem's program, if it has one.
+// An island from elsewhere runs it in its own folder.
+func (s *shift) consider(p *problem.Problem) error {
+	command := p.Run.Objective().Command
+	if command == nil || s.Local {
+		return nil
+	}
+	if !s.AllowCommand {
+		return fmt.Errorf("its objective is the program %q, which needs --allow-command", command[0])
+	}
+	p.Run.Minimize.Folder, p.Run.Maximize.Folder = "", ""
+	return simulator.Find(p.Simulator())
 }
 
 func (s *shift) restore(ctx context.Context, population *island.Island) error {

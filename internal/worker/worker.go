@@ -20,16 +20,18 @@ import (
 
 // Config is what an island process is started with.
 type Config struct {
-	Access     grid.Access
-	Run        string // empty for any
-	Slot       *int   // nil for any
-	Local      bool   // the coordinator started it
-	Stay       bool   // go on to the next run
-	Device     clgpu.Device
-	Patience   time.Duration // how long to do without a coordinator
-	GossipPort int
-	Joined     *atomic.Bool // is kept true while the island holds a slot
-	Log        *zap.Logger
+	Access       grid.Access
+	Run          string // empty for any
+	Slot         *int   // nil for any
+	Local        bool   // the coordinator started it
+	Stay         bool   // go on to the next run
+	AllowCommand bool   // run a program that the run names
+	Cores        int    // for such programs; 0 for all
+	Device       clgpu.Device
+	Patience     time.Duration // how long to do without a coordinator
+	GossipPort   int
+	Joined       *atomic.Bool // is kept true while the island holds a slot
+	Log          *zap.Logger
 }
 
 // The ways in which a shift ends, beside a signal and a fault.
@@ -44,6 +46,11 @@ const maxFalseStarts = 5
 
 // fault is an error of the island's own, such as a kernel that does not build.
 type fault struct{ error }
+
+func (f fault) Unwrap() error { return f.error }
+
+// declined is why an island will not take part in a run, which goes on without it.
+type declined struct{ error }
 
 // setback is an error that joining the run again may mend.
 type setback struct{ error }
@@ -116,7 +123,7 @@ func (w *worker) stay(s *shift, err error) bool {
 		return false
 	}
 	w.run, w.hello.Slot, w.heard, w.falseStarts = w.Run, w.Slot, time.Now(), 0
-	if errors.As(err, &fault{}) {
+	if errors.As(err, &fault{}) || errors.As(err, &declined{}) {
 		w.hello.Avoid = s.welcome.Coordinator.Name
 	}
 	w.sayOnce("waiting for the next run", err)

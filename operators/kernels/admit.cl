@@ -8,7 +8,7 @@ KERNEL admit(DEME_PARAMETERS, global const real *post, uint parcels, uint migran
   rank(&d);
   for (uint k = 0; k < migrants; k++) {
     const uint who = displaced(&d, k, migrants);
-    SHARE(field, RECORD) d.now[row_of(field) * CAPACITY + who] = parcel[k * RECORD + field];
+    SHARE(field, RECORD) d.now[CELL(row_of(field), who)] = parcel[k * RECORD + field];
 #ifdef ARRIVE
     if (ITEM == 0) ARRIVE(&d, who);
 #endif

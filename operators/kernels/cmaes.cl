@@ -4,17 +4,16 @@
 // keeps only M's diagonal, which learns faster (Ros and Hansen, 2008).
 //
 // A child is mean + sigma * M z, in parts of each gene's range, folded into the
-// bounds. Its traits are z, M z and |z|^2. A seed or a migrant was drawn from no
+// bounds. Its traits are z, M z, and whether it was drawn. A seed or a migrant was drawn from no
 // z: it teaches nothing, but if it leads its deme, the mean moves to it.
 
-#define RANKED 1
 #define GENES_PER_ROLL 8  // It uses none of these words.
 #define FIRST_TRAIT(d) 0
 
 #define DRAW(j) TRAIT(j)
 #define STEP(j) TRAIT(GENES + (j))
-#define LENGTH TRAIT(2 * GENES)
-#define WEIGHT LENGTH  // once the generation has been ranked
+#define DRAWN TRAIT(2 * GENES)
+#define WEIGHT DRAWN  // once the generation has been ranked
 
 #define MEAN(j) d->state[j]
 #define PATH(j) d->state[GENES + (j)]
@@ -41,19 +40,19 @@ INLINE void begin(deme *d, bool near, float chance) {
 #endif
   if (near) d->memory.x = 0.001f;
   SHARE(j, GENES) {
-    MEAN(j) = d->lower[j], PATH(j) = PUSH(j) = 0;
+    MEAN(j) = LOWER(d, j), PATH(j) = PUSH(j) = 0;
     ALONG_ROW(k, j) MATRIX(j, k) = j == k;
   }
 }
 
-#define ARRIVE(d, who) ((d)->now[LENGTH * CAPACITY + (who)] = 0)
+#define ARRIVE(d, who) ((d)->now[CELL(DRAWN, who)] = 0)
 
 // The search is unbounded. Mirrors just outside the bounds fold it into them,
 // and a parabola rounds each corner, so a minimum on a bound is a smooth one.
-INLINE real margin(const deme *d, uint j) { return (d->upper[j] - d->lower[j]) / 128; }
+INLINE real margin(const deme *d, uint j) { return (UPPER(d, j) - LOWER(d, j)) / 128; }
 
 INLINE vreal fold(const deme *d, uint j, vreal y) {
-  const real lower = d->lower[j], upper = d->upper[j], a = margin(d, j), from = lower - a, to = upper + a;
+  const real lower = LOWER(d, j), upper = UPPER(d, j), a = margin(d, j), from = lower - a, to = upper + a;
   if (!ANY(!((y >= lower + a) & (y <= upper - a)))) return y;
   const vreal turns = (y - from) / (2 * (to - from));
   y = (y < from) | (y > to) ? from + 2 * (to - from) * fabs(turns - rint(turns)) : y;
@@ -62,7 +61,7 @@ INLINE vreal fold(const deme *d, uint j, vreal y) {
 }
 
 INLINE real unfold(const deme *d, uint j, real x) {
-  const real lower = d->lower[j], upper = d->upper[j], a = margin(d, j);
+  const real lower = LOWER(d, j), upper = UPPER(d, j), a = margin(d, j);
   if (x < lower + a) return lower - a + 2 * sqrt(a) * sqrt(x - lower);
   if (x > upper - a) return upper + a - 2 * sqrt(a) * sqrt(upper - x);
   return x;
@@ -72,7 +71,7 @@ INLINE real unfold(const deme *d, uint j, real x) {
 typedef struct { float parents, path, one, many, damping, blame; } pace;
 
 INLINE vreal raw_weight(const deme *d, uint at) {
-  const vfloat place = TO(float, TO(int, LOAD(d->scratch->rank + at))) + 1.0f;
+  const vfloat place = TO(float, TO(int, LOAD(d->rank + at))) + 1.0f;
   return alive(d, at) ? TO(REAL, log((d->size + 1) / 2.0f / place)) : (vreal)0;
 }
 
@@ -91,9 +90,11 @@ INLINE pace weigh(const deme *d) {
   p.damping = 1 + 2 * max(0.0f, sqrt((mu - 1) / (n + 1)) - 1) + p.path;
   p.blame = min(min(1 + p.one / p.many, 1 + 2 * sum.z * sum.z / sum.w / (mu + 2)), max(0.0f, 1 - p.one - p.many) / (n * p.many));
   EACH_BLOCK(at, d) {
-    const vreal w = raw_weight(d, at), length = own(d, LENGTH, at);
+    const vreal w = raw_weight(d, at);
+    vreal length = 0;
+    for (uint j = 0; j < GENES; j++) length += own(d, DRAW(j), at) * own(d, DRAW(j), at);
     const vreal weight = w > (real)0 ? w / (real)sum.x : w * (real)(p.blame * n / sum.z) / length;
-    STORE(length > (real)0 ? weight : (vreal)0, d->now + WEIGHT * CAPACITY + at);
+    STORE(own(d, DRAWN, at) * length > (real)0 ? weight : (vreal)0, d->now + CELL(WEIGHT, at));
   }
   BARRIER();
   return p;
@@ -106,7 +107,7 @@ INLINE void move_mean_and_path(const deme *d, const pace *p) {
       const vreal w = limit(own(d, WEIGHT, at), 0, 1);
       draw += w * own(d, DRAW(j), at), step += w * own(d, STEP(j), at);
     }
-    MEAN(j) += d->memory.x * sum_lanes(step) * (d->upper[j] - d->lower[j]);
+    MEAN(j) += d->memory.x * sum_lanes(step) * (UPPER(d, j) - LOWER(d, j));
     PATH(j) = (1 - p->path) * PATH(j) + sqrt(p->parents * p->path * (2 - p->path)) * sum_lanes(draw);
   }
   BARRIER();
@@ -136,10 +137,10 @@ INLINE void adapt(deme *d, const pace *p) {
 typedef struct { real sigma; } outlook;
 
 INLINE outlook prepare(deme *d) {
-  const uint leader = d->scratch->order[0];
-  const bool is_foreign = d->now[LENGTH * CAPACITY + leader] == 0;
+  const uint leader = d->order[0];
+  const bool is_foreign = d->now[CELL(DRAWN, leader)] == 0;
   if (is_foreign) {
-    SHARE(j, GENES) MEAN(j) = unfold(d, j, d->now[j * CAPACITY + leader]), PATH(j) = 0;
+    SHARE(j, GENES) MEAN(j) = unfold(d, j, d->now[CELL(j, leader)]), PATH(j) = 0;
   } else {
     const pace p = weigh(d);
     move_mean_and_path(d, &p);
@@ -152,26 +153,24 @@ INLINE outlook prepare(deme *d) {
 typedef struct { real sigma; } plan;
 
 INLINE plan choose(const birth *b, const outlook *o) {
-  vreal length = 0;
-  _Pragma("nounroll") for (uint j = 0; j < GENES; j += 2) {
+  _Pragma("nounroll") for (uint j = 2 * MEMBER; j < GENES; j += 2 * CREW) {
     vuint words[4];
     roll(words, &b->dice, TO_CHOOSE + j);
     const normals n = normal(words[0], words[1]);
-    const vreal first = TO(REAL, n.first), second = j + 1 < GENES ? TO(REAL, n.second) : (vreal)0;
-    put(b->deme, DRAW(j), b->at, first);
-    if (j + 1 < GENES) put(b->deme, DRAW(j + 1), b->at, second);
-    length += first * first + second * second;
+    put(b->deme, DRAW(j), b->at, TO(REAL, n.first));
+    if (j + 1 < GENES) put(b->deme, DRAW(j + 1), b->at, TO(REAL, n.second));
   }
-  put(b->deme, LENGTH, b->at, is_unscored(b->incumbent) ? (vreal)0 : length);
+  put_once(b, DRAWN, is_unscored(b->incumbent) ? (vreal)0 : (vreal)1);
+  CREW_BARRIER();
   return (plan){o->sigma};
 }
 
 INLINE vreal gene(const birth *b, const plan *p, uint j, const vuint words[4], uint unused) {
   const deme *d = b->deme;
   vreal step = 0;
-  ALONG_ROW(k, j) step += MATRIX(j, k) * LOAD(d->next + DRAW(k) * CAPACITY + b->at);
+  ALONG_ROW(k, j) step += MATRIX(j, k) * LOAD(d->next + CELL(DRAW(k), b->at));
   put(d, STEP(j), b->at, step);
-  return fold(d, j, MEAN(j) + p->sigma * step * (d->upper[j] - d->lower[j]));
+  return fold(d, j, MEAN(j) + p->sigma * step * (UPPER(d, j) - LOWER(d, j)));
 }
 
 INLINE vmask accept(const birth *b, const plan *p, fitness child) { return (vmask)-1; }

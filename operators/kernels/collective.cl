@@ -2,24 +2,32 @@
 
 INLINE vreal key(fitness f) { return is_unscored(f) ? (vreal)INFINITY : f.cost; }
 
-// rank fills in the scratch's rank and order. Ties go to the lower index.
-INLINE void rank(const deme *d) {
-  EACH_BLOCK(at, d) {
-    const fitness mine = own_fitness(d, at);
-    const vreal self = TO(REAL, TO(int, at + LANE_IDS));
-    vmask ahead = 0;
-    for (uint other = 0; other < d->size; other++) {
-      const fitness rival = fitness_of(d, other);
+// count_ahead counts, for the columns from at on, those of a range of columns
+// that rank above each. Ties go to the lower index.
+INLINE vuint count_ahead(const deme *d, uint at, uint from, uint to) {
+  const fitness mine = own_fitness(d, at);
+  const vreal self = TO(REAL, TO(int, at + LANE_IDS));
+  vmask ahead = 0;
+  for (uint other = from; other < to; other++) {
+    const fitness rival = fitness_of(d, other);
 #if CONSTRAINED
-      ahead += (outranks(d, rival, mine) | (!outranks(d, mine, rival) & ((real)other < self))) & 1;
+    ahead += (outranks(d, rival, mine) | (!outranks(d, mine, rival) & ((real)other < self))) & 1;
 #else  // Then the costs say it all.
-      const vreal theirs = key(rival);
-      ahead += ((theirs < key(mine)) | ((theirs == key(mine)) & ((real)other < self))) & 1;
+    ahead += ((key(rival) < key(mine)) | ((key(rival) == key(mine)) & ((real)other < self))) & 1;
 #endif
-    }
-    STORE(TO(uint, ahead), d->scratch->rank + at);
-    for (uint who = at; who < min(at + LANES, d->size); who++) d->scratch->order[d->scratch->rank[who]] = who;
   }
+  return TO(uint, ahead);
+}
+
+// rank fills in the deme's rank and order. In the staged layout, the kernels of
+// sort.cl have done that already.
+INLINE void rank(const deme *d) {
+#if !STAGED
+  EACH_BLOCK(at, d) {
+    STORE(count_ahead(d, at, 0, d->size), d->rank + at);
+    for (uint who = at; who < min(at + LANES, d->size); who++) d->order[d->rank[who]] = who;
+  }
+#endif
   BARRIER();
 }
 
@@ -48,9 +56,10 @@ INLINE uint count_finite(const deme *d) {
 
 // scan turns the first n numbers of the wheel into their running totals. Each
 // work-item adds up a stretch, and the stretches' totals are scanned in log
-// time (Hillis and Steele, 1986).
+// time (Hillis and Steele, 1986). In the staged layout scan_wheels does it, afterwards.
 INLINE void scan(const deme *d, uint n) {
-  local uint *wheel = d->scratch->wheel, *subtotals = d->scratch->subtotals;
+#if !STAGED
+  local uint *wheel = d->wheel, *subtotals = d->scratch->subtotals;
   const uint stretch = (n + ITEMS - 1) / ITEMS, from = ITEM * stretch, to = min(from + stretch, n);
   BARRIER();
   uint subtotal = 0;
@@ -64,6 +73,7 @@ INLINE void scan(const deme *d, uint n) {
   }
   for (uint i = from; i < to; i++) wheel[i] += through - subtotal;
   BARRIER();
+#endif
 }
 
 // A deme's champion is the best individual that it has ever held.
@@ -74,7 +84,7 @@ INLINE fitness champion_fitness(global const real *champion) {
 // crown lets the best of a ranked deme challenge the champion, whose fitness
 // each work-item has read before the ranking and keeps up to date.
 INLINE void crown(const deme *d, global real *champion, fitness *title) {
-  const uint leader = d->scratch->order[0];
+  const uint leader = d->order[0];
   if (ANY(better(fitness_of(d, leader), *title))) {
     *title = fitness_of(d, leader);
     copy_out(d, leader, champion);

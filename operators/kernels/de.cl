@@ -5,11 +5,6 @@
 // The deme's memory is the mean F and CR. An individual's traits are the F and
 // CR that improved it in the last generation, or zeros.
 
-#ifdef MUTANT_RAND
-#define RANKED 0
-#else
-#define RANKED 1
-#endif
 #define GENES_PER_ROLL 8
 #define FIRST_TRAIT(d) 0
 
@@ -75,7 +70,7 @@ INLINE plan choose(const birth *birth, const outlook *o) {
 #if defined(MUTANT_RAND)
   p.a = skip(skip(skip(below(words[2], d->size - 3), min(b, c)), max(b, c)), birth->self);
 #elif defined(MUTANT_BEST)
-  p.a = (vuint)d->scratch->order[0];
+  p.a = (vuint)d->order[0];
 #elif defined(MUTANT_CURRENT_TO_PBEST)
   p.a = at_rank(d, below(words[2], d->top));
 #endif
@@ -108,8 +103,8 @@ INLINE vreal gene(const birth *birth, const plan *p, uint j, const vuint words[4
 INLINE vmask accept(const birth *birth, const plan *p, fitness child) {
 #if TRAITS > 0
   const vmask success = outranks(birth->deme, child, birth->incumbent) & !is_unscored(birth->incumbent) & alive(birth->deme, birth->at);
-  put(birth->deme, TRAIT(0), birth->at, success ? p->f : (vreal)0);
-  put(birth->deme, TRAIT(1), birth->at, success ? p->cr : (vreal)0);
+  put_once(birth, TRAIT(0), success ? p->f : (vreal)0);
+  put_once(birth, TRAIT(1), success ? p->cr : (vreal)0);
 #endif
   return !outranks(birth->deme, birth->incumbent, child);
 }

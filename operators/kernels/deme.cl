@@ -1,24 +1,5 @@
-// A deme, as one work-group sees it in the resident layout.
-//
-// It is a table with a column for each individual, stored row by row, so that
-// neighbouring lanes read neighbouring numbers. The rows are the GENES genes,
-// the operator's TRAITS, the violation and the cost. There are two such tables:
-// a generation reads one and writes the other. Where they fit in local memory
-// (IN_LOCAL), a kernel works on copies there.
-//
-// CAPACITY columns are compiled in; the first `size` are alive. Each of the
-// ITEMS work-items takes LANES columns at a time. On a CPU there is just one.
-
-#define TRAIT(k) (GENES + (k))
-#define VIOLATION (GENES + TRAITS)
-#define COST (VIOLATION + 1)
-#define TABLE ((COST + 1) * CAPACITY)
-
-#if IN_LOCAL
-#define SPACE local
-#else
-#define SPACE global
-#endif
+// A deme, as a work-item sees it. In a KERNEL, a work-group of ITEMS work-items
+// has one deme, and each takes LANES columns at a time. On a CPU there is just one.
 
 #if ITEMS == 1
 #define BARRIER()
@@ -27,6 +8,7 @@
 #endif
 
 #define KERNEL kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void
+#define GROUP_KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
 #define ITEM ((uint)get_local_id(0))
 #define SHARE(i, n) for (uint i = ITEM; i < (n); i += ITEMS)
 #define EACH_BLOCK(at, d) for (uint at = ITEM * LANES; at < (d)->size; at += ITEMS * LANES)
@@ -43,10 +25,9 @@ typedef struct {
   real tables[2 * TABLE];
 #endif
   real4 sums[ITEMS];
-  uint subtotals[ITEMS];
-  uint rank[CAPACITY];   // of each individual; 0 is the best
-  uint order[CAPACITY];  // the individual of each rank
-  uint wheel[CAPACITY];  // what scan adds up
+#if !STAGED
+  uint subtotals[ITEMS], lists[3 * CAPACITY];
+#endif
 } scratch;
 
 // Between launches a deme keeps these notes, and after them its operator's STATE.
@@ -54,34 +35,52 @@ enum { NOTE_MEMORY, NOTE_LENIENCY = 2, NOTE_OPENING, NOTE_FLAT = NOTE_OPENING + 
 
 typedef struct {
   uint number, size;
-  uint top;      // how many of the best count as good
-  real2 memory;  // the operator's, from one generation to the next
-  real leniency;  // the violation that counts as none
+  uint top;            // how many of the best count as good
+  uint born, lenient;  // the generation of its seeding, and the length of its lenient phase
+  real2 memory;        // the operator's, from one generation to the next
+  real leniency, first_leniency;  // the violation that counts as none
   global real *notes, *state;
   SPACE real *now, *next;
-  constant real *lower, *upper, *levels, *rates;  // levels is 0 unless a gene counts a variable's values
+  RANK_SPACE uint *rank;   // of each individual; 0 is the best
+  RANK_SPACE uint *order;  // the individual of each rank
+  RANK_SPACE uint *wheel;  // what scan adds up
+  global uint *spare_list;
+  BOUND_SPACE real *bounds;
+  constant real *rates;
   local scratch *scratch;
   ulong seed, generation;
   uint slot;
 } deme;
 
-// Every kernel starts with these parameters, and opens its deme from them.
-// `current` and `spare` each hold one table of every deme. A shape is a size, a
-// top, the generation of birth, and the length of the lenient phase.
-#define DEME_PARAMETERS                                                                        \
-  global real *current, global real *spare, global const uint4 *shapes, global real *notes,    \
-      constant real *bounds, constant real *rates, ulong seed, uint slot, ulong generation
-#define OPEN_DEME(d, which)                                                                    \
-  local scratch shared;                                                                        \
-  deme d = {.number = (which), .size = shapes[which].x, .top = shapes[which].y,                \
-            .notes = notes + (size_t)(which) * (NOTES + STATE), .scratch = &shared,            \
-            .lower = bounds, .upper = bounds + GENES, .levels = bounds + 2 * GENES,            \
-            .rates = rates, .seed = seed, .generation = generation, .slot = slot};             \
-  open_deme(&d, current, spare)
+// Each gene has a lower bound, an upper one, and a number of levels, which is 0
+// unless it counts a variable's values.
+#define BOUND(d, which, j) (d)->bounds[(which) * GENES + (SAME_BOUNDS ? 0 : (j))]
+#define LOWER(d, j) BOUND(d, 0, j)
+#define UPPER(d, j) BOUND(d, 1, j)
+#define LEVELS(d, j) BOUND(d, 2, j)
 
-INLINE void open_deme(deme *d, global real *current, global real *spare) {
+// Every kernel starts with these parameters, and opens its deme from them.
+// `current` and `spare` each hold one table of every deme.
+#define DEME_PARAMETERS                                                                     \
+  global real *current, global real *spare, global const uint4 *shapes, global real *notes, \
+      global uint *lists, BOUND_SPACE real *bounds, constant real *rates, ulong seed, uint slot, ulong generation
+#define OPEN_DEME(d, which)                                                                 \
+  local scratch shared;                                                                     \
+  deme d = {.number = (which), .scratch = &shared, .bounds = bounds, .rates = rates,        \
+            .seed = seed, .generation = generation, .slot = slot};                          \
+  open_deme(&d, current, spare, shapes[d.number], notes, lists)
+
+INLINE void open_deme(deme *d, global real *current, global real *spare, uint4 shape, global real *notes, global uint *lists) {
+  d->size = shape.x, d->top = shape.y, d->born = shape.z, d->lenient = shape.w;
+  d->notes = notes + (size_t)d->number * (NOTES + STATE), d->state = d->notes + NOTES;
+  d->memory = vload2(0, d->notes + NOTE_MEMORY), d->first_leniency = d->notes[NOTE_LENIENCY];
+#if STAGED
+  d->rank = lists + (size_t)d->number * 4 * CAPACITY, d->spare_list = d->rank + 3 * CAPACITY;
+#else
+  d->rank = d->scratch->lists;
+#endif
+  d->order = d->rank + CAPACITY, d->wheel = d->order + CAPACITY;
   const size_t at = (size_t)d->number * TABLE;
-  d->state = d->notes + NOTES;
 #if IN_LOCAL
   d->now = d->scratch->tables, d->next = d->now + TABLE;
   SHARE(i, TABLE) d->now[i] = current[at + i];
@@ -117,14 +116,11 @@ INLINE uint draw_once(const deme *d, uint purpose) {
 INLINE vmask alive(const deme *d, uint at) { return WIDEN(at + LANE_IDS < d->size); }
 
 // own reads a row for the columns from at on, theirs for any columns.
-INLINE vreal own(const deme *d, uint row, uint at) { return LOAD(d->now + row * CAPACITY + at); }
+INLINE vreal own(const deme *d, uint row, uint at) { return LANES == 1 ? read_cells(d->now, row, (vuint)at) : LOAD(d->now + CELL(row, at)); }
 
-INLINE vreal theirs(const deme *d, uint row, vuint who) {
-  SPACE const real *numbers = d->now + row * CAPACITY;
-  return GATHER(vreal, numbers, who);
-}
+INLINE vreal theirs(const deme *d, uint row, vuint who) { return read_cells(d->now, row, who); }
 
-INLINE void put(const deme *d, uint row, uint at, vreal value) { STORE(value, d->next + row * CAPACITY + at); }
+INLINE void put(const deme *d, uint row, uint at, vreal value) { STORE(value, d->next + CELL(row, at)); }
 
 INLINE fitness own_fitness(const deme *d, uint at) { return (fitness){own(d, VIOLATION, at), own(d, COST, at)}; }
 
@@ -134,7 +130,15 @@ INLINE fitness their_fitness(const deme *d, vuint who) {
 
 // fitness_of has one individual's fitness in every lane.
 INLINE fitness fitness_of(const deme *d, uint who) {
-  return (fitness){(vreal)d->now[VIOLATION * CAPACITY + who], (vreal)d->now[COST * CAPACITY + who]};
+  return (fitness){(vreal)d->now[CELL(VIOLATION, who)], (vreal)d->now[CELL(COST, who)]};
+}
+
+INLINE uint age(const deme *d) { return (uint)d->generation - d->born; }
+
+// relent sets this generation's leniency, which shrinks to nothing.
+INLINE void relent(deme *d) {
+  const real left = CONSTRAINED && age(d) < d->lenient ? 1 - (real)age(d) / d->lenient : 0;
+  d->leniency = d->first_leniency * left * (left * left) * (left * left);
 }
 
 // outranks is better, but for the violations that the deme overlooks for now
@@ -148,19 +152,19 @@ INLINE vmask outranks(const deme *d, fitness a, fitness b) {
   return better(a, b);
 }
 
-INLINE real field_at_rank(const deme *d, uint row, uint rank) { return d->now[row * CAPACITY + d->scratch->order[rank]]; }
+INLINE real field_at_rank(const deme *d, uint row, uint rank) { return d->now[CELL(row, d->order[rank])]; }
 
 INLINE real cost_at_rank(const deme *d, uint rank) { return field_at_rank(d, COST, rank); }
 
-INLINE vuint at_rank(const deme *d, vuint rank) { return GATHER(vuint, d->scratch->order, rank); }
+INLINE vuint at_rank(const deme *d, vuint rank) { return GATHER(vuint, d->order, rank); }
 
 // among_best holds for those who rank above n.
-INLINE vmask among_best(const deme *d, uint at, uint n) { return WIDEN(LOAD(d->scratch->rank + at) < n); }
+INLINE vmask among_best(const deme *d, uint at, uint n) { return WIDEN(LOAD(d->rank + at) < n); }
 
 // A record is one individual outside a table: its genes, violation and cost.
 #define RECORD (GENES + 2)
 INLINE uint row_of(uint field) { return field < GENES ? field : field + TRAITS; }
 
 INLINE void copy_out(const deme *d, uint who, global real *record) {
-  SHARE(field, RECORD) record[field] = d->now[row_of(field) * CAPACITY + who];
+  SHARE(field, RECORD) record[field] = d->now[CELL(row_of(field), who)];
 }

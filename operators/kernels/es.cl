@@ -6,7 +6,6 @@
 // each gene's range. They are held between two limits, so they can neither
 // diverge on a plateau nor vanish.
 
-#define RANKED 1
 #define GENES_PER_ROLL 1
 #define FIRST_TRAIT(d) (d)->rates[RATE_SIGMA]
 
@@ -31,7 +30,7 @@ INLINE vreal mutate_step(const birth *b, const plan *p, uint k, vfloat change) {
   const deme *d = b->deme;
   const vreal inherited = (real)0.5f * (theirs(d, TRAIT(k), p->mother) + theirs(d, TRAIT(k), p->father));
   const vreal step = limit(inherited * TO(REAL, exp(change)), LEAST_STEP, GREATEST_STEP);
-  put(d, TRAIT(k), b->at, p->stays ? own(d, TRAIT(k), b->at) : step);
+  if (TRAITS > 1 || MEMBER == 0) put(d, TRAIT(k), b->at, p->stays ? own(d, TRAIT(k), b->at) : step);
   return step;
 }
 
@@ -65,7 +64,7 @@ INLINE vreal gene(const birth *b, const plan *p, uint j, const vuint words[4], u
 #else
   const vreal step = mutate_step(b, p, j, p->drift + rsqrt(2.0f * sqrt((float)GENES)) * n.second);
 #endif
-  return confine(b, j, centre + step * (d->upper[j] - d->lower[j]) * TO(REAL, n.first), centre);
+  return confine(b, j, centre + step * (UPPER(d, j) - LOWER(d, j)) * TO(REAL, n.first), centre);
 }
 
 INLINE vmask accept(const birth *b, const plan *p, fitness child) { return !p->stays; }

@@ -1,7 +1,6 @@
 // A generational genetic algorithm. The elites keep their
 // columns; every other column takes a child of two selected parents.
 
-#define RANKED 1
 #define GENES_PER_ROLL 2
 #define FIRST_TRAIT(d) 0
 
@@ -30,13 +29,13 @@ INLINE void select_parents(const birth *b, const outlook *o, vuint parents[2]) {
 // While some break a constraint, costs cannot be compared, and ranks stand in.
 // The shares are integers, so their running totals are exact in any order.
 INLINE outlook prepare(deme *d) {
-  const uint unit = 1u << 20, candidates = count_finite(d);
+  const uint unit = min(1u << 20, 0x7FFFFFFFu / d->size), candidates = count_finite(d);
   // Halves, so that no difference overflows.
   const real worst = cost_at_rank(d, candidates - 1) / 2, range = worst - cost_at_rank(d, 0) / 2;
   SHARE(rank, candidates) {
     real lead = range > 0 ? (worst - cost_at_rank(d, rank) / 2) / range : 0;
     if (CONSTRAINED && field_at_rank(d, VIOLATION, candidates - 1) > 0) lead = 1 - (real)rank / candidates;
-    d->scratch->wheel[rank] = unit / d->size + (uint)(clamp(lead, (real)0, (real)1) * unit);
+    d->wheel[rank] = max(1u, unit / d->size) + (uint)(clamp(lead, (real)0, (real)1) * unit);
   }
   scan(d, candidates);
   return (outlook){candidates};
@@ -44,11 +43,11 @@ INLINE outlook prepare(deme *d) {
 
 // spin finds, by halving, the first rank whose running total is past the ball.
 INLINE vuint spin(const deme *d, uint candidates, vuint word) {
-  const vuint ball = below(word, d->scratch->wheel[candidates - 1]);
+  const vuint ball = below(word, d->wheel[candidates - 1]);
   vuint rank = 0;
   for (uint left = candidates; left > 1; left -= left / 2) {
     const vuint last = rank + (left / 2 - 1);
-    rank = GATHER(vuint, d->scratch->wheel, last) <= ball ? last + 1u : rank;
+    rank = GATHER(vuint, d->wheel, last) <= ball ? last + 1u : rank;
   }
   return at_rank(d, rank);
 }
@@ -100,7 +99,7 @@ INLINE vreal cross(const deme *d, const plan *p, uint j, vreal mother, vreal fat
 // A bit flips. Under a Gaussian, another discrete gene moves by at least a level.
 INLINE vreal mutate(const birth *b, uint j, vreal x) {
   const deme *d = b->deme;
-  if (DISCRETE && d->levels[j] == 2) return x < (real)1 ? (vreal)1.5f : (vreal)0.5f;
+  if (DISCRETE && LEVELS(d, j) == 2) return x < (real)1 ? (vreal)1.5f : (vreal)0.5f;
   vuint words[4];
   roll(words, &b->dice, TO_MUTATE + j);
 #if defined(MUTATION_UNIFORM)
@@ -113,8 +112,8 @@ INLINE vreal mutate(const birth *b, uint j, vreal x) {
   // GA (Mühlenbein and Schlierkamp-Voosen, 1993): one of them suits.
   const vfloat sigma = 0.3f * exp(-6.0f * M_LN10_F * coarse(words[2]));
 #endif
-  const vreal step = TO(REAL, sigma * normal(words[0], words[1]).first) * (d->upper[j] - d->lower[j]);
-  return x + (DISCRETE && d->levels[j] > 0 ? step + copysign((vreal)1, step) : step);
+  const vreal step = TO(REAL, sigma * normal(words[0], words[1]).first) * (UPPER(d, j) - LOWER(d, j));
+  return x + (DISCRETE && LEVELS(d, j) > 0 ? step + copysign((vreal)1, step) : step);
 #endif
 }
 

@@ -8,7 +8,7 @@ INLINE uint spaced(const deme *d, uint purpose, uint k, uint n) {
 
 INLINE uint emigrant(const deme *d, uint k, uint n) {
 #if defined(SEND_BEST)
-  return d->scratch->order[k];
+  return d->order[k];
 #elif defined(SEND_RANDOM)
   return spaced(d, TO_SEND, k, n);
 #endif
@@ -16,7 +16,7 @@ INLINE uint emigrant(const deme *d, uint k, uint n) {
 
 INLINE uint displaced(const deme *d, uint k, uint n) {
 #if defined(REPLACE_WORST)
-  return d->scratch->order[d->size - 1 - k];
+  return d->order[d->size - 1 - k];
 #elif defined(REPLACE_RANDOM)
   return spaced(d, TO_REPLACE, k, n);
 #endif

@@ -1,6 +1,5 @@
 // What an operator is given. Each of de.cl, ga.cl, es.cl and cmaes.cl then defines
 //
-//   RANKED          whether it needs the deme ranked in every generation
 //   GENES_PER_ROLL  how many genes share four random words
 //   FIRST_TRAIT(d)  what its traits start as
 //
@@ -15,6 +14,7 @@
 //   ARRIVE(deme *, who)           once a migrant: sets its traits
 //
 // A gene is always within its bounds, and every trait is put in each generation.
+// Each member of a crew calls choose and accept, and choose may be called twice.
 
 // birth is the making of a child for each column from at on.
 typedef struct {
@@ -25,13 +25,18 @@ typedef struct {
   fitness incumbent;
 } birth;
 
+// put_once is put for a number that every member of a crew has computed.
+INLINE void put_once(const birth *b, uint row, vreal value) {
+  if (MEMBER == 0) put(b->deme, row, b->at, value);
+}
+
 INLINE vreal anywhere(const deme *d, uint j, vuint word) {
-  return limit(d->lower[j] + uniform(word) * (d->upper[j] - d->lower[j]), d->lower[j], d->upper[j]);
+  return limit(LOWER(d, j) + uniform(word) * (UPPER(d, j) - LOWER(d, j)), LOWER(d, j), UPPER(d, j));
 }
 
 // confine brings gene j back within its bounds, where its parent is.
 INLINE vreal confine(const birth *b, uint j, vreal x, vreal parent) {
-  const real lower = b->deme->lower[j], upper = b->deme->upper[j];
+  const real lower = LOWER(b->deme, j), upper = UPPER(b->deme, j);
   const vreal edge = limit(x, lower, upper);
 #if defined(BOUNDS_HALVE)
   return x == edge ? x : (real)0.5f * (parent + edge);

@@ -4,7 +4,7 @@ INLINE real spread(const deme *d) {
   const real best = cost_at_rank(d, 0) / 2, range = cost_at_rank(d, d->size - 1) / 2 - best;
   real4 part = 0;
   SHARE(who, d->size) {
-    const real x = (d->now[COST * CAPACITY + who] / 2 - best) / (range == 0 ? 1 : range);
+    const real x = (d->now[CELL(COST, who)] / 2 - best) / (range == 0 ? 1 : range);
     part.xy += (real2)(x, x * x);
   }
   const real2 mean = reduce(d, part).xy / (real)d->size;

@@ -1,0 +1,142 @@
+package objective
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/problem"
+	"github.com/skerry-ea/skerry/internal/simulator"
+)
+
+// A program is given up once it has failed so many times in a row: from the
+// start, or after it has worked.
+const hopelessAtFirst, hopelessLater = 24, 200
+
+// Host scores points with a program or a Go function. The engines of an island
+// share it, and with it the workers.
+type Host struct {
+	Workers int
+
+	problem *problem.Problem
+	pool    *simulator.Pool // nil for a function
+	ctx     context.Context
+	giveUp  context.CancelCauseFunc
+	slots   chan struct{}
+
+	mu       sync.Mutex
+	best     *core.Individual
+	worked   bool
+	streak   int
+	failures int64
+	failure  string
+}
+
+// OnHost returns the evaluator of a problem that runs on the host. It stops
+// scoring when ctx ends. Its Host must be closed.
+func OnHost(ctx context.Context, p *problem.Problem, cores int) (Evaluator, error) {
+	h := &Host{Workers: cmp.Or(p.Run.Objective().Workers, cores), problem: p}
+	if p.Run.Objective().Command != nil {
+		config := p.Simulator()
+		config.Workers = h.Workers
+		var err error
+		if h.pool, err = simulator.Open(config); err != nil {
+			return Evaluator{}, err
+		}
+	}
+	h.slots = make(chan struct{}, h.Workers)
+	h.ctx, h.giveUp = context.WithCancelCause(ctx)
+	return Evaluator{Host: h, Work: p.Work(), Constrained: true}, nil
+}
+
+// Close ends the programs.
+func (h *Host) Close() {
+	if h.giveUp(nil); h.pool != nil {
+		h.pool.Close()
+	}
+}
+
+// Score returns the fitness of each point. With an error, those that it did not
+// reach are nil.
+func (h *Host) Score(points [][]float64) ([]*core.Fitness, error) {
+	scores := make([]*core.Fitness, len(points))
+	var group errgroup.Group
+	group.SetLimit(h.Workers)
+	for i, genes := range points {
+		group.Go(func() error {
+			h.slots <- struct{}{}
+			defer func() { <-h.slots }()
+			if h.ctx.Err() == nil {
+				scores[i] = h.score(genes)
+			}
+			return nil
+		})
+	}
+	_ = group.Wait() // None returns an error.
+	return scores, context.Cause(h.ctx)
+}
+
+func (h *Host) score(genes []float64) *core.Fitness {
+	h.problem.Bounds.Clamp(genes)
+	values := h.problem.Decode(genes)
+	reply, err := h.ask(values)
+	if err != nil && h.ctx.Err() != nil {
+		return nil
+	}
+	fitness := core.Worst()
+	if f := h.problem.Judge(values, reply); err == nil && f.Finite() {
+		fitness = f
+	}
+	h.record(core.Individual{Genes: genes, Fitness: fitness}, err)
+	return &fitness
+}
+
+func (h *Host) ask(values []float64) (reply simulator.Reply, err error) {
+	point := h.problem.Values(values)
+	if h.pool != nil {
+		return h.pool.Evaluate(h.ctx, point)
+	}
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("the objective panicked at %v: %v", point, cause)
+			h.giveUp(err)
+		}
+	}()
+	return simulator.Reply{Cost: h.problem.Run.Objective().Func(point)}, nil
+}
+
+func (h *Host) record(scored core.Individual, err error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if err != nil {
+		h.failures, h.failure, h.streak = h.failures+1, err.Error(), h.streak+1
+		if h.streak >= hopelessLater || !h.worked && h.streak >= hopelessAtFirst {
+			h.giveUp(fmt.Errorf("the program has failed %d times in a row; the last time: %w", h.streak, err))
+		}
+		return
+	}
+	h.worked, h.streak = true, 0
+	// A tie goes by the genes, so that the best does not depend on which worker was quicker.
+	if scored.Finite() && (h.best == nil || cmp.Or(core.Compare(scored.Fitness, h.best.Fitness), slices.Compare(scored.Genes, h.best.Genes)) < 0) {
+		h.best = &scored
+	}
+}
+
+// Best is the best individual that it has scored, exactly as it was; or nil.
+func (h *Host) Best() *core.Individual {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.best
+}
+
+// Failures counts the points that got no answer, and says why the last did not.
+func (h *Host) Failures() (count int64, last string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.failures, h.failure
+}

@@ -1,0 +1,74 @@
+package objective
+
+import (
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/skerry-ea/skerry/internal/problem"
+	"github.com/skerry-ea/skerry/internal/userc"
+	"github.com/skerry-ea/skerry/spec"
+)
+
+// The user's file shares a program with Skerry's kernels. It goes first, so no
+// name of theirs reaches it; its own names get this prefix, so none reaches them.
+const userPrefix = "skerry_user_"
+
+// userFile is what the compiler is told that the user's file is called.
+const userFile = "skerry-objective.cl"
+
+// addUserCode defines skerry_cost, which calls the user's function.
+func (e *Evaluator) addUserCode(p *problem.Problem, bits int) {
+	file := userc.Scan(p.Data.Source)
+	names := append([]string{"real", "variables", "table"}, file.Declared...)
+	var text, fill strings.Builder
+	text.WriteString("#ifdef cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#endif\n")
+	for _, name := range names {
+		fmt.Fprintf(&text, "#ifndef %s\n#define %[1]s %s%[1]s\n#define skerry_renamed_%[1]s\n#endif\n", name, userPrefix)
+	}
+	fmt.Fprintf(&text, "typedef %s real;\ntypedef struct {", map[int]string{32: "float", 64: "double"}[bits])
+	first := 0
+	for _, v := range p.Run.Variables {
+		if field := userc.Field(v.Name); v.Count > 0 {
+			fmt.Fprintf(&text, " real %s[%d];", field, v.Count)
+			fmt.Fprintf(&fill, "  for (int skerry_i = 0; skerry_i < %d; skerry_i++) skerry_v.%s[skerry_i] = skerry_values[%d + skerry_i];\n", v.Count, field, first)
+		} else {
+			fmt.Fprintf(&text, " real %s;", field)
+			fmt.Fprintf(&fill, "  skerry_v.%s = skerry_values[%d];\n", field, first)
+		}
+		first += v.Genes()
+	}
+	text.WriteString(" } variables;\ntypedef struct { int rows;")
+	table, start := strconv.Itoa(p.Data.Rows()), e.addData()
+	for _, column := range p.Data.Columns {
+		fmt.Fprintf(&text, " global const real *%s;", userc.Field(column.Name))
+		table += fmt.Sprintf(", skerry_data + %d", e.addData(column.Numbers)-start)
+	}
+	fmt.Fprintf(&text, " } table;\n#line 1 %q\n%s\n\n#line 1 \"skerry.cl\"\n", userFile, p.Data.Source)
+	for _, name := range file.Macros {
+		fmt.Fprintf(&text, "#undef %s\n", name)
+	}
+	fmt.Fprintf(&text, "static real skerry_cost(const real *skerry_values, global const real *skerry_data) {\n"+
+		"  variables skerry_v;\n%s  const table skerry_t = {%s};\n  return cost(skerry_v, skerry_t);\n}\n", &fill, table)
+	for _, name := range names {
+		fmt.Fprintf(&text, "#ifdef skerry_renamed_%s\n#undef %[1]s\n#endif\n", name)
+	}
+	e.Preface, e.Source = text.String(), e.Source+fmt.Sprintf("#define USER_DATA %d\n", start)
+}
+
+// Compilers put the word "error" before the place, or after it.
+var diagnostic = regexp.MustCompile(`(error: )?` + regexp.QuoteMeta(userFile) + `:(\d+):(\d+)[^:\n]*: (error: )?(.*)`)
+
+// Blame turns a failure to build into the user's own error, if it lies in their OpenCL C.
+func Blame(p *problem.Problem, err error) error {
+	for _, m := range diagnostic.FindAllStringSubmatch(err.Error(), -1) {
+		if m[1]+m[4] != "" {
+			line, _ := strconv.Atoi(m[2]) // They are digits.
+			column, _ := strconv.Atoi(m[3])
+			return spec.ErrorIn(filepath.Base(p.Run.Objective().OpenCL), p.Data.Source, line, column, strings.ReplaceAll(m[5], userPrefix, ""))
+		}
+	}
+	return err
+}

@@ -1,0 +1,105 @@
+package problem
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/formula"
+	"github.com/skerry-ea/skerry/internal/simulator"
+	"github.com/skerry-ea/skerry/internal/userc"
+	"github.com/skerry-ea/skerry/spec"
+)
+
+const maxSourceBytes = 1 << 20
+
+// Opaque reports whether the objective is OpenCL C, a program or a Go function.
+// The problem then cannot compute it, and takes an island's word for it.
+func (p *Problem) Opaque() bool { return p.Run.Fit == "" && p.Run.Objective().Formula == "" }
+
+// Rescore gives the host the last word on an individual, as far as it has one.
+func (p *Problem) Rescore(i core.Individual) core.Individual {
+	if p.Run.Objective().OnHost() {
+		return i
+	}
+	scored := p.Score(i.Genes)
+	if p.Opaque() {
+		scored.Cost = i.Cost
+	}
+	return scored
+}
+
+// Judge is the fitness of values, given what a program or a function says of them.
+func (p *Problem) Judge(values []float64, reply simulator.Reply) core.Fitness {
+	f := core.Fitness{Cost: p.Sign * reply.Cost, Violation: p.fitness(values).Violation}
+	for _, excess := range reply.Constraints {
+		f.Violation += max(0, excess) + 0*excess // One that is not finite spoils the sum.
+	}
+	return f
+}
+
+// Simulator is how to run the objective's command, with one worker.
+func (p *Problem) Simulator() simulator.Config {
+	o := p.Run.Objective()
+	c := simulator.Config{Command: o.Command, Folder: o.Folder, Timeout: o.Timeout, Workers: 1}
+	for _, v := range p.Run.Variables {
+		c.Names = append(c.Names, v.Name)
+	}
+	return c
+}
+
+// FindProgram checks that the objective's command, if it has one, can run on this machine.
+func (p *Problem) FindProgram() error {
+	if p.Run.Objective().Command == nil {
+		return nil
+	}
+	if err := simulator.Find(p.Simulator()); err != nil {
+		return p.Run.ErrorAt(p.Run.ObjectiveKey()+".command", 0, err.Error())
+	}
+	return nil
+}
+
+// readSource reads the objective's OpenCL C, if it has any, and lists the columns that it uses.
+func readSource(run *spec.Run) (source string, columns []formula.Use, err error) {
+	path, key := run.Objective().OpenCL, run.ObjectiveKey()+".opencl"
+	if path == "" {
+		return "", nil, nil
+	}
+	if info, err := os.Stat(path); err == nil && (info.Size() > maxSourceBytes || !info.Mode().IsRegular()) {
+		return "", nil, run.ErrorAt(key, 0, path+" must be a file of at most 1 MiB")
+	}
+	text, err := os.ReadFile(path)
+	if err == nil {
+		source, _, err = transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), string(text))
+	}
+	if err != nil {
+		return "", nil, run.ErrorAt(key, 0, "cannot read the objective: "+err.Error())
+	}
+	source = strings.ReplaceAll(source, "\r\n", "\n")
+	file := userc.Scan(source)
+	at := func(use userc.Use, message string) error {
+		return spec.ErrorIn(filepath.Base(path), source, use.Line, use.Column, message)
+	}
+	switch {
+	case len(file.Includes) > 0:
+		return "", nil, at(file.Includes[0], "islands get only this one file, so it cannot include another; OpenCL's functions need no header")
+	case !file.Cost:
+		return "", nil, at(userc.Use{}, `it must define the function "real cost(variables v, table data)"`)
+	case len(file.Columns) > 0 && run.Data.File == "":
+		return "", nil, at(file.Columns[0], fmt.Sprintf("%q would be a column, but the run file names no data", file.Columns[0].Name))
+	}
+	for _, v := range run.Variables {
+		if !userc.IsName(v.Name) {
+			return "", nil, run.ErrorAt("variables."+v.Name, 0, fmt.Sprintf("OpenCL C cannot spell %q; use the letters a to z", v.Name))
+		}
+	}
+	for _, column := range file.Columns {
+		columns = append(columns, formula.UseAt(key, column.Name))
+	}
+	return source, columns, nil
+}

@@ -1,0 +1,94 @@
+package simulator
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/skerry-ea/skerry/internal/suggest"
+	"github.com/skerry-ea/skerry/spec"
+)
+
+// braces matches {word} and {word[index]}, with any dollar sign before them.
+// They are a placeholder if the word is a variable.
+var braces = regexp.MustCompile(`(\$?)\{([\pL_][\pL\p{Nd}\pM_]*)(?:\[(-?\d+)\])?\}`)
+
+// braced is a match of braces.
+type braced struct{ text, dollar, word, index string }
+
+func bracedIn(arguments ...string) (all []braced) {
+	for _, argument := range arguments {
+		for _, m := range braces.FindAllStringSubmatch(argument, -1) {
+			all = append(all, braced{m[0], m[1], m[2], m[3]})
+		}
+	}
+	return all
+}
+
+func hasPlaceholder(arguments, names []string) bool {
+	return slices.ContainsFunc(bracedIn(arguments...), func(b braced) bool { return slices.Contains(names, b.word) })
+}
+
+// checkSpelling refuses a {word} that is nearly a variable, unless it is a shell's ${word}.
+func checkSpelling(arguments, names []string) error {
+	for _, b := range bracedIn(arguments...) {
+		if b.dollar != "" || slices.Contains(names, b.word) {
+			continue
+		}
+		if hint := suggest.Hint(b.word, names); hint != "" {
+			return fmt.Errorf("%s in the command names no variable%s", b.text, hint)
+		}
+	}
+	return nil
+}
+
+// fill returns the arguments with the point's numbers for their placeholders.
+func fill(arguments, names []string, point spec.Values) (filled []string, err error) {
+	for _, argument := range arguments {
+		filled = append(filled, braces.ReplaceAllStringFunc(argument, func(text string) string {
+			b := bracedIn(text)[0]
+			if !slices.Contains(names, b.word) {
+				return text
+			}
+			numbers, failure := b.pick(point.Array(b.word))
+			err = cmp.Or(err, failure)
+			return b.dollar + joinNumbers(numbers)
+		}))
+	}
+	return filled, err
+}
+
+// pick returns those of a variable's numbers that the placeholder stands for.
+func (b braced) pick(numbers []float64) ([]float64, error) {
+	if len(numbers) == 0 {
+		return nil, fmt.Errorf("the point has no value for %s in the command", b.text)
+	}
+	if b.index == "" {
+		return numbers, nil
+	}
+	i, err := strconv.Atoi(b.index)
+	if err != nil || i < 0 || i >= len(numbers) {
+		return nil, fmt.Errorf("%s in the command is outside %s, whose indices run from 0 to %d", b.text, b.word, len(numbers)-1)
+	}
+	return numbers[i : i+1], nil
+}
+
+// joinNumbers writes numbers so that they read back exactly, and whole ones as integers.
+func joinNumbers(numbers []float64) string {
+	texts := make([]string, len(numbers))
+	for i, x := range numbers {
+		switch {
+		case x == 0: // Of either sign.
+			texts[i] = "0"
+		case math.Abs(x) < 1e-6:
+			texts[i] = strconv.FormatFloat(x, 'e', -1, 64)
+		default:
+			texts[i] = strconv.FormatFloat(x, 'f', -1, 64)
+		}
+	}
+	return strings.Join(texts, ",")
+}

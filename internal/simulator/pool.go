@@ -1,0 +1,137 @@
+// Package simulator runs a user's program as an objective.
+//
+// A command with {name} in an argument is started once a point, and the last
+// line that it prints is its reply. Any other is started once a worker and
+// kept: it reads one JSON object a line and prints one reply a line.
+package simulator
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/skerry-ea/skerry/spec"
+)
+
+// Config says which program to run, and how.
+type Config struct {
+	Command []string      // the program and its arguments; no shell reads them
+	Folder  string        // where it runs, and what a relative program path is relative to; "" for the current folder
+	Timeout time.Duration // for one point, with the program's start; 0 for none
+	Workers int           // programs at once; 0 for one
+	Names   []string      // of the variables, to tell {name} from other braces
+}
+
+// Reply is what the program says of a point.
+type Reply struct {
+	Cost        float64
+	Constraints []float64 // zero or less is satisfied
+}
+
+var errClosed = errors.New("the programs have been shut down")
+
+// Pool shares points among workers that each run the program.
+type Pool struct {
+	config   Config
+	path     string // of the program, absolute
+	isKept   bool
+	scratch  *scratch
+	answered atomic.Bool // some kept program has, so it does flush
+
+	life  context.Context // ends at Close
+	end   context.CancelFunc
+	turns *semaphore.Weighted // one for each idle worker
+
+	mu   sync.Mutex
+	idle []*worker // a stack, so that a running program is preferred to a new one
+}
+
+// Open checks c as Find does. The pool starts programs only when it needs them.
+func Open(c Config) (*Pool, error) {
+	path, err := find(c)
+	if err != nil {
+		return nil, err
+	}
+	scratch, err := newScratch()
+	if err != nil {
+		return nil, fmt.Errorf("cannot make a scratch folder for the program: %w", err)
+	}
+	c.Command, c.Names, c.Workers = slices.Clone(c.Command), slices.Clone(c.Names), max(c.Workers, 1)
+	p := &Pool{
+		config:  c,
+		path:    path,
+		isKept:  !hasPlaceholder(c.Command[1:], c.Names),
+		scratch: scratch,
+		turns:   semaphore.NewWeighted(int64(c.Workers)),
+	}
+	p.life, p.end = context.WithCancel(context.Background())
+	for i := range c.Workers {
+		p.idle = append(p.idle, &worker{pool: p, name: strconv.Itoa(i)})
+	}
+	return p, nil
+}
+
+// Evaluate waits for a free worker and asks its program about a point. It may
+// be called from many goroutines.
+//
+// If ctx ends, it kills the program and returns ctx's error. Until Close, any
+// other error means that this point alone failed: it names the cause and quotes
+// the end of the program's standard error.
+func (p *Pool) Evaluate(ctx context.Context, point spec.Values) (Reply, error) {
+	if err := p.turns.Acquire(ctx, 1); err != nil {
+		return Reply{}, err
+	}
+	defer p.turns.Release(1)
+	if p.life.Err() != nil {
+		return Reply{}, errClosed
+	}
+	w := p.take()
+	defer p.put(w)
+
+	limited, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(p.life, cancel)()
+	reply, err := w.evaluate(limited, point)
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return Reply{}, ctx.Err()
+	case err != nil && p.life.Err() != nil:
+		return Reply{}, errClosed
+	}
+	return reply, err
+}
+
+// Close kills the programs, waits for them and removes the scratch folders.
+// Points that are under way or come later fail. It may be called again.
+func (p *Pool) Close() {
+	p.end()
+	all := int64(p.config.Workers)
+	_ = p.turns.Acquire(context.Background(), all) // Only its context can fail it.
+	defer p.turns.Release(all)
+	for _, w := range p.idle {
+		w.dismiss()
+	}
+	p.scratch.remove()
+}
+
+func (p *Pool) take() *worker {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	last := len(p.idle) - 1
+	w := p.idle[last]
+	p.idle = p.idle[:last]
+	return w
+}
+
+func (p *Pool) put(w *worker) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.idle = append(p.idle, w)
+}

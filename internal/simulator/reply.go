@@ -1,0 +1,101 @@
+package simulator
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/skerry-ea/skerry/internal/suggest"
+)
+
+var (
+	// Fortran may write D for the E of an exponent, and omits it before three digits.
+	decimal      = regexp.MustCompile(`(?i)^([-+]?(?:\d+\.?\d*|\.\d+))(?:[ed]([-+]?\d+)|([-+]\d{3}))?$`)
+	notANumber   = regexp.MustCompile(`(?i)^[-+]?nan(?:\(\w*\))?$`)
+	infinity     = regexp.MustCompile(`(?i)^[-+]?inf(?:inity)?$`)
+	decimalComma = regexp.MustCompile(`(?i)^[-+]?\d+,\d+(?:[ed][-+]?\d+)?$`)
+
+	// jsonWord matches a string, or a value that is written without quotes.
+	jsonWord = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|[^\s"{}\[\]:,]+`)
+
+	errShape = errors.New(`it must be one number, or an object such as {"cost": 1.5, "constraints": [-0.2, 0.1]}`)
+)
+
+// parseReply reads a number, or an object with a cost and perhaps constraints.
+func parseReply(line string) (reply Reply, err error) {
+	switch line = strings.TrimSpace(line); {
+	case line == "":
+		return Reply{}, errSilent
+	case line[0] == '{':
+		reply, err = parseObject(line)
+	case decimalComma.MatchString(line):
+		err = errors.New("it must be one number, with a decimal point and no comma")
+	default:
+		reply.Cost, err = parseNumber(line)
+	}
+	if err != nil {
+		return Reply{}, fmt.Errorf("the program's reply %s is garbled: %w", excerpt(line), err)
+	}
+	return reply, nil
+}
+
+func parseObject(line string) (reply Reply, err error) {
+	// JSON has no NaN or Infinity, so every number is read as a string.
+	line = jsonWord.ReplaceAllStringFunc(line, func(word string) string {
+		if word[0] == '"' || word == "null" {
+			return word
+		}
+		return `"` + word + `"`
+	})
+	var object map[string]json.RawMessage
+	if json.Unmarshal([]byte(line), &object) != nil {
+		return Reply{}, errShape
+	}
+	keys := []string{"cost", "constraints"}
+	for _, key := range slices.Sorted(maps.Keys(object)) {
+		if !slices.Contains(keys, key) {
+			return Reply{}, fmt.Errorf("unknown key %s%s", excerpt(key), suggest.HintOrList(key, keys))
+		}
+	}
+	if object["cost"] == nil {
+		return Reply{}, errors.New(`it has no "cost"`)
+	}
+	var cost string
+	var constraints []string
+	if json.Unmarshal(object["cost"], &cost) != nil ||
+		object["constraints"] != nil && json.Unmarshal(object["constraints"], &constraints) != nil {
+		return Reply{}, errShape
+	}
+	for _, text := range constraints {
+		x, err := parseNumber(text)
+		if err != nil {
+			return Reply{}, err
+		}
+		reply.Constraints = append(reply.Constraints, x)
+	}
+	reply.Cost, err = parseNumber(cost)
+	return reply, err
+}
+
+// parseNumber reads a number as C, Python or Fortran prints it.
+func parseNumber(text string) (float64, error) {
+	switch m := decimal.FindStringSubmatch(text); {
+	case m != nil && (m[3] == "" || strings.Contains(m[1], ".")):
+		if exponent := m[2] + m[3]; exponent != "" {
+			text = m[1] + "e" + exponent
+		}
+		x, _ := strconv.ParseFloat(text, 64) // One that is too large is infinite.
+		return x, nil
+	case notANumber.MatchString(text):
+		return math.NaN(), nil
+	case infinity.MatchString(text):
+		return strconv.ParseFloat(text, 64)
+	}
+	return 0, errShape
+}

@@ -1,0 +1,134 @@
+// Package userc looks over a user's OpenCL C for the names in it. It is no
+// compiler: whether the file is valid is for the device's driver to say.
+package userc
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// File is what a source file declares and uses.
+type File struct {
+	Declared []string // outside any function: functions, types, constants and enumerators
+	Macros   []string
+	Columns  []Use // the fields that it takes from a table, other than rows
+	Includes []Use
+	Cost     bool // it has a function "cost" of variables and a table
+}
+
+// Use is a name at a line and a column, each from 1.
+type Use struct {
+	Name         string
+	Line, Column int
+}
+
+var (
+	tokens    = regexp.MustCompile(`(?s)//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|\\\n|\.?\d[\w.]*|\w+|->|\n|\S`)
+	isName    = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	reserved  = regexp.MustCompile(`^(?:(?:u?(?:char|short|int|long)|float|double|half|bool|quad)(?:2|3|4|8|16)?|(?:__)?(?:kernel|global|local|constant|private|generic|read_only|write_only|read_write)|auto|break|case|const|continue|default|do|else|enum|extern|for|goto|if|inline|pipe|register|restrict|return|signed|sizeof|static|struct|switch|typedef|union|unsigned|void|volatile|while|true|false|complex|imaginary|uniform|__attribute__)$`)
+	signature = regexp.MustCompile(`\bcost \( (?:const )?variables \w+ , (?:const )?table \w+ \)`)
+)
+
+// IsName reports whether C can spell a name.
+func IsName(name string) bool { return isName.MatchString(name) }
+
+// Field is the field that holds a variable or a column: its name, with an
+// underscore after one that C keeps for itself.
+func Field(name string) string {
+	if reserved.MatchString(name) {
+		return name + "_"
+	}
+	return name
+}
+
+// Scan reads a file.
+func Scan(source string) (f File) {
+	code, directives := split(source)
+	for _, words := range directives {
+		if len(words) > 2 && words[1].Name == "define" {
+			f.Macros = append(f.Macros, words[2].Name)
+		} else if len(words) > 1 && words[1].Name == "include" {
+			f.Includes = append(f.Includes, words[0])
+		}
+	}
+	var text strings.Builder
+	for _, word := range code {
+		text.WriteString(word.Name + " ")
+	}
+	f.Cost = signature.MatchString(text.String())
+	f.Declared = slices.DeleteFunc(declared(code), func(name string) bool { return slices.Contains(f.Macros, name) })
+	f.Columns = columns(slices.Concat(append(directives, code)...))
+	return f
+}
+
+// split parts the tokens of the code from those of each preprocessor line.
+func split(source string) (code []Use, directives [][]Use) {
+	line, lineStart, inDirective := 1, 0, false
+	for _, at := range tokens.FindAllStringIndex(source, -1) {
+		token := source[at[0]:at[1]]
+		word := Use{token, line, 1 + len([]rune(source[lineStart:min(at[0], lineStart+1000)]))}
+		if breaks := strings.Count(token, "\n"); breaks > 0 {
+			line, lineStart = line+breaks, at[0]+strings.LastIndex(token, "\n")+1
+		}
+		switch {
+		case token == "\n":
+			inDirective = false
+		case strings.HasPrefix(token, "//") || strings.HasPrefix(token, "/*") || token == "\\\n":
+		case inDirective:
+			directives[len(directives)-1] = append(directives[len(directives)-1], word)
+		case token == "#":
+			directives, inDirective = append(directives, []Use{word}), true
+		default:
+			code = append(code, word)
+		}
+	}
+	return code, directives
+}
+
+// declared finds the names that stand last in a declarator outside all
+// brackets, or in the braces of an enum.
+func declared(code []Use) (names []string) {
+	depth, inEnum, inValue := 0, false, false
+	for i, word := range code[:max(0, len(code)-1)] {
+		outermost := depth == 0 || inEnum && depth == 1
+		switch word.Name {
+		case "(", "[", "{":
+			depth++
+		case ")", "]", "}":
+			depth--
+			inEnum, inValue = inEnum && depth > 0, inValue && (depth > 0 || !inEnum)
+		case "enum":
+			inEnum = depth == 0
+		case "=", ",", ";":
+			inValue = outermost && word.Name == "=" || !outermost && inValue
+		default:
+			inEnum = inEnum && (depth > 0 || code[i+1].Name == "{")
+			if outermost && !inValue && IsName(word.Name) && !reserved.MatchString(word.Name) && strings.Contains("([{}=,;", code[i+1].Name) {
+				names = append(names, word.Name)
+			}
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
+}
+
+// columns finds the fields that are taken from anything declared as a table.
+func columns(words []Use) (uses []Use) {
+	tables := map[string]bool{}
+	for i, word := range words[:max(0, len(words)-2)] {
+		if word.Name == "table" {
+			tables[words[i+1].Name], tables[words[i+2].Name] = true, tables[words[i+2].Name] || words[i+1].Name == "*"
+		}
+	}
+	seen := map[string]bool{"rows": true}
+	for i, word := range words[:max(0, len(words)-2)] {
+		if field := words[i+2]; tables[word.Name] && (words[i+1].Name == "." || words[i+1].Name == "->") && IsName(field.Name) && !seen[field.Name] {
+			seen[field.Name] = true
+			if plain := strings.TrimSuffix(field.Name, "_"); Field(plain) == field.Name {
+				field.Name = plain
+			}
+			uses = append(uses, field)
+		}
+	}
+	return uses
+}

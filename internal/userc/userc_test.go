@@ -1,0 +1,32 @@
+package userc
+
+import (
+	"fmt"
+	"testing"
+)
+
+func TestScan(t *testing.T) {
+	f := Scan(`// real commented(table no) { no.x }
+#define AT(i) \
+  data.first[i]
+typedef struct pair { real a, b; } pair;
+enum colour { RED = 1, GREEN };
+constant real g = M_PI * 2, grid[2] = {M_E, 1};
+real helper(const table *t, int k);
+__attribute__((always_inline)) real helper(const table *t, int k) { int inner = 0; return t->half_[k]; }
+/* data.hidden */ real cost(const variables v, table data) { return v.speed * data . second[data.rows - 1] + AT(0); }`)
+	if got, want := fmt.Sprint(f), "{[GREEN RED colour cost g grid helper pair] [AT] [{first 3 8} {half 8 94} {second 9 86}] [] true}"; got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
+func FuzzScan(f *testing.F) {
+	f.Add("enum {A}; real cost(variables v, table d) { return d.x[0]; }\n#define")
+	f.Fuzz(func(t *testing.T, source string) {
+		for _, name := range Scan(source).Declared {
+			if !IsName(name) {
+				t.Errorf("%q is no name", name)
+			}
+		}
+	})
+}

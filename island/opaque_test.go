@@ -1,0 +1,118 @@
+package island
+
+import (
+	"context"
+	"errors"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/skerry-ea/skerry/internal/testkit"
+	"github.com/skerry-ea/skerry/spec"
+)
+
+func bowlOf(f func(spec.Values) float64) *spec.Run {
+	return &spec.Run{
+		Variables: []spec.Variable{{Name: "x", Min: -5, Max: 5}, {Name: "n", Min: 0, Max: 9, Type: "integer"}},
+		Minimize:  spec.Objective{Func: f, Workers: 3}, Seed: new(uint64(1)),
+	}
+}
+
+func bowl(v spec.Values) float64 { return math.Pow(v.Number("x")-2, 2) + math.Abs(v.Number("n")-4) }
+
+func TestAGoFunctionRunsInParallelWithinItsBudget(t *testing.T) {
+	t.Parallel()
+	var calls, reports atomic.Int64
+	var together sync.WaitGroup
+	together.Add(3)
+	run := bowlOf(func(v spec.Values) float64 {
+		if calls.Add(1) <= 3 { // These return only if they run at once.
+			together.Done()
+			together.Wait()
+		}
+		return bowl(v)
+	})
+	run.SubjectTo, run.Stop = []string{"x <= 1.5"}, spec.Stop{Evaluations: 40_000, Converged: new(false)}
+	r := testkit.Must(Optimize(t.Context(), run, WithDevice(testkit.Device()), WithProgress(func(soFar *spec.Result) {
+		if soFar.State == spec.Running && soFar.Evaluations > 0 {
+			reports.Add(1)
+		}
+	})))
+	if r.Objective != bowl(r.Variables) || !testkit.Near(r.Objective, 0.25, 1e-6) || r.Evaluations != calls.Load() || r.Evaluations > 40_000 || reports.Load() == 0 {
+		t.Errorf("%d calls and %d reports gave %+v", calls.Load(), reports.Load(), r)
+	}
+}
+
+func TestCancellingStopsAFunctionInMidGeneration(t *testing.T) {
+	t.Parallel()
+	ctx, cancel := context.WithCancel(t.Context())
+	var calls atomic.Int64
+	r, err := Optimize(ctx, bowlOf(func(v spec.Values) float64 {
+		if calls.Add(1) == 10 {
+			cancel()
+		}
+		return bowl(v)
+	}), WithDevice(testkit.Device()))
+	if err != nil || r.Stop != spec.StopInterrupted || r.Objective != bowl(r.Variables) || r.Evaluations != calls.Load() || r.Evaluations > 12 {
+		t.Errorf("%d calls gave %+v, %v", calls.Load(), r, err)
+	}
+}
+
+func TestAPanicInAFunctionIsAnError(t *testing.T) {
+	t.Parallel()
+	if _, err := Optimize(t.Context(), bowlOf(func(spec.Values) float64 { panic("oh") }), WithDevice(testkit.Device())); err == nil || !strings.Contains(err.Error(), "oh") {
+		t.Error(err)
+	}
+}
+
+func TestTheEpidemicIsCalibrated(t *testing.T) {
+	t.Parallel()
+	r := testkit.Must(Optimize(t.Context(), testkit.Must(spec.Load("../examples/epidemic.yaml", "stop.generations=200")), WithDevice(testkit.Device())))
+	if !testkit.Near(r.Variables.Number("contact"), 0.6, 0.01) || !testkit.Near(r.Variables.Number("recovery"), 0.2, 0.01) {
+		t.Errorf("%+v", r)
+	}
+}
+
+func solveInC(t *testing.T, source string, overrides ...string) (*spec.Result, error) {
+	path := filepath.Join(t.TempDir(), `my "cost".cl`)
+	testkit.Check(t, os.WriteFile(path, []byte(source), 0o600))
+	return solve(t, "variables: {half: [0, 9], step: {min: 0, max: 9, count: 2}}\nalgorithm: de\nmaximize:\n  opencl: "+path, overrides...)
+}
+
+func TestOpenCLMayUseAnyOfSkerrysNames(t *testing.T) {
+	for _, layout := range []string{"resident", "staged"} {
+		t.Run(layout, func(t *testing.T) {
+			t.Parallel()
+			r := testkit.Must(solveInC(t, "#define GENES 3\r\n"+`#define limit(x) (x)
+				enum { NOTES = 1, TO_SEED };
+				typedef struct deme { real LANES; } deme;
+				constant real objective[2] = {1, 2}, fitness = 0;
+				static real rank(deme d) { return d.LANES * d.LANES; }
+				real cost(variables v, table data) {
+					const real SIZE = limit(v.half_) - GENES;
+					return fitness - rank((deme){SIZE}) - fabs(v.step[0] - objective[NOTES]) + v.step[1] * TO_SEED; // no newline`+"\n}",
+				"subject_to=['step[1] <= half']", "population.layout="+layout))
+			if !testkit.Near(r.Objective, 7, 1e-6) || !testkit.Near(r.Variables.Number("half"), 4, 1e-3) || !r.Constraints[0].Satisfied {
+				t.Errorf("%+v", r)
+			}
+		})
+	}
+}
+
+func TestFaultsInOpenCLAreTheUsers(t *testing.T) {
+	t.Parallel()
+	for source, want := range map[string]string{
+		"\nreal cost(variables v, table data) {\n  return v.step[0] + oops;\n}": `my "cost".cl:3:22: use of undeclared identifier 'oops'`,
+		"real cost(real x) { return x; }":                                       "must define the function",
+		"// a\n#include <math.h>":                                               ".cl:2:1: islands get only this one file",
+		"real cost(variables v, table t) { return t.mass[0]; }":                 `.cl:1:44: "mass" would be a column`,
+	} {
+		if _, err := solveInC(t, source); !errors.As(err, new(*spec.Error)) || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}

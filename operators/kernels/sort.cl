@@ -1,0 +1,51 @@
+// Ranking and scanning in the staged layout, by the whole device, so that a deme
+// may have any size. A work-item takes LANES places of one deme.
+
+#define OPEN_PLACES(d, at)                                       \
+  if (get_global_id(0) >= places) return;                        \
+  OPEN_DEME(d, (uint)get_global_id(0) / (CAPACITY / LANES));     \
+  const uint at = (uint)get_global_id(0) % (CAPACITY / LANES) * LANES; \
+  if (at >= d.size) return
+
+// settle puts those of some individuals who are alive into their places in a list.
+INLINE void settle(const deme *d, uint at, vuint who, vuint place, global uint *list) {
+  uint whose[LANES], ranks[LANES];
+  STORE(who, whose);
+  STORE(place, ranks);
+  for (uint lane = 0; lane < min((uint)LANES, d->size - at); lane++) list[ranks[lane]] = whose[lane], d->rank[whose[lane]] = ranks[lane];
+}
+
+// sort_runs orders each RUN individuals among themselves. It, and each merge,
+// writes into the order or the spare list, as the host says.
+GROUP_KERNEL sort_runs(DEME_PARAMETERS, uint lenient, uint into_order, uint places) {
+  OPEN_PLACES(d, at);
+  if (lenient) relent(&d);
+  const uint from = at / RUN * RUN;
+  settle(&d, at, at + LANE_IDS, from + count_ahead(&d, at, from, min(from + RUN, d.size)), into_order ? d.order : d.spare_list);
+}
+
+// merge_runs joins each two ordered runs of a width. An individual finds, by
+// halving, how many of the other run go before it. Ties go to the earlier run.
+GROUP_KERNEL merge_runs(DEME_PARAMETERS, uint lenient, uint into_order, uint width, uint places) {
+  OPEN_PLACES(d, at);
+  if (lenient) relent(&d);
+  global const uint *list = into_order ? d.spare_list : d.order;
+  const uint start = at / width * width, other = start ^ width, length = other < d.size ? min(width, d.size - other) : 0;
+  const vuint place = min(at + LANE_IDS, (vuint)(d.size - 1)), who = GATHER(vuint, list, place);
+  const fitness mine = their_fitness(&d, who);
+  vuint ahead = 0;
+  for (uint step = length > 0 ? width : 0; step > 0; step /= 2) {
+    const vuint probe = other - 1 + min(ahead + step, (vuint)length);
+    const fitness rival = their_fitness(&d, GATHER(vuint, list, probe));
+    const vmask goes_first = other < start ? !outranks(&d, mine, rival) : outranks(&d, rival, mine);
+    ahead = NARROW(goes_first) & (ahead + step <= length) ? ahead + step : ahead;
+  }
+  settle(&d, at, who, min(start, other) + (place - start) + ahead, into_order ? d.order : d.spare_list);
+}
+
+// scan_wheels is one step of Hillis and Steele's scan (1986).
+GROUP_KERNEL scan_wheels(DEME_PARAMETERS, uint into_wheel, uint reach, uint places) {
+  OPEN_PLACES(d, at);
+  global uint *from = into_wheel ? d.spare_list : d.wheel, *to = into_wheel ? d.wheel : d.spare_list;
+  for (uint i = at; i < min(at + LANES, d.size); i++) to[i] = from[i] + (i >= reach ? from[i - reach] : 0);
+}

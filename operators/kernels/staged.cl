@@ -1,0 +1,113 @@
+// The staged layout: a generation is several launches, and each LANES individuals
+// have a crew of work-items. A member takes a STRETCH of genes at a time.
+
+#define STRETCH 8
+#define EACH_STRETCH(from) for (uint from = MEMBER * STRETCH; from < GENES; from += CREW * STRETCH)
+#define GROUP_COLUMNS (GROUP / CREW * LANES)
+
+// ponder_demes runs after the host has had the demes sorted, if they need that.
+KERNEL ponder_demes(DEME_PARAMETERS, global real *champions, global outlook *outlooks) {
+  OPEN_DEME(d, get_group_id(0));
+  global real *champion = champions + (size_t)d.number * RECORD;
+  fitness title = champion_fitness(champion);
+  BARRIER();
+  const outlook o = ponder(&d, champion, &title);
+  BARRIER();
+  remember(&d);
+  if (ITEM == 0) outlooks[d.number] = o;
+}
+
+// A work-group lies within one deme. Its columns past the size compute too,
+// since they must reach the barriers.
+#define OPEN_BIRTH(d, b, p, group)                                         \
+  OPEN_DEME(d, (group) / (CAPACITY / GROUP_COLUMNS));                      \
+  const uint first_column = (group) % (CAPACITY / GROUP_COLUMNS) * GROUP_COLUMNS; \
+  if (first_column >= d.size) return;                                      \
+  relent(&d);                                                              \
+  const birth b = birth_at(&d, first_column + ITEM / CREW * LANES);        \
+  const outlook o = outlooks[d.number];                                    \
+  const plan p = choose(&b, &o)
+
+INLINE void put_stretch(const birth *b, uint from, const vreal genes[STRETCH]) {
+#if IN_FOURS
+  global real4 *fours = (global real4 *)b->deme->next + b->at * (WIDE / 4) + from / 4;
+  fours[0] = (real4)(genes[0], genes[1], genes[2], genes[3]);
+  if (WIDE % STRETCH == 0 || from + 4 < WIDE) fours[1] = (real4)(genes[4], genes[5], genes[6], genes[7]);
+#else
+  for (uint k = 0; k < min((uint)STRETCH, GENES - from); k++) put(b->deme, from + k, b->at, genes[k]);
+#endif
+}
+
+#define IS_GENE(j) (GENES % STRETCH == 0 || (j) < GENES)
+
+// vary writes the children's genes into the next table.
+INLINE void vary(const birth *b, const plan *p) {
+  EACH_STRETCH(from) {
+    vreal genes[STRETCH];
+    UNROLL_ON_GPU for (uint first = 0; first < STRETCH; first += GENES_PER_ROLL) {
+      vuint words[4];
+      roll(words, &b->dice, TO_VARY + from + first);
+      UNROLL_ON_GPU for (uint k = 0; k < GENES_PER_ROLL; k++) {
+        const uint j = from + first + k;
+        genes[first + k] = 0;
+        if (IS_GENE(j)) {
+          const vreal child = gene(b, p, j, words, k), parent = own(b->deme, j, b->at);
+          genes[first + k] = is_unscored(b->incumbent) ? parent : child;
+        }
+      }
+    }
+    put_stretch(b, from, genes);
+  }
+}
+
+// survive puts the parents back where their children do not replace them.
+INLINE void survive(const birth *b, const plan *p, fitness score) {
+  const vmask placed = place(b, p, score);
+  if (!ANY(!placed)) return;
+  EACH_STRETCH(from) {
+    vreal genes[STRETCH];
+    UNROLL_ON_GPU for (uint k = 0; k < STRETCH; k++) {
+      genes[k] = IS_GENE(from + k) ? own(b->deme, from + k, b->at) : (vreal)0;
+      if (LANES > 1 && IS_GENE(from + k)) genes[k] = placed ? LOAD(b->deme->next + CELL(from + k, b->at)) : genes[k];
+    }
+    put_stretch(b, from, genes);
+  }
+}
+
+#if HOSTED
+
+// vary_all makes the children, and marks as unscored those that could take a
+// column. The host then scores those, and survive_all places them.
+GROUP_KERNEL vary_all(DEME_PARAMETERS, global const outlook *outlooks) {
+  OPEN_BIRTH(d, b, p, (uint)get_group_id(0));
+  vary(&b, &p);
+  const vmask wanted = accept(&b, &p, (fitness){(vreal)0, (vreal)-INFINITY}) | is_unscored(b.incumbent);
+  put_once(&b, VIOLATION, unscored().violation);
+  put_once(&b, COST, wanted ? unscored().cost : (vreal)INFINITY);
+}
+
+GROUP_KERNEL survive_all(DEME_PARAMETERS, global const outlook *outlooks) {
+  OPEN_BIRTH(d, b, p, (uint)get_group_id(0));
+  const fitness score = {LOAD(d.next + CELL(VIOLATION, b.at)), LOAD(d.next + CELL(COST, b.at))};
+  CREW_BARRIER();
+  survive(&b, &p, score);
+}
+
+#else
+
+// breed_all varies, evaluates and places in one launch, while the children are
+// still in the cache. `values` is room to decode genes in, if they need that.
+GROUP_KERNEL breed_all(DEME_PARAMETERS, global const outlook *outlooks, global const real *restrict data, global vreal *values,
+                       uint first_group, uint groups) {
+  local vreal parts[GROUP];
+  if (first_group + get_group_id(0) >= groups) return;
+  OPEN_BIRTH(d, b, p, first_group + (uint)get_group_id(0));
+  vary(&b, &p);
+  CREW_BARRIER();
+  const crew c = {parts + ITEM / CREW * CREW, values + (CODED ? ((size_t)d.number * CAPACITY + b.at) / LANES * GENES : 0)};
+  const fitness score = objective((global const vreal *)(d.next + CELL(0, b.at)), data, &c);
+  CREW_BARRIER();
+  survive(&b, &p, score);
+}
+
+#endif

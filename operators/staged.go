@@ -1,0 +1,136 @@
+package operators
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/skerry-ea/skerry/clgpu"
+	"github.com/skerry-ea/skerry/internal/objective"
+)
+
+// sortRun is the number of individuals that are ranked against each other
+// directly. Longer runs are merged.
+const sortRun = 256
+
+// stages are the launchers of kernels/staged.cl and kernels/sort.cl.
+type stages struct {
+	*population
+	recipe *recipe
+	host   *objective.Host
+
+	outlooks *clgpu.Buffer[uint32]
+	values   clgpu.Reals
+
+	sortKernel, mergeKernel, scanKernel, ponderKernel *clgpu.Kernel
+	breedKernel, varyKernel, surviveKernel            *clgpu.Kernel
+}
+
+func newStages(p *population, program *clgpu.Program, r *recipe, e objective.Evaluator) *stages {
+	s := &stages{
+		population: p, recipe: r, host: e.Host, outlooks: clgpu.NewBuffer[uint32](p.queue, 4*p.demes),
+		values:     clgpu.NewReals(p.queue, p.Dialect, int(one(e.Coded))*p.demes*p.capacity()*p.genes),
+		sortKernel: program.Kernel("sort_runs"), mergeKernel: program.Kernel("merge_runs"),
+		scanKernel: program.Kernel("scan_wheels"), ponderKernel: program.Kernel("ponder_demes"),
+	}
+	if s.host == nil {
+		s.breedKernel = program.Kernel("breed_all")
+	} else {
+		s.varyKernel, s.surviveKernel = program.Kernel("vary_all"), program.Kernel("survive_all")
+	}
+	return s
+}
+
+// launchPlaces gives a work-item to each vector of places in every deme.
+func (s *stages) launchPlaces(k *clgpu.Kernel, args ...any) {
+	places := s.demes * s.capacity() / s.Lanes
+	k.Launch((places+s.group-1)/s.group, s.group, s.arguments(append(args, uint32(places)))...)
+}
+
+func (s *stages) groups() int { return s.demes * s.capacity() / s.groupColumns() }
+
+// rank sorts every deme. The passes take turns at two lists, and end in the order.
+func (s *stages) rank(lenient bool) {
+	merges := bits.Len(uint((s.size - 1) / sortRun))
+	s.launchPlaces(s.sortKernel, one(lenient), one(merges%2 == 0))
+	for pass := range merges {
+		s.launchPlaces(s.mergeKernel, one(lenient), one((merges-pass)%2 == 1), uint32(sortRun<<pass))
+	}
+}
+
+// scan turns every wheel into its running totals, in an even number of passes.
+func (s *stages) scan() {
+	for pass := range roundUp(bits.Len(uint(s.size-1)), 2) {
+		s.launchPlaces(s.scanKernel, one(pass%2 == 1), uint32(1<<pass))
+	}
+}
+
+func (s *stages) evolve(generations int64) (unscored int64, err error) {
+	if generations == 0 && s.host == nil {
+		// Each group of this launch lies past the last, and does nothing.
+		s.breedKernel.Launch(1, s.group, s.arguments([]any{s.outlooks, s.data, s.values, uint32(0), uint32(0)})...)
+	}
+	for range generations {
+		// A deme's first scored generation is noted, whatever the operator.
+		young := slices.ContainsFunc(s.lives, func(l life) bool { return s.generation-l.Born <= 1 })
+		if s.recipe.ranked || young {
+			s.rank(true)
+		}
+		if s.recipe.ranked || young || s.traits > 0 {
+			s.launch(s.ponderKernel, s.demes, s.champions, s.outlooks)
+		}
+		if s.recipe.scans {
+			s.scan()
+		}
+		if s.host == nil {
+			s.breed()
+		} else {
+			unscored, err = s.breedOnHost()
+		}
+		if s.turn(1); err != nil {
+			break
+		}
+	}
+	return unscored, err
+}
+
+func (s *stages) breed() {
+	for first := 0; first < s.groups(); first += s.burst {
+		s.breedKernel.Launch(min(s.burst, s.groups()-first), s.group, s.arguments([]any{s.outlooks, s.data, s.values, uint32(first), uint32(s.groups())})...)
+	}
+}
+
+// breedOnHost has the host score the children. If it is interrupted, the
+// generation still ends, and those that it did not reach stay unscored.
+func (s *stages) breedOnHost() (unscored int64, err error) {
+	s.varyKernel.Launch(s.groups(), s.group, s.arguments([]any{s.outlooks})...)
+	tables, cell := s.spare.Read(0, s.demes*s.table()), s.cells()
+	if err := s.queue.Err(); err != nil {
+		return 0, err
+	}
+	var points [][]float64
+	var costs []int // where each one's lies; its violation is a row before
+	for d, life := range s.lives {
+		start := d * s.table()
+		for who := range life.Size {
+			if at := start + cell(s.rows()-1, who); math.IsNaN(tables[at]) {
+				genes := make([]float64, s.genes)
+				for j := range genes {
+					genes[j] = tables[start+cell(j, who)]
+				}
+				points, costs = append(points, genes), append(costs, at)
+			}
+		}
+	}
+	scores, err := s.host.Score(points)
+	for i, score := range scores {
+		if score == nil {
+			unscored++
+		} else {
+			tables[costs[i]-s.capacity()], tables[costs[i]] = score.Violation, score.Cost
+		}
+	}
+	s.spare.Write(0, tables)
+	s.surviveKernel.Launch(s.groups(), s.group, s.arguments([]any{s.outlooks})...)
+	return unscored, err
+}

@@ -1,0 +1,76 @@
+package spec
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+	"time"
+)
+
+// Objective is what to minimise or maximise. One of Formula, OpenCL, Command
+// and Func is set. docs/objectives.md describes them.
+type Objective struct {
+	Formula string `yaml:"formula,short"`
+	OpenCL  string `yaml:"opencl"` // the path of a file that defines the function cost
+
+	Command []string      `yaml:"command"` // a program and its arguments
+	Folder  string        `yaml:"folder"`  // where it runs, except on an island that joined from elsewhere
+	Timeout time.Duration `yaml:"timeout"` // for one point
+
+	// Func is for island.Optimize, which calls it from several goroutines at
+	// once. A point where it is not finite loses to every other.
+	Func func(point Values) float64
+
+	// Workers is how many points of a Command or a Func an island evaluates at
+	// once. The default is one for each of its cores.
+	Workers int `yaml:"workers"`
+}
+
+const maxWorkers = 1024
+
+// OnHost reports whether the objective is evaluated beside the device, not on it.
+func (o Objective) OnHost() bool { return o.Command != nil || o.Func != nil }
+
+func (o Objective) isSet() bool { return !reflect.ValueOf(o).IsZero() }
+
+// Objective returns whichever of Minimize and Maximize is set. A fit has neither.
+func (r *Run) Objective() Objective {
+	o, _ := r.objective()
+	return *o
+}
+
+// ObjectiveKey is "minimize", "maximize" or "fit".
+func (r *Run) ObjectiveKey() string {
+	_, key := r.objective()
+	return key
+}
+
+func (r *Run) objective() (_ *Objective, key string) {
+	switch {
+	case r.Maximize.isSet():
+		return &r.Maximize, "maximize"
+	case r.Minimize.isSet():
+		return &r.Minimize, "minimize"
+	default:
+		return &r.Minimize, "fit"
+	}
+}
+
+func (c *checker) objective(run *Run) {
+	o, key := run.objective()
+	c.require(o.isSet() || run.Fit != "", "", "the run needs one of minimize, maximize and fit")
+	c.require(!run.Minimize.isSet() || !run.Maximize.isSet(), "minimize", "cannot stand beside maximize: a run has one objective")
+	if !o.isSet() {
+		return
+	}
+	c.require(run.Fit == "", key, "cannot stand beside fit: a run has one objective")
+	kinds := slices.DeleteFunc([]bool{o.Formula != "", o.OpenCL != "", o.Command != nil, o.Func != nil}, func(given bool) bool { return !given })
+	c.require(len(kinds) == 1, key, "takes one of a formula, opencl and command")
+	c.require(o.Command != nil || o.Timeout == 0 && o.Folder == "", key, "takes timeout and folder only beside command")
+	c.require(o.OnHost() || o.Workers == 0, key+".workers", "belongs beside command")
+	c.count(key+".workers", o.Workers, 0, maxWorkers)
+	if o.Command != nil {
+		c.require(len(o.Command) > 0 && o.Command[0] != "", key+".command", "needs a program")
+		o.Timeout = cmp.Or(o.Timeout, 10*time.Minute)
+	}
+}
