@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
@@ -55,16 +56,30 @@ func checkCommand() *cobra.Command {
 	return command
 }
 
-// describe is the resolved run file, with the seed as the user gave it.
+// describe is the resolved run file, with the seed as the user gave it, and
+// comments on how its data was read.
 func describe(p *problem.Problem, seed *uint64) string {
 	run := *p.Run
 	run.Seed = seed
-	text := string(run.YAML())
-	if len(p.Data.Columns) > 0 {
-		text += fmt.Sprintf("# The data has %d row(s), after leaving out %d with a missing value.\n", p.Data.Rows(), p.Data.Dropped)
+	text, reading := string(run.YAML()), p.Data.Reading
+	if len(p.Data.Columns) == 0 {
+		return text
 	}
-	for _, column := range p.Data.Columns {
-		text += fmt.Sprintf("#   %s starts %v\n", column.Name, column.Numbers[:min(4, len(column.Numbers))])
+	text += "# The data's header is on " + reading.Place() + "."
+	if reading.Sheet == "" {
+		text += fmt.Sprintf(" The separator is %q and the decimal mark %q.", string(reading.Separator), reading.Decimal)
+	}
+	text += fmt.Sprintf("\n# The data has %d row(s), after leaving out %d with a missing value", p.Data.Rows(), p.Data.Dropped)
+	if run.Data.Where != "" {
+		text += fmt.Sprintf(" and %d by data.where", p.Data.Filtered)
+	}
+	text += ".\n"
+	for _, header := range reading.Headers {
+		use := "serves data.where"
+		if i := slices.IndexFunc(p.Data.Columns, func(c problem.Column) bool { return c.Name == header.Name }); i >= 0 {
+			use = fmt.Sprint("starts ", p.Data.Columns[i].Numbers[:min(4, p.Data.Rows())])
+		}
+		text += fmt.Sprintf("#   %s is column %d (%q) and %s\n", header.Name, header.Column, header.Text, use)
 	}
 	return text
 }

@@ -40,9 +40,10 @@ func (n *names) all() (all []string) {
 	return all
 }
 
-// NewScope returns a scope that holds only the built-in constants.
-func NewScope() *Scope {
-	s := &Scope{graph: graph{nodes: map[identity]*node{}}}
+// NewScope returns a scope that holds only the built-in constants. Arrays and
+// columns are parts of data, which it neither copies nor changes.
+func NewScope(data ...float64) *Scope {
+	s := &Scope{graph: graph{nodes: map[identity]*node{}, data: slices.Clip(data)}}
 	for _, name := range slices.Sorted(maps.Keys(constants)) {
 		s.names = s.names.with(name, s.number(constants[name]))
 	}
@@ -59,17 +60,17 @@ func (s *Scope) Genes(name string, first, count int) {
 	s.names = s.names.with(name, block{geneNode, s.number(float64(first)), &shape{length: count}})
 }
 
-// Array names an array of at least one number.
-func (s *Scope) Array(name string, numbers []float64) {
-	s.names = s.names.with(name, s.store(numbers, &shape{length: len(numbers)}))
+// Array names count numbers of the data, from first on. There is at least one.
+func (s *Scope) Array(name string, first, count int) {
+	s.names = s.names.with(name, block{dataNode, s.number(float64(first)), &shape{length: count}})
 }
 
-// Column names one number of the current row. All columns are equally long.
-func (s *Scope) Column(name string, numbers []float64) {
+// Column is like Array, but names the number of the current row. All columns are equally long.
+func (s *Scope) Column(name string, first, count int) {
 	if s.row == nil {
-		s.row = s.counter(place{}, s.number(0), s.number(float64(len(numbers))), 1)
+		s.row = s.counter(place{}, s.number(0), s.number(float64(count)), 1)
 	}
-	s.names = s.names.with(name, s.index(s.store(numbers, &shape{length: len(numbers)}), s.row, site{}))
+	s.names = s.names.with(name, s.index(block{dataNode, s.number(float64(first)), &shape{length: count}}, s.row, site{}))
 }
 
 // Define names a formula or a function.

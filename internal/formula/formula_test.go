@@ -14,10 +14,10 @@ var genes = []float64{2, 10, 20, 30, 40}
 
 // compile binds text where a is 2, x is [10, 20, 30, 40] and each definition reads "head: body".
 func compile(text string, definitions ...string) (*Program, error) {
-	scope := NewScope()
+	scope := NewScope(3, 1, 2)
 	scope.Gene("a", 0)
 	scope.Genes("x", 1, 4)
-	scope.Array("column", []float64{3, 1, 2})
+	scope.Array("column", 0, 3)
 	for _, d := range definitions {
 		head, body, _ := strings.Cut(d, ": ")
 		name, f, err := ParseDefinition(head, head, body)

@@ -2,8 +2,11 @@ package grid
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 	"time"
@@ -130,18 +133,27 @@ var errCorrupt = errors.New("it is torn or corrupt")
 func (b Blob) key(part int) string { return fmt.Sprintf("blob.%s.%d", b.Name, part) }
 
 func (s *Store) put(ctx context.Context, name string, data []byte) (Blob, error) {
-	blob := Blob{Name: name, SHA256: core.Checksum(data)}
-	for part := range slices.Chunk(data, partBytes) {
+	return s.putParts(ctx, name, slices.Chunk(data, partBytes))
+}
+
+// putParts is put for bytes that come in parts of at most partBytes.
+func (s *Store) putParts(ctx context.Context, name string, parts iter.Seq[[]byte]) (Blob, error) {
+	blob, hash := Blob{Name: name}, sha256.New()
+	for part := range parts {
 		if err := s.write(ctx, blob.key(blob.Parts), part); err != nil {
 			return Blob{}, err
 		}
+		hash.Write(part)
 		blob.Parts++
 	}
+	blob.SHA256 = hex.EncodeToString(hash.Sum(nil))
 	return blob, nil
 }
 
 // Get returns the bytes of a blob.
-func (s *Store) Get(ctx context.Context, blob Blob) (data []byte, err error) {
+func (s *Store) Get(ctx context.Context, blob Blob) ([]byte, error) {
+	const trustedParts = 4096 // No more room than this is made on a blob's word.
+	data := make([]byte, 0, min(uint(blob.Parts), trustedParts)*partBytes)
 	for part := range blob.Parts {
 		value, _, err := s.read(ctx, blob.key(part))
 		if err != nil {

@@ -1,24 +1,21 @@
 package problem
 
 import (
-	"cmp"
+	"encoding/binary"
 	"errors"
 	"fmt"
-	"maps"
-	"os"
+	"math"
 	"slices"
-	"strings"
 
-	"github.com/skerry-ea/skerry/internal/formula"
-	"github.com/skerry-ea/skerry/internal/suggest"
 	"github.com/skerry-ea/skerry/internal/table"
-	"github.com/skerry-ea/skerry/spec"
 )
 
 // Data is the part of a data file that the formulas use.
 type Data struct {
-	Columns []Column
-	Dropped int // rows with a missing value
+	Columns  []Column // best end to end in one array, which formulas then share
+	Dropped  int      // rows with a missing value
+	Filtered int      // rows that data.where left out
+	Reading  Reading
 
 	Source string // of an objective in OpenCL C
 }
@@ -29,12 +26,55 @@ type Column struct {
 	Numbers []float64
 }
 
+// Reading is how a data file was understood.
+type Reading struct {
+	table.Layout
+	Decimal string
+	Headers []Header // also of the columns that only data.where uses
+}
+
+// Header is what a name was matched with.
+type Header struct {
+	Name, Text string
+	Column     int // from 1
+}
+
 // Rows is the length of each column.
 func (d Data) Rows() int {
 	if len(d.Columns) == 0 {
 		return 0
 	}
 	return len(d.Columns[0].Numbers)
+}
+
+// Bytes yields the numbers as little-endian float64, at most 512 KiB at a time.
+// Each part overwrites the last.
+func (c Column) Bytes(yield func([]byte) bool) {
+	var part []byte
+	for numbers := range slices.Chunk(c.Numbers, 64<<10) {
+		part = part[:0]
+		for _, x := range numbers {
+			part = binary.LittleEndian.AppendUint64(part, math.Float64bits(x))
+		}
+		if !yield(part) {
+			return
+		}
+	}
+}
+
+// joined returns the columns end to end, without a copy if they lie so.
+func (d Data) joined() (all []float64) {
+	for i, column := range d.Columns {
+		switch end := len(all) + len(column.Numbers); {
+		case i == 0:
+			all = column.Numbers
+		case end <= cap(all) && &all[:end][len(all)] == &column.Numbers[0]:
+			all = all[:end]
+		default:
+			all = slices.Concat(all, column.Numbers)
+		}
+	}
+	return all
 }
 
 func (d Data) check() error {
@@ -46,96 +86,12 @@ func (d Data) check() error {
 	return nil
 }
 
-// readData reads the named columns. With gaps, a missing value reads as NaN.
-func readData(run *spec.Run, names []formula.Use, gaps bool) (Data, error) {
-	if run.Data.File == "" {
-		return Data{}, nil
+func (d Data) notes() (notes []string) {
+	if d.Filtered > 0 {
+		notes = append(notes, fmt.Sprintf("data.where left out %d row(s) of the data; %d were used", d.Filtered, d.Rows()))
 	}
-	if info, err := os.Stat(run.Data.File); err == nil && info.Size() > table.MaxBytes {
-		return Data{}, run.ErrorAt("data", 0, fmt.Sprintf("%s is over the limit of %d MiB", run.Data.File, table.MaxBytes>>20))
+	if d.Dropped > 0 {
+		notes = append(notes, fmt.Sprintf("%d row(s) of the data have a missing value and were left out; %d were used", d.Dropped, d.Rows()))
 	}
-	file, err := os.ReadFile(run.Data.File)
-	if err != nil {
-		return Data{}, run.ErrorAt("data", 0, "cannot read the data: "+err.Error())
-	}
-	data, err := parseData(run, file, names, gaps)
-	if fault := (*table.Error)(nil); errors.As(err, &fault) {
-		err = &spec.Error{File: run.Data.File, Line: fault.Line, Message: fault.Message}
-	}
-	return data, err
-}
-
-func parseData(run *spec.Run, file []byte, names []formula.Use, gaps bool) (Data, error) {
-	var wanted []string
-	for _, use := range names {
-		wanted = append(wanted, cmp.Or(run.Data.Columns[use.Name], use.Name))
-	}
-	t, err := table.Open(file, wanted)
-	if err != nil {
-		return Data{}, err
-	}
-	if err := checkHeader(run, t); err != nil {
-		return Data{}, err
-	}
-	var data Data
-	var found []int
-	for i, use := range names {
-		name := use.Name
-		if formula.IsConstant(wanted[i]) && !slices.Contains(t.Header, wanted[i]) {
-			continue // A column "E" is not what "e" means.
-		}
-		at, err := t.Find(wanted[i])
-		if err != nil {
-			return Data{}, err
-		}
-		if at < 0 {
-			return Data{}, unknownName(run, use, t)
-		}
-		if j := slices.Index(found, at); j >= 0 && strings.EqualFold(name, data.Columns[j].Name) {
-			return Data{}, &table.Error{Line: t.HeaderLine, Message: fmt.Sprintf(
-				"the formulas use both %q and %q, and there is only the column %q", data.Columns[j].Name, name, t.Header[at])}
-		}
-		found, data.Columns = append(found, at), append(data.Columns, Column{Name: name})
-	}
-	numbers, dropped, err := t.Numbers(found, table.Options{Missing: run.Data.Missing, Decimal: run.Data.Decimal, Gaps: gaps})
-	for i := range numbers {
-		data.Columns[i].Numbers = numbers[i]
-	}
-	data.Dropped = dropped
-	return data, err
-}
-
-// checkHeader refuses a renamed column that is not there, and a name that
-// could mean either a variable or a column.
-func checkHeader(run *spec.Run, t *table.Table) error {
-	for _, name := range slices.Sorted(maps.Keys(run.Data.Columns)) {
-		header := run.Data.Columns[name]
-		if at, err := t.Find(header); err != nil {
-			return err
-		} else if at < 0 {
-			return run.ErrorAt("data.columns."+name, 0, fmt.Sprintf("the data has no column %q%s", header, suggest.HintOrList(header, t.Header)))
-		}
-	}
-	renamed := slices.Collect(maps.Values(run.Data.Columns))
-	for _, v := range run.Variables {
-		if _, given := run.Data.Columns[v.Name]; given || slices.Contains(t.Header, v.Name) && !slices.Contains(renamed, v.Name) {
-			return run.ErrorAt("variables."+v.Name, 0, fmt.Sprintf(
-				"%q names both a variable and a column of the data; rename the variable, or the column under data.columns", v.Name))
-		}
-	}
-	return nil
-}
-
-// unknownName is the error for a name that the data was the last hope for.
-func unknownName(run *spec.Run, use formula.Use, t *table.Table) error {
-	known := append(slices.Sorted(maps.Keys(run.Data.Columns)), t.Header...)
-	for _, v := range run.Variables {
-		known = append(known, v.Name)
-	}
-	for _, d := range run.Let {
-		known = append(known, d.Name)
-	}
-	hint := cmp.Or(suggest.Hint(use.Name, known), fmt.Sprintf("; the header on line %d of the data has %.200s, and data.columns can rename any of them",
-		t.HeaderLine, fmt.Sprintf("%q", t.Header)))
-	return locate(run, use.Errorf("unknown name %q%s", use.Name, hint))
+	return notes
 }

@@ -2,7 +2,6 @@ package problem
 
 import (
 	"crypto/sha256"
-	"encoding/binary"
 	"encoding/hex"
 	"fmt"
 	"strings"
@@ -32,7 +31,9 @@ func digest(r *spec.Run, data Data) string {
 	}
 	for _, column := range data.Columns {
 		fmt.Fprintf(hash, "column %q %d\n", column.Name, len(column.Numbers))
-		_ = binary.Write(hash, binary.LittleEndian, column.Numbers) // A hash takes anything.
+		for part := range column.Bytes {
+			hash.Write(part)
+		}
 	}
 	return hex.EncodeToString(hash.Sum(nil)[:16])
 }

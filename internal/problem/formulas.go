@@ -91,12 +91,17 @@ func freeNames(run *spec.Run, let []definition, roots ...*formula.Formula) (free
 
 // newScope names the columns, the variables and the definitions.
 func newScope(run *spec.Run, let []definition, data Data) (*formula.Scope, error) {
-	scope := formula.NewScope()
-	for _, column := range data.Columns {
-		if run.Fit != "" {
-			scope.Column(column.Name, column.Numbers)
+	return scopeOf(run, let, data, run.Fit != "")
+}
+
+// scopeOf makes a column's name one number of a row, or else an array.
+func scopeOf(run *spec.Run, let []definition, data Data, byRow bool) (*formula.Scope, error) {
+	scope := formula.NewScope(data.joined()...)
+	for i, column := range data.Columns {
+		if byRow {
+			scope.Column(column.Name, i*data.Rows(), data.Rows())
 		} else {
-			scope.Array(column.Name, column.Numbers)
+			scope.Array(column.Name, i*data.Rows(), data.Rows())
 		}
 	}
 	first := 0

@@ -32,7 +32,7 @@ func Predict(to io.Writer, run *spec.Run, variables spec.Values) error {
 	}
 	let := neededBy(f.model, f.let)
 	names := freeNames(run, let, f.model)
-	run.Data.Columns = maps.Clone(run.Data.Columns)
+	run.Data.Columns, run.Data.Where = maps.Clone(run.Data.Columns), ""
 	maps.DeleteFunc(run.Data.Columns, func(name, _ string) bool {
 		return !slices.ContainsFunc(names, func(use formula.Use) bool { return use.Name == name })
 	})

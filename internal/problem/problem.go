@@ -104,9 +104,7 @@ func (p *Problem) HasRanges() bool {
 
 // Notes is what a reader of any answer should know about the problem.
 func (p *Problem) Notes() (notes []string) {
-	if p.Data.Dropped > 0 {
-		notes = append(notes, fmt.Sprintf("%d row(s) of the data have a missing value and were left out; %d were used", p.Data.Dropped, p.Data.Rows()))
-	}
+	notes = p.Data.notes()
 	if name := p.Run.Algorithm.Name; (name == "cmaes" || name == "auto" && p.HasRanges()) && len(p.Codings) > core.MaxFullCovariance {
 		notes = append(notes, fmt.Sprintf("with more than %d genes CMA-ES keeps a diagonal matrix, which learns their scales but not how they depend on each other",
 			core.MaxFullCovariance))

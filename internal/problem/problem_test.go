@@ -80,7 +80,7 @@ func TestDataRefusals(t *testing.T) {
 		"data.columns.n=Cnt (n)": `did you mean "Count (n)"`,
 		"variables.t=[0, 1]":     "both a variable and a column",
 		"fit=n ~ a*t + T":        `both "t" and "T"`,
-		"fit=note ~ a*t":         `d.csv:2: column "note": "first" is not a number`,
+		"fit=note ~ a*t":         `d.csv:2: column 4 ("note"): "first" is not a number`,
 	} {
 		if _, err := load(t, head+"fit: n ~ a*t", override); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", override, err, want)

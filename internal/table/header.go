@@ -1,62 +1,72 @@
 package table
 
 import (
+	"encoding/csv"
 	"slices"
 	"strings"
 )
 
 const (
-	maxPreamble    = 1000 // lines above the header
-	maxHeaderLines = 20   // a quoted name may have line breaks
+	maxPreamble    = 1000    // lines above the header
+	maxTopBytes    = 2 << 20 // the search for the header ends past these
+	maxHeaderLines = 20      // a quoted name may have line breaks
 )
 
-// findHeader tries each line near the top with each separator. It prefers, in
-// this order: more wanted names; numbers below it, before any line with as many
-// names; no comment sign; when no name is found, more columns; an earlier
-// separator; an earlier line.
-func findHeader(text string, wanted []string) (best *Table) {
-	lines := strings.SplitN(text, "\n", maxPreamble+2)
-	lines = lines[:min(len(lines), maxPreamble+1)]
-	var bestMerit []int
-	for _, separator := range "\t;,| " {
+// findHeader returns the line with the most merit under any separator; among
+// equals, that of the earlier separator.
+func findHeader(lines, wanted []string) (best candidate, separator rune) {
+	for _, s := range "\t;,| " {
 		candidates := make([]candidate, len(lines))
 		for i := range lines {
-			candidates[i] = newCandidate(lines[i:], separator, wanted)
+			candidates[i] = lineCandidate(lines, i, s, wanted)
 		}
-		for i, c := range candidates {
-			merit := []int{c.found, one(c.heads(candidates[i+1:])), one(!c.commented), one(c.found == 0 && separator != ' ') * len(c.names)}
-			if len(c.names) > 0 && (best == nil || slices.Compare(merit, bestMerit) > 0) {
-				best, bestMerit = &Table{Header: c.names, HeaderLine: i + c.lines, width: c.width, separator: separator}, merit
-			}
+		if c := likeliest(candidates, s != ' '); slices.Compare(c.merit, best.merit) > 0 {
+			best, separator = c, s
 		}
 	}
-	if best != nil {
-		best.body = text[min(len(text), len(strings.Join(lines[:best.HeaderLine], "\n"))+1):]
+	return best, separator
+}
+
+// likeliest prefers, in this order: more wanted names; numbers below it, before
+// any line with as many names; no comment sign; when no name is found and cells
+// are not mere words, more of them; an earlier line. It has no names if all are empty.
+func likeliest(candidates []candidate, byWidth bool) (best candidate) {
+	for i, c := range candidates {
+		c.merit = []int{c.found, one(c.heads(candidates[i+1:])), one(!c.commented), one(c.found == 0 && byWidth) * len(c.names)}
+		if len(c.names) > 0 && slices.Compare(c.merit, best.merit) > 0 {
+			best = c
+		}
 	}
 	return best
 }
 
 // candidate is a line, read as if it were the header.
 type candidate struct {
-	names               []string
-	width, lines, found int
-	commented, numeric  bool
+	names              []string
+	width              int // with any empty cells at its end
+	line               int // on which it ends
+	found              int
+	commented, numeric bool
+	merit              []int
 }
 
-func newCandidate(lines []string, separator rune, wanted []string) candidate {
-	c := candidate{lines: 1, commented: strings.HasPrefix(lines[0], "#")}
-	text := lines[0]
-	for n := 2; n <= min(len(lines), maxHeaderLines) && strings.Count(text, `"`)%2 == 1; n++ {
-		joined := strings.Join(lines[:n], "\n")
-		if _, err := newReader(joined, separator).Read(); err == nil && !c.commented {
-			text, c.lines = joined, n
+func lineCandidate(lines []string, at int, separator rune, wanted []string) candidate {
+	text, last, commented := lines[at], at+1, strings.HasPrefix(lines[at], "#")
+	for end := at + 2; end <= min(len(lines), at+maxHeaderLines) && !commented && strings.Count(text, `"`)%2 == 1; end++ {
+		joined := strings.Join(lines[at:end], "\n")
+		if _, err := lineReader(joined, separator).Read(); err == nil {
+			text, last = joined, end
 		}
 	}
 	row := split(text, separator)
-	if c.commented && (len(row) == 0 || !slices.Contains(wanted, row[0])) {
+	if commented && (len(row) == 0 || !slices.Contains(wanted, row[0])) {
 		row = split(strings.TrimLeft(text, "# "), separator) // NumPy writes its header so.
 	}
-	c.names, c.width = trim(row), len(row)
+	return newCandidate(row, last, commented, wanted)
+}
+
+func newCandidate(row []string, line int, commented bool, wanted []string) candidate {
+	c := candidate{names: trim(row), width: len(row), line: line, commented: commented}
 	c.numeric = !c.commented && slices.ContainsFunc(c.names, isNumber)
 	cells := map[string]bool{}
 	for _, cell := range c.names {
@@ -76,10 +86,17 @@ func (c candidate) heads(below []candidate) bool {
 }
 
 func split(line string, separator rune) []string {
-	r := newReader(line, separator)
+	r := lineReader(line, separator)
 	r.LazyQuotes = true
 	row, _ := r.Read() // A line that cannot be read is no header.
 	return row
+}
+
+func lineReader(line string, separator rune) *csv.Reader {
+	if separator == ' ' {
+		line = strings.ReplaceAll(line, "\t", " ")
+	}
+	return newReader(strings.NewReader(line), separator)
 }
 
 func one(holds bool) int {

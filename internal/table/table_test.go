@@ -2,6 +2,7 @@ package table
 
 import (
 	"fmt"
+	"io"
 	"strings"
 	"testing"
 
@@ -10,12 +11,19 @@ import (
 	"github.com/skerry-ea/skerry/internal/testkit"
 )
 
-func read(text string, options Options) (string, error) {
+func fileOf(text string) *io.SectionReader {
+	return io.NewSectionReader(strings.NewReader(text), 0, int64(len(text)))
+}
+
+func read(text string, options Options) (string, error) { return readSheet(text, "", options) }
+
+func readSheet(text, sheet string, options Options) (string, error) {
 	names := []string{"time", "y"}
-	t, err := Open([]byte(text), names)
+	t, err := Open(fileOf(text), names, sheet)
 	if err != nil {
 		return "", err
 	}
+	defer t.Close()
 	var columns []int
 	for _, name := range names {
 		at, err := t.Find(name)
@@ -24,8 +32,8 @@ func read(text string, options Options) (string, error) {
 		}
 		columns = append(columns, at)
 	}
-	numbers, dropped, err := t.Numbers(columns, options)
-	return fmt.Sprint(numbers, dropped), err
+	numbers, err := t.Numbers(columns, options)
+	return fmt.Sprint(numbers.Columns, numbers.Dropped), err
 }
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
@@ -66,6 +74,11 @@ func TestOptionsAndMissingValues(t *testing.T) {
 	}{
 		{"time,y,z\n1,2,NA\n,3,1\n4,n/a,1\n5,***,1\n", Options{Missing: []string{"***"}}, "[[1] [2]] 3"},
 		{"time,y\n1,2\n2,-999.00\n", Options{Missing: []string{"-999"}}, "[[1] [2]] 1"},
+		{"time,y\n1,9.999\n2,9999\n", Options{Missing: []string{"9999"}}, "[[1] [9.999]] 1"},
+		{"time,y\n1,NA\n2,3\n", Options{Gaps: true}, "[[1 2] [NaN 3]] 0"},
+		{"time\ty\n1\t1,234\n2\t0,5\n", Options{}, "[[1 2] [1.234 0.5]] 0"},
+		{"time\ty\n1\t1.234\n2\t1.000,5\n", Options{}, "[[1 2] [1234 1000.5]] 0"},
+		{"time;y\n1;1.234\n2;0.5\n", Options{}, "[[1 2] [1.234 0.5]] 0"},
 		{"time,y\n1,1.234\n", Options{}, "[[1] [1.234]] 0"},
 		{"time;y\n1;1,234\n", Options{}, "[[1] [1.234]] 0"},
 		{"time;y\n1;1.234\n", Options{Decimal: ","}, "[[1] [1234]] 0"},
@@ -80,14 +93,20 @@ func TestOptionsAndMissingValues(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                                  "empty",
-		"PK\x03\x04\x00":                    "not a text file",
+		"PK\x03\x04\x00":                    "save it as .xlsx",
+		"time,y\n1,2024-01-02\n":            "is a date or a time",
+		"time;y\n1;02.01.2024\n":            "is a date or a time",
+		"time,y\n1,12:30\n":                 "is a date or a time",
+		"time,y\n1,1e999\n":                 "not a number",
+		"time,y\n1,1_000\n":                 "not a number",
+		"time,y\n1,2\x00":                   "not a text file",
 		"time,y\n":                          "no complete row",
-		"time,y\n1,2\n\n3,4 kg\n":           `line 4: column "y": "4 kg" is not a number`,
+		"time,y\n1,2\n\n3,4 kg\n":           `line 4: column 2 ("y"): "4 kg" is not a number`,
 		"time,y\n1,inf\n":                   "not a number",
 		"time,y\n1,0x10\n":                  "not a number",
 		"title\ntime,y\n1,0,5\n":            "line 3: this row has 3 value(s), but the header on line 2 names 2",
 		"time y z\n1 2\n":                   "line 2: this row has 2",
-		"time;y\n1;0.5\n2;0,5\n":            `line 3: column "y": "0,5" has another decimal mark than "0.5" on line 2`,
+		"time;y\n1;0.5\n2;0,5\n":            `line 3: column 2 ("y"): "0,5" has another decimal mark than "0.5" on line 2`,
 		"time;y\n1;1.234\n":                 "set data.decimal",
 		"time\ty\n1\t1,234\n":               "set data.decimal",
 		"time,y\n1,1.250\n2,\"3,5\"\n":      "set data.decimal",
@@ -105,5 +124,30 @@ func TestRefusals(t *testing.T) {
 		if got, err := read(text, Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: %s, %v; want %s", text, got, err, want)
 		}
+	}
+}
+
+func TestLimits(t *testing.T) {
+	for want, text := range map[string]string{
+		"line 3: the line is over the limit": "time,y\n1,2\n" + strings.Repeat("1", maxLineBytes+1),
+		"line 2: a quote opens":              "time,y\n1,\"2\n" + strings.Repeat("1,2\n", maxLineBytes),
+		"16384 columns":                      "time,y" + strings.Repeat(",z", maxColumns),
+		"50,000,000 lines":                   strings.Repeat("\n", maxLines+1),
+	} {
+		if _, err := read(text, Options{}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%v; want %s", err, want)
+		}
+	}
+}
+
+func BenchmarkMillionRows(b *testing.B) {
+	var text strings.Builder
+	text.WriteString("time,y\n")
+	for i := range 1_000_000 {
+		fmt.Fprintf(&text, "%d,%.6f\n", i, float64(i)/7)
+	}
+	b.SetBytes(int64(text.Len()))
+	for b.Loop() {
+		testkit.Must(testkit.Must(Open(fileOf(text.String()), []string{"time", "y"}, "")).Numbers([]int{0, 1}, Options{}))
 	}
 }

@@ -1,0 +1,121 @@
+package problem
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/skerry-ea/skerry/internal/formula"
+	"github.com/skerry-ea/skerry/spec"
+)
+
+const whereKey = "data.where"
+
+// where is the formula that picks the rows of the data.
+type where struct {
+	run     *spec.Run
+	formula *formula.Formula
+	let     []definition  // those that it needs
+	names   []formula.Use // to look for among the columns
+}
+
+func parseWhere(run *spec.Run) (*where, error) {
+	all, err := parseFormulas(run)
+	if err != nil {
+		return nil, err
+	}
+	f, err := formula.Parse(whereKey, run.Data.Where)
+	if err != nil {
+		return nil, err
+	}
+	let := neededBy(f, all.let)
+	return &where{run, f, let, freeNames(run, let, f)}, nil
+}
+
+// with adds the names that only w uses.
+func (w *where) with(names []formula.Use) []formula.Use {
+	return slices.Concat(names, slices.DeleteFunc(slices.Clone(w.names), func(use formula.Use) bool { return isUsed(use.Name, names) }))
+}
+
+func isUsed(name string, uses []formula.Use) bool {
+	return slices.ContainsFunc(uses, func(use formula.Use) bool { return use.Name == name })
+}
+
+// pick returns the named columns of data, in which a missing value is NaN, in
+// the rows where w holds. A row that lacks a value which w needs is dropped; one
+// that lacks another is dropped only if w holds, and gaps are not wanted.
+func (w *where) pick(data Data, names []formula.Use, gaps bool) (Data, error) {
+	verdicts, err := w.bind(data)
+	if err != nil {
+		return Data{}, err
+	}
+	needed, used := data.only(w.names), data.only(names)
+	keep, kept := make([]bool, data.Rows()), 0
+	for from := 0; from < len(keep); from += blockRows {
+		for i, verdict := range verdicts.Rows(nil, from, min(from+blockRows, len(keep))) {
+			switch row := from + i; {
+			case lacks(needed, row), verdict != 0 && !gaps && lacks(used, row):
+				data.Dropped++
+			case math.IsNaN(verdict):
+				return Data{}, w.errorf("data.where is neither true nor false, but NaN, in row %d of the data", row+1)
+			case verdict == 0:
+				data.Filtered++
+			default:
+				keep[row], kept = true, kept+1
+			}
+		}
+	}
+	if kept == 0 {
+		return Data{}, w.errorf("no row of the data is left: data.where is false in %d, and %d have a missing value", data.Filtered, data.Dropped)
+	}
+	data.Columns = keepRows(used, keep, kept)
+	return data, nil
+}
+
+// bind returns the value of w in each row.
+func (w *where) bind(data Data) (formula.Series, error) {
+	scope, err := scopeOf(w.run, w.let, data, true)
+	if err != nil {
+		return formula.Series{}, err
+	}
+	verdict, err := scope.Bind(w.formula)
+	switch {
+	case err != nil:
+	case verdict.Varies():
+		err = w.errorf("data.where cannot depend on the variables: rows are picked before the search")
+	case !verdict.UsesRows():
+		err = w.errorf("data.where uses no column of the data")
+	default:
+		_, err = scope.Program(scope.Sum(verdict)) // It refuses stray indices and endless work.
+	}
+	if err != nil {
+		return formula.Series{}, err
+	}
+	return scope.Series(verdict), nil
+}
+
+func (w *where) errorf(format string, args ...any) error {
+	return w.run.ErrorAt(whereKey, 0, fmt.Sprintf(format, args...))
+}
+
+func (d Data) only(names []formula.Use) []Column {
+	return slices.DeleteFunc(slices.Clone(d.Columns), func(c Column) bool { return !isUsed(c.Name, names) })
+}
+
+func lacks(columns []Column, row int) bool {
+	return slices.ContainsFunc(columns, func(c Column) bool { return math.IsNaN(c.Numbers[row]) })
+}
+
+// keepRows copies the rows to keep, of which there are count, into one array.
+func keepRows(columns []Column, keep []bool, count int) (kept []Column) {
+	all := make([]float64, 0, count*len(columns))
+	for _, column := range columns {
+		for row, x := range column.Numbers {
+			if keep[row] {
+				all = append(all, x)
+			}
+		}
+		kept = append(kept, Column{column.Name, all[len(all)-count:]})
+	}
+	return kept
+}

@@ -1,0 +1,66 @@
+package table
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/xuri/excelize/v2"
+
+	"github.com/skerry-ea/skerry/internal/testkit"
+)
+
+type sheet struct {
+	name   string
+	format string // of column B
+	rows   [][]any
+}
+
+func book(t testing.TB, sheets ...sheet) string {
+	f := excelize.NewFile()
+	defer f.Close()
+	for _, s := range sheets {
+		testkit.Must(f.NewSheet(s.name))
+		for i, row := range s.rows {
+			testkit.Check(t, f.SetSheetRow(s.name, testkit.Must(excelize.CoordinatesToCellName(1, i+1)), &row))
+		}
+		if s.format != "" {
+			testkit.Check(t, f.SetColStyle(s.name, "B", testkit.Must(f.NewStyle(&excelize.Style{CustomNumFmt: &s.format}))))
+		}
+	}
+	return testkit.Must(f.WriteToBuffer()).String()
+}
+
+func TestWorkbooks(t *testing.T) {
+	day, header := time.Date(2024, 3, 1, 0, 0, 0, 0, time.UTC), []any{"time", "y"}
+	one := func(format string, rows ...[]any) string {
+		return book(t, sheet{"Data", format, append([][]any{header}, rows...)})
+	}
+	two := book(t, sheet{"May", "", [][]any{header, {1, 2}}}, sheet{"June", "", [][]any{header, {3, 4}}})
+	untidy := book(t, sheet{"Notes", "", [][]any{{"time", "of day"}}}, sheet{"Data", `0.0 "days"`, [][]any{
+		{"Run 7"}, {}, {"Time ", "y", "day"}, {1, 0.123456789012345, day, "aside"}, {}, {"# later"}, {2}, {3, "NA"}, {"4", 1e-20, day},
+	}})
+	for _, c := range []struct{ file, sheet, want string }{
+		{untidy, "", "[[1 4] [0.123456789012345 1e-20]] 2"},
+		{one("0%", []any{1, 1.234}), "", "[[1] [1.234]] 0"},
+		{one("", []any{1, "1,5"}), "", "[[1] [1.5]] 0"},
+		{one("", []any{1, 1.234}, []any{2, "1.000,5"}), "", "store the column as numbers"},
+		{one("", []any{1, 2}, nil, []any{3, "4 kg"}), "", `sheet "Data", row 4, column B ("y"): "4 kg" is not a number`},
+		{one("", []any{1, 2}, nil, []any{3, day}), "", `row 4, column B ("y"): "2024-03-01 00:00" is a date`},
+		{one("mmm", []any{1, 45000}), "", "is a date"},
+		{one("yyyy", []any{1, 45000}), "", "is a date"},
+		{one("[h]:mm", []any{1, 0.5}), "", "is a date or a time"},
+		{two, "", `the sheets ["May" "June"]; name one as data.sheet`},
+		{two, "june", "[[3] [4]] 0"},
+		{two, "Jume", `no sheet "Jume" (did you mean "June"?)`},
+		{book(t), "", "the workbook is empty"},
+	} {
+		got, err := readSheet(c.file, c.sheet, Options{})
+		if err != nil {
+			got = err.Error()
+		}
+		if !strings.Contains(got, c.want) {
+			t.Errorf("%s; want %s", got, c.want)
+		}
+	}
+}
