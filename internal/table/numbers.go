@@ -1,7 +1,9 @@
 package table
 
 import (
+	"cmp"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -59,6 +61,7 @@ func (t *Table) fill(all []float64, columns []int, reader *numberReader, options
 	for _, marker := range options.Missing {
 		codes = append(codes, inEither(marker))
 	}
+	var last lastRow
 	err = t.eachRow(t, columns, func(line int, row []string) (err error) {
 		if rows == room {
 			return tooManyNumbers()
@@ -72,14 +75,35 @@ func (t *Table) fill(all []float64, columns []int, reader *numberReader, options
 				}
 			}
 			if math.IsNaN(x) || slices.Contains(codes, x) {
-				x, complete = math.NaN(), options.Gaps
+				x, complete = math.NaN(), false
 			}
 			all[i*room+rows] = x
 		}
-		rows, dropped = rows+one(complete), dropped+one(!complete)
+		if complete || options.Gaps {
+			rows++
+		} else {
+			dropped++
+		}
+		last = lastRow{append(last.cells[:0], row...), line, complete}
 		return nil
 	})
-	return rows, dropped, err
+	return rows, dropped, cmp.Or(err, last.refuseTotal())
+}
+
+type lastRow struct {
+	cells    []string
+	line     int
+	complete bool
+}
+
+var totalLabel = regexp.MustCompile(`(?i)^(?:(?:grand )?totals?|sum|average|summe|gesamt|totale|somme|suma):?$`)
+
+// refuseTotal keeps a row that sums up the others from being read as one of them.
+func (r lastRow) refuseTotal() error {
+	if i := slices.IndexFunc(r.cells, totalLabel.MatchString); i >= 0 && r.complete {
+		return errorAt(r.line, "the last row is labelled %q, so it seems to sum up the others; delete it, or change the label if it is data", r.cells[i])
+	}
+	return nil
 }
 
 func isAmong(text string, markers []string) bool {
