@@ -1,14 +1,11 @@
 package table
 
 import (
-	"archive/zip"
 	"errors"
-	"io"
 	"math"
+	"slices"
 	"strings"
 	"testing"
-
-	"github.com/skerry-ea/skerry/internal/testkit"
 )
 
 // readsOrRefuses wants equal columns of finite numbers, or an Error.
@@ -42,25 +39,17 @@ func FuzzText(f *testing.F) {
 // would only fail its checksum.
 func FuzzWorkbook(f *testing.F) {
 	sound := book(f, sheet{"Sheet1", "d mmm", [][]any{{"time", "day", "y"}, {1, 45000, 2.5}, {true, nil, "3"}}})
-	var names, parts []string
-	for i, part := range testkit.Must(zip.NewReader(strings.NewReader(sound), int64(len(sound)))).File {
-		names, parts = append(names, part.Name), append(parts, string(testkit.Must(io.ReadAll(testkit.Must(part.Open())))))
-		if strings.HasPrefix(part.Name, "xl/") && !strings.Contains(part.Name, "theme") {
-			f.Add(uint8(i), parts[i])
+	parts := unzip(sound)
+	for i, p := range parts {
+		if strings.HasPrefix(p.name, "xl/") && !strings.Contains(p.name, "theme") {
+			f.Add(uint8(i), p.content)
 			f.Add(uint8(i), "")
 		}
 	}
-	f.Fuzz(func(t *testing.T, changed uint8, content string) {
-		var file strings.Builder
-		archive := zip.NewWriter(&file)
-		for i, part := range parts {
-			if i == int(changed)%len(parts) {
-				part = content
-			}
-			testkit.Must(io.WriteString(testkit.Must(archive.CreateHeader(&zip.FileHeader{Name: names[i]})), part))
-		}
-		testkit.Check(t, archive.Close())
-		readsOrRefuses(t, file.String())
+	f.Fuzz(func(t *testing.T, which uint8, content string) {
+		changed := slices.Clone(parts)
+		changed[int(which)%len(parts)].content = content
+		readsOrRefuses(t, rezip(t, changed))
 	})
 }
 

@@ -18,15 +18,9 @@ type workbook struct {
 	hasDates bool
 }
 
-func isZip(file io.ReaderAt) bool {
-	var magic [4]byte
-	_, err := file.ReadAt(magic[:], 0)
-	return err == nil && string(magic[:]) == "PK\x03\x04"
-}
-
 func openWorkbook(file *io.SectionReader, wanted []string, sheet string) (*Table, error) {
-	if file.Size() > maxWorkbookBytes {
-		return nil, errorAt(0, "the workbook is over the limit of %d MiB; save the sheet as CSV", maxWorkbookBytes>>20)
+	if err := checkArchive(file); err != nil {
+		return nil, err
 	}
 	f, err := excelize.OpenReader(file, excelize.Options{UnzipSizeLimit: maxUnzippedBytes, ShortDatePattern: "yyyy-mm-dd"})
 	var t *Table

@@ -1,6 +1,9 @@
 package table
 
 import (
+	"archive/zip"
+	"io"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -61,6 +64,48 @@ func TestWorkbooks(t *testing.T) {
 		}
 		if !strings.Contains(got, c.want) {
 			t.Errorf("%s; want %s", got, c.want)
+		}
+	}
+}
+
+type part struct{ name, content string }
+
+func unzip(file string) (parts []part) {
+	for _, p := range testkit.Must(zip.NewReader(strings.NewReader(file), int64(len(file)))).File {
+		parts = append(parts, part{p.Name, string(testkit.Must(io.ReadAll(testkit.Must(p.Open()))))})
+	}
+	return parts
+}
+
+// rezip does not compress.
+func rezip(t *testing.T, parts []part) string {
+	var file strings.Builder
+	archive := zip.NewWriter(&file)
+	for _, p := range parts {
+		testkit.Must(io.WriteString(testkit.Must(archive.CreateHeader(&zip.FileHeader{Name: p.name})), p.content))
+	}
+	testkit.Check(t, archive.Close())
+	return file.String()
+}
+
+func TestDamagedWorkbooks(t *testing.T) {
+	parts := unzip(book(t, sheet{"Sheet1", "", [][]any{{"time", "y"}, {1, 2}, {3, 4567}}}))
+	sound := rezip(t, parts)
+	cells := &parts[slices.IndexFunc(parts, func(p part) bool { return p.name == "xl/worksheets/sheet1.xml" })].content
+	*cells, _, _ = strings.Cut(*cells, `<row r="3"`)
+	var vast strings.Builder
+	archive := zip.NewWriter(&vast)
+	testkit.Must(archive.CreateRaw(&zip.FileHeader{Name: "xl/workbook.xml", UncompressedSize64: maxUnzippedBytes + 1}))
+	testkit.Check(t, archive.Close())
+	for want, file := range map[string]string{
+		"damaged: zip: checksum error":       strings.Replace(sound, ">4567<", ">9567<", 1),
+		"damaged: unexpected EOF":            rezip(t, parts),
+		"not a valid zip":                    sound[:len(sound)/2],
+		"another kind of zip":                rezip(t, []part{{"content.xml", ""}}),
+		"unzipped, the workbook is over the": vast.String(),
+	} {
+		if got, err := read(file, Options{}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s, %v; want %s", got, err, want)
 		}
 	}
 }
