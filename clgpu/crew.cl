@@ -5,9 +5,11 @@
 #if CREW == 1
 #define MEMBER 0
 #define CREW_BARRIER()
+#define UNROLL_SHARE
 #else
-#define MEMBER ((int)get_local_id(0) % CREW)
+#define MEMBER ((int)((uint)get_local_id(0) % CREW))
 #define CREW_BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#define UNROLL_SHARE _Pragma("unroll 8")  // so that its reads overlap
 #endif
 
 typedef struct {

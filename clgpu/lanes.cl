@@ -31,12 +31,14 @@
 #define ANY(mask) (mask)
 #define LANE_IDS 0u
 #define UNROLL_ON_GPU _Pragma("unroll")
+#define UNROLL_A_LITTLE _Pragma("unroll 2")
 #else
 #define VEC(type) PASTE(type, LANES)
 #define LOAD(from) VEC(vload)(0, from)
 #define STORE(value, to) VEC(vstore)(value, 0, to)
 #define ANY(mask) any(mask)
 #define UNROLL_ON_GPU _Pragma("nounroll")
+#define UNROLL_A_LITTLE _Pragma("nounroll")
 #define FOUR(p, i, a, b, c, d) (p)[(i).s##a], (p)[(i).s##b], (p)[(i).s##c], (p)[(i).s##d]
 #define EIGHT(p, i) FOUR(p, i, 0, 1, 2, 3), FOUR(p, i, 4, 5, 6, 7)
 #if LANES == 8

@@ -53,7 +53,11 @@ func (q *Queue) Build(dialect Dialect, source string) *Program {
 		}
 		q.owned = append(q.owned, p.program)
 		// No option may assume away NaN or infinity: better() relies on them.
-		return p.program.BuildProgram(nil, "-w")
+		if err = p.program.BuildProgram(nil, "-w"); err != nil {
+			// PoCL can fail while another process writes the same program to its cache.
+			err = p.program.BuildProgram(nil, "-w")
+		}
+		return err
 	})
 	return p
 }
@@ -63,11 +67,12 @@ type Kernel struct {
 	queue  *Queue
 	name   string
 	kernel *cl.Kernel
+	args   map[int]any // as they were last set, which takes a microsecond each
 }
 
 // Kernel returns the named kernel.
 func (p *Program) Kernel(name string) *Kernel {
-	k := &Kernel{queue: p.queue, name: name}
+	k := &Kernel{queue: p.queue, name: name, args: map[int]any{}}
 	p.queue.try("find the kernel "+name, func() (err error) {
 		if k.kernel, err = p.program.CreateKernel(name); err == nil {
 			p.queue.owned = append(p.queue.owned, k.kernel)
@@ -85,9 +90,13 @@ func (k *Kernel) Launch(groups, items int, args ...any) {
 			if buffer, ok := arg.(interface{ handle() *cl.MemObject }); ok {
 				arg = buffer.handle()
 			}
+			if k.args[i] == arg {
+				continue
+			}
 			if err := k.kernel.SetArg(i, arg); err != nil {
 				return nil, fmt.Errorf("argument %d: %w", i, err)
 			}
+			k.args[i] = arg
 		}
 		return k.queue.commands.EnqueueNDRangeKernel(k.kernel, nil, []int{groups * items}, []int{items}, nil)
 	})

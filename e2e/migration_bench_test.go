@@ -32,7 +32,7 @@ func generated() [][2]string {
 		{"Rastrigin 64", shifted(64, "4e6", "y(i)", rastrigin)},
 		{"askew Rastrigin 20", shifted(20, "6e6", mirrored, rastrigin)},
 		{"Rosenbrock 64", shifted(64, "4e6", "y(i) + 1", "sum(100*(z(i+1) - z(i)^2)^2 + (1 - z(i))^2 for i in range(63))")},
-		{"wells 24", shifted(24, "4e6", "y(i)", "sum(min(20*(z(i)^2 + z(i+1)^2), 1 + ((x[i] + o[i])^2 + (x[i+1] + o[i+1])^2)/20) for i in range(0, 24, 2))")},
+		{"wells 24", shifted(24, "4e6", "y(i)", "sum(min(3*(z(i)^2 + z(i+1)^2), 1 + ((x[i] + o[i])^2 + (x[i+1] + o[i+1])^2)/20) for i in range(0, 24, 2))")},
 		{"cluster 16", "variables: {x: {min: -2, max: 2, count: 48}}\nlet:\n  r2(i, j): sum((x[3*i + k] - x[3*j + k])^2 for k in range(3))\n" +
 			"minimize: sum(4*(r2(i, j)^-6 - r2(i, j)^-3) for i in range(16) for j in range(i))\nstop: {target: -56.815, evaluations: 4e6}"},
 	}

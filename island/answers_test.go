@@ -99,8 +99,8 @@ minimize: offset + unit * sum((c - 1)^2 + 1 - cos(2*pi*(c - 1)) for c in x)`
 
 func TestAutoFavoursTheEngineThatGains(t *testing.T) {
 	t.Parallel()
-	// An ellipsoid, mirrored so that it lies askew to every axis.
-	i := newIsland(t, "minimize=sum(1e6^(i/31) * (x[i] - 1 - sum(c - 1 for c in x)/16)^2 for i in range(32))")
+	// An ellipsoid that lies askew to every axis.
+	i := newIsland(t, "minimize=sum(1e6^(i/31) * sum(cos(pi/32 * i * (j + 0.5)) * (x[j] - 1) for j in range(32))^2 for i in range(32))")
 	most := 0
 	for r := i.Report(); r.Fitness().Cost > 1e-10; r = i.stepTo(r.Generation + 1) {
 		if most = max(most, i.team.helpers[0].Favour); r.Generation > 20_000 {

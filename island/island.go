@@ -72,7 +72,7 @@ func New(ctx context.Context, c Config) (*Island, error) {
 	}
 	if err := i.build(ctx, config, cmp.Or(c.Cores, runtime.GOMAXPROCS(0))); err != nil {
 		i.Close()
-		return nil, objective.Blame(p, err)
+		return nil, err
 	}
 	return i, nil
 }
@@ -86,7 +86,7 @@ func (i *Island) build(ctx context.Context, c operators.Config, cores int) (err 
 	}
 	i.host = c.Evaluator.Host
 	if i.team, err = newTeam(p, c); err != nil {
-		return err
+		return objective.Blame(p, c.Evaluator, err)
 	}
 	i.report.Layout = i.team.lead.Layout()
 	return i.start()

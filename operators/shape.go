@@ -104,8 +104,8 @@ func (s *shape) fitGPU(c Config) {
 	most := powerOfTwoBelow(min(256, c.Device.MaxGroupSize))
 	s.Lanes, s.items, s.localMemory = 1, min(powerOfTwoAbove(s.size), most), c.Device.LocalMemory
 	if s.staged {
-		s.items, s.Crew = most, min(powerOfTwoAbove(max((s.genes+7)/8, c.Evaluator.Breadth/16)), most)
-		s.group = min(most, s.Crew*powerOfTwoAbove(s.size))
+		s.items, s.Crew = most, min(powerOfTwoAbove(max(min(4, (s.genes+7)/8), max(s.genes, c.Evaluator.Breadth)/32)), most)
+		s.group = min(most, max(s.Crew, 64), s.Crew*powerOfTwoAbove(s.size))
 	}
 }
 

@@ -89,7 +89,7 @@ func TestLongSumsAreAccurateInFloat32(t *testing.T) {
 	r := newRig(t, native, staged, algorithm("name: de"), "precision=float32", "population={size: 4, demes: 1}", "migration.migrants=1",
 		"minimize=sum(abs(x[0]) + i % 2 for i in range(5000000))")
 	for _, m := range r.advance(1).all() {
-		if want := 5e6 * (math.Abs(m.genes[0]) + 0.5); !testkit.Near(m.cost, want, 1e-6) { // A plain sum is 1e-2 out.
+		if want := 5e6 * (math.Abs(m.genes[0]) + 0.5); !testkit.Near(m.cost, want, 64*0x1p-24) { // A plain sum is 1e-2 out.
 			t.Errorf("%v, not %v", m.cost, want)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -114,6 +115,9 @@ func (e *emitter) expression(ins *instruction) string {
 	t, a, b, c := typeOf(ins.node), ins.in[0], ins.in[1], ins.in[2]
 	switch ins.kind {
 	case applyNode:
+		if text := e.inHalfTurns(ins); text != "" {
+			return text
+		}
 		return applied(ins.op, t, e.as(t, a), e.as(t, b))
 	case selectNode:
 		return fmt.Sprintf("%s ? %s : %s", e.holds(a), e.as(t, b), e.as(t, c))
@@ -132,6 +136,20 @@ func (e *emitter) expression(ins *instruction) string {
 	default:
 		return fmt.Sprintf("%s ? %s : (%s)NAN", e.inside(a, b), e.as(t, c), t)
 	}
+}
+
+// inHalfTurns writes the sine or cosine of a whole multiple of pi times x, and nothing else.
+func (e *emitter) inHalfTurns(ins *instruction) string {
+	name, angle := map[*op]string{functions["sin"]: "sin", functions["cos"]: "cos"}[ins.op], ins.args[0]
+	if name == "" || !ins.varying || angle.op != operators["*"] {
+		return ""
+	}
+	factor, known := angle.args[0].constant()
+	k := math.Round(factor / math.Pi)
+	if !known || k*math.Pi != factor {
+		return ""
+	}
+	return fmt.Sprintf("HALF_TURNS(%s, %s, t%d, t%d)", name, e.literal(k), slices.Index(e.nodes, angle.args[1]), ins.in[0])
 }
 
 func applied(o *op, t, a, b string) string {

@@ -70,6 +70,8 @@ func (e *emitter) loop(ins *instruction, nests []nest, shared bool, last func())
 	n := nests[0]
 	if len(nests) == 1 && e.unrolls(n) {
 		e.line("UNROLL_ON_GPU")
+	} else if len(nests) == 1 && shared && len(n.body) <= 32 {
+		e.line("UNROLL_SHARE")
 	}
 	if shared {
 		e.line("FOR_MY_SHARE(t%d, %s, %d, %d) {", n.counter, e.as(wholeType, n.from), int(n.step), e.length(n))

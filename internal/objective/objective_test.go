@@ -126,7 +126,7 @@ func isValid(text string) bool {
 
 // Ordinary numbers sit in lanes beside extreme ones, which must not disturb them.
 func TestDeviceAndHostAgreeOnFunctions(t *testing.T) {
-	formulas := []string{"x[0] / x[1]", "x[0] ^ x[1]", "x[0] ^ -3", "atan2(x[0], x[1])", "hypot(x[0], x[1])"}
+	formulas := []string{"x[0] / x[1]", "x[0] ^ x[1]", "x[0] ^ -3", "3 + cos(2*pi*min(abs(x[0]), 1.3)) + sin(pi*x[1])", "atan2(x[0], x[1])", "hypot(x[0], x[1])"}
 	for name := range strings.FieldsSeq("abs sqrt exp log log10 log2 sin cos tan asin acos atan sinh cosh tanh erf floor ceil") {
 		formulas = append(formulas, name+"(x[0])", fmt.Sprintf("x[2] + sum(%s(i / 4) for i in range(1, 3))", name))
 	}

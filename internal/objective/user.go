@@ -59,15 +59,19 @@ func (e *Evaluator) addUserCode(p *problem.Problem, bits int) {
 }
 
 // Compilers put the word "error" before the place, or after it.
-var diagnostic = regexp.MustCompile(`(error: )?` + regexp.QuoteMeta(userFile) + `:(\d+):(\d+)[^:\n]*: (error: )?(.*)`)
+var diagnostic = regexp.MustCompile(`(error: )?(<kernel>|` + regexp.QuoteMeta(userFile) + `):(\d+):(\d+)[^:\n]*: (error: )?(.*)`)
 
 // Blame turns a failure to build into the user's own error, if it lies in their OpenCL C.
-func Blame(p *problem.Problem, err error) error {
+func Blame(p *problem.Problem, e Evaluator, err error) error {
+	header, _, _ := strings.Cut(e.Preface, userFile)
 	for _, m := range diagnostic.FindAllStringSubmatch(err.Error(), -1) {
-		if m[1]+m[4] != "" {
-			line, _ := strconv.Atoi(m[2]) // They are digits.
-			column, _ := strconv.Atoi(m[3])
-			return spec.ErrorIn(filepath.Base(p.Run.Objective().OpenCL), p.Data.Source, line, column, strings.ReplaceAll(m[5], userPrefix, ""))
+		line, _ := strconv.Atoi(m[3]) // They are digits.
+		column, _ := strconv.Atoi(m[4])
+		if m[2] != userFile { // NVIDIA's compiler takes no notice of #line.
+			line -= 1 + strings.Count(header, "\n")
+		}
+		if m[1]+m[5] != "" && header != "" && 1 <= line && line <= 1+strings.Count(p.Data.Source, "\n") {
+			return spec.ErrorIn(filepath.Base(p.Run.Objective().OpenCL), p.Data.Source, line, column, strings.ReplaceAll(m[6], userPrefix, ""))
 		}
 	}
 	return err

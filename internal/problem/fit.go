@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"iter"
 	"math"
-	"slices"
 
 	"github.com/skerry-ea/skerry/internal/formula"
 )
@@ -53,15 +52,19 @@ func (p *Problem) checkWeights() error {
 	if p.Run.Weight == "" {
 		return nil
 	}
-	weights := p.fit.weight.All(nil)
-	if row := slices.IndexFunc(weights, func(w float64) bool { return w < 0 || math.IsNaN(w) || math.IsInf(w, 0) }); row >= 0 {
-		cells := ""
-		for _, c := range p.Data.Columns {
-			cells += fmt.Sprintf(", %s = %v", c.Name, c.Numbers[row])
+	largest := 0.0
+	for from, to := range p.blocks {
+		for i, w := range p.fit.weight.Rows(nil, from, to) {
+			if largest = max(largest, w); w < 0 || math.IsNaN(w) || math.IsInf(w, 0) {
+				cells := ""
+				for _, c := range p.Data.Columns {
+					cells += fmt.Sprintf(", %s = %v", c.Name, c.Numbers[from+i])
+				}
+				return p.Run.ErrorAt("weight", 0, fmt.Sprintf("the weight must be finite and not negative, and is %v in row %d of the data%s", w, from+i+1, cells))
+			}
 		}
-		return p.Run.ErrorAt("weight", 0, fmt.Sprintf("the weight must be finite and not negative, and is %v in row %d of the data%s", weights[row], row+1, cells))
 	}
-	if slices.Max(weights) == 0 {
+	if largest == 0 {
 		return p.Run.ErrorAt("weight", 0, "the weight of every row is 0")
 	}
 	return nil
@@ -72,7 +75,10 @@ const blockRows = 4096
 
 // blocks yields the ends of each block of rows.
 func (p *Problem) blocks(yield func(from, to int) bool) {
-	for from := 0; from < p.Data.Rows() && yield(from, min(from+blockRows, p.Data.Rows())); from += blockRows {
+	for from := 0; from < p.Data.Rows(); from += blockRows {
+		if !yield(from, min(from+blockRows, p.Data.Rows())) {
+			return
+		}
 	}
 }
 

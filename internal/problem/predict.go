@@ -2,6 +2,7 @@ package problem
 
 import (
 	"bufio"
+	"fmt"
 	"io"
 	"maps"
 	"math"
@@ -86,7 +87,7 @@ func (p *Problem) writeRows(to io.Writer, values []float64, names []string, seri
 		header = append(header, name)
 	}
 	out := bufio.NewWriter(to)
-	out.WriteString(strings.Join(header, ",") + "\n")
+	fmt.Fprintln(out, strings.Join(header, ","))
 	for from, to := range p.blocks {
 		var columns [][]float64
 		for _, c := range p.Data.Columns {
@@ -107,7 +108,9 @@ func (p *Problem) writeRows(to io.Writer, values []float64, names []string, seri
 				line = append(line, ',')
 			}
 			line[len(line)-1] = '\n'
-			out.Write(line)
+			if _, err := out.Write(line); err != nil {
+				return err
+			}
 		}
 	}
 	return out.Flush()

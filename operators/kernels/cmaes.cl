@@ -22,10 +22,12 @@
 #ifdef COVARIANCE_DIAGONAL
 #define WIDTH 1
 #define FIRST(j) (j)
+#define TILE 1
 #define HASTE ((GENES + 2) / 3.0f)
 #else
 #define WIDTH GENES
 #define FIRST(j) 0
+#define TILE 8
 #define HASTE 1.0f
 #endif
 #define ALONG_ROW(k, j) for (uint k = FIRST(j); k < FIRST(j) + WIDTH; k++)
@@ -126,11 +128,19 @@ INLINE void adapt(deme *d, const pace *p) {
   d->memory.x = clamp(d->memory.x * exp(min(1.0f, p->path / p->damping * (length / expected - 1))), (real)1e-30f, (real)1e30f);
 
   const real kept = 1 - (p->one + p->many * (1 - p->blame)) / 2;
-  SHARE(cell, GENES * WIDTH) {
-    const uint j = cell / WIDTH, k = FIRST(j) + cell % WIDTH;
-    vreal lesson = 0;
-    ALL_BLOCKS(at, d) lesson += own(d, WEIGHT, at) * own(d, STEP(j), at) * own(d, DRAW(k), at);
-    MATRIX(j, k) = kept * MATRIX(j, k) + p->one / 2 * PUSH(j) * PATH(k) + p->many / 2 * sum_lanes(lesson);
+  // A work-item takes a TILE of one column of M, so that it reads that column's draws once.
+  SHARE(tile, (GENES + TILE - 1) / TILE * WIDTH) {
+    const uint first = tile / WIDTH * TILE, k = FIRST(first) + tile % WIDTH;
+    vreal lessons[TILE];
+    _Pragma("unroll") for (uint t = 0; t < TILE; t++) lessons[t] = 0;
+    ALL_BLOCKS(at, d) {
+      const vreal draw = own(d, WEIGHT, at) * own(d, DRAW(k), at);
+      _Pragma("unroll") for (uint t = 0; t < TILE; t++) lessons[t] += draw * own(d, STEP(min(first + t, GENES - 1u)), at);
+    }
+    _Pragma("unroll") for (uint t = 0; t < TILE; t++) {
+      const uint j = first + t;
+      if (j < GENES) MATRIX(j, k) = kept * MATRIX(j, k) + p->one / 2 * PUSH(j) * PATH(k) + p->many / 2 * sum_lanes(lessons[t]);
+    }
   }
 }
 
@@ -168,7 +178,7 @@ INLINE plan choose(const birth *b, const outlook *o) {
 INLINE vreal gene(const birth *b, const plan *p, uint j, const vuint words[4], uint unused) {
   const deme *d = b->deme;
   vreal step = 0;
-  ALONG_ROW(k, j) step += MATRIX(j, k) * LOAD(d->next + CELL(DRAW(k), b->at));
+  ALONG_ROW(k, j) step += MATRIX(j, k) * LOAD(d->next + OTHER_CELL(DRAW(k), b->at));
   put(d, STEP(j), b->at, step);
   return fold(d, j, MEAN(j) + p->sigma * step * (UPPER(d, j) - LOWER(d, j)));
 }

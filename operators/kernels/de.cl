@@ -19,7 +19,7 @@ INLINE outlook prepare(deme *d) {
 #if TRAITS > 0
   real4 part = 0;
   EACH_BLOCK(at, d) {
-    const vreal f = own(d, TRAIT(0), at), cr = own(d, TRAIT(1), at);
+    const vreal f = alive(d, at) ? own(d, TRAIT(0), at) : (vreal)0, cr = alive(d, at) ? own(d, TRAIT(1), at) : (vreal)0;
     part += (real4)(sum_lanes(f > (real)0 ? (vreal)1 : (vreal)0), sum_lanes(cr), sum_lanes(f), sum_lanes(f * f));
   }
   const real4 sum = reduce(d, part);
@@ -86,11 +86,11 @@ INLINE plan choose(const birth *birth, const outlook *o) {
 
 INLINE vreal gene(const birth *birth, const plan *p, uint j, const vuint words[4], uint k) {
   const deme *d = birth->deme;
-  const vreal parent = own(d, j, birth->at), step = theirs(d, j, p->b) - theirs(d, j, p->c);
+  const vreal parent = own_gene(d, j, birth->at), step = their_gene(d, j, p->b) - their_gene(d, j, p->c);
 #ifdef MUTANT_CURRENT_TO_PBEST
-  const vreal mutant = parent + p->f * (theirs(d, j, p->a) - parent + step);
+  const vreal mutant = parent + p->f * (their_gene(d, j, p->a) - parent + step);
 #else
-  const vreal mutant = theirs(d, j, p->a) + p->f * step;
+  const vreal mutant = their_gene(d, j, p->a) + p->f * step;
 #endif
 #if defined(CROSSOVER_BIN)
   const vint crosses = ((words[k / 2] >> 16 * (k % 2) & 0xFFFFu) < p->extent) | (p->start == j);
@@ -102,7 +102,7 @@ INLINE vreal gene(const birth *birth, const plan *p, uint j, const vuint words[4
 
 INLINE vmask accept(const birth *birth, const plan *p, fitness child) {
 #if TRAITS > 0
-  const vmask success = outranks(birth->deme, child, birth->incumbent) & !is_unscored(birth->incumbent) & alive(birth->deme, birth->at);
+  const vmask success = outranks(birth->deme, child, birth->incumbent) & !is_unscored(birth->incumbent);
   put_once(birth, TRAIT(0), success ? p->f : (vreal)0);
   put_once(birth, TRAIT(1), success ? p->cr : (vreal)0);
 #endif

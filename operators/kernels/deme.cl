@@ -45,12 +45,13 @@ typedef struct {
   RANK_SPACE uint *order;  // the individual of each rank
   RANK_SPACE uint *wheel;  // what scan adds up
   global uint *spare_list;
+  uint stretch;  // the first of the eight genes in hand, which shows a compiler that their reads coincide
   BOUND_SPACE real *bounds;
   constant real *rates;
   local scratch *scratch;
   ulong seed, generation;
   uint slot;
-} deme;
+} __attribute__((aligned(32))) deme;  // PoCL 3.1 misaligns each work-item's copy unless the size is a multiple.
 
 // Each gene has a lower bound, an upper one, and a number of levels, which is 0
 // unless it counts a variable's values.
@@ -115,10 +116,26 @@ INLINE uint draw_once(const deme *d, uint purpose) {
 
 INLINE vmask alive(const deme *d, uint at) { return WIDEN(at + LANE_IDS < d->size); }
 
-// own reads a row for the columns from at on, theirs for any columns.
-INLINE vreal own(const deme *d, uint row, uint at) { return LANES == 1 ? read_cells(d->now, row, (vuint)at) : LOAD(d->now + CELL(row, at)); }
+// their_gene reads a gene of any columns, own_gene of the columns from at on.
+INLINE vreal their_gene(const deme *d, uint j, vuint who) {
+#if IN_FOURS
+  const real4 four = ((global const real4 *)(d->now + who * WIDE + d->stretch))[j / 4 % 2];
+  return j % 4 == 0 ? four.x : j % 4 == 1 ? four.y : j % 4 == 2 ? four.z : four.w;
+#else
+  const vuint cells = GENE_CELL(j, who);
+  return GATHER(vreal, d->now, cells);
+#endif
+}
 
-INLINE vreal theirs(const deme *d, uint row, vuint who) { return read_cells(d->now, row, who); }
+INLINE vreal own_gene(const deme *d, uint j, uint at) { return LANES == 1 ? their_gene(d, j, (vuint)at) : LOAD(d->now + GENE_CELL(j, at)); }
+
+// own and theirs do the same for the other rows.
+INLINE vreal own(const deme *d, uint row, uint at) { return LOAD(d->now + OTHER_CELL(row, at)); }
+
+INLINE vreal theirs(const deme *d, uint row, vuint who) {
+  SPACE const real *numbers = d->now + OTHER_CELL(row, 0);
+  return GATHER(vreal, numbers, who);
+}
 
 INLINE void put(const deme *d, uint row, uint at, vreal value) { STORE(value, d->next + CELL(row, at)); }
 

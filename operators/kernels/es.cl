@@ -52,7 +52,7 @@ INLINE plan choose(const birth *b, const outlook *o) {
 
 INLINE vreal gene(const birth *b, const plan *p, uint j, const vuint words[4], uint k) {
   const deme *d = b->deme;
-  const vreal mother = theirs(d, j, p->mother), father = theirs(d, j, p->father);
+  const vreal mother = their_gene(d, j, p->mother), father = their_gene(d, j, p->father);
 #ifdef RECOMBINATION_INTERMEDIATE
   const vreal centre = (real)0.5f * (mother + father);
 #else

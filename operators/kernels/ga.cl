@@ -119,7 +119,7 @@ INLINE vreal mutate(const birth *b, uint j, vreal x) {
 
 INLINE vreal gene(const birth *b, const plan *p, uint j, const vuint words[4], uint k) {
   const deme *d = b->deme;
-  const vreal mother = theirs(d, j, p->parents[0]), father = theirs(d, j, p->parents[1]);
+  const vreal mother = their_gene(d, j, p->parents[0]), father = their_gene(d, j, p->parents[1]);
   vreal x = p->mates ? cross(d, p, j, mother, father, words[2 * k]) : mother;
   const vint mutates = happens(words[2 * k + 1], d->rates[RATE_MUTATION]);
   if (ANY(mutates)) x = WIDEN(mutates) ? mutate(b, j, x) : x;

@@ -14,11 +14,11 @@ INLINE void breed(const deme *d, const outlook *o, uint at, global const real *d
   }
   const vmask waiting = is_unscored(b.incumbent);
   if (ANY(waiting)) {
-    for (uint j = 0; j < GENES; j++) child[j] = waiting ? own(d, j, at) : child[j];
+    for (uint j = 0; j < GENES; j++) child[j] = waiting ? own_gene(d, j, at) : child[j];
   }
   const crew alone = {.values = values};
   const vmask placed = place(&b, &p, objective(child, data, &alone));
-  for (uint j = 0; j < GENES; j++) put(d, j, at, placed ? child[j] : own(d, j, at));
+  for (uint j = 0; j < GENES; j++) put(d, j, at, placed ? child[j] : own_gene(d, j, at));
 }
 
 // evolve takes every deme through `count` generations: variation, evaluation

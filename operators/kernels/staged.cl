@@ -2,7 +2,7 @@
 // have a crew of work-items. A member takes a STRETCH of genes at a time.
 
 #define STRETCH 8
-#define EACH_STRETCH(from) for (uint from = MEMBER * STRETCH; from < GENES; from += CREW * STRETCH)
+#define EACH_STRETCH(s) UNROLL_A_LITTLE FOR_MY_SHARE(s, 0, 1, (GENES + STRETCH - 1) / STRETCH)
 #define GROUP_COLUMNS (GROUP / CREW * LANES)
 
 // ponder_demes runs after the host has had the demes sorted, if they need that.
@@ -40,36 +40,48 @@ INLINE void put_stretch(const birth *b, uint from, const vreal genes[STRETCH]) {
 
 #define IS_GENE(j) (GENES % STRETCH == 0 || (j) < GENES)
 
+// A GPU's compiler merges the reads of neighbouring genes only if it sees k as a
+// constant early on, which unrolling a loop is not.
+#if IN_FOURS
+#define ALONG_STRETCH(k, step) \
+  { enum { k = 0 }; step; } { enum { k = 1 }; step; } { enum { k = 2 }; step; } { enum { k = 3 }; step; } \
+  { enum { k = 4 }; step; } { enum { k = 5 }; step; } { enum { k = 6 }; step; } { enum { k = 7 }; step; }
+#else
+#define ALONG_STRETCH(k, step) _Pragma("nounroll") for (uint k = 0; k < STRETCH; k++) step
+#endif
+
+INLINE vreal child_gene(const birth *b, const plan *p, uint from, uint k, vuint words[4]) {
+  if (!IS_GENE(from + k)) return 0;
+  if (k % GENES_PER_ROLL == 0) roll(words, &b->dice, TO_VARY + from + k);
+  const vreal parent = own_gene(b->deme, from + k, b->at), child = gene(b, p, from + k, words, k % GENES_PER_ROLL);
+  return is_unscored(b->incumbent) ? parent : child;
+}
+
 // vary writes the children's genes into the next table.
-INLINE void vary(const birth *b, const plan *p) {
-  EACH_STRETCH(from) {
+INLINE void vary(deme *d, const birth *b, const plan *p) {
+  EACH_STRETCH(s) {
+    const uint from = d->stretch = (uint)s * STRETCH;
     vreal genes[STRETCH];
-    UNROLL_ON_GPU for (uint first = 0; first < STRETCH; first += GENES_PER_ROLL) {
-      vuint words[4];
-      roll(words, &b->dice, TO_VARY + from + first);
-      UNROLL_ON_GPU for (uint k = 0; k < GENES_PER_ROLL; k++) {
-        const uint j = from + first + k;
-        genes[first + k] = 0;
-        if (IS_GENE(j)) {
-          const vreal child = gene(b, p, j, words, k), parent = own(b->deme, j, b->at);
-          genes[first + k] = is_unscored(b->incumbent) ? parent : child;
-        }
-      }
-    }
+    vuint words[4];
+    ALONG_STRETCH(k, genes[k] = child_gene(b, p, from, k, words));
     put_stretch(b, from, genes);
   }
 }
 
+INLINE vreal survivor_gene(const birth *b, uint j, vmask placed) {
+  if (!IS_GENE(j)) return 0;
+  const vreal parent = own_gene(b->deme, j, b->at);
+  return LANES == 1 ? parent : placed ? LOAD(b->deme->next + GENE_CELL(j, b->at)) : parent;
+}
+
 // survive puts the parents back where their children do not replace them.
-INLINE void survive(const birth *b, const plan *p, fitness score) {
+INLINE void survive(deme *d, const birth *b, const plan *p, fitness score) {
   const vmask placed = place(b, p, score);
   if (!ANY(!placed)) return;
-  EACH_STRETCH(from) {
+  EACH_STRETCH(s) {
+    const uint from = d->stretch = (uint)s * STRETCH;
     vreal genes[STRETCH];
-    UNROLL_ON_GPU for (uint k = 0; k < STRETCH; k++) {
-      genes[k] = IS_GENE(from + k) ? own(b->deme, from + k, b->at) : (vreal)0;
-      if (LANES > 1 && IS_GENE(from + k)) genes[k] = placed ? LOAD(b->deme->next + CELL(from + k, b->at)) : genes[k];
-    }
+    ALONG_STRETCH(k, genes[k] = survivor_gene(b, from + k, placed));
     put_stretch(b, from, genes);
   }
 }
@@ -80,7 +92,7 @@ INLINE void survive(const birth *b, const plan *p, fitness score) {
 // column. The host then scores those, and survive_all places them.
 GROUP_KERNEL vary_all(DEME_PARAMETERS, global const outlook *outlooks) {
   OPEN_BIRTH(d, b, p, (uint)get_group_id(0));
-  vary(&b, &p);
+  vary(&d, &b, &p);
   const vmask wanted = accept(&b, &p, (fitness){(vreal)0, (vreal)-INFINITY}) | is_unscored(b.incumbent);
   put_once(&b, VIOLATION, unscored().violation);
   put_once(&b, COST, wanted ? unscored().cost : (vreal)INFINITY);
@@ -90,7 +102,8 @@ GROUP_KERNEL survive_all(DEME_PARAMETERS, global const outlook *outlooks) {
   OPEN_BIRTH(d, b, p, (uint)get_group_id(0));
   const fitness score = {LOAD(d.next + CELL(VIOLATION, b.at)), LOAD(d.next + CELL(COST, b.at))};
   CREW_BARRIER();
-  survive(&b, &p, score);
+  survive(&d, &b, &p, score);
+  CREW_BARRIER();  // Without it, PoCL 3.1 takes the first work-item's branches for all.
 }
 
 #else
@@ -102,12 +115,13 @@ GROUP_KERNEL breed_all(DEME_PARAMETERS, global const outlook *outlooks, global c
   local vreal parts[GROUP];
   if (first_group + get_group_id(0) >= groups) return;
   OPEN_BIRTH(d, b, p, first_group + (uint)get_group_id(0));
-  vary(&b, &p);
+  vary(&d, &b, &p);
   CREW_BARRIER();
   const crew c = {parts + ITEM / CREW * CREW, values + (CODED ? ((size_t)d.number * CAPACITY + b.at) / LANES * GENES : 0)};
   const fitness score = objective((global const vreal *)(d.next + CELL(0, b.at)), data, &c);
   CREW_BARRIER();
-  survive(&b, &p, score);
+  survive(&d, &b, &p, score);
+  CREW_BARRIER();  // Without it, PoCL 3.1 takes the first work-item's branches for all.
 }
 
 #endif

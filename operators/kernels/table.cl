@@ -19,14 +19,17 @@
 #define TABLE ((WIDE + TRAITS + 2) * CAPACITY)
 
 #if STAGED
-#define CELL(row, who) ((row) < GENES ? ((who) / LANES * WIDE + (row)) * LANES + (who) % LANES : ((row) + (WIDE - GENES)) * CAPACITY + (who))
+#define GENE_CELL(j, who) (((who) / LANES * WIDE + (j)) * LANES + (who) % LANES)
 #define RANK_SPACE global
 #define BOUND_SPACE global const  // There may be too many for constant memory.
 #else
-#define CELL(row, who) ((row) * CAPACITY + (who))
+#define GENE_CELL(j, who) ((j) * CAPACITY + (who))
 #define RANK_SPACE local
 #define BOUND_SPACE constant
 #endif
+
+#define OTHER_CELL(row, who) (((row) + (WIDE - GENES)) * CAPACITY + (who))
+#define CELL(row, who) ((row) < GENES ? GENE_CELL(row, who) : OTHER_CELL(row, who))
 
 #if IN_LOCAL
 #define SPACE local
@@ -36,14 +39,3 @@
 
 // A GPU fetches four neighbouring genes as fast as one.
 #define IN_FOURS (STAGED && LANES == 1)
-
-INLINE vreal read_cells(SPACE const real *table, uint row, vuint who) {
-#if IN_FOURS
-  if (row < GENES) {
-    const real4 four = ((global const real4 *)table)[who * (WIDE / 4) + row / 4];
-    return row % 4 == 0 ? four.x : row % 4 == 1 ? four.y : row % 4 == 2 ? four.z : four.w;
-  }
-#endif
-  const vuint cells = CELL(row, who);
-  return GATHER(vreal, table, cells);
-}
