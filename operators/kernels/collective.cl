@@ -27,8 +27,8 @@ INLINE void rank(const deme *d) {
     STORE(count_ahead(d, at, 0, d->size), d->rank + at);
     for (uint who = at; who < min(at + LANES, d->size); who++) d->order[d->rank[who]] = who;
   }
-#endif
   BARRIER();
+#endif
 }
 
 // reduce returns the sum of every work-item's part. ITEMS is a power of two.

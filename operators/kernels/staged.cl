@@ -10,7 +10,7 @@ KERNEL ponder_demes(DEME_PARAMETERS, global real *champions, global outlook *out
   OPEN_DEME(d, get_group_id(0));
   global real *champion = champions + (size_t)d.number * RECORD;
   fitness title = champion_fitness(champion);
-  BARRIER();
+  BARRIER();  // Every work-item has read the title, and the notes.
   const outlook o = ponder(&d, champion, &title);
   BARRIER();
   remember(&d);

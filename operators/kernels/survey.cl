@@ -17,6 +17,7 @@ KERNEL survey(DEME_PARAMETERS, global real *champions, global real *standings, g
   OPEN_DEME(d, get_group_id(0));
   global real *champion = champions + (size_t)d.number * RECORD;
   fitness title = champion_fitness(champion);
+  BARRIER();  // Every work-item has read the title.
   rank(&d);
   crown(&d, champion, &title);
   for (uint k = 0; k < migrants; k++) copy_out(&d, emigrant(&d, k, migrants), outbox + ((size_t)d.number * migrants + k) * RECORD);
