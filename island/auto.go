@@ -43,11 +43,12 @@ func helperConfig(c operators.Config, method string, number int) (_ operators.Co
 	return c, err
 }
 
-// thrifty gives an engine whose objective is a program one small deme, unless
-// the run says otherwise. CMA-ES does with half the size.
+// thrifty gives an engine whose objective is a program, or a function with a
+// small budget, one small deme, unless the run says otherwise. CMA-ES does with half the size.
 func thrifty(c operators.Config) operators.Config {
 	run := *c.Run
-	if run.Objective().Command == nil {
+	o, budget := run.Objective(), run.Stop.Evaluations
+	if isDear := o.Command != nil || o.Func != nil && 0 < budget && budget <= 20_000; !isDear {
 		return c
 	}
 	size, workers := core.ThriftySize(c.Bounds.Genes(), 1), c.Evaluator.Host.Workers
@@ -55,7 +56,7 @@ func thrifty(c operators.Config) operators.Config {
 		size /= 2
 	}
 	size = (size + workers - 1) / workers * workers
-	if budget := run.Stop.Evaluations; budget > 0 {
+	if budget > 0 {
 		size = int(min(int64(size), max(4, budget/int64(4*max(1, run.Population.Demes)))))
 	}
 	run.Population.Size = cmp.Or(run.Population.Size, size)

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/skerry-ea/skerry/internal/testkit"
 	"github.com/skerry-ea/skerry/spec"
@@ -62,6 +63,20 @@ func TestCancellingStopsAFunctionInMidGeneration(t *testing.T) {
 	}
 }
 
+func TestTimeEndsAFunctionInMidGeneration(t *testing.T) {
+	t.Parallel()
+	var calls atomic.Int64
+	run := bowlOf(func(v spec.Values) float64 {
+		calls.Add(1)
+		time.Sleep(100 * time.Millisecond) // A slow simulation.
+		return bowl(v)
+	})
+	run.Stop.Time = 150 * time.Millisecond
+	if r := testkit.Must(Optimize(t.Context(), run, WithDevice(testkit.Device()))); r.Stop != spec.StopTime || calls.Load() > 6 || !r.Feasible {
+		t.Errorf("%d calls gave %+v", calls.Load(), r)
+	}
+}
+
 func TestAPanicInAFunctionIsAnError(t *testing.T) {
 	t.Parallel()
 	if _, err := Optimize(t.Context(), bowlOf(func(spec.Values) float64 { panic("oh") }), WithDevice(testkit.Device())); err == nil || !strings.Contains(err.Error(), "oh") {
@@ -91,7 +106,8 @@ func TestOpenCLMayUseAnyOfSkerrysNames(t *testing.T) {
 				enum { NOTES = 1, TO_SEED };
 				typedef struct deme { real LANES; } deme;
 				constant real objective[2] = {1, 2}, fitness = 0;
-				static real rank(deme d) { return d.LANES * d.LANES; }
+				real distance(real a, real b) { return a * b; }
+				static real rank(deme d) { return distance(d.LANES, d.LANES); }
 				real cost(variables v, table data) {
 					const real SIZE = limit(v.half_) - GENES;
 					return fitness - rank((deme){SIZE}) - fabs(v.step[0] - objective[NOTES]) + v.step[1] * TO_SEED; // no newline`+"\n}",

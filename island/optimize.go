@@ -49,12 +49,18 @@ func Optimize(ctx context.Context, run *spec.Run, opts ...Option) (*spec.Result,
 	if err != nil {
 		return nil, err
 	}
-	island, err := New(ctx, Config{Problem: p, Device: device})
+	// An objective on the host can be stopped in the middle of a generation.
+	working, halt := context.WithCancel(ctx)
+	defer halt()
+	island, err := New(working, Config{Problem: p, Device: device})
 	if err != nil {
 		return nil, err
 	}
 	defer island.Close()
 
+	if limit := p.Run.Stop.Time; limit > 0 && island.host != nil {
+		defer time.AfterFunc(limit, halt).Stop()
+	}
 	tracker := convergence.NewTracker(p)
 	tracker.Plan(0)
 	stop, err := island.evolveAlone(ctx, tracker, o.progress)
@@ -92,6 +98,8 @@ func (i *Island) evolveAlone(ctx context.Context, tracker *convergence.Tracker, 
 		}
 		if ctx.Err() != nil {
 			return spec.StopInterrupted, nil
+		} else if i.interrupted() {
+			return spec.StopTime, nil
 		}
 		start := time.Now()
 		if _, err := i.Step(tracker.Allowance(0)); err != nil {

@@ -48,9 +48,9 @@ func (r *Run) Resolve() (*Run, error) {
 	c.population(&run, genes)
 	smallestDeme, largestDeme := 32, defaultSize
 	switch {
-	case run.Objective().Command != nil:
+	case run.Objective().OnHost():
 		smallestDeme, largestDeme = minSize, minSize
-		if run.Stop == (Stop{}) {
+		if run.Stop == (Stop{}) && run.Objective().Command != nil {
 			run.Stop.Evaluations = int64(1000 * max(2, genes))
 		}
 	case run.Algorithm.Name == "cmaes":

@@ -35,6 +35,9 @@ func checkCommand() *cobra.Command {
 			return err
 		}
 		if len(args) == 1 {
+			if run.Objective().OpenCL != "" {
+				command.PrintErrln("note: the OpenCL C is compiled only when it runs")
+			}
 			if err := p.FindProgram(); err != nil {
 				command.PrintErrln("note: only islands on other machines can run this:", err)
 			}

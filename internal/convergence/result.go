@@ -57,6 +57,13 @@ func (t *Tracker) Result() spec.Result {
 		}
 		result.Islands, reports = append(result.Islands, t.islandResult(slot)), append(reports, i.Report)
 	}
+	if result.Evaluations == 0 && t.elapsed >= min(10*time.Second, cmp.Or(p.Run.Stop.Time, time.Hour)) {
+		note := "the first generation is taking long; for a slow objective, lower population.size and population.demes"
+		if p.Run.Objective().Command != nil {
+			note = "the first generation is taking long; a program that reads its points must flush each answer"
+		}
+		result.Notes = append(result.Notes, note)
+	}
 	if note := failuresOf(reports); note != "" {
 		result.Notes = append(result.Notes, note)
 	}

@@ -3,9 +3,11 @@ package objective
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -15,8 +17,11 @@ import (
 )
 
 // A program is given up once it has failed so many times in a row: from the
-// start, or after it has worked.
+// start (or for as long as three timeouts), or after it has worked.
 const hopelessAtFirst, hopelessLater = 24, 200
+
+// ErrNeverWorked says that a program was given up before it had answered once.
+var ErrNeverWorked = errors.New("the program has never answered")
 
 // Host scores points with a program or a Go function. The engines of an island
 // share it, and with it the workers.
@@ -29,12 +34,13 @@ type Host struct {
 	giveUp  context.CancelCauseFunc
 	slots   chan struct{}
 
-	mu       sync.Mutex
-	best     *core.Individual
-	worked   bool
-	streak   int
-	failures int64
-	failure  string
+	mu          sync.Mutex
+	best        *core.Individual
+	worked      bool
+	firstFailed time.Time
+	streak      int
+	failures    int64
+	failure     string
 }
 
 // OnHost returns the evaluator of a problem that runs on the host. It stops
@@ -114,8 +120,13 @@ func (h *Host) record(scored core.Individual, err error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if err != nil {
+		if h.failures == 0 {
+			h.firstFailed = time.Now()
+		}
 		h.failures, h.failure, h.streak = h.failures+1, err.Error(), h.streak+1
-		if h.streak >= hopelessLater || !h.worked && h.streak >= hopelessAtFirst {
+		if !h.worked && (h.streak >= hopelessAtFirst || h.streak >= 3 && time.Since(h.firstFailed) >= 2*h.problem.Run.Objective().Timeout) {
+			h.giveUp(fmt.Errorf("%w: it has failed %d times in a row; the last time: %w", ErrNeverWorked, h.streak, err))
+		} else if h.streak >= hopelessLater {
 			h.giveUp(fmt.Errorf("the program has failed %d times in a row; the last time: %w", h.streak, err))
 		}
 		return

@@ -25,8 +25,8 @@ func (e *Evaluator) addUserCode(p *problem.Problem, bits int) {
 	names := append([]string{"real", "variables", "table"}, file.Declared...)
 	var text, fill strings.Builder
 	text.WriteString("#ifdef cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#endif\n")
-	for _, name := range names {
-		fmt.Fprintf(&text, "#ifndef %s\n#define %[1]s %s%[1]s\n#define skerry_renamed_%[1]s\n#endif\n", name, userPrefix)
+	for _, name := range names { // A driver may have it as a macro.
+		fmt.Fprintf(&text, "#pragma push_macro(%q)\n#undef %[1]s\n#define %[1]s %s%[1]s\n", name, userPrefix)
 	}
 	fmt.Fprintf(&text, "typedef %s real;\ntypedef struct {", map[int]string{32: "float", 64: "double"}[bits])
 	first := 0
@@ -53,13 +53,13 @@ func (e *Evaluator) addUserCode(p *problem.Problem, bits int) {
 	fmt.Fprintf(&text, "static real skerry_cost(const real *skerry_values, global const real *skerry_data) {\n"+
 		"  variables skerry_v;\n%s  const table skerry_t = {%s};\n  return cost(skerry_v, skerry_t);\n}\n", &fill, table)
 	for _, name := range names {
-		fmt.Fprintf(&text, "#ifdef skerry_renamed_%s\n#undef %[1]s\n#endif\n", name)
+		fmt.Fprintf(&text, "#undef %s\n#pragma pop_macro(%[1]q)\n", name)
 	}
 	e.Preface, e.Source = text.String(), e.Source+fmt.Sprintf("#define USER_DATA %d\n", start)
 }
 
 // Compilers put the word "error" before the place, or after it.
-var diagnostic = regexp.MustCompile(`(error: )?(<kernel>|` + regexp.QuoteMeta(userFile) + `):(\d+):(\d+)[^:\n]*: (error: )?(.*)`)
+var diagnostic = regexp.MustCompile(`(error: )?(<kernel>|` + regexp.QuoteMeta(userFile) + `):(\d+):(\d+)(?: <Spelling=[^>]*>)?: (error: )?(.*)`)
 
 // Blame turns a failure to build into the user's own error, if it lies in their OpenCL C.
 func Blame(p *problem.Problem, e Evaluator, err error) error {

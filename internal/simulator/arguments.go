@@ -14,16 +14,18 @@ import (
 )
 
 // braces matches {word} and {word[index]}, with any dollar sign before them.
-// They are a placeholder if the word is a variable.
+// They are a placeholder if the word is a variable, and they are not a shell's ${word}.
 var braces = regexp.MustCompile(`(\$?)\{([\pL_][\pL\p{Nd}\pM_]*)(?:\[(-?\d+)\])?\}`)
 
 // braced is a match of braces.
-type braced struct{ text, dollar, word, index string }
+type braced struct{ text, word, index string }
 
 func bracedIn(arguments ...string) (all []braced) {
 	for _, argument := range arguments {
 		for _, m := range braces.FindAllStringSubmatch(argument, -1) {
-			all = append(all, braced{m[0], m[1], m[2], m[3]})
+			if m[1] == "" {
+				all = append(all, braced{m[0], m[2], m[3]})
+			}
 		}
 	}
 	return all
@@ -33,10 +35,10 @@ func hasPlaceholder(arguments, names []string) bool {
 	return slices.ContainsFunc(bracedIn(arguments...), func(b braced) bool { return slices.Contains(names, b.word) })
 }
 
-// checkSpelling refuses a {word} that is nearly a variable, unless it is a shell's ${word}.
+// checkSpelling refuses a {word} that is nearly a variable.
 func checkSpelling(arguments, names []string) error {
 	for _, b := range bracedIn(arguments...) {
-		if b.dollar != "" || slices.Contains(names, b.word) {
+		if slices.Contains(names, b.word) {
 			continue
 		}
 		if hint := suggest.Hint(b.word, names); hint != "" {
@@ -50,13 +52,13 @@ func checkSpelling(arguments, names []string) error {
 func fill(arguments, names []string, point spec.Values) (filled []string, err error) {
 	for _, argument := range arguments {
 		filled = append(filled, braces.ReplaceAllStringFunc(argument, func(text string) string {
-			b := bracedIn(text)[0]
-			if !slices.Contains(names, b.word) {
+			if !hasPlaceholder([]string{text}, names) {
 				return text
 			}
+			b := bracedIn(text)[0]
 			numbers, failure := b.pick(point.Array(b.word))
 			err = cmp.Or(err, failure)
-			return b.dollar + joinNumbers(numbers)
+			return joinNumbers(numbers)
 		}))
 	}
 	return filled, err

@@ -75,3 +75,10 @@ func TestFindSaysWhatToMend(t *testing.T) {
 		wantError(t, check(program), want)
 	}
 }
+
+func TestAShellsOwnBracesStay(t *testing.T) {
+	got := testkit.Must(fill([]string{"x={x}; echo ${x}"}, []string{"x"}, spec.Values{{Name: "x", Numbers: []float64{1.5}}}))
+	if got[0] != "x=1.5; echo ${x}" {
+		t.Errorf("got %q", got)
+	}
+}

@@ -132,7 +132,7 @@ func (w *worker) start(arguments []string) error {
 	}
 	cmd := exec.Command(w.pool.path, arguments...)
 	cmd.Dir = w.pool.config.Folder
-	cmd.Env = append(slices.DeleteFunc(cmd.Environ(), isSecret), "SKERRY_SCRATCH="+folder)
+	cmd.Env = append(slices.DeleteFunc(cmd.Environ(), isSecret), "SKERRY_SCRATCH="+folder, "PYTHONUNBUFFERED=1")
 	if w.program, err = startProcess(cmd, w.pool.isKept, w.pool.scratch); err != nil {
 		return fmt.Errorf("cannot start the program: %w", err)
 	}

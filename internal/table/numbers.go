@@ -96,7 +96,7 @@ type lastRow struct {
 	complete bool
 }
 
-var totalLabel = regexp.MustCompile(`(?i)^(?:(?:grand )?totals?|sum|average|summe|gesamt|totale|somme|suma):?$`)
+var totalLabel = regexp.MustCompile(`(?i)^(?:(?:grand )?totals?|sum|average|mean|median|st\.? ?dev|sd|summe|gesamt|totale|somme|suma):?$`)
 
 // refuseTotal keeps a row that sums up the others from being read as one of them.
 func (r lastRow) refuseTotal() error {

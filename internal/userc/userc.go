@@ -58,7 +58,7 @@ func Scan(source string) (f File) {
 	}
 	f.Cost = signature.MatchString(text.String())
 	f.Declared = slices.DeleteFunc(declared(code), func(name string) bool { return slices.Contains(f.Macros, name) })
-	f.Columns = columns(slices.Concat(append(directives, code)...))
+	f.Columns = columns(code, directives)
 	return f
 }
 
@@ -112,22 +112,40 @@ func declared(code []Use) (names []string) {
 	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
-// columns finds the fields that are taken from anything declared as a table.
-func columns(words []Use) (uses []Use) {
-	tables := map[string]bool{}
-	for i, word := range words[:max(0, len(words)-2)] {
-		if word.Name == "table" {
-			tables[words[i+1].Name], tables[words[i+2].Name] = true, tables[words[i+2].Name] || words[i+1].Name == "*"
-		}
-	}
-	seen := map[string]bool{"rows": true}
-	for i, word := range words[:max(0, len(words)-2)] {
-		if field := words[i+2]; tables[word.Name] && (words[i+1].Name == "." || words[i+1].Name == "->") && IsName(field.Name) && !seen[field.Name] {
+// columns finds the fields that are taken from anything declared as a table: in
+// the code, within the same function; in a macro, within any.
+func columns(code []Use, directives [][]Use) (uses []Use) {
+	seen, anywhere, here := map[string]bool{"rows": true}, map[string]bool{}, map[string]bool{}
+	take := func(words []Use, tables map[string]bool) {
+		if len(words) > 2 && tables[words[0].Name] && (words[1].Name == "." || words[1].Name == "->") && IsName(words[2].Name) && !seen[words[2].Name] {
+			field := words[2]
 			seen[field.Name] = true
 			if plain := strings.TrimSuffix(field.Name, "_"); Field(plain) == field.Name {
 				field.Name = plain
 			}
 			uses = append(uses, field)
+		}
+	}
+	depth := 0
+	for i, word := range code {
+		switch word.Name {
+		case "table":
+			if at := slices.IndexFunc(code[i+1:], func(w Use) bool { return w.Name != "*" && w.Name != "const" }); at >= 0 {
+				here[code[i+1+at].Name], anywhere[code[i+1+at].Name] = true, true
+			}
+		case "{":
+			depth++
+		case "}":
+			if depth--; depth == 0 {
+				clear(here)
+			}
+		default:
+			take(code[i:], here)
+		}
+	}
+	for _, words := range directives {
+		for i := range words {
+			take(words[i:], anywhere)
 		}
 	}
 	return uses

@@ -14,8 +14,9 @@ enum colour { RED = 1, GREEN };
 constant real g = M_PI * 2, grid[2] = {M_E, 1};
 real helper(const table *t, int k);
 __attribute__((always_inline)) real helper(const table *t, int k) { int inner = 0; return t->half_[k]; }
-/* data.hidden */ real cost(const variables v, table data) { return v.speed * data . second[data.rows - 1] + AT(0); }`)
-	if got, want := fmt.Sprint(f), "{[GREEN RED colour cost g grid helper pair] [AT] [{first 3 8} {half 8 94} {second 9 86}] [] true}"; got != want {
+/* data.hidden */ real cost(const variables v, table data) { return v.speed * data . second[data.rows - 1] + AT(0); }
+real other(pair data) { return data.a; }`)
+	if got, want := fmt.Sprint(f), "{[GREEN RED colour cost g grid helper other pair] [AT] [{half 8 94} {second 9 86} {first 3 8}] [] true}"; got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }

@@ -2,12 +2,14 @@ package worker
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"go.uber.org/zap"
 
 	"github.com/skerry-ea/skerry/internal/convergence"
 	"github.com/skerry-ea/skerry/internal/grid"
+	"github.com/skerry-ea/skerry/internal/objective"
 	"github.com/skerry-ea/skerry/internal/problem"
 	"github.com/skerry-ea/skerry/internal/simulator"
 	"github.com/skerry-ea/skerry/island"
@@ -48,7 +50,9 @@ func (s *shift) work(ctx context.Context, stopped func()) error {
 	s.evolved.Store(true)
 	keeper := newKeeper(s, population)
 	defer keeper.abandon()
-	if err := s.evolve(ctx, p, population, keeper); err != nil {
+	if err := s.evolve(ctx, p, population, keeper); errors.Is(err, objective.ErrNeverWorked) && !s.Local {
+		return declined{fmt.Errorf("declined the run: %w", err)} // It may lack a file that others have.
+	} else if err != nil {
 		s.reporter.exchange(population.Report())
 		return fault{err}
 	}
