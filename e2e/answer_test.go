@@ -3,17 +3,14 @@ package e2e
 import (
 	"fmt"
 	"math"
-	"path/filepath"
 	"reflect"
 	"regexp"
 	"strings"
 	"testing"
-
-	"github.com/skerry-ea/skerry/internal/testkit"
 )
 
 func TestAFitHasStatisticsResidualsAndPredictions(t *testing.T) {
-	r := startRun(t, testkit.Must(filepath.Abs("../examples/decay.yaml")))
+	r := startRun(t, example("decay.yaml"))
 	result := r.result(0)
 	for name, truth := range map[string]float64{"amount": 1200, "rate": 0.03, "background": 15} {
 		if e := result.Fit.StandardErrors.Number(name); !(math.Abs(result.Variables.Number(name)-truth) < 3*e && e < truth/5) {

@@ -107,7 +107,7 @@ func TestAutoFavoursTheEngineThatGains(t *testing.T) {
 			t.Fatalf("%+v", r)
 		}
 	}
-	if most <= 0 || i.team.leading() != i.team.helpers[0].engine {
+	if most <= 0 || i.team.leading() != i.team.helpers[0].teammate {
 		t.Errorf("CMA-ES's favour reached %d", most)
 	}
 }

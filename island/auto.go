@@ -87,9 +87,10 @@ func newTeam(p *problem.Problem, c operators.Config) (*team, error) {
 		}
 		return nil, cmp.Or(errs...)
 	}
-	t := &team{lead: engines[0], books: books{Record: core.Worst()}}
+	t := &team{lead: engines[0], mates: []teammate{engines[0]}, books: books{Record: core.Worst()}}
 	for i, method := range methods {
 		t.helpers = append(t.helpers, &helper{engines[1+i], account{Method: method}})
+		t.mates = append(t.mates, engines[1+i])
 	}
 	return t, nil
 }

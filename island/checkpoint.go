@@ -21,6 +21,7 @@ type checkpointHead struct {
 	Best                    *core.Individual
 	Record                  core.Fitness
 	Gained                  int64
+	Front                   core.Front
 	Tally                   core.Tally
 	Sent, Received, Dropped int64
 	Failures                int64
@@ -56,7 +57,7 @@ func (c checkpoint) MarshalBinary() ([]byte, error) {
 func (i *Island) Checkpoint() (encoding.BinaryMarshaler, error) {
 	r := i.Report()
 	c := checkpoint{head: checkpointHead{
-		Digest: i.problem.Digest, Start: i.problem.Start, Best: r.Best, Record: i.record, Gained: r.Gained, Tally: r.Tally,
+		Digest: i.problem.Digest, Start: i.problem.Start, Best: r.Best, Record: i.record, Gained: r.Gained, Tally: r.Tally, Front: r.Front,
 		Sent: r.Sent, Received: r.Received, Dropped: r.Dropped, Failures: r.Failures, Failure: r.Failure, Books: i.team.books,
 	}}
 	for _, h := range i.team.helpers {
@@ -100,7 +101,7 @@ func (i *Island) Restore(data []byte) error {
 	}
 	r.Best, i.record, r.Gained, r.Tally = head.Best, head.Record, head.Gained, head.Tally
 	r.Sent, r.Received, r.Dropped = head.Sent, head.Received, head.Dropped
-	r.Failures, r.Failure = head.Failures, head.Failure
+	r.Failures, r.Failure, r.Front = head.Failures, head.Failure, head.Front
 	if !slices.Equal(head.Start, i.problem.Start) {
 		return i.start()
 	}

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/skerry-ea/skerry/clgpu"
+	"github.com/skerry-ea/skerry/internal/cgp"
 	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/objective"
 	"github.com/skerry-ea/skerry/internal/problem"
@@ -79,6 +80,9 @@ func New(ctx context.Context, c Config) (*Island, error) {
 
 func (i *Island) build(ctx context.Context, c operators.Config, cores int) (err error) {
 	p := i.problem
+	if p.Discovery != nil {
+		return i.buildForGraphs(cgp.Config{Device: c.Device, Bits: c.Bits, Run: p.Run, Discovery: p.Discovery, Stream: c.Stream})
+	}
 	if !p.Run.Objective().OnHost() {
 		c.Evaluator = objective.For(p, c.Bits)
 	} else if c.Evaluator, err = objective.OnHost(ctx, p, cores); err != nil {

@@ -68,7 +68,7 @@ func Optimize(ctx context.Context, run *spec.Run, opts ...Option) (*spec.Result,
 		return nil, err
 	}
 	tracker.SetState(0, spec.Finished)
-	if stop != spec.StopInterrupted {
+	if stop != spec.StopInterrupted || p.Discovery != nil {
 		tracker.Conclude(tracker.Conclusion()())
 	}
 	result := tracker.Result()

@@ -10,8 +10,11 @@ import (
 
 // rescore gives the host the last word: best and target use only its float64 values.
 func (i *Island) rescore(generation int64) error {
+	if i.problem.Discovery != nil {
+		return i.growFront(generation)
+	}
 	i.report.Tally.Offer(i.team.leading().Best())
-	for _, e := range i.team.engines() {
+	for _, e := range i.team.mates {
 		for _, ending := range e.Endings() {
 			i.report.Tally.Add(ending)
 		}

@@ -15,19 +15,24 @@ import (
 // described on operators.Engine.
 type engine interface {
 	Round() int64
-	Pace() float64
 	Layout() string
 	Advance(generation, allowance int64) error
 	Progress() core.Progress
 	Best() core.Fitness
-	Rival(best core.Fitness)
-	Endings() []core.Ending
 	Candidates(n int) ([]core.Individual, error)
 	Emigrants() ([][]float64, error)
 	Admit(migrants [][]float64) (int, error)
 	Snapshot() (encoding.BinaryMarshaler, error)
 	Restore(snapshot []byte) error
 	Close()
+}
+
+// teammate is an engine of numbers, which can work beside others.
+type teammate interface {
+	engine
+	Pace() float64
+	Rival(best core.Fitness)
+	Endings() []core.Ending
 }
 
 const (
@@ -43,6 +48,7 @@ const (
 // clock, so a team repeats as exactly as one engine does.
 type team struct {
 	lead    engine
+	mates   []teammate // all of them, unless the lead evolves graphs
 	helpers []*helper
 	books
 }
@@ -54,7 +60,7 @@ type books struct {
 }
 
 type helper struct {
-	engine
+	teammate
 	account
 }
 
@@ -67,7 +73,7 @@ type account struct {
 func (t *team) engines() []engine {
 	engines := []engine{t.lead}
 	for _, h := range t.helpers {
-		engines = append(engines, h.engine)
+		engines = append(engines, h.teammate)
 	}
 	return engines
 }
@@ -123,7 +129,7 @@ func (t *team) advance(generation, allowance int64) error {
 
 // rate is what a helper earns for a generation of so many evaluations.
 func (t *team) rate(h *helper, evaluations int64) int64 {
-	return 1 + int64(math.Ldexp(float64(evaluations)*min(1, t.lead.Pace()/h.Pace()), h.Favour))
+	return 1 + int64(math.Ldexp(float64(evaluations)*min(1, t.mates[0].Pace()/h.Pace()), h.Favour))
 }
 
 // advanceTogether takes the lead n generations on, while the helpers spend
@@ -154,7 +160,7 @@ func (t *team) review() {
 	gained := leading.Best().Gains(t.Record)
 	for _, h := range t.helpers {
 		switch {
-		case gained && leading == h.engine:
+		case gained && leading == h.teammate:
 			h.Favour = min(h.Favour+1, greatestFavour)
 		case gained:
 			h.Favour = max(h.Favour-1, -greatestFavour)
@@ -167,7 +173,7 @@ func (t *team) review() {
 }
 
 func (t *team) announce() {
-	for _, e := range t.engines() {
+	for _, e := range t.mates {
 		e.Rival(t.Record)
 	}
 }

@@ -39,6 +39,15 @@ var about = map[string]string{
 	"loss.name":        "The kind of loss.",
 	"loss.delta":       "huber: the residual beyond which the loss is linear. Default: 1.",
 
+	"discover":           "Find a formula, a classifier or a circuit for a column of the data.",
+	"discover.target":    "The column to explain, or a circuit's columns.",
+	"discover.kind":      "Default: a regression for numbers, a classification for text.",
+	"discover.inputs":    "The columns to use. Default: all others that hold numbers.",
+	"discover.functions": "The functions, or gates, to build from.",
+	"discover.loss":      "A regression's error. Default: squared.",
+	"discover.holdout":   "The share of the rows that is kept for choosing the model. Default: 0.2.",
+	"discover.nodes":     "The most nodes in a graph.",
+
 	"subject_to": "Constraints, each a comparison of formulas.",
 	"tolerance":  "How far the sides of an equality may differ. Default: 1e-6.",
 

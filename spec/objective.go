@@ -58,7 +58,7 @@ func (r *Run) objective() (_ *Objective, key string) {
 
 func (c *checker) objective(run *Run) {
 	o, key := run.objective()
-	c.require(o.isSet() || run.Fit != "", "", "the run needs one of minimize, maximize and fit")
+	c.require(o.isSet() || run.Fit != "", "", "the run needs one of minimize, maximize, fit and discover")
 	c.require(!run.Minimize.isSet() || !run.Maximize.isSet(), "minimize", "cannot stand beside maximize: a run has one objective")
 	if !o.isSet() {
 		return

@@ -35,11 +35,16 @@ func (r *Run) Resolve() (*Run, error) {
 	run.Precision = cmp.Or(run.Precision, Float64)
 	run.Seed = cmp.Or(run.Seed, new(uint64(rand.Uint32())))
 
-	c.objective(&run)
+	genes := 0
+	if run.Discovers() {
+		c.discover(&run)
+	} else {
+		c.objective(&run)
+		genes = c.variables(&run)
+	}
 	c.data(run.Data)
 	c.fit(&run)
 	c.constraints(&run)
-	genes := c.variables(&run)
 	if run.Population.Size != 0 {
 		c.count("population.size", run.Population.Size, minSize, maxSize)
 	}
@@ -53,6 +58,8 @@ func (r *Run) Resolve() (*Run, error) {
 		if run.Stop == (Stop{}) && run.Objective().Command != nil {
 			run.Stop.Evaluations = int64(1000 * max(2, genes))
 		}
+	case run.Discovers():
+		smallestDeme, largestDeme = minSize, minSize
 	case run.Algorithm.Name == "cmaes":
 		smallestDeme = 16
 	}

@@ -26,6 +26,9 @@ type Result struct {
 	Feasible  bool    `json:"feasible"`
 	Variables Values  `json:"variables"`
 
+	Model     *Model     `json:"model,omitempty"`     // of a discovery, in place of Variables
+	Discovery *Discovery `json:"discovery,omitempty"` // once that has ended
+
 	Constraints []Constraint   `json:"constraints,omitempty"`
 	Fit         *FitStatistics `json:"fit,omitempty"`      // once a fit has finished
 	Restarts    *Restarts      `json:"restarts,omitempty"` // if the algorithm restarts
@@ -78,6 +81,7 @@ type IslandResult struct {
 	Generations int64     `json:"generations"`
 	Evaluations int64     `json:"evaluations"`
 	Restarts    int64     `json:"restarts"`
+	Nodes       float64   `json:"nodes,omitempty"`      // that a discovery has evaluated, each times its rows
 	Failures    int64     `json:"failures,omitempty"`   // evaluations in which a program gave no answer
 	Checkpoint  int64     `json:"checkpoint,omitempty"` // the generation of its newest one
 

@@ -16,10 +16,11 @@ type Run struct {
 	Variables []Variable   `yaml:"variables"`
 	Let       []Definition `yaml:"let"`
 
-	// Exactly one of these three is set.
+	// Exactly one of these four is set.
 	Minimize Objective `yaml:"minimize"`
 	Maximize Objective `yaml:"maximize"`
 	Fit      string    `yaml:"fit"` // "response ~ model"
+	Discover Discover  `yaml:"discover"`
 
 	Weight string `yaml:"weight"` // of each row of a fit, as a formula of the columns
 	Loss   Loss   `yaml:"loss"`

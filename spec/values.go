@@ -1,7 +1,6 @@
 package spec
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -47,55 +46,34 @@ func (vs Values) Number(name string) float64 {
 
 // MarshalJSON keeps the order of the variables.
 func (vs Values) MarshalJSON() ([]byte, error) {
-	var entries [][]byte
-	for _, v := range vs {
-		numbers := make([]*float64, len(v.Numbers))
-		for i, x := range v.Numbers {
+	return marshalObject(len(vs), func(i int) (string, any) {
+		v, numbers := vs[i], make([]*float64, len(vs[i].Numbers))
+		for k, x := range v.Numbers {
 			if !math.IsNaN(x) {
-				numbers[i] = &x
+				numbers[k] = &x
 			}
 		}
-		var value any = numbers
 		if !v.IsArray && len(numbers) == 1 {
-			value = numbers[0]
+			return v.Name, numbers[0]
 		}
-		text, err := json.Marshal(value)
-		if err != nil {
-			return nil, err
-		}
-		name, _ := json.Marshal(v.Name) // A string always encodes.
-		entries = append(entries, fmt.Appendf(nil, "%s:%s", name, text))
-	}
-	return fmt.Appendf(nil, "{%s}", bytes.Join(entries, []byte(","))), nil
+		return v.Name, numbers
+	})
 }
 
 // UnmarshalJSON keeps the order of the variables.
 func (vs *Values) UnmarshalJSON(text []byte) error {
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	if _, err := decoder.Token(); err != nil {
-		return err
-	}
-	for *vs = nil; decoder.More(); {
-		name, err := decoder.Token()
-		if err != nil {
-			return err
-		}
-		var raw json.RawMessage
-		if err := decoder.Decode(&raw); err != nil {
-			return err
-		}
-		v := Value{Name: fmt.Sprint(name), IsArray: raw[0] == '['}
+	*vs = nil
+	return unmarshalObject(text, func(name string, raw json.RawMessage) error {
+		v := Value{Name: name, IsArray: raw[0] == '['}
 		if !v.IsArray {
 			raw = fmt.Appendf(nil, "[%s]", raw)
 		}
 		var numbers []*float64
-		if err := json.Unmarshal(raw, &numbers); err != nil {
-			return err
-		}
+		err := json.Unmarshal(raw, &numbers)
 		for _, x := range numbers {
 			v.Numbers = append(v.Numbers, *cmp.Or(x, new(math.NaN())))
 		}
 		*vs = append(*vs, v)
-	}
-	return nil
+		return err
+	})
 }

@@ -44,6 +44,9 @@ func checkCommand() *cobra.Command {
 			_, err := fmt.Fprint(command.OutOrStdout(), describe(p, run.Seed))
 			return err
 		}
+		if run.Discovers() {
+			return cli.Refuse("a discovery has no variables to give values to")
+		}
 		values, err := p.Point(args[1:])
 		if err != nil {
 			return cli.Refuse("%v", err)

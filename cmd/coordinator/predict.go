@@ -14,8 +14,8 @@ import (
 func predictCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "predict DIR TABLE",
-		Short: "Apply the fit in a run's folder to new rows",
-		Long: "Apply the fit in a run's folder to new rows, and print them as CSV with a column \"predicted\".\n" +
+		Short: "Apply the fit or discovery in a run's folder to new rows",
+		Long: "Apply the fit or discovery in a run's folder to new rows, and print them as CSV with a column \"predicted\".\n" +
 			"The table needs the columns that the model uses, and is read as the run's own data was.",
 		Example: "  coordinator predict runs/decay later.csv > predictions.csv",
 		Args:    cobra.ExactArgs(2),
@@ -28,15 +28,15 @@ func predictCommand() *cobra.Command {
 			switch {
 			case err != nil:
 				return err
-			case run.Fit == "":
-				return cli.Refuse("the run in %s is no fit, so it has no model to apply", args[0])
+			case run.Fit == "" && !run.Discovers():
+				return cli.Refuse("the run in %s is no fit or discovery, so it has no model to apply", args[0])
 			case !result.Feasible:
 				return cli.Refuse("the run in %s has found no feasible point", args[0])
 			case result.State != spec.Finished || result.Stop == spec.StopInterrupted:
 				command.PrintErrln("note: the run has not finished; this is its best so far")
 			}
 			run.Data.File = args[1]
-			return problem.Predict(command.OutOrStdout(), run, result.Variables)
+			return problem.Predict(command.OutOrStdout(), run, result)
 		},
 	}
 }

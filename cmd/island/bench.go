@@ -23,6 +23,7 @@ func benchCommand() *cobra.Command {
 		Example: "  island bench --set precision=float32 --set population.demes=512\n  island bench --set algorithm=ga",
 		Args:    cobra.NoArgs,
 	}
+	command.AddCommand(programsCommand())
 	device := deviceFlag(command)
 	overrides := cli.SetFlag(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {

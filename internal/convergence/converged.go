@@ -37,6 +37,9 @@ func converged(p *problem.Problem, reports []core.Report) bool {
 			return r.Generation-r.Gained < max(generations(r), int64(part*float64(r.Gained)))
 		})
 	}
+	if p.Discovery != nil {
+		return discovered(p, reports)
+	}
 	if p.Restarts() && stillFor(func(core.Report) int64 { return quietPatience * patience }, 0.25) && searchedEnough(p, reports) {
 		return true
 	}
@@ -52,6 +55,19 @@ func converged(p *problem.Problem, reports []core.Report) bool {
 			return settledPatience * patience
 		}
 	}, 1)
+}
+
+// discovered holds when an island's model has been exact, and grown no smaller,
+// for a while; or when no island's has gained for much longer. A circuit's
+// generations are quick and many, and a large table's are slow.
+func discovered(p *problem.Problem, reports []core.Report) bool {
+	patience := max(2000, 20_000*min(1, 1000/float64(p.Data.Rows())))
+	if p.Discovery.Kind == problem.Circuit {
+		patience *= 10
+	}
+	stillFor := func(r core.Report, patience float64) bool { return float64(r.Generation-r.Gained) >= patience }
+	return slices.ContainsFunc(reports, func(r core.Report) bool { return p.Discovery.Solved(r.Fitness()) && stillFor(r, patience) }) ||
+		len(reports) > 0 && !slices.ContainsFunc(reports, func(r core.Report) bool { return !stillFor(r, max(25*patience, float64(r.Gained))) })
 }
 
 func searchedEnough(p *problem.Problem, reports []core.Report) bool {

@@ -16,6 +16,7 @@ type Memo struct {
 	Record   *core.Fitness      `json:"record"`
 	GainedAt time.Duration      `json:"gained_at"`
 	History  []Sample           `json:"history"`
+	Front    core.Front         `json:"front,omitempty"`
 	Budget   int64              `json:"budget"` // that the grants are parts of
 	Islands  map[int]IslandMemo `json:"islands"`
 }
@@ -32,7 +33,7 @@ type IslandMemo struct {
 func (t *Tracker) Memo() Memo {
 	m := Memo{
 		Elapsed: t.elapsed, Best: t.best, GainedAt: t.gainedAt, History: slices.Clone(t.history),
-		Budget: t.problem.Run.Stop.Evaluations, Islands: map[int]IslandMemo{},
+		Front: t.front, Budget: t.problem.Run.Stop.Evaluations, Islands: map[int]IslandMemo{},
 	}
 	if t.best != nil {
 		m.Record = new(t.record)
@@ -50,7 +51,7 @@ func (t *Tracker) Memo() Memo {
 // Resume follows a run from where a memo left it, under rules that may be new.
 func Resume(p *problem.Problem, m Memo) *Tracker {
 	t := NewTracker(p)
-	t.elapsed, t.best, t.gainedAt, t.history = m.Elapsed, m.Best, m.GainedAt, m.History
+	t.elapsed, t.best, t.gainedAt, t.history, t.front = m.Elapsed, m.Best, m.GainedAt, m.History, m.Front
 	if m.Record != nil {
 		t.record = *m.Record
 	}

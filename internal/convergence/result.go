@@ -16,12 +16,12 @@ import (
 // Conclusion returns the work that turns the best individual into the run's
 // answer, for Conclude. It can take seconds, and does not touch the tracker.
 func (t *Tracker) Conclusion() func() *problem.Answer {
-	best := t.best
+	best, front := t.best, t.front
 	return func() *problem.Answer {
 		if best == nil {
 			return nil
 		}
-		return t.problem.Conclude(*best)
+		return t.problem.Conclude(*best, front...)
 	}
 }
 
@@ -46,6 +46,7 @@ func (t *Tracker) Result() spec.Result {
 	}
 	if a := t.Answer(); a != nil {
 		result.Objective, result.Feasible, result.Variables = p.Objective(a.Fitness), a.Feasible(), p.Values(a.Values)
+		result.Model, result.Discovery = a.Model, a.Discovery
 		result.Constraints, result.Fit, result.Notes = a.Constraints, a.Fit, append(result.Notes, a.Notes...)
 	}
 	var reports []core.Report
@@ -88,7 +89,7 @@ func (t *Tracker) islandResult(slot int) spec.IslandResult {
 	i := t.islands[slot]
 	entry := spec.IslandResult{
 		Slot: slot, State: i.state, Device: i.Device, Precision: spec.Precision(i.Precision), Layout: i.Layout,
-		Generations: i.Generation, Evaluations: i.Evaluations, Restarts: i.Restarts, Failures: i.Failures, Checkpoint: i.Saved,
+		Generations: i.Generation, Evaluations: i.Evaluations, Restarts: i.Restarts, Nodes: i.Nodes, Failures: i.Failures, Checkpoint: i.Saved,
 		Sent: i.Sent, Received: i.Received, Dropped: i.Dropped,
 	}
 	if i.Fitness().Feasible() {

@@ -21,6 +21,7 @@ type Tracker struct {
 	record   core.Fitness // the best at the last gain
 	gainedAt time.Duration
 	history  history
+	front    core.Front
 
 	answer    *problem.Answer // nil until it is asked for
 	concluded bool
@@ -98,6 +99,9 @@ func (t *Tracker) Elapse(d time.Duration) { t.elapsed += d }
 func (t *Tracker) Observe(slot int, r core.Report) {
 	i := t.island(slot)
 	i.Report = merge(i.Report, r)
+	if r.Front != nil {
+		t.front, i.Front = t.front.With(r.Front...), nil
+	}
 	if r.Best != nil {
 		t.Offer(*r.Best)
 	}

@@ -3,6 +3,7 @@ package coordinator
 import (
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"regexp"
 	"slices"
@@ -112,7 +113,7 @@ func progressLine(r spec.Result) string {
 	best := "none"
 	if r.Feasible {
 		best = fmt.Sprintf("%.10g", r.Objective)
-	} else if r.Variables != nil {
+	} else if !math.IsNaN(r.Objective) {
 		best = "not yet feasible"
 	}
 	return fmt.Sprintf("%.1f s  best %s  %s evaluations (%s/s)  %d of %d islands", r.Seconds, best,

@@ -47,7 +47,7 @@ func takeUp(out *folder, p *problem.Problem, seedGiven bool) (*state, error) {
 func savedAnswer(out *folder, p *problem.Problem) *core.Individual {
 	result, _ := ReadResult(out.path) // There may be none.
 	genes, err := p.Encode(result.Variables.Numbers())
-	if err != nil || !result.Feasible {
+	if err != nil || !result.Feasible || p.Discovery != nil {
 		return nil
 	}
 	return new(p.Rescore(core.Individual{Genes: genes, Fitness: core.Fitness{Cost: p.Sign * result.Objective}}))

@@ -128,11 +128,12 @@ func (r *roll) end(state spec.State, stop spec.StopReason, failure error) {
 	close(r.ended)
 }
 
-// polish gives a run that has finished its last answer.
+// polish gives a run that has finished its last answer. A discovery has none worth
+// the name without that, so it gets one when interrupted too.
 func (r *roll) polish() {
 	var conclusion func() *problem.Answer
 	r.update(func() {
-		if r.state == spec.Finished && r.stop != spec.StopInterrupted {
+		if r.state == spec.Finished && (r.stop != spec.StopInterrupted || r.problem.Discovery != nil) {
 			conclusion = r.tracker.Conclusion()
 		}
 	})

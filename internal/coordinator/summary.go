@@ -23,6 +23,9 @@ func Summary(r *spec.Result) string {
 		writeFit(table, r.Fit)
 		fmt.Fprintln(table)
 	}
+	if r.Model != nil {
+		writeDiscovery(table, r)
+	}
 	_ = table.Flush() // A builder takes anything.
 	if r.Stop != "" {
 		fmt.Fprintf(&text, "stopped: %s, after %s evaluations in %.2f s on %d island(s)%s, with seed %d\n",

@@ -12,6 +12,7 @@ type Report struct {
 	Gained int64       `json:"gained"`         // the generation at which Best last gained
 	Saved  int64       `json:"saved"`          // the generation of the newest checkpoint
 	Tally  Tally       `json:"tally"`
+	Front  Front       `json:"front,omitempty"` // of a discovery
 
 	// Evaluations in which a program gave no answer, and why the last did not.
 	Failures int64  `json:"failures,omitempty"`
@@ -32,6 +33,8 @@ type Progress struct {
 	Evaluations int64 `json:"evaluations"`
 	Next        int64 `json:"next"` // the evaluations that one more generation takes
 	Restarts    int64 `json:"restarts"`
+
+	Nodes float64 `json:"nodes,omitempty"` // that a discovery has evaluated, each times its rows
 
 	// Spread is the standard deviation of the costs in the deme that holds the
 	// best individual; nil while one of them is not finite.

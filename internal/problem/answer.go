@@ -16,6 +16,8 @@ type Answer struct {
 	core.Fitness
 	Constraints []spec.Constraint
 	Fit         *spec.FitStatistics
+	Model       *spec.Model
+	Discovery   *spec.Discovery
 	Notes       []string
 
 	onBounds []int
@@ -45,13 +47,19 @@ func (p *Problem) At(ctx context.Context, values []float64) (*Answer, error) {
 
 // Describe is the answer so far, given the best individual.
 func (p *Problem) Describe(best core.Individual) *Answer {
+	if p.Discovery != nil {
+		return p.Discovery.describe(best)
+	}
 	values := p.Decode(best.Genes)
 	return &Answer{Values: values, Fitness: best.Fitness, Constraints: p.standings(values)}
 }
 
 // Conclude is the answer of a run that has finished: never worse than its best
-// individual or its start, and the same each time.
-func (p *Problem) Conclude(best core.Individual) *Answer {
+// individual or its start, and the same each time. A discovery's is chosen from its front instead.
+func (p *Problem) Conclude(best core.Individual, front ...core.Entry) *Answer {
+	if p.Discovery != nil {
+		return p.Discovery.conclude(best, front, p.Run.Stop.Target)
+	}
 	a := p.Describe(p.Repair(best))
 	if p.Start != nil && !p.Opaque() && p.fitness(p.startValues()).Better(a.Fitness) {
 		a.Values, a.Fitness = p.startValues(), p.fitness(p.startValues())
@@ -61,7 +69,7 @@ func (p *Problem) Conclude(best core.Individual) *Answer {
 	}
 	if a.Feasible() {
 		if p.fit != nil {
-			p.polish(a)
+			p.polish(a, polishWork)
 		}
 		p.settleOnBounds(a)
 		if p.fit != nil {

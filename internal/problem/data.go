@@ -17,7 +17,9 @@ type Data struct {
 	Filtered int      // rows that data.where left out
 	Reading  Reading
 
-	Source string // of an objective in OpenCL C
+	Labels  []string // that a classification's target counts through
+	Skipped []string // headers of the columns that a discovery passed over
+	Source  string   // of an objective in OpenCL C
 }
 
 // Column is a column under the name that formulas know it by.
@@ -87,6 +89,9 @@ func (d Data) check() error {
 }
 
 func (d Data) notes() (notes []string) {
+	if len(d.Skipped) > 0 {
+		notes = append(notes, fmt.Sprintf("columns of text, or with no name, are no inputs: %.200s", fmt.Sprintf("%q", d.Skipped)))
+	}
 	if d.Filtered > 0 {
 		notes = append(notes, fmt.Sprintf("data.where left out %d row(s) of the data; %d were used", d.Filtered, d.Rows()))
 	}

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/skerry-ea/skerry/spec"
@@ -28,6 +29,9 @@ func digest(r *spec.Run, data Data) string {
 	}
 	if r.Fit != "" && (r.Weight != "" || r.Loss.Name != "squared") {
 		fmt.Fprintf(hash, "loss %q %q %x\n", unspaced(r.Weight), r.Loss.Name, r.Loss.Delta)
+	}
+	if d := r.Discover; r.Discovers() {
+		fmt.Fprintf(hash, "discover %s %q %q %q %x %d %q\n", d.Kind, d.Target, slices.Sorted(slices.Values(d.Functions)), d.Loss, *d.Holdout, d.Nodes, data.Labels)
 	}
 	for _, text := range r.SubjectTo {
 		fmt.Fprintf(hash, "constraint %q %x\n", unspaced(text), *r.Tolerance)

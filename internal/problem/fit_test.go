@@ -124,7 +124,7 @@ func TestResidualsAndPredictions(t *testing.T) {
 	text.Reset()
 	p.Run.Data.File = filepath.Join(t.TempDir(), "new.csv")
 	testkit.Check(t, os.WriteFile(p.Run.Data.File, []byte("place;T\nhere;0,5\nthere;NA\nyonder;10\n"), 0o600))
-	testkit.Check(t, Predict(&text, p.Run, p.Values([]float64{2, 1, 1})))
+	testkit.Check(t, Predict(&text, p.Run, spec.Result{Variables: p.Values([]float64{2, 1, 1})}))
 	if want := "t,predicted\n0.5,2\n,\n10,21\n"; text.String() != want {
 		t.Errorf("the predictions are\n%s", &text)
 	}

@@ -20,7 +20,7 @@ const maxSourceBytes = 1 << 20
 
 // Opaque reports whether the objective is OpenCL C, a program or a Go function.
 // The problem then cannot compute it, and takes an island's word for it.
-func (p *Problem) Opaque() bool { return p.Run.Fit == "" && p.Run.Objective().Formula == "" }
+func (p *Problem) Opaque() bool { return p.Run.Objective().OpenCL != "" || p.Run.Objective().OnHost() }
 
 // Rescore gives the host the last word on an individual, as far as it has one.
 func (p *Problem) Rescore(i core.Individual) core.Individual {

@@ -21,13 +21,13 @@ func (p *Problem) linearWork(free []int) float64 {
 // polish takes a fit to the bottom of its valley, by Levenberg and Marquardt's
 // method. Other losses than the squared one weigh the rows anew at each step.
 // It stays within the bounds, and takes only steps that are better.
-func (p *Problem) polish(a *Answer) {
+func (p *Problem) polish(a *Answer, work float64) {
 	all := p.continuous()
 	if len(all) == 0 || p.linearWork(all) > mostLinearWork {
 		return
 	}
 	nudges, damping := p.nudges(a.Values, all), 1e-12
-	for step := 0; step < polishSteps && float64(step)*p.linearWork(all) < polishWork; step++ {
+	for step := 0; step < polishSteps && float64(step)*p.linearWork(all) < work; step++ {
 		l := p.lineariseInside(a, all, nudges)
 		if l == nil {
 			return

@@ -23,22 +23,22 @@ func (p *Problem) WriteResiduals(to io.Writer, values []float64) error {
 	return p.writeRows(to, values, []string{"observed", "fitted", "residual"}, p.fit.response, p.fit.model, p.fit.residual)
 }
 
-// Predict writes the model of a fit for each row of the run's data file, as CSV
+// Predict writes the model of a fit or a discovery for each row of the run's data file, as CSV
 // beside the columns that it uses. The file needs only those. A row that lacks
 // a value keeps its place, with an empty prediction.
-func Predict(to io.Writer, run *spec.Run, variables spec.Values) error {
+func Predict(to io.Writer, run *spec.Run, result spec.Result) error {
+	if run.Discovers() && result.Model != nil {
+		return predictModel(to, run, result.Model)
+	}
+	variables := result.Variables
 	f, err := parseFormulas(run)
 	if err != nil {
 		return locate(run, err)
 	}
 	let := neededBy(f.model, f.let)
 	names := freeNames(run, let, f.model)
-	run.Data.Columns, run.Data.Where = maps.Clone(run.Data.Columns), ""
-	maps.DeleteFunc(run.Data.Columns, func(name, _ string) bool {
-		return !slices.ContainsFunc(names, func(use formula.Use) bool { return use.Name == name })
-	})
 	p := &Problem{Run: run}
-	if p.Data, err = readData(run, names, true); err != nil {
+	if p.Data, err = readNewRows(run, names); err != nil {
 		return err
 	} else if len(p.Data.Columns) == 0 {
 		return run.ErrorAt("fit", 0, "the model uses no column, so it is the same for every row")
@@ -61,6 +61,21 @@ func Predict(to io.Writer, run *spec.Run, variables spec.Values) error {
 	return p.writeRows(to, values, []string{"predicted"}, scope.Series(model.ForEachRow()))
 }
 
+// readNewRows reads every row of a table that has only the named columns.
+func readNewRows(run *spec.Run, names []formula.Use) (Data, error) {
+	run.Data.Columns, run.Data.Where = maps.Clone(run.Data.Columns), ""
+	maps.DeleteFunc(run.Data.Columns, func(name, _ string) bool { return !isUsed(name, names) })
+	return readData(run, names, true)
+}
+
+// unlike adds underscores to a name until it is none of the others.
+func unlike(name string, others []string) string {
+	for slices.Contains(others, name) {
+		name += "_"
+	}
+	return name
+}
+
 // neededBy picks the definitions that a formula uses, directly or through others.
 func neededBy(f *formula.Formula, let []definition) (needed []definition) {
 	uses := f.Uses()
@@ -81,10 +96,7 @@ func (p *Problem) writeRows(to io.Writer, values []float64, names []string, seri
 		header = append(header, c.Name)
 	}
 	for _, name := range names {
-		for slices.Contains(header, name) {
-			name += "_"
-		}
-		header = append(header, name)
+		header = append(header, unlike(name, header))
 	}
 	out := bufio.NewWriter(to)
 	fmt.Fprintln(out, strings.Join(header, ","))

@@ -28,6 +28,8 @@ type Problem struct {
 	// one digest can share individuals.
 	Digest string
 
+	Discovery *Discovery // nil unless the run is one. Its genes are a graph's, and have no values.
+
 	programs    map[judge]*formula.Program // of the objective and the violation
 	constraints []constraint
 	fit         *fit // nil unless the run is one
@@ -36,6 +38,9 @@ type Problem struct {
 // New resolves a run and reads its data file. An error is a *spec.Error.
 func New(run *spec.Run) (*Problem, error) {
 	return build(run, func(run *spec.Run, wanted []formula.Use) (Data, error) {
+		if run.Discovers() {
+			return readForDiscovery(run)
+		}
 		source, columns, err := readSource(run)
 		if err != nil {
 			return Data{}, err
@@ -73,7 +78,12 @@ func build(run *spec.Run, read func(run *spec.Run, wanted []formula.Use) (Data, 
 	if p.Data, err = read(run, freeNames(run, formulas.let, formulas.roots()...)); err != nil {
 		return nil, err
 	}
-	if err := p.compile(formulas); err != nil {
+	if !run.Discovers() {
+		err = p.compile(formulas)
+	} else if p.Discovery, err = newDiscovery(run, p.Data); err == nil {
+		p.Bounds = p.Discovery.Layout.Bounds()
+	}
+	if err != nil {
 		return nil, locate(run, err)
 	}
 	p.Digest = digest(run, p.Data)
@@ -92,6 +102,9 @@ func (p *Problem) OnDevice(bits int) *formula.Program {
 // Work estimates the cost of one evaluation, in additions. For an opaque
 // objective it is a guess.
 func (p *Problem) Work() float64 {
+	if p.Discovery != nil {
+		return 50 * float64(p.Data.Rows())
+	}
 	work := p.programs[host].Work()
 	switch {
 	case p.Run.Objective().OnHost():
@@ -104,6 +117,10 @@ func (p *Problem) Work() float64 {
 
 // Score evaluates genes on the host. An opaque objective counts as 0.
 func (p *Problem) Score(genes []float64) core.Individual {
+	if p.Discovery != nil {
+		scored, _ := p.Discovery.Assess(genes)
+		return scored
+	}
 	return core.Individual{Genes: genes, Fitness: p.fitness(p.Decode(genes))}
 }
 
@@ -115,8 +132,11 @@ func (p *Problem) fitness(values []float64) core.Fitness {
 // Objective is a fitness as the user sees it.
 func (p *Problem) Objective(f core.Fitness) float64 { return p.Sign * f.Cost }
 
-// Restarts reports whether the run's algorithm starts settled demes afresh.
-func (p *Problem) Restarts() bool { return p.Run.Algorithm.Name == "auto" || *p.Run.Algorithm.Restarts }
+// Restarts reports whether the run's algorithm starts settled demes afresh, and
+// takes their agreement as evidence.
+func (p *Problem) Restarts() bool {
+	return p.Discovery == nil && (p.Run.Algorithm.Name == "auto" || *p.Run.Algorithm.Restarts)
+}
 
 // HasRanges reports whether some variable has more than two values.
 func (p *Problem) HasRanges() bool {

@@ -38,7 +38,20 @@ func readData(run *spec.Run, names []formula.Use, gaps bool) (Data, error) {
 	return data, locate(run, err)
 }
 
-func readFile(run *spec.Run, names []formula.Use, gaps bool) (Data, error) {
+func readFile(run *spec.Run, names []formula.Use, gaps bool) (data Data, err error) {
+	var wanted []string
+	for _, use := range names {
+		wanted = append(wanted, use.Name)
+	}
+	err = withTable(run, wanted, func(t *table.Table) (err error) {
+		data, err = parseData(run, t, names, gaps)
+		return err
+	})
+	return data, err
+}
+
+// withTable opens the run's data file, at the header that has most of the wanted names.
+func withTable(run *spec.Run, wanted []string, use func(*table.Table) error) error {
 	file, err := os.Open(run.Data.File)
 	var content *io.SectionReader
 	if err == nil {
@@ -46,13 +59,20 @@ func readFile(run *spec.Run, names []formula.Use, gaps bool) (Data, error) {
 		content, err = rereadable(file)
 	}
 	if err != nil {
-		return Data{}, run.ErrorAt("data", 0, "cannot read the data: "+err.Error())
+		return run.ErrorAt("data", 0, "cannot read the data: "+err.Error())
 	}
-	data, err := parseData(run, content, names, gaps)
+	for i, name := range wanted {
+		wanted[i] = cmp.Or(run.Data.Columns[name], name)
+	}
+	t, err := table.Open(content, wanted, run.Data.Sheet)
+	if err == nil {
+		defer t.Close()
+		err = use(t)
+	}
 	if fault := (*table.Error)(nil); errors.As(err, &fault) {
 		err = &spec.Error{File: run.Data.File, Line: fault.Line, Message: fault.Message}
 	}
-	return data, err
+	return err
 }
 
 // rereadable holds what comes from a pipe in memory, since a table is read twice.
@@ -68,27 +88,19 @@ func rereadable(file *os.File) (*io.SectionReader, error) {
 	return io.NewSectionReader(bytes.NewReader(content), 0, int64(len(content))), err
 }
 
-func parseData(run *spec.Run, file *io.SectionReader, names []formula.Use, gaps bool) (Data, error) {
-	var wanted []string
-	for _, use := range names {
-		wanted = append(wanted, cmp.Or(run.Data.Columns[use.Name], use.Name))
-	}
-	t, err := table.Open(file, wanted, run.Data.Sheet)
-	if err != nil {
-		return Data{}, err
-	}
-	defer t.Close()
+func parseData(run *spec.Run, t *table.Table, names []formula.Use, gaps bool) (Data, error) {
 	if err := checkHeader(run, t); err != nil {
 		return Data{}, err
 	}
 	data := Data{Reading: Reading{Layout: t.Layout}}
 	var found []int
-	for i, use := range names {
-		name := use.Name
-		if formula.IsConstant(wanted[i]) && !slices.Contains(t.Header, wanted[i]) {
+	options := table.Options{Missing: run.Data.Missing, Decimal: run.Data.Decimal, Gaps: gaps}
+	for _, use := range names {
+		name, wanted := use.Name, cmp.Or(run.Data.Columns[use.Name], use.Name)
+		if formula.IsConstant(wanted) && !slices.Contains(t.Header, wanted) {
 			continue // A column "E" is not what "e" means.
 		}
-		at, err := t.Find(wanted[i])
+		at, err := t.Find(wanted)
 		if err != nil {
 			return Data{}, err
 		}
@@ -101,8 +113,14 @@ func parseData(run *spec.Run, file *io.SectionReader, names []formula.Use, gaps 
 		}
 		found, data.Columns = append(found, at), append(data.Columns, Column{Name: name})
 		data.Reading.Headers = append(data.Reading.Headers, Header{name, t.Header[at], at + 1})
+		if run.Discover.Kind == Classification && name == run.Discover.Target[0] {
+			options.Labels = &table.Labels{Column: at}
+		}
 	}
-	numbers, err := t.Numbers(found, table.Options{Missing: run.Data.Missing, Decimal: run.Data.Decimal, Gaps: gaps})
+	numbers, err := t.Numbers(found, options)
+	if options.Labels != nil {
+		data.Labels = options.Labels.Texts
+	}
 	for i, column := range numbers.Columns {
 		data.Columns[i].Numbers = column
 	}

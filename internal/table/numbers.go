@@ -15,7 +15,10 @@ type Options struct {
 	Missing []string // markers of a missing value, beside "", NA, N/A and NaN
 	Decimal string   // "." or ","; empty to tell from the numbers
 	Gaps    bool     // keep a row with a missing value, which reads as NaN
+	Labels  *Labels  // for one of the columns, or nil
 }
+
+func (o Options) markers() []string { return append([]string{"", "NA", "N/A", "NaN"}, o.Missing...) }
 
 // Numbers are some columns of a table.
 type Numbers struct {
@@ -56,7 +59,7 @@ func tooManyNumbers() error {
 
 // fill reads each column into an equal share of all.
 func (t *Table) fill(all []float64, columns []int, reader *numberReader, options Options) (rows, dropped int, err error) {
-	markers, room := append([]string{"", "NA", "N/A", "NaN"}, options.Missing...), len(all)/len(columns)
+	markers, room := options.markers(), len(all)/len(columns)
 	var codes []float64 // such as -999, which a file may write as -999.00
 	for _, marker := range options.Missing {
 		codes = append(codes, inEither(marker))
@@ -69,12 +72,18 @@ func (t *Table) fill(all []float64, columns []int, reader *numberReader, options
 		complete := true
 		for i, c := range columns {
 			x := math.NaN()
-			if !isAmong(row[c], markers) {
-				if x, err = reader.read(cell{row[c], line, c}); err != nil {
-					return err
-				}
+			labelled := options.Labels != nil && options.Labels.Column == c
+			switch {
+			case isAmong(row[c], markers):
+			case labelled:
+				x, err = options.Labels.read(row[c], line)
+			default:
+				x, err = reader.read(cell{row[c], line, c})
 			}
-			if math.IsNaN(x) || slices.Contains(codes, x) {
+			if err != nil {
+				return err
+			}
+			if math.IsNaN(x) || !labelled && slices.Contains(codes, x) {
 				x, complete = math.NaN(), false
 			}
 			all[i*room+rows] = x

@@ -1,0 +1,69 @@
+package e2e
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/skerry-ea/skerry/internal/testkit"
+	"github.com/skerry-ea/skerry/spec"
+)
+
+func example(name string) string { return testkit.Must(filepath.Abs("../examples/" + name)) }
+
+func TestALawIsDiscoveredAndCanBePastedIntoAFit(t *testing.T) {
+	r := startRun(t, example("pendulum.yaml"), "--set=seed=1")
+	result := r.result(0)
+	if d := result.Discovery; result.Stop != spec.StopConverged || *d.Holdout.RSquared < 1-1e-9 || d.Size > 6 || len(d.Front) < 2 {
+		t.Errorf("%+v: %+v", result.Model, d)
+	}
+	rows := start(t, "coordinator", "predict", r.out, writeFile(t, "new.csv", []byte("gravity,length\n4,9\n"))).exits(0).stdout.String()
+	if got := testkit.Must(strconv.ParseFloat(strings.TrimSpace(rows[strings.LastIndex(rows, ",")+1:]), 64)); !testkit.Near(got, 3*math.Pi, 1e-6) {
+		t.Errorf("predicted %s", rows)
+	}
+	_, pasted, _ := strings.Cut(r.again("--json=false").exits(0).stdout.String(), "\nfit:")
+	pasted, _, _ = strings.Cut(pasted, "\n")
+	fit := write(t, "data: "+example("swings.csv")+"\nvariables: {k: [1, 1]}\nfit:"+pasted+" * k")
+	if squares := start(t, "coordinator", "check", fit, "k=1").exits(0).stdout.String(); testkit.Must(strconv.ParseFloat(strings.TrimSpace(squares), 64)) > 1e-9 {
+		t.Errorf("pasted, %s gives %s", pasted, squares)
+	}
+}
+
+func TestACircuitIsMadeRightAndThenSmall(t *testing.T) {
+	r := startRun(t, example("adder.yaml"), "--set=seed=1", "--set=stop.target=5")
+	if result := r.result(0); result.Objective != 5 || *result.Discovery.Training.Error != 0 {
+		t.Errorf("%+v", result.Model)
+	}
+	if got := start(t, "coordinator", "predict", r.out, example("adder.csv")).exits(0).stdout.String(); got != string(testkit.Must(os.ReadFile(example("adder.csv")))) {
+		t.Errorf("it gives\n%s", got)
+	}
+}
+
+func TestAClassifierMigratesAndResumes(t *testing.T) {
+	random, table := rand.New(rand.NewPCG(1, 1)), "x,y,zone\n"
+	for range 600 {
+		x, y := 2*random.Float64()-1, 2*random.Float64()-1
+		table += fmt.Sprintf("%.4f,%.4f,%s\n", x, y, []string{"core", "ring", "rim <b>"}[min(2, int(math.Hypot(x, y)/0.45))])
+	}
+	r := startRun(t, write(t, "data: "+writeFile(t, "zones.csv", []byte(table))+"\ndiscover: {target: zone}\nseed: 1\nstop: {converged: false}"), often)
+	before := r.until("both trade and checkpoint", all(2, func(i spec.IslandResult) bool { return trading(i) && checkpointed(i) && i.Generations > 4000 }))
+	r.signal(syscall.SIGINT)
+	if r.result(130).Discovery == nil {
+		t.Error("an interrupted discovery has chosen no model")
+	}
+	r = r.again(fmt.Sprintf("--set=stop.generations=%d", max(before.Islands[0].Generations, before.Islands[1].Generations)+10_000))
+	d := r.result(0, "resuming").Discovery
+	right, rows := 0, 0
+	for i, counts := range d.Confusion {
+		right, rows = right+counts[i], rows+counts[0]+counts[1]+counts[2]
+	}
+	if rows != d.Holdout.Rows || *d.Holdout.Accuracy != float64(right)/float64(rows) || *d.Holdout.Accuracy < 0.93 || !strings.Contains(r.file("logs/island-0.log"), "restored") {
+		t.Errorf("%+v, %+v", d, d.Holdout)
+	}
+}

@@ -1,0 +1,194 @@
+package cgp
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/stat"
+	"pgregory.net/rapid"
+
+	"github.com/skerry-ea/skerry/clgpu"
+	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/genome"
+	"github.com/skerry-ea/skerry/internal/problem"
+	"github.com/skerry-ea/skerry/internal/testkit"
+	"github.com/skerry-ea/skerry/spec"
+)
+
+// task is a discovery on three random inputs. Its number of rows fills no tile.
+func task(d spec.Discover, rows int) *problem.Problem {
+	random, data := rand.New(rand.NewPCG(1, 1)), problem.Data{Labels: []string{"p", "q", "r"}}
+	d.Inputs, d.Target, d.Holdout, d.Nodes = []string{"a", "b", "c"}, []string{"y"}, new(0.0), 12
+	if d.Kind == problem.Circuit {
+		d.Target = append(d.Target, "z")
+	}
+	for _, name := range slices.Concat(d.Inputs, d.Target) {
+		column := make([]float64, rows)
+		for row := range column {
+			switch {
+			case d.Kind == problem.Circuit:
+				column[row] = float64(random.IntN(2))
+			case name != "y":
+				column[row] = 0.5 + random.Float64()
+			case d.Kind == problem.Classification:
+				column[row] = math.Floor(3 * (data.Columns[0].Numbers[row] - 0.5))
+			default:
+				column[row] = 1e9 * (data.Columns[0].Numbers[row]/data.Columns[1].Numbers[row] + random.Float64())
+			}
+		}
+		data.Columns = append(data.Columns, problem.Column{Name: name, Numbers: column})
+	}
+	return testkit.Must(problem.WithData(&spec.Run{Data: spec.Data{File: "made"}, Discover: d, Population: spec.Population{Demes: 3}}, data))
+}
+
+var tasks = map[string]spec.Discover{
+	"squared":  {Kind: problem.Regression, Functions: core.FunctionNames()[:genome.And]},
+	"absolute": {Kind: problem.Regression, Loss: "absolute"},
+	"classes":  {Kind: problem.Classification},
+	"circuit":  {Kind: problem.Circuit},
+}
+
+func newEngine(t *testing.T, p *problem.Problem, likeGPU bool) *Engine {
+	c := Config{Device: testkit.Must(clgpu.Best(testkit.Device())), Bits: 64, Run: p.Run, Discovery: p.Discovery}
+	shaped := c
+	shaped.Device.GPU, shaped.Device.MaxGroupSize = likeGPU, 8
+	e := testkit.Must(newInShape(c, shapeFor(shaped)))
+	t.Cleanup(e.Close)
+	return e
+}
+
+func eachTask(t *testing.T, test func(t *testing.T, p *problem.Problem, likeGPU bool)) {
+	for name, d := range tasks {
+		for _, likeGPU := range []bool{false, true} {
+			t.Run(fmt.Sprint(name, " ", likeGPU), func(t *testing.T) {
+				t.Parallel()
+				test(t, task(d, 75), likeGPU)
+			})
+		}
+	}
+}
+
+// onHost is a graph's error in the device's measure.
+func onHost(p *problem.Problem, g genome.Graph) float64 {
+	d := p.Discovery
+	_, entry := d.Assess(d.Layout.Encode(g))
+	_, constant := d.Assess(d.Layout.Encode(genome.Graph{Inputs: 3, Constants: g.Constants, Outputs: []int{3}}))
+	switch {
+	case d.Kind == problem.Classification:
+		return entry.Error / constant.Error
+	case d.Loss == "absolute":
+		target := d.Training.Targets[0]
+		scored, _ := d.Assess(d.Layout.Encode(g))
+		return scored.Cost / stat.PopStdDev(target, nil)
+	}
+	return entry.Error
+}
+
+// agree allows for a feature that is so nearly a sum of others that only one side takes it.
+func agree(p *problem.Problem, device, host float64) bool {
+	return testkit.Near(device, host, 1e-6) || p.Discovery.Kind != problem.Circuit && math.Abs(device-host) < 1e-9
+}
+
+func TestDeviceAndHostAgreeOnRandomPrograms(t *testing.T) {
+	eachTask(t, func(t *testing.T, p *problem.Problem, likeGPU bool) {
+		e, l := newEngine(t, p, likeGPU), p.Discovery.Layout
+		anyGraph := rapid.Custom(func(t *rapid.T) genome.Graph {
+			g := genome.Graph{Inputs: l.Inputs, Constants: []float64{1, 2, 0.75, -3}[:l.Constants]}
+			for cell := l.Terminals(); cell < l.Terminals()+l.Nodes; cell++ {
+				before := rapid.Map(rapid.IntRange(1, cell), func(back int) int { return cell - back })
+				g.Nodes = append(g.Nodes, genome.Node{Function: rapid.SampledFrom(l.Functions).Draw(t, "f"), A: before.Draw(t, "a"), B: before.Draw(t, "b")})
+			}
+			g.Outputs = rapid.SliceOfN(rapid.IntRange(0, l.Terminals()+l.Nodes-1), min(len(p.Discovery.Target), l.Outputs), min(3, l.Outputs)).Draw(t, "outputs")
+			return g
+		})
+		finite, unlike := 0, 0
+		for batch := range 200 {
+			graph := func(deme int) genome.Graph { return anyGraph.Example(3*batch + deme) }
+			for deme, device := range testkit.Must(e.Errors(graph)()) {
+				if host := onHost(p, graph(deme)); !agree(p, device, host) {
+					// Rounding decides some programs, such as the sine of 1e20, or (a + b - b) < a.
+					if unlike++; p.Discovery.Kind == problem.Circuit || unlike > 6 {
+						t.Fatalf("%v on the device, %v on the host: %+v", device, host, graph(deme).Active())
+					}
+				} else if host < math.Inf(1) {
+					finite++
+				}
+			}
+		}
+		if finite < 300 {
+			t.Errorf("only %d programs were finite", finite)
+		}
+	})
+}
+
+// TestEveryKernel is also what runs under Oclgrind, so it is small.
+func TestEveryKernel(t *testing.T) {
+	eachTask(t, func(t *testing.T, p *problem.Problem, likeGPU bool) {
+		e := newEngine(t, p, likeGPU)
+		testkit.Check(t, e.Advance(3, math.MaxInt64))
+		for deme, parent := range e.device.readParents(0, 3) {
+			g := e.device.graphOf(parent, e.lives[deme]).Active()
+			if s := e.standings[deme]; !agree(p, s.Error, onHost(p, g)) || s.Nodes != len(g.Nodes) {
+				t.Errorf("%+v stands at %+v, not %v", g, s, onHost(p, g))
+			}
+		}
+	})
+}
+
+func TestEachChildDiffersInAnActiveGeneAndNeutralOnesAreTaken(t *testing.T) {
+	t.Parallel()
+	e := newEngine(t, task(tasks["circuit"], 75), false)
+	active := func() genome.Graph { return e.device.graphOf(e.device.readParents(0, 1)[0], e.lives[0]) }
+	testkit.Check(t, e.Advance(1, math.MaxInt64))
+	neutral := 0
+	for generation := range int64(2000) {
+		before, stood := active(), e.standings[0].Error
+		e.standings, _ = e.device.evolve(1+generation, 1, 1)
+		after := active()
+		changed := !reflect.DeepEqual(before, after)
+		if e.standings[0].Error > stood || changed && sameWhereActive(before, after) {
+			t.Fatalf("%+v at %v became %+v at %v", before, stood, after, e.standings[0].Error)
+		} else if changed && e.standings[0].Error == stood {
+			neutral++
+		}
+	}
+	if neutral < 10 {
+		t.Errorf("%d neutral moves", neutral)
+	}
+}
+
+func sameWhereActive(a, b genome.Graph) bool {
+	same, stack := slices.Equal(a.Outputs, b.Outputs), slices.Clone(a.Outputs)
+	for ; len(stack) > 0; stack = stack[1:] {
+		if i := stack[0] - a.Terminals(); i >= 0 {
+			same, stack = same && a.Nodes[i] == b.Nodes[i], append(stack, a.Nodes[i].A)
+			if !a.Nodes[i].Function.Unary() {
+				stack = append(stack, a.Nodes[i].B)
+			}
+		}
+	}
+	return same
+}
+
+func TestARestoredEngineGoesOnBitForBit(t *testing.T) {
+	t.Parallel()
+	p := task(tasks["squared"], 75)
+	saved := func(e *Engine) []byte { return testkit.Must(testkit.Must(e.Snapshot()).MarshalBinary()) }
+	whole, pieces := newEngine(t, p, false), newEngine(t, p, false)
+	for _, generation := range []int64{1, 512, 2048, 5120} {
+		testkit.Check(t, errors.Join(whole.Advance(generation, math.MaxInt64), pieces.Advance(generation, math.MaxInt64)))
+		successor := newEngine(t, p, false)
+		testkit.Check(t, successor.Restore(saved(pieces)))
+		if pieces = successor; !slices.Equal(saved(pieces), saved(whole)) {
+			t.Fatalf("they differ at generation %d", generation)
+		}
+	}
+	if whole.restarts == 0 {
+		t.Error("no deme has restarted")
+	}
+}

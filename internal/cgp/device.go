@@ -1,0 +1,131 @@
+package cgp
+
+import (
+	"math"
+	"slices"
+
+	"github.com/skerry-ea/skerry/clgpu"
+	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/genome"
+	"github.com/skerry-ea/skerry/internal/problem"
+)
+
+// device is the demes' buffers, and a typed launcher for their one kernel.
+type device struct {
+	shape
+	queue  *clgpu.Queue
+	kernel *clgpu.Kernel
+	stream core.Stream
+
+	graphs, instructions, scratch, lives *clgpu.Buffer[uint32] // a ushort4 is two words
+	constants, standings                 clgpu.Reals
+	data                                 any
+}
+
+// standing is how a deme's parent stands.
+type standing struct {
+	Error float64
+	Nodes int
+}
+
+const lifeWords = 5
+
+func newDevice(c Config, s shape) *device {
+	q := clgpu.Open(c.Device)
+	zeros := func(n int) *clgpu.Buffer[uint32] {
+		b := clgpu.NewBuffer[uint32](q, n)
+		if q.Err() == nil {
+			b.Write(0, make([]uint32, n))
+		}
+		return b
+	}
+	d := &device{
+		shape: s, queue: q, stream: c.Stream,
+		graphs: zeros(s.demes * 6 * s.cells()), instructions: zeros(s.demes * 2 * s.cells()), scratch: zeros(s.demes * s.cells()), lives: zeros(s.demes * lifeWords),
+		constants: clgpu.RealsOf(q, s.Dialect, make([]float64, s.demes*3*s.Constants)), standings: clgpu.RealsOf(q, s.Dialect, make([]float64, s.demes*3)),
+	}
+	if c.Discovery.Kind == problem.Circuit {
+		words := s.words(c.Discovery.Training)
+		buffer := clgpu.NewBuffer[uint32](q, len(words))
+		buffer.Write(0, words)
+		d.data = buffer
+	} else {
+		d.data = clgpu.RealsOf(q, s.Dialect, s.numbers(c.Discovery.Training)...)
+	}
+	d.kernel = q.Build(s.Dialect, s.source()).Kernel("evolve")
+	return d
+}
+
+// evolve returns each deme's standing, and the nodes that were run, each times its rows.
+func (d *device) evolve(generation, count int64, children int) (standings []standing, executed float64) {
+	d.kernel.Launch(d.demes, d.Crew, d.graphs, d.constants, d.instructions, d.scratch, d.lives, d.standings, d.data,
+		d.stream.Seed, uint32(d.stream.Slot), uint64(generation), uint32(count), uint32(children))
+	for s := range slices.Chunk(d.standings.Read(0, 3*d.demes), 3) {
+		standings, executed = append(standings, standing{s[0], int(s[1])}), executed+s[2]
+	}
+	return standings, executed
+}
+
+func (d *device) writeLives(lives []life) {
+	words := make([]uint32, 0, lifeWords*len(lives))
+	for _, l := range lives {
+		words = append(words, uint32(l.Span), uint32(l.Outputs), l.Functions, l.Pressure, uint32(l.Fresh))
+	}
+	d.lives.Write(0, words)
+}
+
+// parent is a deme's graph as it lies on the device.
+type parent struct {
+	Cells     []uint32
+	Constants []float64
+}
+
+func (d *device) readParents(first, count int) (parents []parent) {
+	words, reals := 6*d.cells(), 3*d.Constants
+	cells, constants := d.graphs.Read(first*words, count*words), d.constants.Read(first*reals, count*reals)
+	for i := range count {
+		parents = append(parents, parent{cells[i*words:][:words/3], constants[i*reals:][:reals/3]})
+	}
+	return parents
+}
+
+func (d *device) writeParent(deme int, p parent, s standing) {
+	d.graphs.Write(deme*6*d.cells(), p.Cells)
+	d.constants.Write(deme*3*d.Constants, p.Constants)
+	d.standings.Write(3*deme, []float64{s.Error, float64(s.Nodes)})
+}
+
+// graphOf reads the part of a parent that a life uses.
+func (s shape) graphOf(p parent, l life) genome.Graph {
+	g := genome.Graph{Inputs: s.Inputs, Constants: p.Constants}
+	for cell := range slices.Chunk(p.Cells[2*s.Terminals():][:2*l.Span], 2) {
+		g.Nodes = append(g.Nodes, genome.Node{Function: genome.Function(cell[0]), A: int(cell[0] >> 16), B: int(cell[1] & math.MaxUint16)})
+	}
+	for k := range l.Outputs {
+		g.Outputs = append(g.Outputs, int(p.Cells[2*(s.Terminals()+s.Nodes+k)]>>16))
+	}
+	return g
+}
+
+// parentOf spreads a graph's nodes evenly over a span, so that it has room to
+// grow. The nodes between them are inactive, and soon drift.
+func (s shape) parentOf(g genome.Graph, span int) parent {
+	p := parent{make([]uint32, 2*s.cells()), g.Constants}
+	place := func(cell int) uint32 {
+		if cell >= s.Terminals() {
+			cell = s.Terminals() + (cell-s.Terminals()+1)*span/len(g.Nodes) - 1
+		}
+		return uint32(cell)
+	}
+	for cell := s.Terminals(); cell < s.Terminals()+span; cell++ {
+		p.Cells[2*cell], p.Cells[2*cell+1] = uint32(s.Functions[cell%len(s.Functions)])|uint32(cell-1)<<16, uint32(cell%s.Terminals())
+	}
+	for i, n := range g.Nodes {
+		at := 2 * place(s.Terminals()+i)
+		p.Cells[at], p.Cells[at+1] = uint32(n.Function)|place(n.A)<<16, place(n.B)
+	}
+	for k, cell := range g.Outputs {
+		p.Cells[2*(s.Terminals()+s.Nodes+k)] = place(cell) << 16
+	}
+	return p
+}

@@ -1,0 +1,192 @@
+// Package cgp is the engine for Cartesian genetic programming, after Harding and
+// Banzhaf (2007): each program runs over all rows at once on the device. So do
+// mutation, decoding and selection; the host only restarts demes.
+package cgp
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/skerry-ea/skerry/clgpu"
+	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/genome"
+	"github.com/skerry-ea/skerry/internal/problem"
+	"github.com/skerry-ea/skerry/spec"
+)
+
+// Config is what an engine is made from.
+type Config struct {
+	Device    clgpu.Device
+	Bits      int       // in a real on the device
+	Run       *spec.Run // resolved
+	Discovery *problem.Discovery
+	Stream    core.Stream
+}
+
+// Engine evolves graphs. Its methods mean what those of operators.Engine do.
+type Engine struct {
+	device   *device
+	rows     int
+	sendBest bool
+	state
+}
+
+// state is all that the host knows of the search.
+type state struct {
+	generation, evaluations, restarts int64
+	executed                          float64
+
+	lives     []life
+	standings []standing
+	front     core.Front  // by the device's errors
+	news      [][]float64 // what has joined it since Candidates was called
+	waiting   [][]float64 // migrants, until a deme is free
+}
+
+// New builds the kernel.
+func New(c Config) (*Engine, error) { return newInShape(c, shapeFor(c)) }
+
+func newInShape(c Config, s shape) (*Engine, error) {
+	e := &Engine{device: newDevice(c, s), rows: c.Discovery.Training.Count(), sendBest: c.Run.Migration.Send == "best"}
+	for deme := range s.demes {
+		e.lives = append(e.lives, e.newLife(deme, int64(deme)))
+	}
+	e.device.writeLives(e.lives)
+	e.standings, _ = e.device.evolve(0, 0, 0) // Some drivers compile a kernel at its first launch.
+	if err := e.device.queue.Err(); err != nil {
+		e.Close()
+		return nil, err
+	}
+	return e, nil
+}
+
+// Close frees the device.
+func (e *Engine) Close() { e.device.queue.Close() }
+
+// Round is a number of generations that takes some milliseconds: a power of two.
+func (e *Engine) Round() int64 { return e.device.round }
+
+// Layout names the way in which the search lies on the device.
+func (e *Engine) Layout() string { return "graph" }
+
+func (e *Engine) births() int64 { return int64(e.device.demes * e.device.children) }
+
+// Advance evolves up to the given generation, or as far towards it as a total
+// of allowance evaluations reaches.
+func (e *Engine) Advance(generation, allowance int64) error {
+	d := e.device
+	for d.queue.Err() == nil {
+		n := min(generation-e.generation, (allowance-e.evaluations)/e.births(), d.round-e.generation%d.round)
+		if n <= 0 {
+			break
+		}
+		standings, executed := d.evolve(e.generation, n, d.children)
+		e.standings, e.executed = standings, e.executed+executed*float64(e.rows)/float64(d.tiles)
+		e.generation, e.evaluations = e.generation+n, e.evaluations+n*e.births()
+		for deme := range e.lives {
+			e.lives[deme].Fresh = scored
+		}
+		if e.growFront(); e.generation%d.round == 0 {
+			e.restartSettled()
+		}
+	}
+	return d.queue.Err()
+}
+
+// growFront fetches the parents that belong on the front, the best first, so
+// that those which they beat are never fetched.
+func (e *Engine) growFront() {
+	size := func(deme int) int {
+		if e.device.circuit {
+			return e.standings[deme].Nodes
+		}
+		return e.standings[deme].Nodes + 2*(e.lives[deme].Outputs-1)
+	}
+	admitted := func(deme int) bool {
+		if last := len(e.front) - 1; e.device.circuit && last >= 0 && e.standings[deme].Error > e.front[last].Error {
+			return false // A wrong circuit is no use for being small.
+		}
+		return e.front.Admits(size(deme), e.standings[deme].Error)
+	}
+	var demes []int
+	for deme := range e.lives {
+		if admitted(deme) {
+			demes = append(demes, deme)
+		}
+	}
+	slices.SortStableFunc(demes, func(a, b int) int {
+		return cmp.Or(cmp.Compare(e.standings[a].Error, e.standings[b].Error), size(a)-size(b))
+	})
+	for _, deme := range demes {
+		if !admitted(deme) {
+			continue
+		}
+		parent := e.device.readParents(deme, 1)[0]
+		entry := core.Entry{Size: size(deme), Error: e.standings[deme].Error, Genes: e.device.Encode(e.device.graphOf(parent, e.lives[deme]).Active())}
+		if e.front = e.front.With(entry); !e.front.Admits(entry.Size, entry.Error) {
+			e.news = append(e.news, entry.Genes)
+		}
+	}
+}
+
+// Progress says how far the engine has come.
+func (e *Engine) Progress() core.Progress {
+	return core.Progress{Generation: e.generation, Evaluations: e.evaluations, Next: e.births(), Restarts: e.restarts, Nodes: e.executed}
+}
+
+// Best is the least error that the engine has reached, by the device's own measure.
+func (e *Engine) Best() core.Fitness {
+	if len(e.front) == 0 {
+		return core.Worst()
+	}
+	return core.Fitness{Cost: e.front[len(e.front)-1].Error}
+}
+
+// Candidates returns up to n graphs that have joined the front since it was
+// last called. It leaves their fitness to the host.
+func (e *Engine) Candidates(n int) (candidates []core.Individual, err error) {
+	for _, genes := range e.news[:min(n, len(e.news))] {
+		candidates = append(candidates, core.Individual{Genes: genes})
+	}
+	e.news = e.news[len(candidates):]
+	return candidates, nil
+}
+
+// Emigrants returns a graph of the front: its best, or a random one.
+func (e *Engine) Emigrants() ([][]float64, error) {
+	switch {
+	case len(e.front) == 0:
+		return nil, nil
+	case e.sendBest:
+		return [][]float64{e.device.Pad(e.front[len(e.front)-1].Genes)}, nil
+	default:
+		return [][]float64{e.device.Pad(e.pickFromFront(len(e.lives)))}, nil
+	}
+}
+
+// Admit keeps the newest few migrants, for demes to go on from when they restart.
+func (e *Engine) Admit(migrants [][]float64) (admitted int, err error) {
+	const most = 4
+	admitted = min(len(migrants), most)
+	e.waiting = slices.Concat(migrants[:admitted], e.waiting[:min(len(e.waiting), most-admitted)])
+	return admitted, nil
+}
+
+// Errors puts a graph into each deme, and returns their errors by the device's
+// own measure. It is for checking and timing the interpreter, and spoils the search.
+func (e *Engine) Errors(graphs func(deme int) genome.Graph) (score func() ([]float64, error)) {
+	for deme := range e.lives {
+		g := graphs(deme)
+		e.lives[deme] = life{Span: len(g.Nodes), Outputs: len(g.Outputs), Fresh: unscored}
+		e.device.writeParent(deme, e.device.parentOf(g, len(g.Nodes)), standing{Error: math.Inf(1)})
+	}
+	return func() (errors []float64, err error) {
+		e.device.writeLives(e.lives)
+		standings, _ := e.device.evolve(0, 1, 1)
+		for _, s := range standings {
+			errors = append(errors, s.Error)
+		}
+		return errors, e.device.queue.Err()
+	}
+}

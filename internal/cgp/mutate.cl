@@ -1,0 +1,85 @@
+// Making and changing graphs. The first work-item of a group does all of this.
+
+// A life is how a deme searches until it is restarted. The twin is in lives.go.
+typedef struct {
+  uint span;       // the nodes that it uses
+  uint outputs;    // and the outputs
+  uint functions;  // a bit for each that it draws from
+  uint pressure;   // what a node adds to the error, in millionths of it
+  uint fresh;      // 1 to score the parent first, 2 to draw it too
+} life;
+
+// A stream hands out the words of successive rolls one at a time.
+typedef struct {
+  dice dice;
+  uint words[4 * LANES], used, rolls;
+} stream;
+
+INLINE stream open_stream(uint deme, ulong seed, uint slot, ulong generation) {
+  return (stream){.dice = {deme * LANES + LANE_IDS, seed, generation, slot}, .used = 4 * LANES};
+}
+
+static void refill(stream *s) {
+  vuint words[4];
+  roll(words, &s->dice, s->rolls++);
+  for (int i = 0; i < 4; i++) STORE(words[i], s->words + i * LANES);
+  s->used = 0;
+}
+
+INLINE uint draw(stream *s, uint n) {
+  if (s->used == 4 * LANES) refill(s);
+  return mul_hi(s->words[s->used++], n);
+}
+
+INLINE ushort draw_function(stream *s, uint functions) {
+  for (uint skipped = draw(s, popcount(functions)); skipped > 0; skipped--) functions &= functions - 1;
+  return 31 - clz(functions & -functions);
+}
+
+// draw_cell picks among the cells before another. Inputs would otherwise grow
+// rare towards the end of a graph.
+INLINE ushort draw_cell(stream *s, uint before) { return draw(s, !CIRCUIT && draw(s, 4) == 0 ? INPUTS : before); }
+
+// Laws have small whole numbers and their inverses in them far more often than others.
+INLINE real draw_constant(stream *s, real old) {
+  const float x = draw(s, 1 << 20) * 0x1p-19f - 1, n = 1 + draw(s, 2 + draw(s, 4));
+  switch (draw(s, 8)) {
+    case 0: return n;
+    case 1: return 1 / (real)n;
+    case 2: return -old;
+    case 3: return exp(4 * x);
+    default: return clamp(old * (1 + x * exp(-0.007f * draw(s, 1000))), (real)-1e30f, (real)1e30f);
+  }
+}
+
+INLINE void draw_graph(stream *s, graph g, const life *l) {
+  for (uint i = 0; i < CONSTANTS; i++) g.constants[i] = i < 2 ? i + 1 : draw_constant(s, 3);
+  for (uint cell = TERMINALS; cell < TERMINALS + l->span; cell++) {
+    const ushort f = draw_function(s, l->functions), a = draw_cell(s, cell);
+    g.cells[cell] = (ushort4)(f, a, draw_cell(s, cell), 0);
+  }
+  // A model with many features starts as a linear one.
+  for (uint k = 0; k < OUTPUTS; k++) g.cells[FIRST_OUTPUT + k] = (ushort4)(!CIRCUIT && l->outputs > 3 && k < INPUTS ? k : draw(s, TERMINALS + l->span));
+}
+
+// mutate changes random genes until it has changed an active one (Goldman and
+// Punch, 2013), so that no evaluation is wasted and the inactive ones drift.
+INLINE void mutate(stream *s, graph g, const life *l) {
+  const uint genes = 3 * l->span;
+  _Pragma("nounroll") for (uint tries = 0; tries < 100 * genes; tries++) {
+    const uint gene = draw(s, genes + l->outputs + 2 * CONSTANTS);
+    if (gene >= genes + l->outputs) {
+      const uint i = (gene - genes - l->outputs) / 2;
+      const real old = g.constants[i];
+      g.constants[i] = draw_constant(s, old);
+      if (g.cells[INPUTS + i].w && g.constants[i] != old) return;
+      continue;
+    }
+    const bool is_output = gene >= genes;
+    const uint cell = is_output ? FIRST_OUTPUT + gene - genes : TERMINALS + gene / 3, field = is_output ? 1 : gene % 3;
+    global ushort *fields = (global ushort *)(g.cells + cell);
+    const ushort old = fields[field];
+    fields[field] = field == 0 ? draw_function(s, l->functions) : draw_cell(s, min(cell, TERMINALS + l->span));
+    if (fields[field] != old && (is_output || (fields[3] && !(field == 2 && is_unary(fields[0]))))) return;
+  }
+}

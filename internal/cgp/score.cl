@@ -1,0 +1,121 @@
+// score returns a program's error, or a lower bound that is above `enough`. It
+// counts the tiles that it has run. The data is the inputs' columns, the
+// targets', a column that marks the rows that are there, and then the targets' sums.
+
+#define TARGET(k, tile, t) COLUMN(data, INPUTS + (k), tile, t)
+#define PRESENT(tile, t) TARGET(TARGETS, tile, t)
+
+INLINE real total(const crew *c, vreal part) { return sum_lanes(together(c, part, false)); }
+
+#if CIRCUIT
+
+// The error is the number of wrong bits.
+INLINE real score(const program *p, graph g, uint outputs, global const number *data, const crew *c, real enough, uint *tiles) {
+  vnumber slot[SLOTS][TILE];
+  vuint wrong = 0;
+  for (*tiles = 0; *tiles < TILES; ++*tiles) {
+    run(p, g, data, *tiles, slot);
+    for (uint k = 0; k < OUTPUTS; k++) {
+      for (int t = 0; t < TILE; t++) wrong += popcount((OUTPUT(p, k, t) ^ TARGET(k, *tiles, t)) & PRESENT(*tiles, t));
+    }
+  }
+  return total(c, TO(REAL, wrong));
+}
+
+#else
+
+// Each output is a feature. These are their sums, and those of their products
+// with each other and with the targets.
+#define WIDTH (1 + OUTPUTS + TARGETS)
+#define EACH_FEATURE(k) UNROLL_FEW for (uint k = 0; k < OUTPUTS; k++) if (k < outputs)
+#if OUTPUTS * WIDTH <= 20
+#define UNROLL_FEW _Pragma("unroll")
+#else
+#define UNROLL_FEW _Pragma("nounroll")
+#endif
+
+INLINE void add_tile(const program *p, uint outputs, global const number *data, uint tile, vnumber slot[SLOTS][TILE], vreal sums[OUTPUTS][WIDTH]) {
+  EACH_FEATURE(k) {
+    vreal f[TILE], sum = 0;
+    _Pragma("unroll") for (int t = 0; t < TILE; t++) sum += f[t] = tile < TILES - 1 ? OUTPUT(p, k, t) : OUTPUT(p, k, t) * PRESENT(tile, t);
+    sums[k][0] += sum;
+    UNROLL_FEW for (uint l = 0; l < OUTPUTS + TARGETS; l++) {
+      if (l > k && l < OUTPUTS) continue;
+      sum = 0;
+      _Pragma("unroll") for (int t = 0; t < TILE; t++) sum += f[t] * (l < OUTPUTS ? OUTPUT(p, l, t) : TARGET(l - OUTPUTS, tile, t));
+      sums[k][1 + l] += sum;
+    }
+  }
+}
+
+// unexplained is the share of the targets' variance that the best linear
+// combination of the features leaves, by elimination in the normal equations. It
+// adds what rounding could have hidden, or evolution would breed for that.
+// `known` is the number of rows, their part of the variance, and each target's sum.
+// The first target's offset and weights go to `weights`.
+INLINE real unexplained(uint outputs, vreal sums[OUTPUTS][WIDTH], global const real *known, const crew *c, real weights[1 + OUTPUTS]) {
+  const real rounding = BITS == 64 ? (real)4e-15f : (real)1e-6f;
+  real m[OUTPUTS][WIDTH], inverse[OUTPUTS], left = known[1];
+  EACH_FEATURE(k) {
+    UNROLL_FEW for (uint l = 0; l < WIDTH; l++) m[k][l] = l > 1 + k && l <= OUTPUTS ? 0 : total(c, sums[k][l]);
+  }
+  EACH_FEATURE(k) {
+    const real square = m[k][1 + k], mean = m[k][0] / known[0];
+    for (uint l = 0; l <= k; l++) {
+      m[k][1 + l] -= mean * m[l][0];
+      for (uint i = 0; i < l; i++) m[k][1 + l] -= m[k][1 + i] * inverse[i] * m[l][1 + i];
+    }
+    inverse[k] = m[k][1 + k] > 100 * rounding * square && square > (real)1e-30f ? 1 / m[k][1 + k] : 0;
+    left += 0 * square;  // A feature that is not finite spoils it all.
+    for (uint y = 1 + OUTPUTS; y < WIDTH; y++) {
+      m[k][y] -= mean * known[y + 1 - OUTPUTS];
+      for (uint i = 0; i < k; i++) m[k][y] -= m[k][1 + i] * inverse[i] * m[i][y];
+      left -= m[k][y] * inverse[k] * m[k][y] * (1 - rounding * (square * inverse[k]));
+    }
+  }
+#if ABSOLUTE
+  weights[0] = known[2] / known[0];
+  for (int k = outputs - 1; k >= 0; k--) {
+    real weight = m[k][1 + OUTPUTS];
+    for (uint l = k + 1; l < outputs; l++) weight -= m[l][1 + k] * weights[1 + l];
+    weights[1 + k] = weight * inverse[k], weights[0] -= weights[1 + k] * m[k][0] / known[0];
+  }
+#endif
+  return left;
+}
+
+// The least squares of some rows are no more than those of all, so most
+// children are given up after a GLANCE at the first tiles.
+INLINE real score(const program *p, graph g, uint outputs, global const number *data, const crew *c, real enough, uint *tiles) {
+  global const real *known = data + (size_t)(INPUTS + TARGETS + 1) * ROOM;
+  vnumber slot[SLOTS][TILE];
+  vreal sums[OUTPUTS][WIDTH], distance = 0;
+  real weights[1 + OUTPUTS], error = 0;
+  EACH_FEATURE(k) {
+    UNROLL_FEW for (uint l = 0; l < WIDTH; l++) sums[k][l] = 0;
+  }
+  // The absolute error takes a third stage, once the weights are known.
+  *tiles = 0;
+  _Pragma("nounroll") for (uint stage = GLANCE == 0; stage < 2 + ABSOLUTE && error <= enough; stage++) {
+    for (uint tile = stage == 1 ? GLANCE : 0; tile < (stage == 0 ? GLANCE : TILES); tile++, ++*tiles) {
+      run(p, g, data, tile, slot);
+      if (!ABSOLUTE || stage < 2) {
+        add_tile(p, outputs, data, tile, slot, sums);
+        continue;
+      }
+      for (int t = 0; t < TILE; t++) {
+        vreal residual = TARGET(0, tile, t) - weights[0];
+        EACH_FEATURE(k) residual -= weights[1 + k] * OUTPUT(p, k, t);
+        distance += fabs(residual) * PRESENT(tile, t);
+      }
+    }
+    if (ABSOLUTE && stage == 2) {
+      error = total(c, distance) * rsqrt(known[2 + TARGETS]);
+    } else {
+      error = unexplained(outputs, sums, known + stage * (2 + TARGETS), c, weights) * (ABSOLUTE ? 0 : 1);
+    }
+  }
+  return error < FLOOR ? FLOOR : error;
+}
+
+#endif

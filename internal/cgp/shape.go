@@ -1,0 +1,120 @@
+package cgp
+
+import (
+	"cmp"
+	_ "embed"
+	"fmt"
+	"math/bits"
+
+	"github.com/skerry-ea/skerry/clgpu"
+	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/genome"
+	"github.com/skerry-ea/skerry/internal/problem"
+)
+
+var (
+	//go:embed interpret.cl
+	interpretSource string
+	//go:embed score.cl
+	scoreSource string
+	//go:embed mutate.cl
+	mutateSource string
+	//go:embed evolve.cl
+	evolveSource string
+)
+
+// shape is how the search lies on a device.
+type shape struct {
+	clgpu.Dialect
+	genome.Layout
+	circuit, absolute bool
+	targets           int
+
+	tile, tiles int // vectors that a work-item takes at a time, and how often
+	glance      int // the tiles after which a poor child is given up, or 0
+
+	demes, children int
+	round           int64
+}
+
+// tileLength is the numbers of a column in one tile, and room in all.
+func (s shape) tileLength() int { return s.tile * s.Crew * s.Lanes }
+func (s shape) room() int       { return s.tiles * s.tileLength() }
+func (s shape) cells() int      { return s.Terminals() + s.Nodes + s.Outputs }
+
+func shapeFor(c Config) shape {
+	d := c.Discovery
+	s := shape{
+		Dialect: clgpu.Dialect{Bits: c.Bits, Lanes: 16, Crew: 1}, Layout: d.Layout,
+		circuit: d.Kind == problem.Circuit, absolute: d.Loss == "absolute", targets: len(d.Training.Targets),
+		children: cmp.Or(c.Run.Population.Size, 4), demes: 4 * c.Device.ComputeUnits,
+	}
+	length, most := d.Training.Count(), 4*64/c.Bits // A CPU's tile of each slot stays in its first cache.
+	if s.circuit {
+		length, s.demes = ceil(length, 32), 2*c.Device.ComputeUnits
+	}
+	if c.Device.GPU {
+		// A small table gets small groups, and so many demes.
+		s.Lanes, s.Crew, most = 1, min(max(32, powerOfTwoBelow(length/64)), 256, powerOfTwoBelow(c.Device.MaxGroupSize)), 8
+		s.demes = c.Device.ComputeUnits * min(16, 1024/s.Crew)
+	}
+	vectors := ceil(length, s.Crew*s.Lanes)
+	s.tiles = ceil(vectors, most)
+	if s.tile = ceil(vectors, s.tiles); s.tiles > 1 && !s.absolute {
+		s.glance = ceil(s.tiles, 8)
+	}
+	if budget := c.Run.Stop.Evaluations; budget > 0 {
+		s.demes = max(1, min(s.demes, int(budget/100_000)))
+	}
+	s.demes = cmp.Or(c.Run.Population.Demes, s.demes)
+
+	// A guess at the seconds of a generation, for rounds of about 20 ms.
+	seconds := float64(s.children) * (1e-6 + float64(s.room())*3e-9) * float64(ceil(s.demes, c.Device.ComputeUnits))
+	if c.Device.GPU {
+		seconds = float64(s.children) * (3e-5 + float64(s.room()*ceil(s.demes, c.Device.ComputeUnits))*1e-9)
+	}
+	s.round = int64(powerOfTwoBelow(int(min(core.LongestRound, 0.02/seconds))))
+	return s
+}
+
+// floor is the error below which the device cannot tell programs apart.
+func (s shape) floor() float64 {
+	switch {
+	case s.absolute && s.Bits == 32:
+		return 1e-3
+	case s.absolute:
+		return 1e-7
+	case s.Bits == 32:
+		return 2e-5
+	default:
+		return 1e-12
+	}
+}
+
+func (s shape) source() string {
+	flag := map[bool]int{true: 1}
+	return fmt.Sprintf("#define INPUTS %d\n#define CONSTANTS %d\n#define NODES %d\n#define OUTPUTS %d\n#define TARGETS %d\n#define FUNCTIONS %du\n"+
+		"#define CIRCUIT %d\n#define ABSOLUTE %d\n#define TILE %d\n#define TILES %d\n#define GLANCE %d\n#define SLOTS %d\n#define FLOOR ((real)%ef)\n",
+		s.Inputs, s.Constants, s.Nodes, s.Outputs, s.targets, maskOf(s.Functions),
+		flag[s.circuit], flag[s.absolute], s.tile, s.tiles, s.glance, min(s.cells(), s.slots()), s.floor()) +
+		interpretSource + scoreSource + mutateSource + evolveSource
+}
+
+// slots is the most values that a program may need at once. One that needs more counts as not finite.
+func (s shape) slots() int {
+	if s.circuit {
+		return 256
+	}
+	return 64
+}
+
+func maskOf(functions []genome.Function) (mask uint32) {
+	for _, f := range functions {
+		mask |= 1 << f
+	}
+	return mask
+}
+
+func ceil(n, unit int) int { return (n + unit - 1) / unit }
+
+func powerOfTwoBelow(n int) int { return 1 << (bits.Len(uint(max(1, n))) - 1) }

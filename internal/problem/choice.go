@@ -1,0 +1,121 @@
+package problem
+
+import (
+	"cmp"
+	"math"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/spec"
+)
+
+// candidate is a model, scored as it is printed.
+type candidate struct {
+	spec.Candidate
+	confusion [][]int
+	loss      float64 // what the choice goes by
+}
+
+// describe is the answer so far: the best graph, without the work of a choice.
+func (d *Discovery) describe(best core.Individual) *Answer {
+	a := &Answer{Fitness: best.Fitness}
+	if m := d.draft(best.Genes, false); m != nil {
+		a.Model, _ = d.print(m.outputs...)
+	}
+	return a
+}
+
+// conclude chooses from a front: the smallest model that is about as good as
+// any on the held-out rows, and that meets the run's target if one does.
+func (d *Discovery) conclude(best core.Individual, front core.Front, target *float64) *Answer {
+	if _, entry := d.Assess(best.Genes); d.Kind == Circuit {
+		front = core.Front{entry}
+	} else {
+		front = append(slices.Clone(front), entry)
+	}
+	all := d.candidates(front)
+	if len(all) == 0 {
+		return d.describe(best)
+	}
+	eligible := slices.DeleteFunc(slices.Clone(all), func(c *candidate) bool { return target != nil && *c.Training.Error > *target })
+	if len(eligible) == 0 {
+		eligible = all
+	}
+	least := slices.MinFunc(eligible, func(a, b *candidate) int { return cmp.Compare(a.loss, b.loss) }).loss
+	margin := map[string]float64{Regression: 1.05, Classification: 1.01}[d.Kind]
+	chosen := eligible[max(0, slices.IndexFunc(eligible, func(c *candidate) bool { return c.loss <= least*margin }))]
+
+	a := &Answer{Fitness: core.Fitness{Cost: *chosen.Training.Error}, Model: chosen.Model}
+	a.Discovery = &spec.Discovery{Kind: d.Kind, Candidate: chosen.Candidate, Confusion: chosen.confusion}
+	if a.Discovery.Model = nil; d.Kind == Circuit {
+		if a.Fitness = (core.Fitness{Violation: a.Cost, Cost: float64(chosen.Size)}); a.Violation > 0 {
+			a.note("no circuit was right in every row; this one has %v wrong bit(s)", a.Violation)
+		}
+		return a
+	}
+	for _, c := range all {
+		if front := a.Discovery.Front; c == chosen || len(front) == 0 || *c.Training.Error < *front[len(front)-1].Training.Error {
+			a.Discovery.Front = append(front, c.Candidate)
+		}
+	}
+	return a
+}
+
+// candidates returns the models of a front that are finite, the smallest first.
+func (d *Discovery) candidates(front core.Front) []*candidate {
+	all := make([]*candidate, len(front))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, entry := range front {
+		group.Go(func() error {
+			if m := d.draft(entry.Genes, true); m != nil {
+				all[i] = d.score(m)
+			}
+			return nil
+		})
+	}
+	_ = group.Wait() // None returns an error.
+	all = slices.DeleteFunc(all, func(c *candidate) bool { return c == nil || c.Training.Error == nil })
+	slices.SortStableFunc(all, func(a, b *candidate) int {
+		return cmp.Or(a.Size-b.Size, cmp.Compare(*a.Training.Error, *b.Training.Error))
+	})
+	return all
+}
+
+// score ends with the held-out rows, if there are any, so that they give the loss.
+func (d *Discovery) score(m *draft) *candidate {
+	c := &candidate{}
+	c.Model, c.Size = d.print(m.outputs...)
+	if c.Training = d.scoreOn(c, d.Training); d.holdout.Count() > 0 {
+		c.Holdout = new(d.scoreOn(c, d.holdout))
+	} else if d.Kind == Classification && c.Training.Error != nil {
+		c.loss = *c.Training.Error
+	}
+	return c
+}
+
+func (d *Discovery) scoreOn(c *candidate, rows Rows) spec.Score {
+	s := spec.Score{Rows: rows.Count()}
+	outputs, err := evaluate(c.Model, d.dataOf(rows))
+	if c.loss = math.Inf(1); err != nil {
+		return s // It is too long for a formula.
+	}
+	switch d.Kind {
+	case Regression:
+		if s.Error = ifFinite(d.meanLoss(outputs[0], rows.Targets[0])); s.Error != nil {
+			distance := floats.Distance(outputs[0], rows.Targets[0], 2) / math.Sqrt(float64(s.Rows)) / stat.PopStdDev(rows.Targets[0], nil)
+			s.RSquared, c.loss = ifFinite(1-distance*distance), max(*s.Error, d.exact()*d.spread)
+		}
+	case Classification:
+		c.confusion, c.loss = confusion(outputs, rows.Targets), logLoss(outputs, rows.Targets)
+		s.Accuracy, s.Error = new(accuracy(c.confusion)), new(1-accuracy(c.confusion))
+	default:
+		s.Error, c.loss = new(wrongBits(outputs, rows.Targets)), 0
+	}
+	return s
+}

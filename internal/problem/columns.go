@@ -1,0 +1,106 @@
+package problem
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/skerry-ea/skerry/internal/formula"
+	"github.com/skerry-ea/skerry/internal/table"
+	"github.com/skerry-ea/skerry/spec"
+)
+
+const maxInputs = 1000
+
+// readForDiscovery reads the inputs and then the targets. It first settles, in
+// the run, what the file decides: the kind, and which columns are inputs.
+func readForDiscovery(run *spec.Run) (Data, error) {
+	var skipped []string
+	d := &run.Discover
+	err := withTable(run, append(slices.Clone(d.Target), d.Inputs...), func(t *table.Table) (err error) {
+		skipped, err = chooseColumns(run, t)
+		return err
+	})
+	if err != nil {
+		return Data{}, err
+	}
+	var names []formula.Use
+	for i, name := range d.Inputs {
+		names = append(names, formula.UseAt(fmt.Sprint("discover.inputs.", i), name))
+	}
+	for i, name := range d.Target {
+		names = append(names, formula.UseAt(fmt.Sprint("discover.target.", i), name))
+	}
+	data, err := readData(run, names, false)
+	if data.Skipped = skipped; err == nil && len(data.Columns) < len(names) {
+		err = run.ErrorAt("discover", 0, "a column called e or pi must be spelt exactly as in the header")
+	}
+	return data, err
+}
+
+var notInName = regexp.MustCompile(`[^\pL\p{Nd}_]+`)
+
+// chooseColumns gives each input a name that formulas can use. It returns the
+// headers of the columns that are passed over because they hold text.
+func chooseColumns(run *spec.Run, t *table.Table) (skipped []string, err error) {
+	d := &run.Discover
+	numeric, err := t.Numeric(table.Options{Missing: run.Data.Missing})
+	if err != nil {
+		return nil, err
+	}
+	var taken []int
+	for i, name := range slices.Concat(d.Target, d.Inputs) {
+		key := fmt.Sprint("discover.target.", i)
+		if i >= len(d.Target) {
+			key = fmt.Sprint("discover.inputs.", i-len(d.Target))
+		}
+		at, err := t.Find(cmp.Or(run.Data.Columns[name], name))
+		switch {
+		case err != nil:
+			return nil, err
+		case at < 0:
+			return nil, unknownName(run, formula.UseAt(key, name), t)
+		case slices.Contains(taken, at):
+			return nil, run.ErrorAt(key, 0, fmt.Sprintf("the column %q is named twice", t.Header[at]))
+		}
+		taken = append(taken, at)
+	}
+	if d.Kind = cmp.Or(d.Kind, map[bool]string{true: "regression", false: "classification"}[numeric[taken[0]]]); d.Inputs == nil {
+		for at, header := range t.Header {
+			if unnamed := header == ""; !slices.Contains(taken, at) && !unnamed && numeric[at] {
+				d.Inputs = append(d.Inputs, header)
+			} else if !slices.Contains(taken, at) {
+				skipped = append(skipped, header)
+			}
+		}
+	}
+	if len(d.Inputs) == 0 || len(d.Inputs) > maxInputs {
+		return nil, run.ErrorAt("discover", 0, fmt.Sprintf("discover needs 1 to %d columns of numbers beside the target, and there are %d", maxInputs, len(d.Inputs)))
+	}
+	nameInputs(run)
+	return skipped, nil
+}
+
+// nameInputs puts names in place of headers, and notes them under data.columns.
+func nameInputs(run *spec.Run) {
+	inputs, renamed := slices.Clone(run.Discover.Inputs), map[string]string{}
+	maps.Copy(renamed, run.Data.Columns)
+	for i, header := range inputs {
+		given := slices.DeleteFunc(slices.Sorted(maps.Keys(renamed)), func(name string) bool { return !strings.EqualFold(renamed[name], header) })
+		if len(given) > 0 {
+			inputs[i] = given[0]
+		} else if !formula.IsName(header) {
+			name := strings.Trim(notInName.ReplaceAllString(header, "_"), "_")
+			for !formula.IsName(name) || renamed[name] != "" || slices.Contains(inputs, name) || slices.Contains(run.Discover.Target, name) {
+				name = "c_" + name
+			}
+			inputs[i], renamed[name] = name, header
+		}
+	}
+	if run.Discover.Inputs = inputs; len(renamed) > 0 {
+		run.Data.Columns = renamed
+	}
+}

@@ -1,0 +1,120 @@
+package spec
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/suggest"
+)
+
+// Discover asks for a formula, a classifier or a circuit that gives a table's
+// target from its other columns. docs/discover.md describes it.
+type Discover struct {
+	Target    []string `yaml:"target"` // only a circuit has several
+	Kind      string   `yaml:"kind" among:"regression classification circuit"`
+	Inputs    []string `yaml:"inputs"`
+	Functions []string `yaml:"functions"`
+	Loss      string   `yaml:"loss" among:"squared absolute"`
+	Holdout   *float64 `yaml:"holdout"` // the share of the rows that the search does not see
+	Nodes     int      `yaml:"nodes"`   // the most that a graph may have
+}
+
+// Discovers reports whether the run is a discovery.
+func (r *Run) Discovers() bool { return !reflect.ValueOf(r.Discover).IsZero() }
+
+const maxNodes, maxTargets = 10_000, 64
+
+// discover leaves the kind, and what follows from it, to the data.
+func (c *checker) discover(run *Run) {
+	d := &run.Discover
+	c.require(len(d.Target) > 0, "discover", "needs a target: the column to explain")
+	c.require(run.Data.File != "", "discover", `needs a table, such as "data: table.csv"`)
+	c.require(len(d.Target) <= maxTargets, "discover.target", "may have at most %d columns", maxTargets)
+	if len(d.Target) > 1 {
+		d.Kind = cmp.Or(d.Kind, "circuit")
+		c.require(d.Kind == "circuit", "discover.target", "is one column, except for a circuit")
+	}
+	for _, given := range []struct {
+		key   string
+		value any
+	}{{"minimize", run.Minimize}, {"maximize", run.Maximize}, {"fit", run.Fit}, {"variables", run.Variables}, {"let", run.Let}, {"subject_to", run.SubjectTo}} {
+		c.require(reflect.ValueOf(given.value).IsZero(), given.key, "cannot stand beside discover")
+	}
+	c.require(cmp.Or(run.Algorithm.Name, "auto") == "auto", "algorithm", "cannot be chosen for discover")
+	c.require(run.Population.Layout == "", "population.layout", "cannot be chosen for discover")
+	c.require(run.Stop.Spread == nil, "stop.spread", "has no meaning for discover")
+	c.within("discover.holdout", d.Holdout, 0, 0.9)
+	c.count("discover.nodes", d.Nodes, 0, maxNodes)
+	c.count("population.size", run.Population.Size, 0, 64)
+
+	// YAML keeps a bare * and - for itself.
+	words := map[string]string{"add": "+", "sub": "-", "mul": "*", "div": "/", "^": "pow", "**": "pow", "less": "<", ">": "<"}
+	d.Functions = slices.Clone(d.Functions)
+	for i, name := range d.Functions {
+		d.Functions[i] = cmp.Or(words[strings.ToLower(name)], strings.ToLower(name))
+		if known := core.FunctionNames(); !slices.Contains(known, d.Functions[i]) && c.err == nil {
+			c.err = run.ErrorAt(fmt.Sprint("discover.functions.", i), 0, fmt.Sprintf("unknown function %q%s", name, suggest.HintOrList(name, known)))
+		}
+	}
+}
+
+// Model is what a discovery has found, in the language of formulas. A
+// classifier has an output for each class, and the largest wins.
+type Model struct {
+	Let     Formulas `json:"let"`
+	Outputs Formulas `json:"outputs"`
+}
+
+// Formulas are named formulas, in order. In JSON they are an object.
+type Formulas []Definition
+
+// MarshalJSON keeps the order.
+func (fs Formulas) MarshalJSON() ([]byte, error) {
+	return marshalObject(len(fs), func(i int) (string, any) { return fs[i].Name, fs[i].Formula })
+}
+
+// UnmarshalJSON keeps the order.
+func (fs *Formulas) UnmarshalJSON(text []byte) error {
+	*fs = nil
+	return unmarshalObject(text, func(name string, raw json.RawMessage) error {
+		*fs = append(*fs, Definition{Name: name})
+		return json.Unmarshal(raw, &(*fs)[len(*fs)-1].Formula)
+	})
+}
+
+// Discovery is how good a finished discovery's model is, and what it was chosen from.
+type Discovery struct {
+	Kind string `json:"kind"`
+	Candidate
+
+	// Confusion counts, for each class, its rows by the class that they were
+	// given. They are the held-out rows if there are any.
+	Confusion [][]int `json:"confusion,omitempty"`
+
+	Front []Candidate `json:"front,omitempty"` // the smallest first
+}
+
+// Candidate is a model's size and scores, and on a front, the model.
+type Candidate struct {
+	Size     int    `json:"size"` // operations, or gates
+	Training Score  `json:"training"`
+	Holdout  *Score `json:"holdout,omitempty"`
+	Model    *Model `json:"model,omitempty"`
+}
+
+// Score is how a model does on some rows.
+type Score struct {
+	Rows int `json:"rows"`
+
+	// Error is the mean loss of a regression, the share of rows that a
+	// classifier gets wrong, or the number of bits that a circuit does. It is
+	// nil if the model is not finite in every row.
+	Error    *float64 `json:"error"`
+	RSquared *float64 `json:"r_squared,omitempty"`
+	Accuracy *float64 `json:"accuracy,omitempty"`
+}
