@@ -5,7 +5,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"syscall"
@@ -14,8 +13,6 @@ import (
 	"github.com/skerry-ea/skerry/internal/testkit"
 	"github.com/skerry-ea/skerry/spec"
 )
-
-func example(name string) string { return testkit.Must(filepath.Abs("../examples/" + name)) }
 
 func TestALawIsDiscoveredAndCanBePastedIntoAFit(t *testing.T) {
 	r := startRun(t, example("pendulum.yaml"), "--set=seed=1")

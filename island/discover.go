@@ -2,6 +2,9 @@ package island
 
 import (
 	"math"
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/skerry-ea/skerry/internal/cgp"
 	"github.com/skerry-ea/skerry/internal/core"
@@ -19,12 +22,21 @@ func (i *Island) buildForGraphs(c cgp.Config) error {
 // error, or a smaller graph with no more error.
 func (i *Island) growFront(generation int64) error {
 	candidates, err := i.team.lead.Candidates(math.MaxInt)
-	for _, candidate := range candidates {
-		scored, entry := i.problem.Discovery.Assess(candidate.Genes)
+	entries := make([]core.Entry, len(candidates))
+	var assessing errgroup.Group
+	assessing.SetLimit(min(4, runtime.GOMAXPROCS(0)))
+	for k, candidate := range candidates {
+		assessing.Go(func() error {
+			candidates[k], entries[k] = i.problem.Discovery.Assess(candidate.Genes)
+			return nil
+		})
+	}
+	_ = assessing.Wait() // None returns an error.
+	for k, scored := range candidates {
 		if scored.Better(i.report.Fitness()) {
 			i.report.Best = &scored
 		}
-		if i.report.Front = i.report.Front.With(entry); len(i.report.Front) == 0 {
+		if i.report.Front = i.report.Front.With(entries[k]); len(i.report.Front) == 0 {
 			continue
 		}
 		last := i.report.Front[len(i.report.Front)-1]

@@ -40,7 +40,7 @@ type state struct {
 	lives     []life
 	standings []standing
 	front     core.Front  // by the device's errors
-	news      [][]float64 // what has joined it since Candidates was called
+	news      core.Front  // what has joined it since Candidates was called
 	waiting   [][]float64 // migrants, until a deme is free
 }
 
@@ -77,7 +77,7 @@ func (e *Engine) births() int64 { return int64(e.device.demes * e.device.childre
 func (e *Engine) Advance(generation, allowance int64) error {
 	d := e.device
 	for d.queue.Err() == nil {
-		n := min(generation-e.generation, (allowance-e.evaluations)/e.births(), d.round-e.generation%d.round)
+		n := min(generation-e.generation, (allowance-e.evaluations)/e.births(), d.launch-e.generation%d.launch)
 		if n <= 0 {
 			break
 		}
@@ -87,7 +87,7 @@ func (e *Engine) Advance(generation, allowance int64) error {
 		for deme := range e.lives {
 			e.lives[deme].Fresh = scored
 		}
-		if e.growFront(); e.generation%d.round == 0 {
+		if e.growFront(); e.generation%d.launch == 0 {
 			e.restartSettled()
 		}
 	}
@@ -107,7 +107,9 @@ func (e *Engine) growFront() {
 		if last := len(e.front) - 1; e.device.circuit && last >= 0 && e.standings[deme].Error > e.front[last].Error {
 			return false // A wrong circuit is no use for being small.
 		}
-		return e.front.Admits(size(deme), e.standings[deme].Error)
+		// The host is spared what gains next to nothing.
+		err := e.standings[deme].Error
+		return e.front.Admits(size(deme), err) && (e.device.circuit || e.isExact(e.standings[deme]) || e.front.Admits(size(deme), 1.002*err))
 	}
 	var demes []int
 	for deme := range e.lives {
@@ -124,9 +126,7 @@ func (e *Engine) growFront() {
 		}
 		parent := e.device.readParents(deme, 1)[0]
 		entry := core.Entry{Size: size(deme), Error: e.standings[deme].Error, Genes: e.device.Encode(e.device.graphOf(parent, e.lives[deme]).Active())}
-		if e.front = e.front.With(entry); !e.front.Admits(entry.Size, entry.Error) {
-			e.news = append(e.news, entry.Genes)
-		}
+		e.front, e.news = e.front.With(entry), e.news.With(entry)
 	}
 }
 
@@ -146,8 +146,8 @@ func (e *Engine) Best() core.Fitness {
 // Candidates returns up to n graphs that have joined the front since it was
 // last called. It leaves their fitness to the host.
 func (e *Engine) Candidates(n int) (candidates []core.Individual, err error) {
-	for _, genes := range e.news[:min(n, len(e.news))] {
-		candidates = append(candidates, core.Individual{Genes: genes})
+	for _, entry := range e.news[:min(n, len(e.news))] {
+		candidates = append(candidates, core.Individual{Genes: entry.Genes})
 	}
 	e.news = e.news[len(candidates):]
 	return candidates, nil

@@ -35,6 +35,9 @@ kernel __attribute__((reqd_work_group_size(CREW, 1, 1))) void evolve(
     global real *standings, global const number *restrict data, ulong seed, uint slot, ulong generation, uint count, uint children) {
   local vreal parts[CREW];
   local uint4 decoded;
+  local vnumber near[NEAR * TILE * CREW + 1];
+  vnumber far[SLOTS][TILE];
+  const store values = {near + MEMBER, far};
   const uint deme = get_group_id(0);
   const crew c = {parts, 0};
   const life l = lives[deme];
@@ -60,7 +63,7 @@ kernel __attribute__((reqd_work_group_size(CREW, 1, 1))) void evolve(
       const program p = {instructions, decoded.x, decoded.y, decoded.z};
       const real to_beat = fresh ? INFINITY : merit(error, nodes, &l);
       uint tiles;
-      real its = score(&p, g, l.outputs, data, &c, to_beat, &tiles);
+      real its = score(&p, g, l.outputs, data, values, &c, to_beat, &tiles);
       its = p.fits && its == its ? its : INFINITY;
       executed += p.fits ? (ulong)tiles * p.nodes : 0;
       if (merit(its, p.nodes, &l) <= to_beat) best = which, error = its, nodes = p.nodes;

@@ -75,51 +75,82 @@ INLINE program decode(graph g, uint span, uint outputs, global ushort4 *instruct
 #define ROW(tile, t) ((tile) * TILE_ROWS + ((t) * CREW + MEMBER) * LANES)
 #define COLUMN(data, column, tile, t) LOAD((data) + (size_t)(column) * ROOM + ROW(tile, t))
 
-// All of a tile is read before any is written, so that the reads overlap.
-#define QUICK(f, expression)                                                              \
-  case f: {                                                                               \
-    vnumber results[TILE];                                                                \
-    _Pragma("unroll") for (int t = 0; t < TILE; t++) results[t] = expression;             \
-    _Pragma("unroll") for (int t = 0; t < TILE; t++) slot[i.w][t] = results[t];           \
-  } break
-#define SLOW(f, expression) \
-  case f:                   \
-    _Pragma("nounroll") for (int t = 0; t < TILE; t++) if (HAS(f)) slot[i.w][t] = expression; \
-    break
-#define HAS(f) (FUNCTIONS >> (f) & 1)
-#define A slot[i.y][t]
-#define B slot[i.z][t]
+// The values of a tile. A GPU writes its private arrays through to slow memory,
+// so there the first NEAR slots, which most programs make do with, are local.
+typedef struct {
+  local vnumber *near;
+  vnumber (*far)[TILE];
+} store;
 
-INLINE void run(const program *p, graph g, global const number *data, uint tile, vnumber slot[SLOTS][TILE]) {
+#define ALONG_TILE(t) _Pragma("unroll") for (int t = 0; t < TILE; t++)
+#define NEAR_CELL(s, slot, t) (s).near[((slot) * TILE + (t)) * CREW]
+
+INLINE vnumber value(store s, uint slot, int t) { return (int)slot < NEAR ? NEAR_CELL(s, slot, t) : s.far[slot][t]; }
+
+INLINE void fetch(store s, uint slot, vnumber values[TILE]) {
+  if ((int)slot < NEAR) {
+    ALONG_TILE(t) values[t] = NEAR_CELL(s, slot, t);
+  } else {
+    ALONG_TILE(t) values[t] = s.far[slot][t];
+  }
+}
+
+INLINE void keep(store s, uint slot, const vnumber values[TILE]) {
+  if ((int)slot < NEAR) {
+    ALONG_TILE(t) NEAR_CELL(s, slot, t) = values[t];
+  } else {
+    ALONG_TILE(t) s.far[slot][t] = values[t];
+  }
+}
+
+// A QUICK function reads all of a tile before it writes any, so that the reads overlap.
+#define QUICK(f, expression)                     \
+  case f: {                                      \
+    vnumber a[TILE], b[TILE];                    \
+    if (f < INPUT) fetch(s, i.y, a);             \
+    if (f < INPUT && f != NOT) fetch(s, i.z, b); \
+    ALONG_TILE(t) a[t] = expression;             \
+    keep(s, i.w, a);                             \
+  } break
+#define SLOW(f, expression)                                               \
+  case f:                                                                 \
+    _Pragma("nounroll") for (int t = 0; t < TILE && (FUNCTIONS >> f & 1); t++) { \
+      const vnumber x = value(s, i.y, t), result = expression;            \
+      if ((int)i.w < NEAR) NEAR_CELL(s, i.w, t) = result;                 \
+      else s.far[i.w][t] = result;                                        \
+    }                                                                     \
+    break
+
+INLINE void run(const program *p, graph g, global const number *data, uint tile, store s) {
+  ushort4 next = p->instructions[p->first];
   for (uint at = p->first; at < FIRST_OUTPUT; at++) {
-    const ushort4 i = p->instructions[at];
+    const ushort4 i = next;
+    next = p->instructions[at + 1];
     switch (i.x) {
       QUICK(INPUT, COLUMN(data, i.y, tile, t));
 #if CIRCUIT
-      QUICK(AND, A & B);
-      QUICK(OR, A | B);
-      QUICK(NOT, ~A);
-      QUICK(NAND, ~(A & B));
-      QUICK(NOR, ~(A | B));
-      QUICK(XOR, A ^ B);
+      QUICK(AND, a[t] & b[t]);
+      QUICK(OR, a[t] | b[t]);
+      QUICK(NOT, ~a[t]);
+      QUICK(NAND, ~(a[t] & b[t]));
+      QUICK(NOR, ~(a[t] | b[t]));
+      QUICK(XOR, a[t] ^ b[t]);
 #else
       QUICK(CONSTANT, (vreal)g.constants[i.y]);
-      QUICK(ADD, A + B);
-      QUICK(SUBTRACT, A - B);
-      QUICK(MULTIPLY, A * B);
-      QUICK(DIVIDE, A / B);
-      QUICK(LESS, A < B ? (vreal)1 : (vreal)0);
-      SLOW(SIN, sin_vreal(A));
-      SLOW(COS, cos_vreal(A));
-      SLOW(SQRT, sqrt(A));
-      SLOW(EXP, exp(A));
-      SLOW(LOG, log(A));
-      SLOW(POW, pow(A, B));
+      QUICK(ADD, a[t] + b[t]);
+      QUICK(SUBTRACT, a[t] - b[t]);
+      QUICK(MULTIPLY, a[t] * b[t]);
+      QUICK(DIVIDE, a[t] / b[t]);
+      QUICK(LESS, a[t] < b[t] ? (vreal)1 : (vreal)0);
+      SLOW(SIN, sin_vreal(x));
+      SLOW(COS, cos_vreal(x));
+      SLOW(SQRT, sqrt(x));
+      SLOW(EXP, exp(x));
+      SLOW(LOG, log(x));
+      SLOW(POW, pow(x, value(s, i.z, t)));
 #endif
     }
   }
 }
 
-#undef A
-#undef B
-#define OUTPUT(p, k, t) slot[(p)->instructions[FIRST_OUTPUT + (k)].x][t]
+#define OUTPUT(p, k) (p)->instructions[FIRST_OUTPUT + (k)].x

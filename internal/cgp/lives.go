@@ -29,7 +29,6 @@ const (
 // Purposes of the host's random numbers, clear of the device's.
 const (
 	toLive uint32 = 1<<31 + iota
-	toLiveMore
 	toSend
 )
 
@@ -39,7 +38,7 @@ const (
 // doubling of patience is half as common (Luby, Sinclair and Zuckerman, 1993).
 func (e *Engine) newLife(deme int, number int64) life {
 	s, stream := e.device.shape, e.device.stream
-	words, more := stream.Draw(deme, e.generation, toLive), stream.Draw(deme, e.generation, toLiveMore)
+	words := stream.Draw(deme, e.generation, toLive)
 	l := life{
 		Span: s.Nodes, Outputs: s.Outputs, Functions: maskOf(s.Functions), Fresh: undrawn,
 		Born: e.generation, Gained: e.generation, Record: standing{Error: math.Inf(1)},
@@ -51,14 +50,13 @@ func (e *Engine) newLife(deme int, number int64) life {
 	}
 	l.Span, l.Patience = max(1, s.Nodes>>max(0, 1+core.Below(words[0], 4)-level/2)), 400<<level
 	l.Pressure = []uint32{0, 1000, 5000, 20_000}[core.Below(words[1], 4)]
-	if l.Outputs = 1 + core.Below(words[2], s.Outputs); s.targets > 1 && more[2]%2 == 0 {
-		l.Outputs, l.Pressure = s.Outputs, l.Pressure/20
-	} else if s.targets > 1 {
-		l.Pressure /= 20
+	if l.Outputs = 1 + core.Below(words[2], s.Outputs); s.targets > 1 {
+		// A classifier's error falls by far less with each node, and it needs more features.
+		l.Outputs, l.Pressure = max(1, s.Outputs>>[]int{0, 0, 1, 3}[core.Below(words[2], 4)]), l.Pressure/20
 	}
 	// Most laws need few functions beyond arithmetic, so a life does without some.
 	for i, group := range [][]genome.Function{{genome.Sin, genome.Cos}, {genome.Sqrt}, {genome.Exp}, {genome.Log}, {genome.Pow}, {genome.Less}} {
-		if rest := l.Functions &^ maskOf(group); more[0]>>i&1 == 0 && rest != 0 {
+		if rest := l.Functions &^ maskOf(group); words[3]>>i&1 == 0 && rest != 0 {
 			l.Functions = rest
 		}
 	}

@@ -40,14 +40,14 @@ INLINE ushort draw_function(stream *s, uint functions) {
 // rare towards the end of a graph.
 INLINE ushort draw_cell(stream *s, uint before) { return draw(s, !CIRCUIT && draw(s, 4) == 0 ? INPUTS : before); }
 
-// Laws have small whole numbers and their inverses in them far more often than others.
+// Laws have small whole numbers, their inverses and pi in them far more often than others.
 INLINE real draw_constant(stream *s, real old) {
   const float x = draw(s, 1 << 20) * 0x1p-19f - 1, n = 1 + draw(s, 2 + draw(s, 4));
   switch (draw(s, 8)) {
     case 0: return n;
     case 1: return 1 / (real)n;
     case 2: return -old;
-    case 3: return exp(4 * x);
+    case 3: return draw(s, 2) ? exp(4 * x) : (real)M_PI_F * n;
     default: return clamp(old * (1 + x * exp(-0.007f * draw(s, 1000))), (real)-1e30f, (real)1e30f);
   }
 }

@@ -10,13 +10,12 @@ INLINE real total(const crew *c, vreal part) { return sum_lanes(together(c, part
 #if CIRCUIT
 
 // The error is the number of wrong bits.
-INLINE real score(const program *p, graph g, uint outputs, global const number *data, const crew *c, real enough, uint *tiles) {
-  vnumber slot[SLOTS][TILE];
+INLINE real score(const program *p, graph g, uint outputs, global const number *data, store s, const crew *c, real enough, uint *tiles) {
   vuint wrong = 0;
   for (*tiles = 0; *tiles < TILES; ++*tiles) {
-    run(p, g, data, *tiles, slot);
+    run(p, g, data, *tiles, s);
     for (uint k = 0; k < OUTPUTS; k++) {
-      for (int t = 0; t < TILE; t++) wrong += popcount((OUTPUT(p, k, t) ^ TARGET(k, *tiles, t)) & PRESENT(*tiles, t));
+      for (int t = 0; t < TILE; t++) wrong += popcount((value(s, OUTPUT(p, k), t) ^ TARGET(k, *tiles, t)) & PRESENT(*tiles, t));
     }
   }
   return total(c, TO(REAL, wrong));
@@ -34,15 +33,18 @@ INLINE real score(const program *p, graph g, uint outputs, global const number *
 #define UNROLL_FEW _Pragma("nounroll")
 #endif
 
-INLINE void add_tile(const program *p, uint outputs, global const number *data, uint tile, vnumber slot[SLOTS][TILE], vreal sums[OUTPUTS][WIDTH]) {
+INLINE void add_tile(const program *p, uint outputs, global const number *data, uint tile, store s, vreal sums[OUTPUTS][WIDTH]) {
   EACH_FEATURE(k) {
-    vreal f[TILE], sum = 0;
-    _Pragma("unroll") for (int t = 0; t < TILE; t++) sum += f[t] = tile < TILES - 1 ? OUTPUT(p, k, t) : OUTPUT(p, k, t) * PRESENT(tile, t);
-    sums[k][0] += sum;
+    vreal f[TILE], other[TILE];
+    fetch(s, OUTPUT(p, k), f);
+    if (tile == TILES - 1) ALONG_TILE(t) f[t] *= PRESENT(tile, t);
+    ALONG_TILE(t) sums[k][0] += f[t];
     UNROLL_FEW for (uint l = 0; l < OUTPUTS + TARGETS; l++) {
       if (l > k && l < OUTPUTS) continue;
-      sum = 0;
-      _Pragma("unroll") for (int t = 0; t < TILE; t++) sum += f[t] * (l < OUTPUTS ? OUTPUT(p, l, t) : TARGET(l - OUTPUTS, tile, t));
+      if (l < OUTPUTS) fetch(s, OUTPUT(p, l), other);
+      else ALONG_TILE(t) other[t] = TARGET(l - OUTPUTS, tile, t);
+      vreal sum = 0;
+      ALONG_TILE(t) sum += f[t] * other[t];
       sums[k][1 + l] += sum;
     }
   }
@@ -86,9 +88,8 @@ INLINE real unexplained(uint outputs, vreal sums[OUTPUTS][WIDTH], global const r
 
 // The least squares of some rows are no more than those of all, so most
 // children are given up after a GLANCE at the first tiles.
-INLINE real score(const program *p, graph g, uint outputs, global const number *data, const crew *c, real enough, uint *tiles) {
+INLINE real score(const program *p, graph g, uint outputs, global const number *data, store s, const crew *c, real enough, uint *tiles) {
   global const real *known = data + (size_t)(INPUTS + TARGETS + 1) * ROOM;
-  vnumber slot[SLOTS][TILE];
   vreal sums[OUTPUTS][WIDTH], distance = 0;
   real weights[1 + OUTPUTS], error = 0;
   EACH_FEATURE(k) {
@@ -98,14 +99,14 @@ INLINE real score(const program *p, graph g, uint outputs, global const number *
   *tiles = 0;
   _Pragma("nounroll") for (uint stage = GLANCE == 0; stage < 2 + ABSOLUTE && error <= enough; stage++) {
     for (uint tile = stage == 1 ? GLANCE : 0; tile < (stage == 0 ? GLANCE : TILES); tile++, ++*tiles) {
-      run(p, g, data, tile, slot);
+      run(p, g, data, tile, s);
       if (!ABSOLUTE || stage < 2) {
-        add_tile(p, outputs, data, tile, slot, sums);
+        add_tile(p, outputs, data, tile, s, sums);
         continue;
       }
       for (int t = 0; t < TILE; t++) {
         vreal residual = TARGET(0, tile, t) - weights[0];
-        EACH_FEATURE(k) residual -= weights[1 + k] * OUTPUT(p, k, t);
+        EACH_FEATURE(k) residual -= weights[1 + k] * value(s, OUTPUT(p, k), t);
         distance += fabs(residual) * PRESENT(tile, t);
       }
     }

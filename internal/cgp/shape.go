@@ -31,10 +31,11 @@ type shape struct {
 	targets           int
 
 	tile, tiles int // vectors that a work-item takes at a time, and how often
+	near        int // slots in local memory
 	glance      int // the tiles after which a poor child is given up, or 0
 
 	demes, children int
-	round           int64
+	launch, round   int64 // generations
 }
 
 // tileLength is the numbers of a column in one tile, and room in all.
@@ -55,25 +56,30 @@ func shapeFor(c Config) shape {
 	}
 	if c.Device.GPU {
 		// A small table gets small groups, and so many demes.
-		s.Lanes, s.Crew, most = 1, min(max(32, powerOfTwoBelow(length/64)), 256, powerOfTwoBelow(c.Device.MaxGroupSize)), 8
-		s.demes = c.Device.ComputeUnits * min(16, 1024/s.Crew)
+		s.Lanes, s.Crew, most = 1, min(max(32, powerOfTwoBelow(length/64)), 128, powerOfTwoBelow(c.Device.MaxGroupSize)), 8
+		s.demes = c.Device.ComputeUnits * min(16, 1536/s.Crew)
 	}
 	vectors := ceil(length, s.Crew*s.Lanes)
 	s.tiles = ceil(vectors, most)
 	if s.tile = ceil(vectors, s.tiles); s.tiles > 1 && !s.absolute {
 		s.glance = ceil(s.tiles, 8)
 	}
+	if c.Device.GPU {
+		s.near = min(12, (c.Device.LocalMemory-4096)/(s.tile*s.Crew*c.Bits/8))
+	}
 	if budget := c.Run.Stop.Evaluations; budget > 0 {
 		s.demes = max(1, min(s.demes, int(budget/100_000)))
 	}
 	s.demes = cmp.Or(c.Run.Population.Demes, s.demes)
 
-	// A guess at the seconds of a generation, for rounds of about 20 ms.
+	// A guess at the seconds of a generation, for launches of about 20 ms.
 	seconds := float64(s.children) * (1e-6 + float64(s.room())*3e-9) * float64(ceil(s.demes, c.Device.ComputeUnits))
 	if c.Device.GPU {
 		seconds = float64(s.children) * (3e-5 + float64(s.room()*ceil(s.demes, c.Device.ComputeUnits))*1e-9)
 	}
-	s.round = int64(powerOfTwoBelow(int(min(core.LongestRound, 0.02/seconds))))
+	generations := func(time float64) int64 { return int64(powerOfTwoBelow(int(min(core.LongestRound, time/seconds)))) }
+	// After a round the host scores the new graphs, which on a large table takes a while.
+	s.launch, s.round = generations(0.02), generations(min(max(0.02, 4e-6*float64(d.Training.Count())), 1))
 	return s
 }
 
@@ -94,9 +100,9 @@ func (s shape) floor() float64 {
 func (s shape) source() string {
 	flag := map[bool]int{true: 1}
 	return fmt.Sprintf("#define INPUTS %d\n#define CONSTANTS %d\n#define NODES %d\n#define OUTPUTS %d\n#define TARGETS %d\n#define FUNCTIONS %du\n"+
-		"#define CIRCUIT %d\n#define ABSOLUTE %d\n#define TILE %d\n#define TILES %d\n#define GLANCE %d\n#define SLOTS %d\n#define FLOOR ((real)%ef)\n",
+		"#define CIRCUIT %d\n#define ABSOLUTE %d\n#define TILE %d\n#define TILES %d\n#define GLANCE %d\n#define NEAR %d\n#define SLOTS %d\n#define FLOOR ((real)%ef)\n",
 		s.Inputs, s.Constants, s.Nodes, s.Outputs, s.targets, maskOf(s.Functions),
-		flag[s.circuit], flag[s.absolute], s.tile, s.tiles, s.glance, min(s.cells(), s.slots()), s.floor()) +
+		flag[s.circuit], flag[s.absolute], s.tile, s.tiles, s.glance, s.near, min(s.cells(), s.slots()), s.floor()) +
 		interpretSource + scoreSource + mutateSource + evolveSource
 }
 
@@ -105,7 +111,7 @@ func (s shape) slots() int {
 	if s.circuit {
 		return 256
 	}
-	return 64
+	return 64 + 2*s.Outputs
 }
 
 func maskOf(functions []genome.Function) (mask uint32) {

@@ -17,11 +17,11 @@ type snapshot struct {
 	Generation, Evaluations, Restarts int64
 	Executed                          float64
 
-	Lives         []life
-	Standings     []standing
-	Parents       []parent
-	Front         core.Front
-	News, Waiting [][]float64
+	Lives       []life
+	Standings   []standing
+	Parents     []parent
+	Front, News core.Front
+	Waiting     [][]float64
 }
 
 // snapshotFields is snapshot without MarshalBinary, which gob would call.
@@ -37,7 +37,7 @@ func (s *snapshot) MarshalBinary() ([]byte, error) {
 func (e *Engine) Snapshot() (encoding.BinaryMarshaler, error) {
 	return &snapshot{
 		e.device.Bits, e.generation, e.evaluations, e.restarts, e.executed,
-		slices.Clone(e.lives), e.standings, e.device.readParents(0, len(e.lives)), e.front, slices.Clone(e.news), e.waiting,
+		slices.Clone(e.lives), e.standings, e.device.readParents(0, len(e.lives)), e.front, e.news, e.waiting,
 	}, e.device.queue.Err()
 }
 

@@ -68,7 +68,7 @@ func newDiscovery(run *spec.Run, data Data) (*Discovery, error) {
 	case Regression:
 		settings.Loss = cmp.Or(settings.Loss, "squared")
 	case Classification:
-		l.Outputs = 10
+		l.Constants, l.Outputs, l.Nodes = 8, 20, 256
 	case Circuit:
 		l.Constants, l.Outputs, l.Nodes, holdout = 0, len(settings.Target), 512, 0
 		allowed, functions = names[genome.And:], names[genome.And:]
