@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"io/fs"
 	"os"
@@ -120,14 +121,21 @@ func TestAStoreTornOnDiskFallsBack(t *testing.T) {
 	}
 }
 
-// The fixture is never rewritten: what a release stored must open in every later one.
-func TestARunStoredInFormat1Resumes(t *testing.T) {
-	out := filepath.Join(t.TempDir(), "out")
-	testkit.Check(t, os.CopyFS(out, os.DirFS("testdata/format-1")))
-	r := startRun(t, filepath.Join(out, "run.yaml"), "--out="+out, "--islands=1", "--set=stop.generations=200")
-	result := r.result(0, "resuming")
-	if !strings.Contains(r.file("logs/island-0.log"), `"generation":10}`) || result.Evaluations != 200*2*16 || result.Objective > 1+1e-9 ||
-		!strings.Contains(r.file("history.csv"), "\n0.0014,256,1.0015741571192318\n") {
-		t.Errorf("got %+v", result)
+// The fixtures are never rewritten: what a release stored must open in every later one.
+func TestRunsStoredInFormat1Resume(t *testing.T) {
+	for name, want := range map[string]float64{"design": 1.25, "circuit": 5} {
+		out := filepath.Join(t.TempDir(), "out")
+		testkit.Check(t, os.CopyFS(out, os.DirFS("testdata/format-1/"+name)))
+		r := run{out: out}
+		var before spec.Result
+		testkit.Check(t, json.Unmarshal([]byte(r.file("result.json")), &before))
+		history := strings.SplitAfter(r.file("history.csv"), "\n")
+
+		r = startRun(t, filepath.Join(out, "run.yaml"), "--out="+out, "--islands=1", fmt.Sprintf("--set=stop={target: %v}", want+1e-6))
+		result := r.result(0, "resuming")
+		if !strings.Contains(r.file("logs/island-0.log"), `"generation":10}`) || result.Evaluations <= before.Evaluations ||
+			!testkit.Near(result.Objective, want, 1e-6) || !strings.HasPrefix(r.file("history.csv"), history[0]+history[1]) {
+			t.Errorf("%s: %+v became %+v", name, before, result)
+		}
 	}
 }

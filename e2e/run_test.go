@@ -16,7 +16,7 @@ import (
 	"github.com/skerry-ea/skerry/spec"
 )
 
-func example(name string) string { return testkit.Must(filepath.Abs("../examples/" + name + ".yaml")) }
+func example(name string) string { return testkit.Must(filepath.Abs("../examples/" + name)) }
 
 func TestExamples(t *testing.T) {
 	right := map[string]func(spec.Result) bool{
@@ -151,10 +151,10 @@ func TestFailures(t *testing.T) {
 }
 
 func TestCheck(t *testing.T) {
-	if got := start(t, "coordinator", "check", example("rastrigin"), "x=1").exits(0).stdout.String(); got != "32\n" {
+	if got := start(t, "coordinator", "check", example("rastrigin.yaml"), "x=1").exits(0).stdout.String(); got != "32\n" {
 		t.Errorf("the objective is %q", got)
 	}
-	resolved := start(t, "coordinator", "check", example("decay"), "--set=algorithm=ga").exits(0).stdout.String()
+	resolved := start(t, "coordinator", "check", example("decay.yaml"), "--set=algorithm=ga").exits(0).stdout.String()
 	again := start(t, "coordinator", "check", write(t, resolved)).exits(0).stdout.String()
 	if again != resolved || !strings.Contains(resolved, "crossover: sbx") || !strings.Contains(resolved, "40 row(s)") {
 		t.Errorf("%s\nbecame\n%s", resolved, again)

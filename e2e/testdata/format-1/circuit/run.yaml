@@ -1,21 +1,19 @@
-name: fixture
-variables:
-  a:
-    min: -1
-    max: 1
-  b:
-    min: 0
-    max: 2
-    count: 2
-minimize: 1 + a^2 + sum((c - 1)^2 for c in b)
+name: circuit
+data: table.csv
+discover:
+  target: ["total", "carry"]
+  kind: circuit
+  inputs: ["a", "b", "c"]
+  functions: ["and", "or", "not", "nand", "nor", "xor"]
+  holdout: 0
+  nodes: 32
 algorithm: auto
 population:
-  size: 16
   demes: 2
 migration:
   topology: random
   every: 200ms
-  migrants: 4
+  migrants: 1
   send: random
   replace: worst
   between_demes: 64
