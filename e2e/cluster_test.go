@@ -92,9 +92,9 @@ func kustomization(t *testing.T, overlay, text string, files ...string) (folder 
 	return folder
 }
 
-func (n namespace) apply(folder string, flags ...string) {
+func (n namespace) apply(folder string) {
 	n.t.Helper()
-	n.kubectl(append([]string{"apply", "--validate=strict", "--kustomize", folder}, flags...)...)
+	n.kubectl("apply", "--validate=strict", "--kustomize", folder)
 }
 
 // pod holds the fields that the manifests use.

@@ -31,7 +31,7 @@ func TestExamples(t *testing.T) {
 	for _, file := range testkit.Must(filepath.Glob("../examples/*.yaml")) {
 		name := strings.TrimSuffix(filepath.Base(file), ".yaml")
 		t.Run(name, func(t *testing.T) {
-			if r := startRun(t, example(name)).result(0); !right[name](r) {
+			if r := startRun(t, example(name+".yaml")).result(0); !right[name](r) {
 				t.Errorf("got %+v", r)
 			}
 		})

@@ -97,11 +97,12 @@ func (e *Engine) restartSettled() {
 
 func (e *Engine) inherit(deme int) {
 	var genes []float64
-	if len(e.waiting) > 0 {
+	switch {
+	case len(e.waiting) > 0:
 		genes, e.waiting = e.waiting[0], e.waiting[1:]
-	} else if len(e.front) > 0 {
+	case len(e.front) > 0:
 		genes = e.pickFromFront(deme)
-	} else {
+	default:
 		return
 	}
 	g, l := e.device.Decode(genes).Active(), &e.lives[deme]

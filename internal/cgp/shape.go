@@ -56,8 +56,8 @@ func shapeFor(c Config) shape {
 	}
 	if c.Device.GPU {
 		// A small table gets small groups, and so many demes.
-		s.Lanes, s.Crew, most = 1, min(max(32, powerOfTwoBelow(length/64)), 128, powerOfTwoBelow(c.Device.MaxGroupSize)), 8
-		s.demes = c.Device.ComputeUnits * min(16, 1536/s.Crew)
+		s.Lanes, s.Crew, most = 1, min(max(32, powerOfTwoBelow(length/128)), 256, powerOfTwoBelow(c.Device.MaxGroupSize)), 8
+		s.demes = c.Device.ComputeUnits * min(16, 2048/s.Crew)
 	}
 	vectors := ceil(length, s.Crew*s.Lanes)
 	s.tiles = ceil(vectors, most)

@@ -60,7 +60,7 @@ func (d *Discovery) conclude(best core.Individual, front core.Front, target *flo
 	}
 	for _, c := range all {
 		if front := a.Discovery.Front; c == chosen || len(front) == 0 || *c.Training.Error < *front[len(front)-1].Training.Error {
-			a.Discovery.Front = append(front, c.Candidate)
+			a.Discovery.Front = append(a.Discovery.Front, c.Candidate)
 		}
 	}
 	return a

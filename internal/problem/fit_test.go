@@ -39,7 +39,8 @@ func TestAWeightedLineMatchesItsClosedForm(t *testing.T) {
 	intercept, slope := stat.LinearRegression(xs, ys, weights, false)
 	var squares, about, rows float64
 	for i, x := range xs {
-		squares += weights[i] * math.Pow(ys[i]-intercept-slope*x, 2)
+		residual := ys[i] - intercept - slope*x
+		squares += weights[i] * residual * residual
 		about, rows = about+weights[i]*math.Pow(x-stat.Mean(xs, weights), 2), rows+min(1, weights[i])
 	}
 	for name, pair := range map[string][2]float64{
@@ -57,7 +58,7 @@ func TestAWeightedLineMatchesItsClosedForm(t *testing.T) {
 func TestErrorsDoNotDependOnWhereZeroIs(t *testing.T) {
 	var errors []float64
 	for _, centre := range []float64{0, 1e6} {
-		xs, ys := curve(41, func(x float64) float64 { return math.Exp(-math.Pow((x-20)/4, 2)) + math.Cos(7*(x-20))/100 })
+		xs, ys := curve(41, func(x float64) float64 { return math.Exp(-(x-20)*(x-20)/16) + math.Cos(7*(x-20))/100 })
 		for i := range xs {
 			xs[i] += centre - 20
 		}

@@ -104,7 +104,7 @@ func declared(code []Use) (names []string) {
 			inValue = outermost && word.Name == "=" || !outermost && inValue
 		default:
 			inEnum = inEnum && (depth > 0 || code[i+1].Name == "{")
-			if outermost && !inValue && IsName(word.Name) && !reserved.MatchString(word.Name) && strings.Contains("([{}=,;", code[i+1].Name) {
+			if outermost && !inValue && IsName(word.Name) && !reserved.MatchString(word.Name) && strings.ContainsAny(code[i+1].Name[:1], "([{}=,;") {
 				names = append(names, word.Name)
 			}
 		}
