@@ -131,7 +131,7 @@ func (r *runningPod) start(c container) {
 		"--add-host=" + coordinatorJob + ":" + r.node.serviceIP(), fmt.Sprintf("--user=%d:%d", user.RunAsUser, user.RunAsGroup),
 		fmt.Sprint("--read-only=", c.SecurityContext.ReadOnlyRootFilesystem), "--read-only-tmpfs=false",
 		fmt.Sprint("--security-opt=no-new-privileges=", !c.SecurityContext.AllowPrivilegeEscalation),
-		fmt.Sprint("--init=", r.Spec.ShareProcessNamespace), "--ulimit=core=0", "--cap-drop=" + strings.Join(c.SecurityContext.Capabilities.Drop, ","),
+		fmt.Sprint("--init=", r.Spec.ShareProcessNamespace), "--cap-drop=" + strings.Join(c.SecurityContext.Capabilities.Drop, ","),
 	}
 	for _, mount := range c.VolumeMounts {
 		mode := map[bool]string{true: "ro", false: "rw"}[mount.ReadOnly]

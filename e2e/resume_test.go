@@ -61,7 +61,7 @@ func contents(t *testing.T, folder string) map[string]string {
 }
 
 func TestAFinishedRun(t *testing.T) {
-	r := startRun(t, write(t, endless), "--set=stop.generations=20")
+	r := startRun(t, write(t, endless), "--set=algorithm=de", "--set=stop.generations=20")
 	first := r.result(0)
 	if again := r.again().result(0, "finished already"); !reflect.DeepEqual(again, first) {
 		t.Errorf("%+v became %+v", first, again)

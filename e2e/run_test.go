@@ -92,7 +92,7 @@ func TestBudgetsOfSeveralIslands(t *testing.T) {
 	if r.Stop != spec.StopEvaluations || r.Evaluations > 300_150 || r.Evaluations < 299_800 {
 		t.Errorf("got %+v", r)
 	}
-	r = startRun(t, write(t, endless), deme, "--set=stop.generations=77").result(0)
+	r = startRun(t, write(t, endless), deme, "--set=algorithm=de", "--set=stop.generations=77").result(0)
 	if r.Stop != spec.StopGenerations || r.Evaluations != 2*77*200 {
 		t.Errorf("got %+v", r)
 	}

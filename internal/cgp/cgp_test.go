@@ -98,7 +98,7 @@ func TestDeviceAndHostAgreeOnRandomPrograms(t *testing.T) {
 	eachTask(t, func(t *testing.T, p *problem.Problem, likeGPU bool) {
 		e, l := newEngine(t, p, likeGPU), p.Discovery.Layout
 		anyGraph := rapid.Custom(func(t *rapid.T) genome.Graph {
-			g := genome.Graph{Inputs: l.Inputs, Constants: []float64{1, 2, 0.75, -3}[:l.Constants]}
+			g := genome.Graph{Inputs: l.Inputs, Constants: []float64{1, 2, 0.75, -3, 0.1, 5, -1, 0.3}[:l.Constants]}
 			for cell := l.Terminals(); cell < l.Terminals()+l.Nodes; cell++ {
 				before := rapid.Map(rapid.IntRange(1, cell), func(back int) int { return cell - back })
 				g.Nodes = append(g.Nodes, genome.Node{Function: rapid.SampledFrom(l.Functions).Draw(t, "f"), A: before.Draw(t, "a"), B: before.Draw(t, "b")})

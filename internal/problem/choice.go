@@ -42,9 +42,19 @@ func (d *Discovery) conclude(best core.Individual, front core.Front, target *flo
 	if len(all) == 0 {
 		return d.describe(best)
 	}
-	eligible := slices.DeleteFunc(slices.Clone(all), func(c *candidate) bool { return target != nil && *c.Training.Error > *target })
+	misses := func(c *candidate) bool {
+		return target != nil && (c.Training.Error == nil || *c.Training.Error > *target)
+	}
+	eligible := slices.DeleteFunc(slices.Clone(all), misses)
 	if len(eligible) == 0 {
 		eligible = all
+		// Refitting and rounding may have cost the target that the search reached.
+		if m := d.draft(best.Genes, false); m != nil && d.Kind != Circuit {
+			if c := d.score(m); !misses(c) {
+				eligible, all = []*candidate{c}, append(all, c)
+				slices.SortStableFunc(all, smallerFirst)
+			}
+		}
 	}
 	least := slices.MinFunc(eligible, func(a, b *candidate) int { return cmp.Compare(a.loss, b.loss) }).loss
 	margin := map[string]float64{Regression: 1.05, Classification: 1.01}[d.Kind]
@@ -57,6 +67,9 @@ func (d *Discovery) conclude(best core.Individual, front core.Front, target *flo
 			a.note("no circuit was right in every row; this one has %v wrong bit(s)", a.Violation)
 		}
 		return a
+	}
+	if misses(chosen) {
+		a.note("the model's training error is above stop.target")
 	}
 	for _, c := range all {
 		if front := a.Discovery.Front; c == chosen || len(front) == 0 || *c.Training.Error < *front[len(front)-1].Training.Error {
@@ -81,10 +94,12 @@ func (d *Discovery) candidates(front core.Front) []*candidate {
 	}
 	_ = group.Wait() // None returns an error.
 	all = slices.DeleteFunc(all, func(c *candidate) bool { return c == nil || c.Training.Error == nil })
-	slices.SortStableFunc(all, func(a, b *candidate) int {
-		return cmp.Or(a.Size-b.Size, cmp.Compare(*a.Training.Error, *b.Training.Error))
-	})
+	slices.SortStableFunc(all, smallerFirst)
 	return all
+}
+
+func smallerFirst(a, b *candidate) int {
+	return cmp.Or(a.Size-b.Size, cmp.Compare(*a.Training.Error, *b.Training.Error))
 }
 
 // score ends with the held-out rows, if there are any, so that they give the loss.

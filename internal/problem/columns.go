@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/skerry-ea/skerry/internal/formula"
 	"github.com/skerry-ea/skerry/internal/table"
 	"github.com/skerry-ea/skerry/spec"
@@ -80,27 +82,39 @@ func chooseColumns(run *spec.Run, t *table.Table) (skipped []string, err error) 
 	if len(d.Inputs) == 0 || len(d.Inputs) > maxInputs {
 		return nil, run.ErrorAt("discover", 0, fmt.Sprintf("discover needs 1 to %d columns of numbers beside the target, and there are %d", maxInputs, len(d.Inputs)))
 	}
-	nameInputs(run)
+	d.Inputs = nameColumns(run, t, d.Inputs)
+	if d.Kind == Regression {
+		d.Target = nameColumns(run, t, d.Target)
+	}
 	return skipped, nil
 }
 
-// nameInputs puts names in place of headers, and notes them under data.columns.
-func nameInputs(run *spec.Run) {
-	inputs, renamed := slices.Clone(run.Discover.Inputs), map[string]string{}
+// nameColumns returns names in place of headers, and notes new ones under data.columns.
+func nameColumns(run *spec.Run, t *table.Table, headers []string) []string {
+	names, renamed := slices.Clone(headers), map[string]string{}
 	maps.Copy(renamed, run.Data.Columns)
-	for i, header := range inputs {
-		given := slices.DeleteFunc(slices.Sorted(maps.Keys(renamed)), func(name string) bool { return !strings.EqualFold(renamed[name], header) })
+	place := func(header string) int {
+		at, _ := t.Find(header) // Reading the data reports a header that is ambiguous.
+		return at
+	}
+	for i, header := range headers {
+		if renamed[header] != "" {
+			continue
+		}
+		at := place(header)
+		given := slices.DeleteFunc(slices.Sorted(maps.Keys(run.Data.Columns)), func(name string) bool { return place(renamed[name]) != at })
 		if len(given) > 0 {
-			inputs[i] = given[0]
+			names[i] = given[0]
 		} else if !formula.IsName(header) {
-			name := strings.Trim(notInName.ReplaceAllString(header, "_"), "_")
-			for !formula.IsName(name) || renamed[name] != "" || slices.Contains(inputs, name) || slices.Contains(run.Discover.Target, name) {
+			name := strings.Trim(notInName.ReplaceAllString(norm.NFKC.String(header), "_"), "_")
+			for !formula.IsName(name) || renamed[name] != "" || slices.Contains(run.Discover.Inputs, name) || slices.Contains(run.Discover.Target, name) {
 				name = "c_" + name
 			}
-			inputs[i], renamed[name] = name, header
+			names[i], renamed[name] = name, header
 		}
 	}
-	if run.Discover.Inputs = inputs; len(renamed) > 0 {
+	if len(renamed) > 0 {
 		run.Data.Columns = renamed
 	}
+	return names
 }

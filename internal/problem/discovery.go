@@ -98,11 +98,12 @@ func newDiscovery(run *spec.Run, data Data) (*Discovery, error) {
 
 // take checks the data and parts its rows, or says what is wrong with it.
 func (d *Discovery) take(data Data) (fault string) {
+	if err := onlyBits(data); d.Kind == Circuit && err != nil {
+		return err.Error()
+	}
 	var all Rows
 	for i, c := range data.Columns {
-		if at := slices.IndexFunc(c.Numbers, func(x float64) bool { return x != 0 && x != 1 }); d.Kind == Circuit && at >= 0 {
-			return fmt.Sprintf("a circuit's columns hold only 0 and 1, and %s is %v in row %d of the data", c.Name, c.Numbers[at], at+1)
-		} else if i < d.Layout.Inputs {
+		if i < d.Layout.Inputs {
 			all.Inputs = append(all.Inputs, c.Numbers)
 		} else {
 			all.Targets = append(all.Targets, c.Numbers)
@@ -118,6 +119,8 @@ func (d *Discovery) take(data Data) (fault string) {
 		}
 		if len(d.classes) < 2 {
 			return "a classification needs at least two classes"
+		} else if len(d.classes) > max(4, all.Count()/2) {
+			return fmt.Sprintf("most rows are a class of their own, such as %q; a target of numbers must hold nothing else, such as a unit", d.classes[0])
 		}
 	}
 	d.Training, d.holdout = split(all, strata, *d.Holdout)
@@ -131,6 +134,16 @@ func (d *Discovery) take(data Data) (fault string) {
 		}
 	}
 	return ""
+}
+
+// onlyBits lets a missing value pass.
+func onlyBits(data Data) error {
+	for _, c := range data.Columns {
+		if at := slices.IndexFunc(c.Numbers, func(x float64) bool { return x != 0 && x != 1 && !math.IsNaN(x) }); at >= 0 {
+			return fmt.Errorf("a circuit's columns hold only 0 and 1, and %s is %v in row %d of the data", c.Name, c.Numbers[at], at+1)
+		}
+	}
+	return nil
 }
 
 func indicator(column []float64, value float64) []float64 {

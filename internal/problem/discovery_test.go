@@ -2,6 +2,7 @@ package problem
 
 import (
 	"fmt"
+	"io"
 	"math"
 	"os"
 	"path/filepath"
@@ -78,5 +79,79 @@ func TestConstantsAreFittedAndTheSmallestGoodModelIsChosen(t *testing.T) {
 	a := p.Conclude(p.Score(front[2].Genes), front...)
 	if got := a.Model.Outputs[0].Formula; got != "3e-20*exp(-1.5*x)" || a.Discovery.Holdout.Rows != 20 || a.Cost > 1e-68 || len(a.Discovery.Front) < 2 {
 		t.Errorf("%s: %+v", got, a.Discovery)
+	}
+}
+
+func TestClassesThatAreNumbers(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "d.csv")
+	testkit.Check(t, os.WriteFile(path, []byte("x,y,word\n1,3,a\n2,1,b\n3,2,a\n4,1.0,b\n5,2,a\n"), 0o600))
+	with := func(target string) (*Problem, error) {
+		return New(testkit.Must(spec.Parse("run.yaml", fmt.Appendf(nil,
+			"data: {file: %s, where: %s != 3}\ndiscover: {target: %[2]s, kind: classification, inputs: [x]}", path, target))))
+	}
+	if p := testkit.Must(with("y")); fmt.Sprint(p.Discovery.classes, p.Data.Columns[0].Numbers) != "[1 2] [2 3 4 5]" {
+		t.Error(p.Discovery.classes, p.Data.Columns)
+	}
+	if _, err := with("word"); err == nil || !strings.Contains(err.Error(), `the class "a"`) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAwkwardHeadersGetNames(t *testing.T) {
+	p := testkit.Must(discoveryOf(t, "M (kg),m (kg),m²,Force (N)\n1,2,3,4\n2,3,5,7\n3,5,4,9\n", `{target: "Force (N)"}`))
+	if got := fmt.Sprint(p.Discovery.Inputs, p.Discovery.Target); got != "[M_kg m_kg m2] [Force_N]" {
+		t.Error(got)
+	}
+	if again := testkit.Must(New(testkit.Must(spec.Parse("run.yaml", p.Run.YAML())))); again.Digest != p.Digest {
+		t.Error("the resolved run is another problem")
+	}
+}
+
+func TestNumbersWithUnitsAreNoClasses(t *testing.T) {
+	if _, err := discoveryOf(t, "x,y\n1,1 s\n2,2 s\n3,3 s\n4,4 s\n5,5 s\n", "{target: y}"); err == nil || !strings.Contains(err.Error(), `"1 s"`) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestACircuitPredictsOnlyFromBits(t *testing.T) {
+	p := testkit.Must(discoveryOf(t, "a,y\n0,1\n1,0\n", "{target: y, kind: circuit}"))
+	testkit.Check(t, os.WriteFile(p.Run.Data.File, []byte("a\n2\n"), 0o600))
+	err := Predict(io.Discard, p.Run, spec.Result{Model: &spec.Model{Outputs: spec.Formulas{{Name: "y", Formula: "not a"}}}})
+	if err == nil || !strings.Contains(err.Error(), "only 0 and 1") {
+		t.Errorf("got %v", err)
+	}
+}
+
+// firstInput concludes a discovery whose only graph is its first input.
+func firstInput(p *Problem) (core.Individual, *Answer) {
+	l := p.Discovery.Layout
+	best := p.Score(l.Encode(genome.Graph{Inputs: l.Inputs, Constants: make([]float64, l.Constants), Outputs: []int{0}}))
+	return best, p.Conclude(best)
+}
+
+func TestRoundingSparesAClassifierOfLargeInputs(t *testing.T) {
+	table := "time,y\n"
+	for i := range 100 {
+		table += fmt.Sprintf("%d,%v\n", 1_700_001_000+40*i, i < 50)
+	}
+	if _, a := firstInput(testkit.Must(discoveryOf(t, table, "{target: y}"))); a.Cost > 0.03 {
+		t.Errorf("%+v is wrong in %v of the rows", a.Model, a.Cost)
+	}
+}
+
+func TestTheModelKeepsATargetThatTheSearchReached(t *testing.T) {
+	table := "x,y\n"
+	for i := range 100 {
+		table += fmt.Sprintf("%d,%v\n", i, math.Pi*float64(i)+math.Sin(float64(i)))
+	}
+	p := testkit.Must(discoveryOf(t, table, "{target: y}"))
+	best, _ := firstInput(p)
+	p.Run.Stop.Target = new(best.Cost * (1 + 1e-9))
+	if _, a := firstInput(p); a.Cost > *p.Run.Stop.Target || len(a.Notes) > 0 {
+		t.Errorf("%v misses %v: %v", a.Cost, best.Cost, a.Notes)
+	}
+	p.Run.Stop.Target = new(best.Cost / 2)
+	if _, a := firstInput(p); len(a.Notes) != 1 {
+		t.Errorf("a missed target has the notes %q", a.Notes)
 	}
 }

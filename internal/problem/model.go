@@ -33,9 +33,12 @@ func (d *Discovery) draft(genes []float64, care bool) *draft {
 	if d.Kind == Classification && care {
 		rows, solve = rows.First(fittingRows), logistic
 	}
-	r := solve(g.Evaluate(rows.Inputs), rows.Targets)
+	values := g.Evaluate(rows.Inputs)
+	r := solve(values, rows.Targets)
 	if r == nil {
 		return nil
+	} else if d.Kind == Classification && care {
+		r = r.shortened(values, rows.Targets)
 	}
 	m := &draft{Algebra: a}
 	for i, offset := range r.offsets {
@@ -43,22 +46,8 @@ func (d *Discovery) draft(genes []float64, care bool) *draft {
 	}
 	if care && d.Kind == Regression {
 		d.refine(m, rows.First(fittingRows))
-	} else if care {
-		m.outputs = shortReadout(a, features, r)
 	}
 	return m
-}
-
-// shortReadout takes the first class as the zero of the others, and rounds the weights.
-func shortReadout(a *algebra.Algebra, features []*algebra.Expr, r *readout) (outputs []*algebra.Expr) {
-	for i, offset := range r.offsets {
-		weights := make([]float64, len(features))
-		for k := range weights {
-			weights[k] = toDigits(r.weights[i][k]-r.weights[0][k], 6)
-		}
-		outputs = append(outputs, a.Combine(toDigits(offset-r.offsets[0], 6), features, weights))
-	}
-	return outputs
 }
 
 func toDigits(x float64, digits int) float64 {

@@ -28,6 +28,9 @@ func predictModel(to io.Writer, run *spec.Run, model *spec.Model) error {
 		names = append(names, formula.UseAt("discover.inputs", run.Discover.Inputs[0]))
 	}
 	data, err := readNewRows(run, names)
+	if err == nil && run.Discover.Kind == Circuit {
+		err = onlyBits(data)
+	}
 	if err != nil {
 		return err
 	}

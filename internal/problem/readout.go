@@ -27,6 +27,26 @@ func (r *readout) apply(features [][]float64) (outputs [][]float64) {
 	return outputs
 }
 
+// shortened takes the first class as the zero of the others, and rounds a
+// classifier's numbers as far as its log loss allows.
+func (r *readout) shortened(features, classes [][]float64) (short *readout) {
+	allowed := 1.001*logLoss(r.apply(features), classes) + 1e-6
+	for _, digits := range []int{4, 6, 9, 12, 17} {
+		short = &readout{}
+		for i, offset := range r.offsets {
+			weights := make([]float64, len(features))
+			for k := range weights {
+				weights[k] = toDigits(r.weights[i][k]-r.weights[0][k], digits)
+			}
+			short.offsets, short.weights = append(short.offsets, toDigits(offset-r.offsets[0], digits)), append(short.weights, weights)
+		}
+		if logLoss(short.apply(features), classes) <= allowed {
+			break
+		}
+	}
+	return short
+}
+
 // standardised are features with the mean 0 and the deviation 1, after a column of ones.
 type standardised struct {
 	*mat.Dense

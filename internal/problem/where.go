@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/skerry-ea/skerry/internal/formula"
 	"github.com/skerry-ea/skerry/spec"
@@ -74,6 +75,10 @@ func (w *where) pick(data Data, names []formula.Use, gaps bool) (Data, error) {
 
 // bind returns the value of w in each row.
 func (w *where) bind(data Data) (formula.Series, error) {
+	data, err := w.withoutCodes(data)
+	if err != nil {
+		return formula.Series{}, err
+	}
 	scope, err := scopeOf(w.run, w.let, data, true)
 	if err != nil {
 		return formula.Series{}, err
@@ -92,6 +97,28 @@ func (w *where) bind(data Data) (formula.Series, error) {
 		return formula.Series{}, err
 	}
 	return scope.Series(verdict), nil
+}
+
+// withoutCodes gives w the numbers that a classifier's labels spell, in place of their codes.
+func (w *where) withoutCodes(data Data) (Data, error) {
+	if data.Labels == nil || !isUsed(w.run.Discover.Target[0], w.names) {
+		return data, nil
+	}
+	at := slices.IndexFunc(data.Columns, func(c Column) bool { return c.Name == w.run.Discover.Target[0] })
+	numbers := slices.Clone(data.Columns[at].Numbers)
+	for row, code := range numbers {
+		if math.IsNaN(code) {
+			continue
+		}
+		label, err := strconv.ParseFloat(data.Labels[int(code)], 64)
+		if err != nil {
+			return Data{}, w.errorf("data.where compares numbers, and the class %q is not one", data.Labels[int(code)])
+		}
+		numbers[row] = label
+	}
+	data.Columns = slices.Clone(data.Columns)
+	data.Columns[at].Numbers = numbers
+	return data, nil
 }
 
 func (w *where) errorf(format string, args ...any) error {

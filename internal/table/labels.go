@@ -2,6 +2,7 @@ package table
 
 import (
 	"errors"
+	"slices"
 	"strings"
 )
 
@@ -9,17 +10,19 @@ import (
 const maxLabels = 64
 
 // Labels reads a column of text as the numbers 0, 1, 2… Texts that differ only
-// in letter case are one label.
+// in letter case, or that spell the same number, are one label.
 type Labels struct {
 	Column int
 	Texts  []string // as each was first written
 }
 
 func (l *Labels) read(text string, line int) (float64, error) {
-	for i, known := range l.Texts {
-		if strings.EqualFold(known, text) {
-			return float64(i), nil
-		}
+	at := slices.IndexFunc(l.Texts, func(known string) bool { return strings.EqualFold(known, text) })
+	if at < 0 {
+		at = slices.IndexFunc(l.Texts, func(known string) bool { return inEither(known) == inEither(text) })
+	}
+	if at >= 0 {
+		return float64(at), nil
 	}
 	if len(l.Texts) == maxLabels {
 		return 0, errorAt(line, "column %d has more than %d different labels, which is too many classes", l.Column+1, maxLabels)
