@@ -199,6 +199,7 @@ func killedPodsAreReplaced(n *node) {
 	for _, island := range islands {
 		island.passesProbes()
 	}
+	islands[2].kill("QUIT") // PoCL's LLVM swallows the first.
 	islands[2].kill("QUIT") // Go takes it as it does a panic.
 	islands[2].ends(crashed)
 	islands[1].kill("KILL")

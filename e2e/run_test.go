@@ -24,6 +24,11 @@ func TestExamples(t *testing.T) {
 		"island-es": func(r spec.Result) bool { return r.Stop == spec.StopTarget },
 		"rastrigin": func(r spec.Result) bool { return r.Objective < 1e-9 },
 		"cluster":   func(r spec.Result) bool { return testkit.Near(r.Objective, -16.505384, 1e-7) },
+		"adder":     func(r spec.Result) bool { return r.Feasible && r.Objective <= 6 },
+		"beam":      func(r spec.Result) bool { return r.Feasible && testkit.Near(r.Objective, 57.831908, 1e-6) },
+		"epidemic":  func(r spec.Result) bool { return testkit.Near(r.Variables.Number("contact"), 0.6, 0.01) },
+		"pendulum":  func(r spec.Result) bool { return r.Objective < 1e-12 },
+		"throw":     func(r spec.Result) bool { return r.Objective > 59 },
 		"decay": func(r spec.Result) bool {
 			return testkit.Near(r.Variables.Number("amount"), 1200, 0.01) && testkit.Near(r.Variables.Number("rate"), 0.03, 0.02)
 		},
@@ -31,7 +36,7 @@ func TestExamples(t *testing.T) {
 	for _, file := range testkit.Must(filepath.Glob("../examples/*.yaml")) {
 		name := strings.TrimSuffix(filepath.Base(file), ".yaml")
 		t.Run(name, func(t *testing.T) {
-			if r := startRun(t, example(name+".yaml")).result(0); !right[name](r) {
+			if r := startRun(t, example(name+".yaml"), "--set=seed=1").result(0); !right[name](r) {
 				t.Errorf("got %+v", r)
 			}
 		})
