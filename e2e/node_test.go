@@ -217,7 +217,9 @@ const crashed = 128 + int(syscall.SIGABRT)
 func (r *runningPod) ends(code int, phrases ...string) {
 	r.node.t.Helper()
 	if code == crashed {
-		if <-r.done; r.command.ProcessState.ExitCode() != code {
+		// Go passes SIGQUIT from thread to thread, and dies of that if one is the driver's.
+		<-r.done
+		if code = r.command.ProcessState.ExitCode(); code != crashed && code != 128+int(syscall.SIGQUIT) {
 			r.node.t.Fatalf("a crash ended as %v", r.command.ProcessState)
 		}
 	} else {

@@ -108,6 +108,9 @@ func (d *Discovery) score(m *draft) *candidate {
 	c.Model, c.Size = d.print(m.outputs...)
 	if c.Training = d.scoreOn(c, d.Training); d.holdout.Count() > 0 {
 		c.Holdout = new(d.scoreOn(c, d.holdout))
+		if d.Kind == Classification && c.Training.Error != nil && *c.Training.Error+*c.Holdout.Error == 0 {
+			c.loss = 0 // A larger model could only be surer.
+		}
 	} else if d.Kind == Classification && c.Training.Error != nil {
 		c.loss = *c.Training.Error
 	}

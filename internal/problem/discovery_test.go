@@ -155,3 +155,18 @@ func TestTheModelKeepsATargetThatTheSearchReached(t *testing.T) {
 		t.Errorf("a missed target has the notes %q", a.Notes)
 	}
 }
+
+func TestTheSmallestFlawlessClassifierIsChosen(t *testing.T) {
+	table := "x,y\n"
+	for i := range 100 {
+		table += fmt.Sprintf("%v,%v\n", float64(i+i/50*10)/10-5.4, i < 50)
+	}
+	p := testkit.Must(discoveryOf(t, table, `{target: y, functions: ["<"]}`))
+	l := p.Discovery.Layout
+	surer := l.Encode(genome.Graph{Inputs: 1, Constants: make([]float64, l.Constants), Nodes: []genome.Node{{Function: genome.Less, A: 0, B: 1}}, Outputs: []int{0, l.Terminals()}})
+	plain, _ := firstInput(p)
+	_, entry := p.Discovery.Assess(plain.Genes)
+	if a := p.Conclude(p.Score(surer), entry); a.Cost != 0 || strings.Contains(a.Model.Outputs[1].Formula, "<") {
+		t.Errorf("%+v is wrong in %v of the rows", a.Model, a.Cost)
+	}
+}
