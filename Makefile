@@ -24,7 +24,7 @@ image: ## build the container image, as "skerry"
 	$(ENGINE) build --file Containerfile --tag skerry $(IMAGE_FLAGS) .
 
 test: ## run the tests, on the best OpenCL device or on $SKERRY_TEST_DEVICE
-	@scripts/setup
+	@scripts/setup chromium
 	go test -race -timeout 30m ./...
 
 privileged: ## as root: test a full disk and a network partition
@@ -48,8 +48,9 @@ oclgrind: ## look for races and stray accesses in every kernel
 	scripts/oclgrind
 
 lint:
-	@scripts/setup shellcheck yamllint
+	@scripts/setup shellcheck yamllint npx:npm
 	test -z "$$(gofmt -l . | tee /dev/stderr)"
 	go run $(GOLANGCI_LINT) run
 	shellcheck .ci/run scripts/* deploy/k8s/fetch examples/*.sh
 	yamllint --strict deploy examples
+	npx --yes eslint@9.39.1 internal/statuspage/web

@@ -38,6 +38,7 @@ type Link struct {
 	sender       sync.WaitGroup
 
 	sent, dropped atomic.Int64
+	latest        atomic.Pointer[[]int]
 }
 
 // NewLink starts to listen for migrants.
@@ -77,6 +78,10 @@ func (l *Link) publish(migrants [][]float64) {
 	}
 	slices.Sort(others)
 	destinations := c.Topology(c.Slot, slices.Compact(others))
+	latest := append(slices.DeleteFunc(slices.Clone(l.Destinations()), func(slot int) bool {
+		return slices.Contains(destinations, slot) || !slices.Contains(others, slot)
+	}), destinations...)
+	l.latest.Store(new(latest[max(0, len(latest)-latestDestinations):]))
 	for part := range slices.Chunk(migrants, l.packer.capacity()) {
 		parcel := l.packer.pack(part)
 		for _, slot := range destinations {
@@ -120,6 +125,16 @@ func (l *Link) Receive() (migrants [][]float64) {
 // Counts returns the numbers of migrants sent, and dropped on arrival. A parcel
 // that cannot be read counts as one.
 func (l *Link) Counts() (sent, dropped int64) { return l.sent.Load(), l.dropped.Load() }
+
+const latestDestinations = 8
+
+// Destinations returns the last few slots that migrants were sent to, the latest last.
+func (l *Link) Destinations() []int {
+	if latest := l.latest.Load(); latest != nil {
+		return *latest
+	}
+	return nil
+}
 
 // Close stops the link, after which Send must not be called. It leaves the
 // connection open.

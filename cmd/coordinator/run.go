@@ -44,7 +44,7 @@ func runCommand() *cobra.Command {
 	flags.StringVar(&c.Advertise, "advertise", "", "this machine's address as islands see it, if it listens on several")
 	gossipPort := cli.GossipPortFlag(flags)
 	flags.DurationVar(&c.Linger, "linger", 0, "if no island has heard that the run has finished, wait this long for one")
-	flags.StringVar(&c.HTTP, "http", "127.0.0.1:0", "HOST:PORT for the status page; port 0 takes a free one")
+	flags.StringVar(&c.HTTP, "http", "", "HOST:PORT for the status page (default: "+coordinator.DefaultHTTP+", or if that is taken, a free port)")
 	flags.BoolVar(&c.JSONLog, "log-json", false, "write the log's JSON lines to standard error, in place of progress")
 
 	command.RunE = func(command *cobra.Command, args []string) (err error) {
@@ -67,14 +67,14 @@ func runCommand() *cobra.Command {
 		if result == nil {
 			return err
 		}
-		return errors.Join(err, printResult(command.OutOrStdout(), result, *asJSON))
+		return errors.Join(err, printResult(command.OutOrStdout(), result, *asJSON, coordinator.Summary))
 	}
 	return command
 }
 
-func printResult(to io.Writer, result *spec.Result, asJSON bool) error {
+func printResult(to io.Writer, result *spec.Result, asJSON bool, describe func(*spec.Result) string) error {
 	if !asJSON {
-		_, err := io.WriteString(to, coordinator.Summary(result))
+		_, err := io.WriteString(to, describe(result))
 		return err
 	}
 	encoder := json.NewEncoder(to)

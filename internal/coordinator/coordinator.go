@@ -4,6 +4,7 @@
 package coordinator
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -35,12 +36,15 @@ type Config struct {
 	Listen     string // for the embedded server
 	Advertise  string // how others reach this machine
 	GossipPort int
-	HTTP       string
+	HTTP       string // empty for DefaultHTTP, or if that is taken, a free port
 
 	Args     []string // the command as typed
 	Progress io.Writer
 	JSONLog  bool // give Progress the log, in place of text for people
 }
+
+// DefaultHTTP is where the status page is, unless that is taken.
+const DefaultHTTP = "127.0.0.1:8740"
 
 const (
 	tick = 100 * time.Millisecond
@@ -126,11 +130,16 @@ func (s *session) settleIn() (err error) {
 
 func (s *session) serve(ctx context.Context) (*spec.Result, error) {
 	var opened atomic.Pointer[network]
-	page, err := statuspage.Serve(statuspage.Config{
-		Address: s.HTTP, Token: string(s.Access.Token), TLS: s.tls,
+	config := statuspage.Config{
+		Address: cmp.Or(s.HTTP, DefaultHTTP), Token: string(s.Access.Token), TLS: s.tls, Stop: s.roll.finish,
 		Snapshot: func() statuspage.Snapshot { return *s.roll.shown.Load() },
 		Ready:    func() bool { return opened.Load() != nil && opened.Load().conn.NATS.IsConnected() },
-	})
+	}
+	page, err := statuspage.Serve(config)
+	if err != nil && s.HTTP == "" {
+		config.Address = "127.0.0.1:0"
+		page, err = statuspage.Serve(config)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -185,7 +194,7 @@ func (s *session) dismiss() {
 	}
 	deadline, cancel := context.WithTimeout(context.Background(), limit)
 	defer cancel()
-	if s.roll.final().Result.Stop == spec.StopInterrupted {
+	if s.roll.isSuspended() {
 		s.fleet.dismiss()
 	}
 	s.network.conn.Summon(s.stored.Run)
@@ -219,7 +228,7 @@ func (s *session) conclude(ctx context.Context) (*spec.Result, error) {
 	switch {
 	case result.State == spec.Failed:
 		err = s.roll.whyFailed()
-	case result.Stop == spec.StopInterrupted:
+	case s.roll.isSuspended():
 		err = context.Cause(ctx)
 	case !result.Feasible:
 		err = spec.ErrNoFeasiblePoint

@@ -119,7 +119,7 @@ func newFolder(name string) (string, error) {
 	}
 }
 
-// save writes the result, the history and a fit's residuals, each whole or not at all.
+// save writes the result, the history, the report and a fit's residuals, each whole or not at all.
 func (f *folder) save(s statuspage.Snapshot, p *problem.Problem) error {
 	result, err := json.MarshalIndent(s.Result, "", "  ")
 	if err != nil {
@@ -132,6 +132,7 @@ func (f *folder) save(s statuspage.Snapshot, p *problem.Problem) error {
 	return cmp.Or(
 		f.write("result.json", append(result, '\n'), 0o666),
 		f.write("history.csv", history.Bytes(), 0o666),
+		f.stream("report.html", 0o666, func(to io.Writer) error { return statuspage.WriteReport(to, s) }),
 		f.saveResiduals(s.Result.Variables, p))
 }
 

@@ -33,6 +33,7 @@ func (r *roll) setState(slot int, state spec.State) {
 	if r.tracker.State(slot) != state {
 		r.tracker.SetState(slot, state)
 		r.news = true
+		r.journal.noteState(slot, state)
 		r.log.Info("island", zap.Int("slot", slot), zap.String("state", string(state)))
 	}
 }
@@ -57,7 +58,7 @@ func (r *roll) admit(hello grid.Hello) (w grid.Welcome, err error) {
 		case r.superseded():
 			err = r.failure
 		case hello.Look:
-		case r.stop == spec.StopInterrupted || hello.Avoid == r.self.Name:
+		case r.suspended || hello.Avoid == r.self.Name:
 			w.End = spec.Left
 		case r.over():
 			if w.End, r.announced = r.state, true; r.tracker.State(w.Slot) == spec.Starting {
@@ -134,6 +135,7 @@ func (r *roll) check(s grid.Status) error {
 func (r *roll) observe(s grid.Status) {
 	r.tracker.Observe(s.Slot, s.Report)
 	r.setState(s.Slot, s.State)
+	r.journal.hear(s)
 	if delete(r.notes, s.Slot); s.Unsaved != "" {
 		r.notes[s.Slot] = fmt.Sprintf("island %d could not save its last checkpoint: %s", s.Slot, s.Unsaved)
 	}
@@ -162,7 +164,7 @@ func (r *roll) ordersFor(slot int) grid.Orders {
 		Coordinator: r.self, Allowance: r.tracker.Allowance(slot), More: r.tracker.MoreToGrant(), Alone: r.tracker.Alone(),
 		ReportEvery: r.reportEvery(), CheckpointEvery: r.checkpointEvery,
 	}
-	if r.stop == spec.StopInterrupted {
+	if r.suspended {
 		orders.Flush = !r.holders[slot].Local
 	} else if r.over() {
 		orders.End, r.announced = r.state, true
@@ -225,7 +227,7 @@ func (r *roll) settled() (settled bool) {
 	r.update(func() {
 		settled = r.superseded() || !slices.ContainsFunc(r.tracker.AtWork(), func(slot int) bool {
 			h := r.holder(slot)
-			return r.stop != spec.StopInterrupted || h.Local || !h.flushed && r.tracker.State(slot) == spec.Running
+			return !r.suspended || h.Local || !h.flushed && r.tracker.State(slot) == spec.Running
 		})
 	})
 	return settled
@@ -233,6 +235,6 @@ func (r *roll) settled() (settled bool) {
 
 // finishedUnheard reports whether the run has finished with no island to hear of it.
 func (r *roll) finishedUnheard() (unheard bool) {
-	r.update(func() { unheard = r.state == spec.Finished && r.stop != spec.StopInterrupted && !r.announced })
+	r.update(func() { unheard = r.state == spec.Finished && !r.suspended && !r.announced })
 	return unheard
 }

@@ -22,7 +22,7 @@ func takeUp(out *folder, p *problem.Problem, seedGiven bool) (*state, error) {
 	case err != nil:
 		return nil, err
 	case s == nil:
-		for _, name := range []string{"run.yaml", "result.json", "history.csv", "residuals.csv", "token", "store"} {
+		for _, name := range []string{"run.yaml", "result.json", "history.csv", "report.html", "residuals.csv", "token", "store"} {
 			if _, err := os.Lstat(out.file(name)); err == nil {
 				return nil, cli.Refuse("%s holds a %s but no run to resume, and this run would overwrite it; give another --out", out.path, name)
 			}

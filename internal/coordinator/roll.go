@@ -44,6 +44,8 @@ type roll struct {
 	evolving  time.Time      // up to which some island is taken to be; only that time counts
 	reviewed  time.Time
 	committed time.Time
+	journal   journal
+	suspended bool // by a signal: the run is not over for the islands from elsewhere
 	announced bool // some island has been told of the end
 	news      bool // a new best, or a change of state, awaits its commit
 }
@@ -133,7 +135,7 @@ func (r *roll) end(state spec.State, stop spec.StopReason, failure error) {
 func (r *roll) polish() {
 	var conclusion func() *problem.Answer
 	r.update(func() {
-		if r.state == spec.Finished && (r.stop != spec.StopInterrupted || r.problem.Discovery != nil) {
+		if r.state == spec.Finished && (!r.suspended || r.problem.Discovery != nil) {
 			conclusion = r.tracker.Conclusion()
 		}
 	})
@@ -148,7 +150,22 @@ func (r *roll) whyFailed() (err error) {
 	return err
 }
 
-func (r *roll) interrupt()     { r.update(func() { r.end(spec.Finished, spec.StopInterrupted, nil) }) }
+// interrupt ends this coordinator's part in the run, on a signal. finish ends the
+// run itself, at a user's wish. Either can be resumed.
+func (r *roll) interrupt() {
+	r.update(func() {
+		r.suspended = r.suspended || !r.over()
+		r.end(spec.Finished, spec.StopInterrupted, nil)
+	})
+}
+
+func (r *roll) finish() { r.update(func() { r.end(spec.Finished, spec.StopInterrupted, nil) }) }
+
+func (r *roll) isSuspended() (suspended bool) {
+	r.update(func() { suspended = r.suspended })
+	return suspended
+}
+
 func (r *roll) fail(err error) { r.update(func() { r.end(spec.Failed, "", err) }) }
 
 // takeOffice records how the islands reach this coordinator.
@@ -170,7 +187,7 @@ func (r *roll) snapshot() *statuspage.Snapshot {
 			result.Notes = append(result.Notes, note)
 		}
 	}
-	return &statuspage.Snapshot{Result: result, History: r.tracker.History()}
+	return r.journal.snapshot(r.problem, r.tracker, result)
 }
 
 // final is the run as it stands, saved or not.

@@ -13,6 +13,18 @@ import (
 	"github.com/skerry-ea/skerry/spec"
 )
 
+// Status is how a run stands, for a person.
+func Status(r *spec.Result) string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s is %s: %s\n\n", printable(r.Name), r.State, progressLine(*r))
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	for _, i := range r.Islands {
+		fmt.Fprintf(table, "island %d\t%s\t%s evaluations\t%s\n", i.Slot, i.State, brief(float64(i.Evaluations)), printable(i.Device))
+	}
+	_ = table.Flush() // A builder takes anything.
+	return text.String() + "\n" + Summary(r)
+}
+
 // Summary is the answer, for a person.
 func Summary(r *spec.Result) string {
 	var text strings.Builder

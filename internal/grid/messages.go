@@ -58,6 +58,8 @@ type Status struct {
 	Unsaved  string      `json:"unsaved,omitempty"`   // why its last checkpoint failed
 	Full     bool        `json:"full,omitempty"`      // and that the store has no room for it
 	Flushed  int64       `json:"flushed,omitempty"`   // the last coordinator whose Flush it has met
+	Restored int64       `json:"restored,omitempty"`  // the generation that it started from
+	SendsTo  []int       `json:"sends_to,omitempty"`  // the slots of its latest migrants
 	Report   core.Report `json:"report"`
 }
 

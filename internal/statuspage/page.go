@@ -1,49 +1,66 @@
 package statuspage
 
 import (
-	_ "embed"
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"encoding/json"
 	"fmt"
-	"html/template"
-	"math"
-	"net/http"
-	"strings"
-
-	"github.com/skerry-ea/skerry/internal/convergence"
+	"io"
+	"sync"
 )
 
-//go:embed page.html
-var pageSource string
+//go:embed web
+var web embed.FS
 
-var page = template.Must(template.New("page").Funcs(template.FuncMap{"chart": newChart}).Parse(pageSource))
+// page is the one file that both the live page and a report are.
+type page struct{ style, body, script, policy string }
 
-func writePage(w http.ResponseWriter, s Snapshot) {
-	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	_ = page.Execute(w, s) // The client has gone.
-}
-
-// chart is the best objective against time, in a box of 600 by 200.
-type chart struct {
-	Path             string
-	Top, Bottom, End float64
-	Logarithmic      bool
-}
-
-func newChart(history []convergence.Sample) chart {
-	first, last := history[0], history[len(history)-1]
-	c := chart{Top: max(first.Objective, last.Objective), Bottom: min(first.Objective, last.Objective), End: last.Seconds}
-	scale := func(y float64) float64 { return y / 2 } // No difference of halves overflows.
-	if c.Logarithmic = c.Bottom > 0 && c.Top > 100*c.Bottom; c.Logarithmic {
-		scale = math.Log
-	}
-	share := func(part, whole float64) float64 { return part / max(whole, math.SmallestNonzeroFloat64) }
-	var path strings.Builder
-	for i, s := range history {
-		format := "H%.1fV%.1f"
-		if i == 0 {
-			format = "M%.1f %.1f"
+var thePage = sync.OnceValue(func() page {
+	join := func(names ...string) (text string) {
+		for _, name := range names {
+			file, _ := web.ReadFile("web/" + name) // Embedded, so there.
+			text += string(file) + "\n"
 		}
-		fmt.Fprintf(&path, format, 600*share(s.Seconds, c.End), 200*share(scale(c.Top)-scale(s.Objective), scale(c.Top)-scale(c.Bottom)))
+		return text
 	}
-	c.Path = path.String()
-	return c
+	hash := func(text string) string {
+		sum := sha256.Sum256([]byte(text))
+		return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+	}
+	p := page{
+		style: join("vendor/uPlot.min.css", "style.css"), body: join("body.html"),
+		script: join("vendor/uPlot.iife.min.js", "text.js", "tables.js", "charts.js", "main.js"),
+	}
+	p.policy = fmt.Sprintf("default-src 'none'; script-src %s; style-src %s; img-src data:; connect-src 'self'; base-uri 'none'; form-action 'none'",
+		hash(p.script), hash(p.style))
+	return p
+})
+
+func (p page) write(to io.Writer, data string) error {
+	_, err := fmt.Fprintf(to, `<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="%s">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>Skerry</title>
+<link rel="icon" href="data:,">
+<style>%s</style>
+</head>
+<body>
+%s%s<script>%s</script>
+</body>
+</html>
+`, p.policy, p.style, p.body, data, p.script)
+	return err
+}
+
+// WriteReport writes the page with a snapshot inside it, so that it needs no server.
+func WriteReport(to io.Writer, s Snapshot) error {
+	data, err := json.Marshal(viewOf(s, true)) // It writes < as \u003c, so no text can end the element.
+	if err != nil {
+		return err
+	}
+	return thePage().write(to, `<script type="application/json" id="report">`+string(data)+"</script>\n")
 }

@@ -4,8 +4,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"testing"
-
-	"github.com/skerry-ea/skerry/internal/convergence"
 )
 
 func TestGuard(t *testing.T) {
@@ -29,25 +27,9 @@ func TestGuard(t *testing.T) {
 	}
 }
 
-func TestChart(t *testing.T) {
-	for want, objectives := range map[string][]float64{
-		"M0.0 0.0":                         {5},
-		"M0.0 0.0H300.0V100.0H600.0V200.0": {1e4, 1, 1e-4},
-		"M0.0 200.0H300.0V100.0H600.0V0.0": {-1.5e308, 0, 1.5e308},
-	} {
-		var history []convergence.Sample
-		for i, objective := range objectives {
-			history = append(history, convergence.Sample{Seconds: float64(i), Objective: objective})
-		}
-		if got := newChart(history).Path; got != want {
-			t.Errorf("%v: %s, want %s", objectives, got, want)
-		}
-	}
-}
-
 func TestProbesAreOpen(t *testing.T) {
 	for _, ready := range []bool{false, true} {
-		h := handler(Config{Token: "secret", Ready: func() bool { return ready }, Snapshot: func() Snapshot { return Snapshot{} }}, false)
+		h := handler(Config{Token: "secret", Ready: func() bool { return ready }, Snapshot: func() Snapshot { return Snapshot{} }}, false, nil)
 		for path, want := range map[string]int{"/healthz": 200, "/readyz": map[bool]int{false: 503, true: 200}[ready], "/": 401, "/api/v1/status": 401} {
 			response := httptest.NewRecorder()
 			if h.ServeHTTP(response, httptest.NewRequest(http.MethodGet, path, nil)); response.Code != want {

@@ -47,7 +47,7 @@ type outcome struct {
 func newKeeper(s *shift, i *island.Island) *keeper {
 	k := &keeper{shift: s, island: i, saved: i.Report().Generation, since: time.Now(), interval: firstInterval}
 	k.ctx, k.abandon = context.WithCancel(context.Background())
-	s.reporter.amend(func(status *grid.Status) { status.Report.Saved = k.saved })
+	s.reporter.amend(func(status *grid.Status) { status.Report.Saved, status.Restored = k.saved, k.saved })
 	return k
 }
 

@@ -50,7 +50,7 @@ func (s *shift) work(ctx context.Context, stopped func()) error {
 	s.evolved.Store(true)
 	keeper := newKeeper(s, population)
 	defer keeper.abandon()
-	if err := s.evolve(ctx, p, population, keeper); errors.Is(err, objective.ErrNeverWorked) && !s.Local {
+	if err := s.evolve(ctx, p, population, link, keeper); errors.Is(err, objective.ErrNeverWorked) && !s.Local {
 		return declined{fmt.Errorf("declined the run: %w", err)} // It may lack a file that others have.
 	} else if err != nil {
 		s.reporter.exchange(population.Report())
@@ -95,9 +95,10 @@ func (s *shift) restore(ctx context.Context, population *island.Island) error {
 	return nil
 }
 
-func (s *shift) evolve(ctx context.Context, p *problem.Problem, population *island.Island, keeper *keeper) error {
+func (s *shift) evolve(ctx context.Context, p *problem.Problem, population *island.Island, link *migration.Link, keeper *keeper) error {
 	for {
 		report := population.Report()
+		s.reporter.amend(func(status *grid.Status) { status.SendsTo = link.Destinations() })
 		orders := s.reporter.exchange(report)
 		if ctx.Err() != nil {
 			return nil

@@ -1,0 +1,85 @@
+package convergence
+
+import (
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/spec"
+)
+
+// Rule is how a run stands to one of its stop rules.
+type Rule struct {
+	Name  spec.StopReason `json:"name"`
+	Text  string          `json:"text"`
+	Share *float64        `json:"share,omitempty"` // of the way there, where that is known
+}
+
+// Rules lists the run's stop rules.
+func (t *Tracker) Rules() (rules []Rule) {
+	stop := t.problem.Run.Stop
+	// The slowest island decides, or at the end, of those that took part.
+	var generations, still int64 = math.MaxInt64, math.MaxInt64
+	noneAtWork := len(t.AtWork()) == 0
+	for _, i := range t.islands {
+		if i.awaited() || noneAtWork {
+			generations, still = min(generations, i.Generation), min(still, i.Generation-i.Gained)
+		}
+	}
+	if generations == math.MaxInt64 {
+		generations, still = 0, 0
+	}
+	count := func(name spec.StopReason, done, limit int64, unit string) {
+		if limit > 0 {
+			rules = append(rules, Rule{name, humanize.Comma(done) + " of " + humanize.Comma(limit) + unit, new(min(1, float64(done)/float64(limit)))})
+		}
+	}
+	clock := func(name spec.StopReason, done, limit time.Duration, unit string) {
+		if limit > 0 {
+			rules = append(rules, Rule{name, fmt.Sprintf("%v of %v%s", done.Round(100*time.Millisecond), limit, unit), new(min(1, done.Seconds()/limit.Seconds()))})
+		}
+	}
+	if stop.Target != nil {
+		rules = append(rules, Rule{Name: spec.StopTarget, Text: t.wayToTarget(*stop.Target)})
+	}
+	clock(spec.StopTime, t.elapsed, stop.Time, "")
+	count(spec.StopEvaluations, t.evaluations(), stop.Evaluations, "")
+	count(spec.StopGenerations, generations, stop.Generations, "")
+	clock(spec.StopStall, t.elapsed-t.gainedAt, stop.Stall.Time, " without a gain")
+	count(spec.StopStall, still, stop.Stall.Generations, " generations without a gain")
+	if stop.Spread != nil {
+		rules = append(rules, Rule{Name: spec.StopSpread, Text: fmt.Sprintf("now %.3g, and ends at %g", t.Spread(), *stop.Spread)})
+	}
+	if *stop.Converged {
+		rules = append(rules, Rule{Name: spec.StopConverged, Text: "no gain for " + humanize.Comma(still) + " generations"})
+	}
+	return rules
+}
+
+func (t *Tracker) wayToTarget(target float64) string {
+	switch best := t.Best(); {
+	case OnTarget(t.problem, best):
+		return fmt.Sprintf("%g is reached", target)
+	case best.Feasible():
+		return fmt.Sprintf("%g is %.3g away", target, best.Cost-t.problem.Sign*target)
+	default:
+		return fmt.Sprint(target)
+	}
+}
+
+// Spread is the largest spread of the running islands' leading demes, or NaN if none has one.
+func (t *Tracker) Spread() float64 {
+	spread := math.NaN()
+	for _, i := range t.islands {
+		if i.state == spec.Running && i.Spread != nil && !(spread >= *i.Spread) {
+			spread = *i.Spread
+		}
+	}
+	return spread
+}
+
+// Front is a discovery's front so far.
+func (t *Tracker) Front() core.Front { return t.front }

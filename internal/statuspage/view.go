@@ -1,0 +1,123 @@
+package statuspage
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/skerry-ea/skerry/internal/convergence"
+	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/problem"
+	"github.com/skerry-ea/skerry/spec"
+)
+
+// Snapshot is a run at one moment. Nothing in it changes afterwards.
+type Snapshot struct {
+	Result    spec.Result
+	Variables []spec.Variable
+	Rules     []convergence.Rule
+	History   []convergence.Sample
+	Diversity []convergence.Sample // with a spread in place of the objective
+	Islands   []Island             // as in the result
+	Events    []Event
+	Front     core.Front
+	Picture   func() *problem.Picture // may be nil, and may give nil
+}
+
+// Island is what the page shows of an island beyond its result.
+type Island struct {
+	Slot    int                  `json:"slot"`
+	Rate    float64              `json:"rate"` // evaluations a second, lately
+	SendsTo []int                `json:"sends_to,omitempty"`
+	History []convergence.Sample `json:"history,omitempty"`
+
+	HeardAt time.Time `json:"-"`
+	SavedAt time.Time `json:"-"`
+}
+
+// Event is a line of the page's log.
+type Event struct {
+	At   time.Time `json:"at"`
+	Kind string    `json:"kind"` // an island's state, "best" or "restored"
+	Text string    `json:"text"`
+}
+
+// view is what the page's script is given. Unlike the API, it may change with any release.
+type view struct {
+	Last      bool                 `json:"last"`
+	Result    spec.Result          `json:"result"`
+	Variables []bounds             `json:"variables"`
+	Model     string               `json:"model,omitempty"`
+	Classes   []string             `json:"classes,omitempty"`
+	Rules     []convergence.Rule   `json:"rules"`
+	History   []convergence.Sample `json:"history"`
+	Diversity []convergence.Sample `json:"diversity"`
+	Islands   []islandView         `json:"islands"`
+	Events    []Event              `json:"events"`
+	Front     core.Front           `json:"front,omitempty"`
+	Picture   *problem.Picture     `json:"picture,omitempty"`
+}
+
+type bounds struct {
+	Name string  `json:"name"`
+	Min  float64 `json:"min"`
+	Max  float64 `json:"max"`
+	Log  bool    `json:"log,omitempty"`
+}
+
+type islandView struct {
+	Island
+	Heard *float64 `json:"heard,omitempty"` // seconds ago, by the coordinator's clock
+	Saved *float64 `json:"saved,omitempty"`
+}
+
+// The most samples in a view: of the run, and of all its islands together.
+const runSamples, islandSamples = 400, 2000
+
+func viewOf(s Snapshot, last bool) view {
+	v := view{
+		Last: last, Result: s.Result, Variables: []bounds{}, Rules: append([]convergence.Rule{}, s.Rules...), Islands: []islandView{},
+		History: thinned(s.History, runSamples), Diversity: s.Diversity, Events: s.Events,
+	}
+	for _, variable := range s.Variables {
+		v.Variables = append(v.Variables, bounds{variable.Name, variable.Min, variable.Max, variable.Scale == "log"})
+	}
+	for _, i := range s.Islands {
+		i.History = thinned(i.History, max(2, islandSamples/len(s.Islands)))
+		v.Islands = append(v.Islands, islandView{i, ago(i.HeardAt), ago(i.SavedAt)})
+	}
+	for _, entry := range s.Front {
+		v.Front = append(v.Front, core.Entry{Size: entry.Size, Error: entry.Error})
+	}
+	if m := s.Result.Model; m != nil {
+		var text strings.Builder
+		for _, d := range slices.Concat(m.Let, m.Outputs) {
+			fmt.Fprintf(&text, "%s = %s\n", d.Name, d.Formula)
+		}
+		for _, d := range m.Outputs {
+			v.Classes = append(v.Classes, d.Name)
+		}
+		v.Model = text.String()
+	}
+	if s.Picture != nil {
+		v.Picture = s.Picture()
+	}
+	return v
+}
+
+func ago(at time.Time) *float64 {
+	if at.IsZero() {
+		return nil
+	}
+	return new(time.Since(at).Round(100 * time.Millisecond).Seconds())
+}
+
+// thinned keeps up to n samples, evenly spread, with both ends.
+func thinned(samples []convergence.Sample, n int) []convergence.Sample {
+	kept := make([]convergence.Sample, min(n, len(samples)))
+	for i := range kept {
+		kept[i] = samples[i*(len(samples)-1)/max(1, len(kept)-1)]
+	}
+	return kept
+}

@@ -1,0 +1,108 @@
+/* global uPlot, $, digits, brief, duration */
+/* exported drawCharts */
+
+const charts = new Map();
+const colour = (name) => () => getComputedStyle(document.documentElement).getPropertyValue("--" + name);
+const line = (label, stroke, more) => ({ label, stroke: colour(stroke), width: 2, points: { show: false }, ...more });
+const dots = (label, stroke) => ({ label, stroke: colour(stroke), paths: () => null, points: { show: true, size: 5, fill: colour(stroke) } });
+const steps = uPlot.paths.stepped({ align: 1 });
+
+/** A log scale helps where positive values span decades. Beside those, an exact 0 is drawn at the bottom. */
+function wantsLog(values) {
+  const positive = values.filter((y) => y > 0);
+  return positive.length > 1 && !values.some((y) => y < 0) && Math.max(...positive) > 100 * Math.min(...positive);
+}
+
+/** Draws series, each {style, x, y} with x rising. A chart is made anew only when its form changes. */
+function plot(id, { series, xLabel = "", xFormat, yLabel = "", log = false, height = 240 }) {
+  const box = $(id), width = Math.max(200, box.clientWidth);
+  let data = uPlot.join(series.map((s) => [s.x, s.y]));
+  if (log) { // uPlot's own log scale cannot span hundreds of decades.
+    const least = Math.min(...series.map((s) => Math.min(...s.y.filter((y) => y > 0))));
+    data = data.map((ys, i) => (i === 0 ? ys : Array.from(ys, (y) => (y === undefined || y === null ? y : Math.log10(y || least / 10)))));
+  }
+  const form = JSON.stringify([series.map((s) => s.style.label), xLabel, yLabel, log, width]);
+  if (charts.get(id)?.form === form) {
+    charts.get(id).chart.setData(data);
+    return;
+  }
+  const tick = (step) => (x) => digits(x, Math.min(15, Math.max(3, Math.ceil(Math.log10(Math.abs(x) / step || 1)) + 2)));
+  const yFormat = (y, count) => digits(log ? 10 ** y : y, count);
+  const axis = (label) => ({
+    label: label || undefined, labelSize: 18, labelFont: "12px system-ui", stroke: colour("faint"),
+    grid: { stroke: colour("line"), width: 1 }, ticks: { show: false },
+  });
+  const options = {
+    width, height, padding: [10, 20, 0, 0], legend: { show: series.length <= 3 }, cursor: { drag: { x: false } }, scales: { x: { time: false } },
+    series: [
+      { label: xLabel || "at", value: (_, x) => (x === null ? "–" : (xFormat ?? digits)(x)) },
+      ...series.map((s) => ({ ...s.style, spanGaps: true, value: (_, y) => (y === null || y === undefined ? "–" : yFormat(y, 6)) })),
+    ],
+    axes: [
+      { ...axis(xLabel), size: 28, space: 70, values: (_, xs, _i, _space, step) => xs.map((x) => (xFormat ?? tick(step))(x)) },
+      {
+        ...axis(yLabel), ...(log && { incrs: [0.5, 1, 2, 5, 10, 20, 50, 100] }),
+        size: (_, texts) => 16 + 7 * Math.max(3, ...(texts ?? []).map((text) => text.length)),
+        values: (_, ys, _i, _space, step) => ys.map((y) => (log ? yFormat(y, 1) : tick(step)(y))),
+      },
+    ],
+  };
+  charts.get(id)?.chart.destroy();
+  charts.set(id, { form, chart: new uPlot(options, data, box) });
+}
+
+function drawConvergence(view) {
+  const axis = $("axis").value;
+  const of = (style, samples) => ({ style, x: samples.map((s) => s[axis]), y: samples.map((s) => s.objective) });
+  const series = $("by-island").checked
+    ? view.islands.filter((i) => i.history?.length).map((i) => of(line(`island ${i.slot}`, "faint", { width: 1, paths: steps }), i.history))
+    : [];
+  series.push(of(line("best", "accent", { paths: steps }), view.history));
+  plot("convergence", { series, xFormat: axis === "seconds" ? duration : brief, log: wantsLog(series.flatMap((s) => [s.y[0], s.y.at(-2), s.y.at(-1)])) });
+  $("convergence").dataset.reach = view.history.at(-1)?.evaluations ?? 0;
+}
+
+function drawPicture(p) {
+  $("picture-card").hidden = $("residuals-card").hidden = !p;
+  if (!p) return;
+  const x = p.x ?? p.fitted, xLabel = p.input ?? "predicted";
+  // Points that share an x are nudged apart, since a chart has one row for each x.
+  const order = x.map((_, i) => i).sort((a, b) => x[a] - x[b]), nudge = 1e-9 * (x[order.at(-1)] - x[order[0]] || 1);
+  const xs = order.map((i, k) => x[i] + k * nudge), ends = [xs[0], xs.at(-1)];
+  const model = p.curve ? { style: line("model", "second"), x: p.curve.x, y: p.curve.y } : { style: line("perfect", "second", { width: 1 }), x: ends, y: ends };
+  $("picture-title").textContent = p.input ? "Data and fitted curve" : "Actual against predicted";
+  plot("picture", { series: [{ style: dots("observed", "accent"), x: xs, y: order.map((i) => p.observed[i]) }, model], xLabel, yLabel: p.response });
+  plot("residuals", {
+    series: [{ style: dots("residual", "accent"), x: xs, y: order.map((i) => p.observed[i] - p.fitted[i]) }, { style: line("zero", "second", { width: 1 }), x: ends, y: [0, 0] }],
+    xLabel,
+  });
+}
+
+function drawFront(view) {
+  const final = view.result.discovery?.front;
+  const of = (style, entries, error) => {
+    const kept = entries.filter((e) => typeof error(e) === "number");
+    return { style, x: kept.map((e) => e.size), y: kept.map(error) };
+  };
+  const marked = (label, stroke) => line(label, stroke, { paths: steps, points: { show: true, size: 6 } });
+  const series = final
+    ? [of(marked("training", "accent"), final, (e) => e.training.error), of(marked("held out", "second"), final, (e) => e.holdout?.error)]
+    : [of(marked("relative error", "accent"), view.front ?? [], (e) => e.error)];
+  $("front-card").hidden = series[0].x.length === 0;
+  if (series[0].x.length > 0) plot("front", { series: series.filter((s) => s.x.length > 0), xLabel: "size", log: wantsLog(series[0].y) });
+}
+
+function drawCharts(view) {
+  drawConvergence(view);
+  drawPicture(view.picture);
+  drawFront(view);
+  const spread = view.diversity ?? [];
+  $("diversity-card").hidden = spread.length < 2;
+  if (spread.length >= 2) {
+    const y = spread.map((s) => s.objective);
+    plot("diversity", {
+      series: [{ style: line("spread of costs in a leading deme", "second", { width: 1.5 }), x: spread.map((s) => s.seconds), y }],
+      xFormat: duration, log: wantsLog(y), height: 130,
+    });
+  }
+}

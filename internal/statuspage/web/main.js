@@ -1,0 +1,81 @@
+/* global $, drawTables, drawCharts */
+
+let view, heardAt;
+const isOver = () => ["finished", "failed"].includes(view?.result.state);
+
+function badge(text, kind) {
+  if ($("state").textContent !== text) $("state").textContent = text; // A screen reader speaks each change.
+  $("state").className = "badge " + kind;
+  document.title = `${view?.result.name ?? "Skerry"} · ${text}`;
+}
+
+function draw() {
+  if (!view) return;
+  const r = view.result;
+  $("name").textContent = r.name;
+  $("error").textContent = r.error ?? "";
+  $("error").hidden = !r.error;
+  $("main").hidden = false;
+  drawTables(view);
+  drawCharts(view);
+}
+
+function show(next) {
+  [view, heardAt] = [next, new Date()];
+  badge(view.result.stop ? `${view.result.state}: ${view.result.stop}` : view.result.state, view.result.state);
+  $("stop").hidden = isOver();
+  $("offline").hidden = true;
+  $("main").classList.remove("stale");
+  if (!document.hidden || isOver()) draw();
+}
+
+function showOffline() {
+  badge("no connection", "unknown");
+  $("offline").textContent = `The coordinator does not answer. ${heardAt ? `This is how the run stood at ${heardAt.toLocaleTimeString()}. ` : ""}Trying again.`;
+  $("offline").hidden = false;
+  $("stop").hidden = true;
+  $("main").classList.add("stale");
+}
+
+/** A view comes every second, so a silent link is as lost as a closed one. */
+function follow() {
+  const source = new EventSource(new URL("api/v1/events", location.origin + location.pathname));
+  let silence;
+  const retry = () => {
+    source.close();
+    clearTimeout(silence);
+    showOffline();
+    setTimeout(follow, 2000);
+  };
+  silence = setTimeout(retry, 8000);
+  source.onerror = retry;
+  source.onmessage = (message) => {
+    clearTimeout(silence);
+    const next = JSON.parse(message.data);
+    if (next.last) source.close();
+    else silence = setTimeout(retry, 8000);
+    show(next);
+  };
+}
+
+async function stop(event) {
+  event.preventDefault();
+  try {
+    const response = await fetch(new URL("api/v1/stop", location.origin + location.pathname), {
+      method: "POST", headers: { Authorization: "Bearer " + $("token").value.trim() },
+    });
+    if (response.ok) $("ask").close();
+    $("refusal").textContent = response.ok ? "" : "That is not this run's token.";
+  } catch {
+    $("refusal").textContent = "The coordinator did not get the request.";
+  }
+}
+
+$("stop").onclick = () => $("ask").showModal();
+$("cancel").onclick = () => $("ask").close();
+$("ask-form").onsubmit = stop;
+$("axis").onchange = $("by-island").onchange = window.onresize = document.onvisibilitychange = draw;
+matchMedia("(prefers-color-scheme: dark)").onchange = draw;
+
+if ($("report")) show(JSON.parse($("report").textContent));
+else follow();
