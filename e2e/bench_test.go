@@ -4,7 +4,9 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"io"
 	"math/rand/v2"
+	"net/http"
 	"os"
 	"regexp"
 	"slices"
@@ -173,4 +175,45 @@ func BenchmarkTimeToLoss(b *testing.B) {
 		b.ReportMetric(longest.Seconds(), fmt.Sprintf("s-of-%d", islands))
 	}
 	b.ReportMetric(0, "ns/op")
+}
+
+// BenchmarkOpenPages compares a run of two islands that 100 pages follow with one
+// that none does, in turns. The pages read their streams, but draw nothing.
+func BenchmarkOpenPages(b *testing.B) {
+	const turns = 5
+	measure := func(pages int) (rate, percentOfCore float64) {
+		r := startBench(b, "POCL_MAX_PTHREAD_COUNT=1")
+		r.until("both evolve", all(2, evolving))
+		var readers sync.WaitGroup
+		defer readers.Wait()
+		for range pages {
+			response := testkit.Must(http.Get(r.page() + "/api/v1/events"))
+			readers.Go(func() {
+				defer response.Body.Close()
+				if n, _ := io.Copy(io.Discard, response.Body); n == 0 || response.StatusCode != http.StatusOK {
+					b.Error("a page got no view")
+				}
+			})
+		}
+		first, began := r.until("it answers", all(2, evolving)), time.Now()
+		before, _ := usage(r.command.Process.Pid)
+		time.Sleep(*span / turns)
+		after, _ := usage(r.command.Process.Pid)
+		percentOfCore = 100 * (after - before) / time.Since(began).Seconds()
+		r.signal(syscall.SIGINT)
+		last := r.result(130)
+		return float64(last.Evaluations-first.Evaluations) / (last.Seconds - first.Seconds), percentOfCore
+	}
+	var ratios, extra []float64
+	for range turns {
+		alone, idle := measure(0)
+		watched, busy := measure(100)
+		ratios, extra = append(ratios, watched/alone), append(extra, busy-idle)
+	}
+	slices.Sort(ratios)
+	slices.Sort(extra)
+	b.ReportMetric(100*(1-ratios[turns/2]), "%cost")
+	b.ReportMetric(extra[turns/2], "extra-%core")
+	b.ReportMetric(0, "ns/op")
+	b.Logf("ratios: %.3f; the coordinator's extra %% of a core: %.1f", ratios, extra)
 }

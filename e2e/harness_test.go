@@ -163,7 +163,7 @@ func writeFile(t testing.TB, name string, data []byte) string {
 // startRun starts a run file. Flags that start with a capital are its environment.
 func startRun(t testing.TB, file string, flags ...string) run {
 	out := filepath.Join(t.TempDir(), "out")
-	return run{process: &process{t: t}, args: []string{"coordinator", "run", file, "--json", "--islands=2", "--device=" + testkit.Device()}}.
+	return run{process: &process{t: t}, args: []string{"coordinator", "run", file, "--json", "--islands=2", "--http=127.0.0.1:0", "--device=" + testkit.Device()}}.
 		again(append([]string{"--out=" + out}, flags...)...)
 }
 

@@ -2,9 +2,7 @@ package e2e
 
 import (
 	"fmt"
-	"io"
 	"math"
-	"net/http"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -103,15 +101,9 @@ func TestBudgetsOfSeveralIslands(t *testing.T) {
 	}
 }
 
-func TestTheStatusPageAndCtrlC(t *testing.T) {
-	r := startRun(t, write(t, endless), "--set=name=<script>x</script>")
+func TestCtrlC(t *testing.T) {
+	r := startRun(t, write(t, endless))
 	status, islands := r.until("both evolve", all(2, evolving)), r.children()
-	response := testkit.Must(http.Get(r.page()))
-	defer response.Body.Close()
-	if page := string(testkit.Must(io.ReadAll(response.Body))); strings.Contains(page, "<script>") ||
-		!strings.Contains(page, "&lt;script&gt;") || !strings.Contains(page, "<svg") || !strings.HasSuffix(page, "</html>\n") {
-		t.Errorf("the page is\n%s", page)
-	}
 	r.signal(syscall.SIGINT)
 	if result := r.result(130); status.State != spec.Running || result.Stop != spec.StopInterrupted || !(result.Objective <= status.Objective) {
 		t.Errorf("%+v became %+v", status, result)

@@ -218,11 +218,13 @@ func (s *session) linger(ctx context.Context) {
 
 func (s *session) conclude(ctx context.Context) (*spec.Result, error) {
 	unsaved := s.roll.commit()
-	final := s.roll.shown.Load()
+	final := *s.roll.shown.Load()
 	if unsaved != nil {
-		final = s.roll.final() // Better shown unsaved than lost.
+		final = *s.roll.final() // Better shown unsaved than lost.
 	}
-	unsaved = errors.Join(unsaved, s.out.save(*final, s.problem))
+	final.Final = true
+	unsaved = errors.Join(unsaved, s.out.save(final, s.problem))
+	s.roll.shown.Store(&final)
 	result, resume := new(final.Result), ""
 	var err error
 	switch {

@@ -4,9 +4,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"time"
 
 	"github.com/skerry-ea/skerry/internal/convergence"
-	"github.com/skerry-ea/skerry/spec"
 )
 
 func handler(c Config, onLoopback bool, closing chan struct{}) http.Handler {
@@ -37,11 +37,18 @@ func routes(c Config, closing chan struct{}) http.Handler {
 	mux.HandleFunc("GET /api/v1/history", func(w http.ResponseWriter, _ *http.Request) {
 		reply(w, http.StatusOK, append([]convergence.Sample{}, c.Snapshot().History...))
 	})
-	mux.HandleFunc("GET /api/v1/result", func(w http.ResponseWriter, _ *http.Request) {
-		if r := c.Snapshot().Result; r.State == spec.Finished || r.State == spec.Failed {
-			reply(w, http.StatusOK, r)
+	mux.HandleFunc("GET /api/v1/result", func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Query().Has("wait") && !c.Snapshot().Final {
+			_ = http.NewResponseController(w).SetWriteDeadline(time.Time{}) // The write fails too.
+			select {
+			case <-closing:
+			case <-r.Context().Done():
+			}
+		}
+		if s := c.Snapshot(); s.Final {
+			reply(w, http.StatusOK, s.Result)
 		} else {
-			reply(w, http.StatusAccepted, r)
+			reply(w, http.StatusAccepted, s.Result)
 		}
 	})
 	// A browser adds a remembered password to any site's request, but never a bearer token.

@@ -15,6 +15,7 @@ import (
 // Snapshot is a run at one moment. Nothing in it changes afterwards.
 type Snapshot struct {
 	Result    spec.Result
+	Final     bool // the result has had its last reports and its polish
 	Variables []spec.Variable
 	Rules     []convergence.Rule
 	History   []convergence.Sample

@@ -1,0 +1,122 @@
+package e2e
+
+import (
+	"bytes"
+	"math"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+
+	"github.com/skerry-ea/skerry/internal/convergence"
+	"github.com/skerry-ea/skerry/internal/statuspage"
+	"github.com/skerry-ea/skerry/internal/testkit"
+	"github.com/skerry-ea/skerry/spec"
+)
+
+func (r run) report() string { return "file://" + filepath.Join(r.out, "report.html") }
+
+func TestThePageFollowsARun(t *testing.T) {
+	const name, reach = "</script><i id=injected>tin</i>", `Number(document.getElementById("convergence").dataset.reach)`
+	b, r := startBrowser(t), startRun(t, write(t, endless), "--islands=0", "--set=name="+name, often)
+	nameIsText := func() {
+		b.shows("#name", name)
+		b.until(`!document.getElementById("injected")`)
+	}
+	b.do(chromedp.Navigate(r.page()))
+	b.shows("#state", "waiting")
+	nameIsText()
+
+	r.join("--slot=0")
+	victim := r.join("--slot=1")
+	b.shows("#island-count", "2 running")
+	b.until(reach + " > 0")
+	b.until(reach + " > " + b.value(reach))
+	b.shows("#variables", "x[7]")
+	b.shows("#map path", "")
+	b.do(chromedp.Click(chromedp.CSS("#by-island")))
+	b.shows("#convergence", "island 1")
+
+	victim.signal(syscall.SIGKILL)
+	b.shows("#islands tbody tr", "1lost")
+	b.shows("#events", "island 1 is lost")
+	b.screenshot("live")
+
+	b.do(chromedp.Click(chromedp.CSS("#stop")), chromedp.SendKeys(chromedp.CSS("#token"), "wrong"), chromedp.Click(chromedp.CSS("#confirm")))
+	b.shows("#refusal", "not this run's token")
+	b.value(`document.getElementById("token").value = ""`)
+	b.do(chromedp.SendKeys(chromedp.CSS("#token"), strings.TrimSpace(r.file("token"))), chromedp.Click(chromedp.CSS("#confirm")))
+	if result := r.result(0); result.Stop != spec.StopInterrupted {
+		t.Errorf("got %+v", result)
+	}
+	b.shows("#state", "finished: interrupted")
+
+	b.do(chromedp.Navigate(r.report()))
+	b.shows("#state", "finished: interrupted")
+	b.shows("#convergence canvas", "")
+	nameIsText()
+	b.consoleIsClean("status of 401")
+}
+
+func TestReportsDrawTheAnswer(t *testing.T) {
+	b := startBrowser(t)
+	for name, phrases := range map[string]map[string]string{
+		"beam":     {"#constraints": "stress <= 160", "#variables": "plate"},
+		"decay":    {"#picture-title": "fitted curve", "#picture canvas": "", "#residuals canvas": "", "#variables": "±"},
+		"pendulum": {"#model": "period = ", "#picture-title": "against predicted", "#front canvas": ""},
+	} {
+		r := startRun(t, example(name+".yaml"), "--set=stop.time=3s")
+		r.exits(0)
+		b.do(chromedp.Navigate(r.report()))
+		for selector, phrase := range phrases {
+			b.shows(selector, phrase)
+		}
+		b.screenshot(name)
+	}
+	b.consoleIsClean()
+}
+
+// crowd is a made-up run of 200 islands, of which one is lost.
+func crowd() statuspage.Snapshot {
+	s := statuspage.Snapshot{Result: spec.Result{Name: "crowd", State: spec.Running, Feasible: true, Evaluations: 5e14, Seconds: 6e5}}
+	for slot := range 200 {
+		var history []convergence.Sample
+		for k := range 100 {
+			history = append(history, convergence.Sample{Seconds: 6e3 * float64(k+1), Evaluations: 5e12 * int64(k+1), Objective: math.Exp(-float64(k) / float64(5+slot%17))})
+		}
+		if slot == 0 {
+			s.History, s.Result.Objective = history, history[99].Objective
+		}
+		s.Islands = append(s.Islands, statuspage.Island{Slot: slot, Rate: 4e6, SendsTo: []int{(slot*37 + 11) % 200}, History: history, HeardAt: time.Now(), SavedAt: time.Now()})
+		s.Result.Islands = append(s.Result.Islands, spec.IslandResult{
+			Slot: slot, State: spec.Running, Device: "a made-up device", Objective: &history[99].Objective, Generations: 5e9, Sent: 2e6, Received: 2e6,
+		})
+	}
+	s.Result.Islands[137].State = spec.Lost
+	return s
+}
+
+func TestThePageShowsACrowdAndOwnsUpToALostLink(t *testing.T) {
+	var report bytes.Buffer
+	testkit.Check(t, statuspage.WriteReport(&report, crowd()))
+	b := startBrowser(t)
+	b.do(chromedp.Navigate("file://"+writeFile(t, "report.html", report.Bytes())), chromedp.Click(chromedp.CSS("#by-island")))
+	b.shows("#island-count", "199 running, 1 lost")
+	b.shows("#islands tbody tr", "137lost")
+	b.screenshot("crowd")
+	b.do(chromedp.EmulateViewport(380, 800))
+	b.until("innerWidth === 380 && document.documentElement.scrollWidth <= innerWidth")
+	b.screenshot("narrow")
+	b.consoleIsClean()
+
+	r := startRun(t, write(t, endless), "--islands=0")
+	b.do(chromedp.Navigate(r.page()))
+	b.shows("#state", "waiting")
+	r.signal(syscall.SIGSTOP)
+	b.shows("#offline", "This is how the run stood at")
+	r.signal(syscall.SIGCONT)
+	b.until(`document.getElementById("offline").hidden`)
+}

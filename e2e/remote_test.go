@@ -1,0 +1,48 @@
+package e2e
+
+import (
+	"encoding/json"
+	"net"
+	"strings"
+	"testing"
+
+	"github.com/skerry-ea/skerry/internal/coordinator"
+	"github.com/skerry-ea/skerry/internal/testkit"
+	"github.com/skerry-ea/skerry/spec"
+)
+
+func TestStatusAndStop(t *testing.T) {
+	r := startRun(t, write(t, endless), "SKERRY_TOKEN=secret", "--islands=1")
+	joined := start(t, "SKERRY_TOKEN=secret", "POCL_MAX_PTHREAD_COUNT=1", "island", "join", r.url(), "--device="+testkit.Device())
+	r.until("both evolve", all(2, evolving))
+	start(t, "coordinator", "status", "nowhere").exits(2, "address of the status page")
+	start(t, "coordinator", "stop", r.page()).exits(2, "SKERRY_TOKEN")
+	start(t, "SKERRY_TOKEN=wrong", "coordinator", "stop", r.page()).exits(2, "SKERRY_TOKEN")
+	if got := start(t, "coordinator", "status", r.page()).exits(0).stdout.String(); !strings.Contains(got, "test is running") || !strings.Contains(got, "island 1") {
+		t.Errorf("the status is\n%s", got)
+	}
+	var status spec.Result
+	testkit.Check(t, json.Unmarshal([]byte(start(t, "coordinator", "status", r.page(), "--json").exits(0).stdout.String()), &status))
+
+	start(t, "SKERRY_TOKEN=secret", "coordinator", "stop", r.page()).exits(0)
+	stopped := r.result(0)
+	joined.exits(0)
+	if status.State != spec.Running || stopped.Stop != spec.StopInterrupted || !(stopped.Objective <= status.Objective) {
+		t.Errorf("%+v became %+v", status, stopped)
+	}
+	r.again().until("it goes on", func(s spec.Result) bool { return s.State == spec.Running && s.Evaluations > stopped.Evaluations })
+}
+
+func TestThePageMovesOnlyFromItsDefaultPort(t *testing.T) {
+	taken, err := net.Listen("tcp", coordinator.DefaultHTTP)
+	if err != nil {
+		t.Skip("the test cannot hold the default port:", err)
+	}
+	defer taken.Close()
+	r := startRun(t, write(t, endless), "--islands=0", "--http=")
+	if strings.HasSuffix(r.page(), coordinator.DefaultHTTP) {
+		t.Fatal("the page is said to be at", r.page())
+	}
+	r.until("it waits", func(s spec.Result) bool { return s.State == spec.Waiting })
+	startRun(t, write(t, endless), "--http="+coordinator.DefaultHTTP).exits(1, "address already in use")
+}
