@@ -6,6 +6,11 @@ const colour = (name) => () => getComputedStyle(document.documentElement).getPro
 const line = (label, stroke, more) => ({ label, stroke: colour(stroke), width: 2, points: { show: false }, ...more });
 const dots = (label, stroke) => ({ label, stroke: colour(stroke), paths: () => null, points: { show: true, size: 5, fill: colour(stroke) } });
 const steps = uPlot.paths.stepped({ align: 1 });
+const decades = (from, to) => Array.from({ length: to - from + 1 }, (_, i) => [1, 2, 5].map((k) => Number(`${k}e${from + i}`))).flat();
+const timeAxis = {
+  xFormat: duration,
+  xSteps: [...decades(-4, 0), 10, 20, 30, ...[1, 2, 5, 10, 20, 30].map((m) => 60 * m), ...[1, 2, 6, 12].map((h) => 3600 * h), ...decades(0, 2).map((d) => 86400 * d)],
+};
 
 /** A log scale helps where positive values span decades. Beside those, an exact 0 is drawn at the bottom. */
 function wantsLog(values) {
@@ -14,14 +19,18 @@ function wantsLog(values) {
 }
 
 /** Draws series, each {style, x, y} with x rising. A chart is made anew only when its form changes. */
-function plot(id, { series, xLabel = "", xFormat, yLabel = "", log = false, height = 240 }) {
+function plot(id, { series, xLabel = "", xFormat, xSteps, logX = false, yLabel = "", log = false, height = 240 }) {
   const box = $(id), width = Math.max(200, box.clientWidth);
   let data = uPlot.join(series.map((s) => [s.x, s.y]));
   if (log) { // uPlot's own log scale cannot span hundreds of decades.
     const least = Math.min(...series.map((s) => Math.min(...s.y.filter((y) => y > 0))));
     data = data.map((ys, i) => (i === 0 ? ys : Array.from(ys, (y) => (y === undefined || y === null ? y : Math.log10(y || least / 10)))));
   }
-  const form = JSON.stringify([series.map((s) => s.style.label), xLabel, yLabel, log, width]);
+  if (logX) {
+    const least = data[0].find((x) => x > 0);
+    data = [Array.from(data[0], (x) => Math.log10(x || least / 2)), ...data.slice(1)];
+  }
+  const form = JSON.stringify([series.map((s) => s.style.label), xLabel, String(xSteps), logX, yLabel, log, width]);
   if (charts.get(id)?.form === form) {
     charts.get(id).chart.setData(data);
     return;
@@ -35,11 +44,14 @@ function plot(id, { series, xLabel = "", xFormat, yLabel = "", log = false, heig
   const options = {
     width, height, padding: [10, 20, 0, 0], legend: { show: series.length <= 3 }, cursor: { drag: { x: false } }, scales: { x: { time: false } },
     series: [
-      { label: xLabel || "at", value: (_, x) => (x === null ? "–" : (xFormat ?? digits)(x)) },
+      { label: xLabel || "at", value: (_, x) => (x === null ? "–" : (xFormat ?? digits)(logX ? 10 ** x : x)) },
       ...series.map((s) => ({ ...s.style, spanGaps: true, value: (_, y) => (y === null || y === undefined ? "–" : yFormat(y, 6)) })),
     ],
     axes: [
-      { ...axis(xLabel), size: 28, space: 70, values: (_, xs, _i, _space, step) => xs.map((x) => (xFormat ?? tick(step))(x)) },
+      {
+        ...axis(xLabel), size: 28, space: logX ? 50 : 70, ...(xSteps && { incrs: xSteps }), ...(logX && { incrs: [1, 2, 3, 6] }),
+        values: (_, xs, _i, _space, step) => xs.map((x) => (xFormat ?? tick(step))(logX ? 10 ** x : x)),
+      },
       {
         ...axis(yLabel), ...(log && { incrs: [0.5, 1, 2, 5, 10, 20, 50, 100] }),
         size: (_, texts) => 16 + 7 * Math.max(3, ...(texts ?? []).map((text) => text.length)),
@@ -51,14 +63,22 @@ function plot(id, { series, xLabel = "", xFormat, yLabel = "", log = false, heig
   charts.set(id, { form, chart: new uPlot(options, data, box) });
 }
 
+/** Whether nine tenths of the way are made in the first twentieth of the run, so that an even axis would show only a corner. */
+function fallsEarly({ x, y }, log) {
+  const heights = log ? y.filter((v) => v > 0).map(Math.log) : y, left = (height) => Math.abs(height - heights.at(-1));
+  const most = x[heights.findIndex((height) => left(height) < left(heights[0]) / 10)];
+  return most > 0 && most < x.at(-1) / 20;
+}
+
 function drawConvergence(view) {
   const axis = $("axis").value;
   const of = (style, samples) => ({ style, x: samples.map((s) => s[axis]), y: samples.map((s) => s.objective) });
   const series = $("by-island").checked
-    ? view.islands.filter((i) => i.history?.length).map((i) => of(line(`island ${i.slot}`, "faint", { width: 1, paths: steps }), i.history))
+    ? view.islands.filter((i) => i.history?.length).map((i) => of(line(`island ${i.slot}`, "faint", { width: 0.7, alpha: view.islands.length > 24 ? 0.25 : 1 }), i.history))
     : [];
   series.push(of(line("best", "accent", { paths: steps }), view.history));
-  plot("convergence", { series, xFormat: axis === "seconds" ? duration : brief, log: wantsLog(series.flatMap((s) => [s.y[0], s.y.at(-2), s.y.at(-1)])) });
+  const log = wantsLog(series.flatMap((s) => [s.y[0], s.y.at(-2), s.y.at(-1)]));
+  plot("convergence", { series, ...(axis === "seconds" ? timeAxis : { xFormat: brief }), log, logX: fallsEarly(series.at(-1), log) });
   $("convergence").dataset.reach = view.history.at(-1)?.evaluations ?? 0;
 }
 
@@ -69,7 +89,7 @@ function drawPicture(p) {
   // Points that share an x are nudged apart, since a chart has one row for each x.
   const order = x.map((_, i) => i).sort((a, b) => x[a] - x[b]), nudge = 1e-9 * (x[order.at(-1)] - x[order[0]] || 1);
   const xs = order.map((i, k) => x[i] + k * nudge), ends = [xs[0], xs.at(-1)];
-  const model = p.curve ? { style: line("model", "second"), x: p.curve.x, y: p.curve.y } : { style: line("perfect", "second", { width: 1 }), x: ends, y: ends };
+  const model = p.curve ? { style: line("model", "second", { width: 1.5, pxAlign: 0 }), x: p.curve.x, y: p.curve.y } : { style: line("perfect", "second", { width: 1 }), x: ends, y: ends };
   $("picture-title").textContent = p.input ? "Data and fitted curve" : "Actual against predicted";
   plot("picture", { series: [{ style: dots("observed", "accent"), x: xs, y: order.map((i) => p.observed[i]) }, model], xLabel, yLabel: p.response });
   plot("residuals", {
@@ -89,7 +109,7 @@ function drawFront(view) {
     ? [of(marked("training", "accent"), final, (e) => e.training.error), of(marked("held out", "second"), final, (e) => e.holdout?.error)]
     : [of(marked("relative error", "accent"), view.front ?? [], (e) => e.error)];
   $("front-card").hidden = series[0].x.length === 0;
-  if (series[0].x.length > 0) plot("front", { series: series.filter((s) => s.x.length > 0), xLabel: "size", log: wantsLog(series[0].y) });
+  if (series[0].x.length > 0) plot("front", { series: series.filter((s) => s.x.length > 0), xLabel: "size", xSteps: decades(0, 4), log: wantsLog(series[0].y) });
 }
 
 function drawCharts(view) {
@@ -102,7 +122,7 @@ function drawCharts(view) {
     const y = spread.map((s) => s.objective);
     plot("diversity", {
       series: [{ style: line("spread of costs in a leading deme", "second", { width: 1.5 }), x: spread.map((s) => s.seconds), y }],
-      xFormat: duration, log: wantsLog(y), height: 130,
+      ...timeAxis, log: wantsLog(y), height: 130,
     });
   }
 }

@@ -23,7 +23,7 @@ function draw() {
 function show(next) {
   [view, heardAt] = [next, new Date()];
   badge(view.result.stop ? `${view.result.state}: ${view.result.stop}` : view.result.state, view.result.state);
-  $("stop").hidden = isOver();
+  $("stop").hidden = isOver() || view.last;
   $("offline").hidden = true;
   $("main").classList.remove("stale");
   if (!document.hidden || isOver()) draw();

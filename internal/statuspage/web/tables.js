@@ -7,10 +7,10 @@ const tinted = (text, className) => element("span", { className }, text);
 function drawFigures(view) {
   const r = view.result, score = r.discovery?.holdout ?? r.discovery?.training;
   const figures = [
-    [r.feasible || r.objective === null ? "Best objective" : "Best, not feasible", digits(r.objective, 9)],
+    [r.feasible || r.objective === null ? "Best objective" : "Best, not feasible", digits(r.objective, Math.abs(r.objective) < 1e-2 ? 5 : 9)],
     ["Time", duration(r.seconds)],
     ["Evaluations", brief(r.evaluations)],
-    ["Evaluations a second", brief(r.state === "running" ? view.islands.reduce((sum, i) => sum + i.rate, 0) : r.evaluations / (r.seconds || 1))],
+    ["Evaluations/s", brief(r.state === "running" ? view.islands.reduce((sum, i) => sum + i.rate, 0) : r.evaluations / (r.seconds || 1))],
     r.restarts && ["Restarts that agree", `${r.restarts.agreeing} of ${r.restarts.finished}`],
     typeof (r.fit ?? score)?.r_squared === "number" && [r.discovery?.holdout ? "R², held out" : "R²", digits((r.fit ?? score).r_squared)],
     typeof score?.accuracy === "number" && [r.discovery.holdout ? "Accuracy, held out" : "Accuracy", `${digits(100 * score.accuracy, 3)}%`],
@@ -53,7 +53,7 @@ function drawModel({ result: r, model, classes }) {
 }
 
 function drawRules({ rules, result }) {
-  fill($("rules"), null, rules.map((rule) => [
+  fill($("rules"), null, rules.length === 0 ? [["None: the run goes on until it is stopped."]] : rules.map((rule) => [
     tinted(rule.name, rule.name === result.stop ? "good" : ""), rule.text,
     rule.share === undefined ? "" : element("progress", { value: rule.share, ariaLabel: rule.name }),
   ]));
@@ -68,7 +68,7 @@ function drawIslands({ result, islands }) {
   fill($("islands"), ["slot", "state", "device", "heard", "generation", "rate", "best", "sent", "received", "dropped", "checkpoint"],
     all.toSorted((a, b) => trouble(a) - trouble(b) || a.slot - b.slot).slice(0, 1000).map((i) => [
       String(i.slot), tinted(i.state, i.state), element("span", { title: i.device }, i.device), ago(i.heard), brief(i.generations),
-      `${brief(i.rate)}/s`, digits(i.objective), brief(i.sent), brief(i.received), brief(i.dropped), ago(i.saved),
+      i.state === "running" ? `${brief(i.rate)}/s` : "–", digits(i.objective), brief(i.sent), brief(i.received), brief(i.dropped), ago(i.saved),
     ]));
   drawMap(all);
 }
@@ -85,12 +85,14 @@ function drawMap(all) {
   };
   const radius = Math.max(1.5, Math.min(12, 250 / all.length)), few = all.length <= 24;
   const places = new Map(all.map((i, k) => [i.slot, [-100 * Math.cos((2 * Math.PI * k) / all.length), -100 * Math.sin((2 * Math.PI * k) / all.length)]]));
-  const links = all.flatMap((i) => (i.sends_to ?? []).filter((to) => places.has(to)).slice(few ? 0 : -1).map((to) => {
+  const linked = new Set(all.filter((i) => ["running", "finished"].includes(i.state)).map((i) => i.slot));
+  const links = all.flatMap((i) => (i.sends_to ?? []).filter((to) => linked.has(i.slot) && linked.has(to)).slice(few ? 0 : -1).map((to) => {
     const [x0, y0] = places.get(i.slot), [x1, y1] = places.get(to), cx = (x0 + x1) / 3 + (y1 - y0) / 5, cy = (y0 + y1) / 3 - (x1 - x0) / 5;
     const way = Math.atan2(y1 - cy, x1 - cx), back = (length, turn) => `${x1 - length * Math.cos(way + turn)} ${y1 - length * Math.sin(way + turn)}`;
     const head = few ? `M${back(radius + 8, 0.2)}L${back(radius, 0)}L${back(radius + 8, -0.2)}` : "";
     return shape("path", { d: `M${x0} ${y0}Q${cx} ${cy} ${back(radius, 0)}${head}`, opacity: few ? 0.8 : 0.25, "stroke-width": few ? 1.2 : 0.5 });
   }));
+  $("map").setAttribute("viewBox", all.length > 2 ? "-120 -120 240 240" : "-120 -40 240 80");
   $("map").replaceChildren(...links, ...all.map((i) => {
     const [x, y] = places.get(i.slot), r = trouble(i) < 2 ? Math.max(radius, 4) : radius;
     return shape("g", { class: i.state }, shape("title", {}, `island ${i.slot}: ${i.state}`), shape("circle", { cx: x, cy: y, r }), few ? shape("text", { x, y }, String(i.slot)) : "");

@@ -31,5 +31,5 @@ const brief = new Intl.NumberFormat("en", { notation: "compact", maximumSignific
 function duration(seconds) {
   if (seconds === null || seconds === undefined) return "–";
   const [length, unit] = [[86400, "d"], [3600, "h"], [60, "min"]].find(([length]) => seconds >= 2 * length) ?? [1, "s"];
-  return `${digits(seconds / length, seconds < 1 ? 2 : 3)} ${unit}`;
+  return seconds > 0 && seconds < 0.1 ? `${digits(1000 * seconds, 2)} ms` : `${digits(seconds / length, seconds < 1 ? 2 : 3)} ${unit}`;
 }
