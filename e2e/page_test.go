@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"bytes"
+	"fmt"
 	"math"
 	"path/filepath"
 	"strings"
@@ -75,6 +76,20 @@ func TestReportsDrawTheAnswer(t *testing.T) {
 			b.shows(selector, phrase)
 		}
 		b.screenshot(name)
+	}
+	b.consoleIsClean()
+}
+
+func TestThePageHasTicksAtAnyMagnitude(t *testing.T) {
+	b := startBrowser(t)
+	for _, ends := range [][2]float64{{7.2e-18, 7e-18}, {1e300, 1e-300}, {3e200, -1e200}, {1e17 + 16, 1e17}, {5, 0}, {0, 0}} {
+		var report bytes.Buffer
+		testkit.Check(t, statuspage.WriteReport(&report, statuspage.Snapshot{
+			Result:  spec.Result{Islands: []spec.IslandResult{}},
+			History: []convergence.Sample{{Seconds: 0, Objective: ends[0]}, {Seconds: 1, Objective: ends[1]}},
+		}))
+		b.do(chromedp.Navigate("file://" + writeFile(t, "report.html", report.Bytes())))
+		b.until(fmt.Sprintf(`/* %v */ new Set(charts.get("convergence").chart.axes[1]._values).size >= 2`, ends))
 	}
 	b.consoleIsClean()
 }
