@@ -180,7 +180,7 @@ func BenchmarkTimeToLoss(b *testing.B) {
 // BenchmarkOpenPages compares a run of two islands that 100 pages follow with one
 // that none does, in turns. The pages read their streams, but draw nothing.
 func BenchmarkOpenPages(b *testing.B) {
-	const turns = 5
+	const turns = 15
 	measure := func(pages int) (rate, percentOfCore float64) {
 		r := startBench(b, "POCL_MAX_PTHREAD_COUNT=1")
 		r.until("both evolve", all(2, evolving))

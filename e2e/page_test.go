@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"bytes"
-	"fmt"
 	"math"
 	"path/filepath"
 	"strings"
@@ -89,7 +88,10 @@ func TestThePageHasTicksAtAnyMagnitude(t *testing.T) {
 			History: []convergence.Sample{{Seconds: 0, Objective: ends[0]}, {Seconds: 1, Objective: ends[1]}},
 		}))
 		b.do(chromedp.Navigate("file://" + writeFile(t, "report.html", report.Bytes())))
-		b.until(fmt.Sprintf(`/* %v */ new Set(charts.get("convergence").chart.axes[1]._values).size >= 2`, ends))
+		b.until(`charts.get("convergence")?.chart.status === 1`)
+		if ticks := b.value(`[...new Set(charts.get("convergence").chart.axes[1]._values)]`); !strings.Contains(ticks, ",") {
+			t.Errorf("%v has the ticks %q", ends, ticks)
+		}
 	}
 	b.consoleIsClean()
 }

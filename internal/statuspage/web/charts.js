@@ -68,7 +68,7 @@ function plot(id, { series, xLabel = "", xFormat, xSteps, logX = false, yLabel =
         values: (_, xs, _i, _space, step) => xs.map((x) => (xFormat ?? tick(step * xUnit))(logX ? 10 ** x : x * xUnit)),
       },
       {
-        ...axis(yLabel), ...(log && { incrs: [0.5, 1, 2, 5, 10, 20, 50, 100] }),
+        ...axis(yLabel), ...(log && { incrs: [0.5, 1, 2, 5, 10, 20, 50, 100, 200] }),
         size: (_, texts) => 16 + 7 * Math.max(3, ...(texts ?? []).map((text) => text.length)),
         values: (_, ys, _i, _space, step) => ys.map((y) => (log ? yFormat(y, 1) : tick(step * yUnit)(y * yUnit))),
       },
