@@ -86,8 +86,12 @@ func startWith(t testing.TB, input string, args ...string) *process {
 		_ = p.command.Wait()
 	}()
 	t.Cleanup(func() {
+		running := !p.ended()
 		p.signal(syscall.SIGKILL)
 		<-p.done
+		if said := p.stderr.String(); running && t.Failed() {
+			t.Logf("%v was still running, and last said:\n%s", p.command.Args, said[max(0, len(said)-3000):])
+		}
 	})
 	return p
 }

@@ -149,3 +149,24 @@ func TestSecretsStayOutOfArgumentsAndLogs(t *testing.T) {
 		t.Error("a secret got out")
 	}
 }
+
+func TestAnIslandBusyWithItsLastCheckpointHearsOfTheEnd(t *testing.T) {
+	// No checkpoint of the user "slow" is ever answered.
+	address := freeAddress()
+	config := fmt.Sprintf(`listen: %q
+jetstream {store_dir: %q}
+authorization {users: [{user: quick, password: a}, {user: slow, password: b, permissions: {publish: {deny: "skerry.*.store.blob.>"}}}]}`, address, t.TempDir())
+	start(t, "nats-server", "-c", writeFile(t, "nats.conf", []byte(config))).says("(Server is ready)")
+	const token = "SKERRY_TOKEN=shared"
+	r := startRun(t, write(t, endless), token, "--nats=nats://quick:a@"+address, "--islands=1", often)
+	r.until("it evolves", all(1, evolving))
+	slow := start(t, token, "island", "join", "nats://slow:b@"+address, "--device="+testkit.Device())
+	slow.says("(Permissions Violation)")
+	before := r.until("both evolve", all(2, evolving))
+	r.signal(syscall.SIGKILL)
+	testkit.Eventually(t, "it ends", r.ended)
+
+	// Other settings make the island save and join again, which outlasts the run.
+	r.again(fmt.Sprintf("--set=stop.time=%vs", before.Seconds+2)).result(0)
+	slow.exits(0)
+}

@@ -90,7 +90,7 @@ func (r *reporter) send(ctx context.Context) (grid.Orders, error) {
 	return r.shift.conn.Report(ctx, r.shift.welcome.Run, status)
 }
 
-// run reports until the shift ends, and ends it when the orders say so or stop coming.
+// run reports until ctx ends, and ends the shift when the orders say so or stop coming.
 func (r *reporter) run(ctx context.Context) {
 	s := r.shift
 	if err := s.conn.OnSummons(s.welcome.Run, func() { poke(r.urgent) }); err != nil {

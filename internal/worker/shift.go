@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -70,8 +71,13 @@ func (s *shift) serve(ctx context.Context, run string, hello grid.Hello) (err er
 		s.end(s.work(ctx, func() { close(stopped) }))
 	}()
 	go s.keepGossiping(ctx)
+	// Reports go on through the last checkpoint. A silent island would be given
+	// up, and a run that then finished would not wait to tell it so.
+	speaking, hush := context.WithCancel(context.Background())
+	var reporting sync.WaitGroup
+	reporting.Go(func() { s.reporter.run(speaking) })
 	s.Joined.Store(true)
-	s.reporter.run(ctx)
+	<-ctx.Done()
 	s.Joined.Store(false)
 	if s.evolved.Load() {
 		select {
@@ -81,6 +87,8 @@ func (s *shift) serve(ctx context.Context, run string, hello grid.Hello) (err er
 		case <-time.After(roundGrace):
 		}
 	}
+	hush()
+	reporting.Wait()
 	s.leave(context.Cause(ctx))
 	return context.Cause(ctx)
 }
