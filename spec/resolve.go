@@ -30,7 +30,7 @@ const (
 func (r *Run) Resolve() (*Run, error) {
 	run := *r
 	c := &checker{run: r}
-	c.choices(reflect.ValueOf(run), "")
+	c.words(reflect.ValueOf(run), "")
 	run.Name = cmp.Or(run.Name, "run")
 	run.Precision = cmp.Or(run.Precision, Float64)
 	run.Seed = cmp.Or(run.Seed, new(uint64(rand.Uint32())))
@@ -93,9 +93,9 @@ func (c *checker) count(key string, n, lo, hi int) {
 	c.require(lo <= n && n <= hi, key, "must be from %d to %d, not %d", lo, hi, n)
 }
 
-// choices checks every word against its "among" tag, and that no count or
+// words checks every word against its "among" tag, and that no count or
 // duration is negative.
-func (c *checker) choices(section reflect.Value, path string) {
+func (c *checker) words(section reflect.Value, path string) {
 	for field, value := range section.Fields() {
 		key := keyOf(field)
 		if value = reflect.Indirect(value); key == "" || !value.IsValid() || value.IsZero() {
@@ -108,7 +108,7 @@ func (c *checker) choices(section reflect.Value, path string) {
 		} else if value.CanInt() {
 			c.require(value.Int() >= 0, key, "cannot be negative")
 		} else if value.Kind() == reflect.Struct {
-			c.choices(value, key)
+			c.words(value, key)
 		}
 	}
 }

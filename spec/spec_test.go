@@ -144,6 +144,8 @@ func TestRefusals(t *testing.T) {
 		minimal + "let: {a: }":                                        "let.a must be a number",
 		"minimize: x\nvariables: {x: [1, 0]}":                         "variables.x has its min (1) above its max (0)",
 		"minimize: x\nvariables: {x: [0,5, 1]}":                       "must be [min, max]",
+		"minimize: x\nvariables: {x: {min: 0, max: 9, type: int}}":    `:2:39: variables.x.type cannot be "int"`,
+		"minimize: x\nvariables: {x: {min: 1, max: 9, scale: log10}}": `(did you mean "log"?)`,
 		"minimize: x\nvariables: {x: {min: 0}}":                       "variables.x needs a max",
 		"minimize: x\nvariables: {x: [0, .inf]}":                      "variables.x.max must be a finite number",
 		"minimize: x\nvariables: {my x: [0, 1]}":                      "no name",
@@ -164,6 +166,15 @@ func TestRefusals(t *testing.T) {
 	for override, want := range map[string]string{"seed": "key.path=value", "stop.tme=1s": `--set stop.tme=1s: unknown key`, "seed=x": "--set seed=x"} {
 		if _, err := resolve(minimal, override); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", override, err, want)
+		}
+	}
+}
+
+func TestVariablesFromGoAreCheckedToo(t *testing.T) {
+	for want, v := range map[string]Variable{"x.type": {Type: "Integer"}, "x.scale": {Scale: "ln"}, "x.count cannot be negative": {Count: -1}} {
+		v.Name, v.Max = "x", 1
+		if _, err := (&Run{Variables: []Variable{v}, Minimize: Objective{Formula: "x"}}).Resolve(); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package spec
 import (
 	"cmp"
 	"math"
+	"reflect"
 	"slices"
 
 	"github.com/skerry-ea/skerry/internal/core"
@@ -42,8 +43,8 @@ func (c *checker) variables(run *Run) (genes int) {
 		key := "variables." + v.Name
 		c.require(formula.IsName(v.Name), key, "is no name that a formula can use: letters, digits and _, but not and, or, not, if, else, for, in")
 		c.require(!seen[v.Name], key, "is declared twice")
+		c.words(reflect.ValueOf(*v), key)
 		c.count(key+".count", v.Genes(), 1, maxGenes)
-		c.require(v.Count >= 0, key+".count", "cannot be negative")
 		if !v.needsBounds() {
 			c.listed(v, key)
 		}
