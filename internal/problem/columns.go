@@ -70,7 +70,7 @@ func chooseColumns(run *spec.Run, t *table.Table) (skipped []string, err error) 
 		}
 		taken = append(taken, at)
 	}
-	if d.Kind = cmp.Or(d.Kind, map[bool]string{true: "regression", false: "classification"}[numeric[taken[0]]]); d.Inputs == nil {
+	if d.Kind = cmp.Or(d.Kind, map[bool]string{true: Regression, false: Classification}[numeric[taken[0]]]); len(d.Inputs) == 0 {
 		for at, header := range t.Header {
 			if unnamed := header == ""; !slices.Contains(taken, at) && !unnamed && numeric[at] {
 				d.Inputs = append(d.Inputs, header)

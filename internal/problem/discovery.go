@@ -73,7 +73,7 @@ func newDiscovery(run *spec.Run, data Data) (*Discovery, error) {
 		l.Constants, l.Outputs, l.Nodes, holdout = 0, len(settings.Target), 512, 0
 		allowed, functions = names[genome.And:], names[genome.And:]
 	}
-	if settings.Functions == nil {
+	if len(settings.Functions) == 0 {
 		settings.Functions = functions
 	}
 	settings.Holdout, settings.Nodes = cmp.Or(settings.Holdout, &holdout), cmp.Or(settings.Nodes, l.Nodes)

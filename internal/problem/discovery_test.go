@@ -43,6 +43,14 @@ func TestTheTableDecidesKindAndInputs(t *testing.T) {
 	}
 }
 
+func TestEmptyListsFromGoAskForTheDefaults(t *testing.T) {
+	want := testkit.Must(discoveryOf(t, birds, "{target: kind}"))
+	run := &spec.Run{Data: spec.Data{File: want.Run.Data.File}, Discover: spec.Discover{Target: []string{"kind"}, Inputs: []string{}, Functions: []string{}}}
+	if got := testkit.Must(New(run)); got.Digest != want.Digest {
+		t.Errorf("got %+v", got.Run.Discover)
+	}
+}
+
 func TestBadDiscoveriesAreRefused(t *testing.T) {
 	for discover, want := range map[string]string{
 		"{target: kinds}":                       `did you mean "kind"`,
