@@ -33,6 +33,15 @@ func TestStatusAndStop(t *testing.T) {
 	r.again().until("it goes on", func(s spec.Result) bool { return s.State == spec.Running && s.Evaluations > stopped.Evaluations })
 }
 
+// A Kubernetes secret that is made from a file ends in a line break.
+func TestSpaceRoundATokenDoesNotCount(t *testing.T) {
+	r := startRun(t, write(t, endless), "SKERRY_TOKEN=secret\n", "--islands=0")
+	joined := start(t, "SKERRY_TOKEN= secret", "island", "join", r.url(), "--device="+testkit.Device())
+	joined.says(`("joined")`)
+	start(t, "SKERRY_TOKEN=secret\n", "coordinator", "stop", r.page()).exits(0)
+	joined.exits(0)
+}
+
 func TestThePageMovesOnlyFromItsDefaultPort(t *testing.T) {
 	taken, err := net.Listen("tcp", coordinator.DefaultHTTP)
 	if err != nil {

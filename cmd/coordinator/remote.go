@@ -10,13 +10,13 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/skerry-ea/skerry/internal/cli"
 	"github.com/skerry-ea/skerry/internal/coordinator"
+	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/grid"
 	"github.com/skerry-ea/skerry/spec"
 )
@@ -25,7 +25,7 @@ func statusCommand() *cobra.Command {
 	return remoteCommand(&cobra.Command{
 		Use:     "status URL",
 		Short:   "Show how a run stands",
-		Long:    "Show how a run stands. URL is its status page. Off loopback, " + grid.TokenVariable + " must hold the run's token.",
+		Long:    "Show how a run stands. URL is its status page. Off loopback, " + core.TokenVariable + " must hold the run's token.",
 		Example: "  coordinator status http://" + coordinator.DefaultHTTP,
 	}, http.MethodGet, "api/v1/status", coordinator.Status)
 }
@@ -34,8 +34,8 @@ func stopCommand() *cobra.Command {
 	return remoteCommand(&cobra.Command{
 		Use:     "stop URL",
 		Short:   "End a run with the best so far",
-		Long:    "End a run with the best so far. URL is its status page, and " + grid.TokenVariable + " must hold its token.",
-		Example: "  " + grid.TokenVariable + "=$(cat runs/decay/token) coordinator stop http://" + coordinator.DefaultHTTP,
+		Long:    "End a run with the best so far. URL is its status page, and " + core.TokenVariable + " must hold its token.",
+		Example: "  " + core.TokenVariable + "=$(cat runs/decay/token) coordinator stop http://" + coordinator.DefaultHTTP,
 	}, http.MethodPost, "api/v1/stop", func(r *spec.Result) string { return r.Name + " is stopping; its coordinator gives the answer\n" })
 }
 
@@ -79,8 +79,8 @@ func ask(ctx context.Context, client *http.Client, method string, address *url.U
 	if err != nil {
 		return nil, err
 	}
-	if token := strings.TrimSpace(os.Getenv(grid.TokenVariable)); token != "" {
-		request.Header.Set("Authorization", "Bearer "+token)
+	if token := grid.EnvironmentToken(); token != "" {
+		request.Header.Set("Authorization", "Bearer "+string(token))
 	}
 	response, err := client.Do(request)
 	if err != nil {
@@ -90,7 +90,7 @@ func ask(ctx context.Context, client *http.Client, method string, address *url.U
 	var result spec.Result
 	switch {
 	case response.StatusCode == http.StatusUnauthorized:
-		return nil, cli.Refuse("set %s to the run's token, which is in the file \"token\" in its --out folder", grid.TokenVariable)
+		return nil, cli.RefuseToken()
 	case response.StatusCode != http.StatusOK:
 		return nil, fmt.Errorf("%s answers %s", address.Redacted(), response.Status)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/skerry-ea/skerry/internal/cli"
 	"github.com/skerry-ea/skerry/internal/coordinator"
+	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/grid"
 	"github.com/skerry-ea/skerry/spec"
 )
@@ -23,13 +24,13 @@ func runCommand() *cobra.Command {
 		Short: "Solve a run file",
 		Long: "Solve a run file. The answer goes to standard output and to the --out folder.\n" +
 			"Ctrl-C gives the best so far, and the same command with the same --out resumes.\n" +
-			"Islands elsewhere join with the token in " + grid.TokenVariable + ", or else the one in that folder.",
+			"Islands elsewhere join with the token in " + core.TokenVariable + ", or else the one in that folder.",
 		Example: "  coordinator run examples/decay.yaml\n  coordinator run examples/rastrigin.yaml --set algorithm=ga --set stop.time=10s",
 		Args:    cobra.ExactArgs(1),
 
 		ValidArgsFunction: completeRunFile,
 	}
-	c := coordinator.Config{Access: grid.Access{Token: grid.Token(os.Getenv(grid.TokenVariable))}, Args: os.Args, Progress: os.Stderr}
+	c := coordinator.Config{Access: grid.Access{Token: grid.EnvironmentToken()}, Args: os.Args, Progress: os.Stderr}
 	flags := command.Flags()
 	overrides := cli.SetFlag(command)
 	islands := flags.Int("islands", 0, "islands to start here; 0 waits for others to join (default: one a GPU, else two)")

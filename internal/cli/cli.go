@@ -17,6 +17,7 @@ import (
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
 
+	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/spec"
 )
 
@@ -35,6 +36,11 @@ func (i Interrupted) Error() string { return "interrupted" }
 // Refuse returns an error that is the user's to mend.
 func Refuse(format string, args ...any) error {
 	return &spec.Error{Message: fmt.Sprintf(format, args...)}
+}
+
+// RefuseToken is the error for a token that is missing or wrong.
+func RefuseToken() error {
+	return Refuse("set %s to the run's token, which is in the file \"token\" in its --out folder", core.TokenVariable)
 }
 
 // Main runs a command and returns its exit code. The first SIGINT, SIGTERM or

@@ -14,7 +14,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"golang.org/x/term"
 
-	"github.com/skerry-ea/skerry/internal/grid"
+	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/spec"
 )
 
@@ -60,7 +60,7 @@ func (d *display) opening(r spec.Result, p *plan, pageURL, joinCommand string, o
 	if out.keepsToken {
 		token = "$(cat " + shellescape.Quote(out.file("token")) + ")"
 	}
-	fmt.Fprintf(d.to, "status page  %s\nresults in   %s\nto join      %s=%s %s\n", pageURL, out.path, grid.TokenVariable, token, joinCommand)
+	fmt.Fprintf(d.to, "status page  %s\nresults in   %s\nto join      %s=%s %s\n", pageURL, out.path, core.TokenVariable, token, joinCommand)
 }
 
 var digits = regexp.MustCompile(`\d+| point\(s\).*`)

@@ -15,6 +15,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/grid"
 )
 
@@ -86,7 +87,7 @@ func (f *fleet) live(slot int, d device, threads int) string {
 	command.Stdout, command.Stderr = log, log
 	// The last value of a name counts, so the user's own thread setting wins.
 	command.Env = append([]string{"POCL_MAX_PTHREAD_COUNT=" + strconv.Itoa(threads)}, os.Environ()...)
-	command.Env = append(command.Env, grid.TokenVariable+"="+string(f.access.Token), grid.URLVariable+"="+f.access.URL)
+	command.Env = append(command.Env, core.TokenVariable+"="+string(f.access.Token), core.URLVariable+"="+f.access.URL)
 	// In a group of its own, Ctrl-C reaches it only by way of the coordinator.
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	tether, err := command.StdinPipe()

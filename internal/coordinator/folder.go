@@ -12,7 +12,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -84,8 +83,8 @@ func (f *folder) token(given grid.Token) (grid.Token, error) {
 	}
 	f.keepsToken = true
 	kept, err := os.ReadFile(f.file("token"))
-	if token := strings.TrimSpace(string(kept)); token != "" || err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return grid.Token(token), err
+	if token := grid.ParseToken(string(kept)); token != "" || err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return token, err
 	}
 	token := rand.Text()
 	return grid.Token(token), f.write("token", []byte(token+"\n"), 0o600)

@@ -17,9 +17,6 @@ import (
 // ErrRefused says that NATS did not let this process in.
 var ErrRefused = errors.New("the server refused the token or the credentials")
 
-// URLVariable gives a local island its URL, which may hold a password.
-const URLVariable = "SKERRY_LOCAL_URL"
-
 // Access is how to reach NATS.
 type Access struct {
 	URL   string // or several, with commas

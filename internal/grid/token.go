@@ -4,13 +4,21 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
-)
+	"os"
+	"strings"
 
-// TokenVariable is the environment variable that holds the token.
-const TokenVariable = "SKERRY_TOKEN"
+	"github.com/skerry-ea/skerry/internal/core"
+)
 
 // Token is the secret of a run. Only keys derived from it ever leave the process.
 type Token string
+
+// ParseToken drops the white space round a token, such as the end of line that
+// comes with one from a file or a Kubernetes secret.
+func ParseToken(text string) Token { return Token(strings.TrimSpace(text)) }
+
+// EnvironmentToken is the token that this process was given, or empty.
+func EnvironmentToken() Token { return ParseToken(os.Getenv(core.TokenVariable)) }
 
 // String keeps the token out of logs and messages.
 func (Token) String() string { return "(secret)" }

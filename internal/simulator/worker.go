@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/spec"
 )
 
@@ -142,7 +143,7 @@ func (w *worker) start(arguments []string) error {
 // isSecret reports whether an entry of the environment gives access to the run.
 func isSecret(entry string) bool {
 	name, _, _ := strings.Cut(entry, "=")
-	return name == "SKERRY_TOKEN" || name == "SKERRY_LOCAL_URL"
+	return name == core.TokenVariable || name == core.URLVariable
 }
 
 // dismiss ends the program, if there is one, and quotes its standard error.

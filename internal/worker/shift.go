@@ -42,7 +42,7 @@ func (s *shift) serve(ctx context.Context, run string, hello grid.Hello) (err er
 	s.name = grid.NewName()
 	switch s.conn, err = grid.Connect(s.Access, s.Log); {
 	case errors.Is(err, grid.ErrRefused):
-		return fmt.Errorf("%w; %s must hold the token of the run", err, grid.TokenVariable)
+		return fmt.Errorf("%w; %s must hold the token of the run", err, core.TokenVariable)
 	case isMisconfigured(err):
 		return err
 	case err != nil:
