@@ -12,6 +12,7 @@ import (
 
 	"github.com/skerry-ea/skerry/clgpu"
 	"github.com/skerry-ea/skerry/internal/cli"
+	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/grid"
 	"github.com/skerry-ea/skerry/internal/statuspage"
 	"github.com/skerry-ea/skerry/internal/worker"
@@ -22,14 +23,14 @@ func joinCommand() *cobra.Command {
 		Use:   "join URL",
 		Short: "Work on the run at a NATS address",
 		Long: "Work on the run at a NATS address. The problem and its data come from there.\n" +
-			grid.TokenVariable + " must hold the run's token.",
-		Example: "  " + grid.TokenVariable + "=$(cat runs/decay/token) island join nats://10.0.0.5:4222",
+			core.TokenVariable + " must hold the run's token.",
+		Example: "  " + core.TokenVariable + "=$(cat runs/decay/token) island join nats://10.0.0.5:4222",
 		Args:    cobra.ExactArgs(1),
 
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	c := worker.Config{
-		Access: grid.Access{Token: grid.Token(os.Getenv(grid.TokenVariable))},
+		Access: grid.Access{Token: grid.EnvironmentToken()},
 		Joined: new(atomic.Bool), Log: cli.NewLog(os.Stderr),
 	}
 	flags := command.Flags()
@@ -49,7 +50,7 @@ func joinCommand() *cobra.Command {
 	command.RunE = func(command *cobra.Command, args []string) (err error) {
 		switch {
 		case c.Access.Token == "":
-			return cli.Refuse("set %s to the run's token, which is in the file \"token\" in its --out folder", grid.TokenVariable)
+			return cli.RefuseToken()
 		case c.Run != "" && !grid.IsName(c.Run):
 			return cli.Refuse("--run takes the 16 hexadecimal digits that the coordinator prints")
 		case flags.Changed("slot"):
@@ -57,7 +58,7 @@ func joinCommand() *cobra.Command {
 		}
 		ctx := command.Context()
 		if c.Access.URL = args[0]; c.Local {
-			ctx, c.Access.URL = untilClosed(ctx, os.Stdin), os.Getenv(grid.URLVariable)
+			ctx, c.Access.URL = untilClosed(ctx, os.Stdin), os.Getenv(core.URLVariable)
 		}
 		c.GossipPort, c.Cores = int(*gossipPort), int(*cores)
 		if c.Device, err = clgpu.Best(*device); err != nil {
