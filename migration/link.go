@@ -1,6 +1,8 @@
 package migration
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -15,16 +17,34 @@ import (
 // inboxParcels is how many parcels wait before the oldest is dropped.
 const inboxParcels = 16
 
-// Config is what a link is made from.
+// Config is what a link is made from. Only Log may be left nil.
 type Config struct {
-	Conn     *nats.Conn
-	Subject  string // each island listens on Subject.slot
-	Slot     int
-	Digest   string // of the problem
-	Bounds   core.Bounds
+	Conn    *nats.Conn
+	Subject string // each island listens on Subject.slot
+	Slot    int
+
+	// A migrant is let in only if it is of the problem that Digest names, and
+	// has a gene between each Lower and Upper.
+	Digest       string
+	Lower, Upper []float64
+
 	Topology Topology
-	Live     func() []int // the slots of the live islands
+	Live     func() []int // the slots of the live islands, in any order
 	Log      *zap.Logger
+}
+
+func (c Config) packer() packer { return packer{c.Digest, core.Bounds{Lower: c.Lower, Upper: c.Upper}} }
+
+func (c Config) check() error {
+	switch {
+	case c.Conn == nil || c.Topology == nil || c.Live == nil:
+		return errors.New("a link needs Conn, Topology and Live")
+	case len(c.Lower) == 0 || len(c.Lower) != len(c.Upper):
+		return errors.New("a link needs a Lower and an Upper for each gene")
+	case c.packer().capacity() < 1:
+		return fmt.Errorf("a migrant of %d genes does not fit in a parcel", len(c.Lower))
+	}
+	return nil
 }
 
 // Link is an island's way to the others. Neither Send nor Receive ever waits
@@ -43,8 +63,12 @@ type Link struct {
 
 // NewLink starts to listen for migrants.
 func NewLink(c Config) (*Link, error) {
+	if err := c.check(); err != nil {
+		return nil, err
+	}
+	c.Log = cmp.Or(c.Log, zap.NewNop())
 	l := &Link{
-		config: c, packer: packer{c.Digest, c.Bounds},
+		config: c, packer: c.packer(),
 		outbox: make(chan [][]float64, 1), inbox: make(chan [][]float64, inboxParcels),
 	}
 	var err error
@@ -72,11 +96,10 @@ func (l *Link) Send(migrants [][]float64) {
 
 func (l *Link) publish(migrants [][]float64) {
 	c := l.config
-	others := slices.DeleteFunc(c.Live(), func(slot int) bool { return slot == c.Slot })
+	others := slices.DeleteFunc(slices.Sorted(slices.Values(c.Live())), func(slot int) bool { return slot == c.Slot })
 	if len(others) == 0 {
 		return
 	}
-	slices.Sort(others)
 	destinations := c.Topology(c.Slot, slices.Compact(others))
 	latest := append(slices.DeleteFunc(slices.Clone(l.Destinations()), func(slot int) bool {
 		return slices.Contains(destinations, slot) || !slices.Contains(others, slot)

@@ -11,7 +11,6 @@ import (
 	natstest "github.com/nats-io/nats-server/v2/test"
 	"github.com/nats-io/nats.go"
 	"go.uber.org/goleak"
-	"go.uber.org/zap"
 
 	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/testkit"
@@ -66,8 +65,8 @@ func newRing(t *testing.T, live ...int) (links []*Link) {
 	t.Cleanup(conn.Close)
 	for slot := range 3 {
 		link := testkit.Must(NewLink(Config{
-			Conn: conn, Subject: "test", Slot: slot, Digest: "ours", Bounds: box, Topology: ring,
-			Live: func() []int { return slices.Clone(live) }, Log: zap.NewNop(),
+			Conn: conn, Subject: "test", Slot: slot, Digest: "ours", Lower: box.Lower, Upper: box.Upper, Topology: ring,
+			Live: func() []int { return live },
 		}))
 		t.Cleanup(link.Close)
 		links = append(links, link)
@@ -104,5 +103,29 @@ func TestAFullInboxDropsItsOldest(t *testing.T) {
 	})
 	if arrived := links[1].Receive(); arrived[0][0] != 3 {
 		t.Errorf("kept %v", arrived)
+	}
+}
+
+func TestALinkLeavesTheListOfTheLivingAlone(t *testing.T) {
+	live := []int{2, 0, 1}
+	link := newRing(t, live...)[0]
+	if link.publish([][]float64{{1, 2}}); !slices.Equal(live, []int{2, 0, 1}) || !slices.Equal(link.Destinations(), []int{1}) {
+		t.Errorf("the list became %v, and migrants went to %v", live, link.Destinations())
+	}
+}
+
+func TestAnUnfitConfigIsRefused(t *testing.T) {
+	good, vast := newRing(t)[0].config, make([]float64, maxParcelBytes/8)
+	for want, spoil := range map[string]func(*Config){
+		"Conn": func(c *Config) { c.Conn = nil }, "Live": func(c *Config) { c.Live = nil },
+		"Topology": func(c *Config) { c.Topology = Topologies()["star"] },
+		"Lower":    func(c *Config) { c.Lower, c.Upper = nil, nil }, "Upper": func(c *Config) { c.Upper = c.Upper[:1] },
+		"does not fit": func(c *Config) { c.Lower, c.Upper = vast, vast },
+	} {
+		c := good
+		spoil(&c)
+		if _, err := NewLink(c); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
 	}
 }

@@ -39,8 +39,8 @@ func (p packer) unpack(parcel []byte) ([][]float64, error) {
 	if len(parcel) == 0 || len(parcel) > maxParcelBytes {
 		return nil, fmt.Errorf("a parcel of %d bytes", len(parcel))
 	}
-	if parcel[0] != parcelFormat {
-		return nil, core.FormatError{What: "a parcel", Found: int(parcel[0]), Known: parcelFormat}
+	if err := core.CheckFormat("a parcel", parcel, parcelFormat); err != nil {
+		return nil, err
 	}
 	body, ours := bytes.CutPrefix(parcel[1:], []byte(p.digest))
 	if !ours {

@@ -32,7 +32,7 @@ func (s *shift) work(ctx context.Context, stopped func()) error {
 	}
 	link, err := migration.NewLink(migration.Config{
 		Conn: s.conn.NATS, Subject: grid.MigrantSubject(s.welcome.Run), Slot: s.welcome.Slot,
-		Digest: p.Digest, Bounds: p.Bounds, Topology: migration.Topologies()[p.Run.Migration.Topology],
+		Digest: p.Digest, Lower: p.Bounds.Lower, Upper: p.Bounds.Upper, Topology: migration.Topologies()[p.Run.Migration.Topology],
 		Live: s.group.Slots, Log: s.Log,
 	})
 	if err != nil {
