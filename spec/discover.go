@@ -66,29 +66,29 @@ func (c *checker) discover(run *Run) {
 // Model is what a discovery has found, in the language of formulas. A
 // classifier has an output for each class, and the largest wins.
 type Model struct {
-	Let     Formulas `json:"let"`
-	Outputs Formulas `json:"outputs"`
+	Let     Definitions `json:"let"`
+	Outputs Definitions `json:"outputs"`
 }
 
-// Formulas are named formulas, in order. In JSON they are an object.
-type Formulas []Definition
+// Definitions are named formulas, in order. In JSON they are an object.
+type Definitions []Definition
 
 // MarshalJSON keeps the order.
-func (fs Formulas) MarshalJSON() ([]byte, error) {
-	return marshalObject(len(fs), func(i int) (string, any) { return fs[i].Name, fs[i].Formula })
+func (ds Definitions) MarshalJSON() ([]byte, error) {
+	return marshalObject(len(ds), func(i int) (string, any) { return ds[i].Name, ds[i].Formula })
 }
 
 // UnmarshalJSON keeps the order.
-func (fs *Formulas) UnmarshalJSON(text []byte) error {
-	*fs = nil
+func (ds *Definitions) UnmarshalJSON(text []byte) error {
+	*ds = nil
 	return unmarshalObject(text, func(name string, raw json.RawMessage) error {
-		*fs = append(*fs, Definition{Name: name})
-		return json.Unmarshal(raw, &(*fs)[len(*fs)-1].Formula)
+		*ds = append(*ds, Definition{Name: name})
+		return json.Unmarshal(raw, &(*ds)[len(*ds)-1].Formula)
 	})
 }
 
-// Discovery is how good a finished discovery's model is, and what it was chosen from.
-type Discovery struct {
+// DiscoveryResult is how good a finished discovery's model is, and what it was chosen from.
+type DiscoveryResult struct {
 	Kind string `json:"kind"`
 	Candidate
 

@@ -33,27 +33,20 @@ func (o Objective) OnHost() bool { return o.Command != nil || o.Func != nil }
 
 func (o Objective) isSet() bool { return !reflect.ValueOf(o).IsZero() }
 
-// Objective returns whichever of Minimize and Maximize is set. A fit has neither.
+// Objective returns whichever of Minimize and Maximize is set. A fit and a discovery have neither.
 func (r *Run) Objective() Objective {
 	o, _ := r.objective()
 	return *o
 }
 
-// ObjectiveKey is "minimize", "maximize" or "fit".
-func (r *Run) ObjectiveKey() string {
-	_, key := r.objective()
-	return key
-}
+// Maximizes reports whether a larger objective is better.
+func (r *Run) Maximizes() bool { return r.Maximize.isSet() }
 
 func (r *Run) objective() (_ *Objective, key string) {
-	switch {
-	case r.Maximize.isSet():
+	if r.Maximizes() {
 		return &r.Maximize, "maximize"
-	case r.Minimize.isSet():
-		return &r.Minimize, "minimize"
-	default:
-		return &r.Minimize, "fit"
 	}
+	return &r.Minimize, "minimize"
 }
 
 func (c *checker) objective(run *Run) {

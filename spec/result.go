@@ -26,12 +26,12 @@ type Result struct {
 	Feasible  bool    `json:"feasible"`
 	Variables Values  `json:"variables"`
 
-	Model     *Model     `json:"model,omitempty"`     // of a discovery, in place of Variables
-	Discovery *Discovery `json:"discovery,omitempty"` // once that has ended
+	Model     *Model           `json:"model,omitempty"`     // of a discovery, in place of Variables
+	Discovery *DiscoveryResult `json:"discovery,omitempty"` // once that has ended
 
-	Constraints []Constraint   `json:"constraints,omitempty"`
-	Fit         *FitStatistics `json:"fit,omitempty"`      // once a fit has finished
-	Restarts    *Restarts      `json:"restarts,omitempty"` // if the algorithm restarts
+	Constraints []ConstraintResult `json:"constraints,omitempty"`
+	Fit         *FitStatistics     `json:"fit,omitempty"`      // once a fit has finished
+	Restarts    *Restarts          `json:"restarts,omitempty"` // if the algorithm restarts
 
 	Evaluations int64          `json:"evaluations"`
 	Seconds     float64        `json:"seconds"` // of evolution, without start-up
@@ -40,8 +40,8 @@ type Result struct {
 	Notes       []string       `json:"notes,omitempty"`    // what a reader of the answer should know
 }
 
-// Constraint is how the answer stands to an entry of subject_to.
-type Constraint struct {
+// ConstraintResult is how the answer stands to an entry of subject_to.
+type ConstraintResult struct {
 	Constraint string `json:"constraint"`
 	Satisfied  bool   `json:"satisfied"`
 

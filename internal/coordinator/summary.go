@@ -102,7 +102,7 @@ func exact(x float64) string {
 }
 
 // WriteConstraints writes a line for each constraint, with a tab after its slack.
-func WriteConstraints(to io.Writer, constraints []spec.Constraint) {
+func WriteConstraints(to io.Writer, constraints []spec.ConstraintResult) {
 	if len(constraints) > 0 {
 		fmt.Fprintln(to)
 	}

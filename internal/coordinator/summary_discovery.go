@@ -99,7 +99,7 @@ func writeScore(to io.Writer, which string, s *spec.Score) {
 	fmt.Fprintln(to)
 }
 
-func writeConfusion(to io.Writer, confusion [][]int, classes spec.Formulas) {
+func writeConfusion(to io.Writer, confusion [][]int, classes spec.Definitions) {
 	if confusion == nil {
 		return
 	}

@@ -14,10 +14,10 @@ import (
 type Answer struct {
 	Values []float64
 	core.Fitness
-	Constraints []spec.Constraint
+	Constraints []spec.ConstraintResult
 	Fit         *spec.FitStatistics
 	Model       *spec.Model
-	Discovery   *spec.Discovery
+	Discovery   *spec.DiscoveryResult
 	Notes       []string
 
 	onBounds []int
@@ -30,7 +30,7 @@ func (p *Problem) At(ctx context.Context, values []float64) (*Answer, error) {
 		return a, nil
 	}
 	if p.Run.Objective().Command == nil {
-		return nil, p.Run.ErrorAt(p.Run.ObjectiveKey(), 0, "OpenCL C needs a device; to try a point, fix each variable there and run it")
+		return nil, p.Run.ErrorAt(objectiveKey(p.Run), 0, "OpenCL C needs a device; to try a point, fix each variable there and run it")
 	}
 	if err := p.FindProgram(); err != nil {
 		return nil, err
@@ -64,7 +64,7 @@ func (p *Problem) Conclude(best core.Individual, front ...core.Entry) *Answer {
 	if p.Start != nil && !p.Opaque() && p.fitness(p.startValues()).Better(a.Fitness) {
 		a.Values, a.Fitness = p.startValues(), p.fitness(p.startValues())
 	}
-	if p.Opaque() && !a.Feasible() && !slices.ContainsFunc(a.Constraints, func(c spec.Constraint) bool { return !c.Satisfied }) {
+	if p.Opaque() && !a.Feasible() && !slices.ContainsFunc(a.Constraints, func(c spec.ConstraintResult) bool { return !c.Satisfied }) {
 		a.note("the program's own constraints are broken by %.4g in all", a.Violation)
 	}
 	if a.Feasible() {

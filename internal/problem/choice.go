@@ -61,7 +61,7 @@ func (d *Discovery) conclude(best core.Individual, front core.Front, target *flo
 	chosen := eligible[max(0, slices.IndexFunc(eligible, func(c *candidate) bool { return c.loss <= least*margin }))]
 
 	a := &Answer{Fitness: core.Fitness{Cost: *chosen.Training.Error}, Model: chosen.Model}
-	a.Discovery = &spec.Discovery{Kind: d.Kind, Candidate: chosen.Candidate, Confusion: chosen.confusion}
+	a.Discovery = &spec.DiscoveryResult{Kind: d.Kind, Candidate: chosen.Candidate, Confusion: chosen.confusion}
 	if a.Discovery.Model = nil; d.Kind == Circuit {
 		if a.Fitness = (core.Fitness{Violation: a.Cost, Cost: float64(chosen.Size)}); a.Violation > 0 {
 			a.note("no circuit was right in every row; this one has %v wrong bit(s)", a.Violation)

@@ -113,9 +113,9 @@ func allOf(series []formula.Series, values []float64) (numbers []float64) {
 }
 
 // standings says how values stand to each constraint.
-func (p *Problem) standings(values []float64) (standings []spec.Constraint) {
+func (p *Problem) standings(values []float64) (standings []spec.ConstraintResult) {
 	for _, c := range p.constraints {
-		standing := spec.Constraint{Constraint: c.text, Satisfied: true}
+		standing := spec.ConstraintResult{Constraint: c.text, Satisfied: true}
 		if slacks := allOf(c.slack, values); len(slacks) > 0 {
 			worst := slices.Max(allOf(c.excess, values))
 			standing.Slack, standing.Satisfied = slices.Min(slacks), worst <= 0 && !math.IsInf(worst, 0)

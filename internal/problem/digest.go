@@ -25,7 +25,7 @@ func digest(r *spec.Run, data Data) string {
 	}
 	fmt.Fprintf(hash, "objective %q %q %q\n", unspaced(r.Minimize.Formula), unspaced(r.Maximize.Formula), unspaced(r.Fit))
 	if o := r.Objective(); o.Command != nil || o.OpenCL != "" {
-		fmt.Fprintf(hash, "%s %q %q\n", r.ObjectiveKey(), o.Command, data.Source)
+		fmt.Fprintf(hash, "%s %q %q\n", objectiveKey(r), o.Command, data.Source)
 	}
 	if r.Fit != "" && (r.Weight != "" || r.Loss.Name != "squared") {
 		fmt.Fprintf(hash, "loss %q %q %x\n", unspaced(r.Weight), r.Loss.Name, r.Loss.Delta)

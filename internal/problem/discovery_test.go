@@ -37,7 +37,7 @@ func TestTheTableDecidesKindAndInputs(t *testing.T) {
 		t.Error("the resolved run is another problem")
 	}
 	var text strings.Builder
-	testkit.Check(t, Predict(&text, p.Run, spec.Result{Model: &spec.Model{Outputs: spec.Formulas{{Name: "Tern", Formula: "2"}, {Name: "=gull", Formula: "Wing_mm"}}}}))
+	testkit.Check(t, Predict(&text, p.Run, spec.Result{Model: &spec.Model{Outputs: spec.Definitions{{Name: "Tern", Formula: "2"}, {Name: "=gull", Formula: "Wing_mm"}}}}))
 	if want := "Wing_mm,predicted\n1,Tern\n2,Tern\n3,'=gull\n4,'=gull\n5,'=gull\n"; text.String() != want {
 		t.Errorf("the predictions are\n%s", &text)
 	}
@@ -124,7 +124,7 @@ func TestNumbersWithUnitsAreNoClasses(t *testing.T) {
 func TestACircuitPredictsOnlyFromBits(t *testing.T) {
 	p := testkit.Must(discoveryOf(t, "a,y\n0,1\n1,0\n", "{target: y, kind: circuit}"))
 	testkit.Check(t, os.WriteFile(p.Run.Data.File, []byte("a\n2\n"), 0o600))
-	err := Predict(io.Discard, p.Run, spec.Result{Model: &spec.Model{Outputs: spec.Formulas{{Name: "y", Formula: "not a"}}}})
+	err := Predict(io.Discard, p.Run, spec.Result{Model: &spec.Model{Outputs: spec.Definitions{{Name: "y", Formula: "not a"}}}})
 	if err == nil || !strings.Contains(err.Error(), "only 0 and 1") {
 		t.Errorf("got %v", err)
 	}

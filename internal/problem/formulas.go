@@ -41,7 +41,7 @@ func parseFormulas(run *spec.Run) (f formulas, err error) {
 	case run.Fit != "":
 		f.response, f.model, err = formula.ParseFit("fit", run.Fit)
 	default:
-		f.objective, err = formula.Parse(run.ObjectiveKey(), cmp.Or(run.Objective().Formula, "0"))
+		f.objective, err = formula.Parse(objectiveKey(run), cmp.Or(run.Objective().Formula, "0"))
 	}
 	if err == nil && run.Weight != "" {
 		f.weight, err = formula.Parse("weight", run.Weight)

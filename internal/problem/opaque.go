@@ -59,14 +59,14 @@ func (p *Problem) FindProgram() error {
 		return nil
 	}
 	if err := simulator.Find(p.Simulator()); err != nil {
-		return p.Run.ErrorAt(p.Run.ObjectiveKey()+".command", 0, err.Error())
+		return p.Run.ErrorAt(objectiveKey(p.Run)+".command", 0, err.Error())
 	}
 	return nil
 }
 
 // readSource reads the objective's OpenCL C, if it has any, and lists the columns that it uses.
 func readSource(run *spec.Run) (source string, columns []formula.Use, err error) {
-	path, key := run.Objective().OpenCL, run.ObjectiveKey()+".opencl"
+	path, key := run.Objective().OpenCL, objectiveKey(run)+".opencl"
 	if path == "" {
 		return "", nil, nil
 	}

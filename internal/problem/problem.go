@@ -69,7 +69,7 @@ func build(run *spec.Run, read func(run *spec.Run, wanted []formula.Use) (Data, 
 		return nil, locate(run, err)
 	}
 	p := &Problem{Run: run, Sign: 1}
-	if run.ObjectiveKey() == "maximize" {
+	if run.Maximizes() {
 		p.Sign = -1
 	}
 	if err := p.code(); err != nil {
@@ -88,6 +88,14 @@ func build(run *spec.Run, read func(run *spec.Run, wanted []formula.Use) (Data, 
 	}
 	p.Digest = digest(run, p.Data)
 	return p, nil
+}
+
+// objectiveKey is the key of the run file that holds run.Objective().
+func objectiveKey(run *spec.Run) string {
+	if run.Maximizes() {
+		return "maximize"
+	}
+	return "minimize"
 }
 
 // OnDevice is the program of the objective, with the user's sign, and of the
