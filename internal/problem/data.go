@@ -100,3 +100,21 @@ func (d Data) notes() (notes []string) {
 	}
 	return notes
 }
+
+// blockRows is how many rows the host holds numbers for at a time.
+const blockRows = 4096
+
+// blocks yields the ends of each block of rows.
+func (d Data) blocks(yield func(from, to int) bool) {
+	for from := 0; from < d.Rows(); from += blockRows {
+		if !yield(from, min(from+blockRows, d.Rows())) {
+			return
+		}
+	}
+}
+
+// someBlocks yields about 32 of them, evenly spread.
+func (d Data) someBlocks(yield func(from, to int) bool) {
+	every := max(1, d.Rows()/blockRows/32)
+	d.blocks(func(from, to int) bool { return from/blockRows%every != 0 || yield(from, to) })
+}

@@ -121,6 +121,24 @@ func TestNumbersWithUnitsAreNoClasses(t *testing.T) {
 	}
 }
 
+func TestPredictionsQuoteLabelsAndKeepGaps(t *testing.T) {
+	for kind, c := range map[string]struct {
+		outputs spec.Definitions
+		want    string
+	}{
+		Classification: {spec.Definitions{{Name: `low, "very"`, Formula: "0.5"}, {Name: "high", Formula: "a"}}, "a,predicted\n0,\"low, \"\"very\"\"\"\n,\n1,high\n"},
+		Regression:     {spec.Definitions{{Name: "y", Formula: "a/a"}}, "a,predicted\n0,NaN\n,\n1,1\n"},
+		Circuit:        {spec.Definitions{{Name: "-y, out", Formula: "not a"}}, "a,\"'-y, out\"\n0,1\n,\n1,0\n"},
+	} {
+		p := testkit.Must(discoveryOf(t, "a,y\n0,1\n1,0\n", "{target: y, kind: "+kind+"}"))
+		testkit.Check(t, os.WriteFile(p.Run.Data.File, []byte("a\n0\nNA\n1\n"), 0o600))
+		var text strings.Builder
+		if testkit.Check(t, Predict(&text, p.Run, spec.Result{Model: &spec.Model{Outputs: c.outputs}})); text.String() != c.want {
+			t.Errorf("a %s gives %q, want %q", kind, &text, c.want)
+		}
+	}
+}
+
 func TestACircuitPredictsOnlyFromBits(t *testing.T) {
 	p := testkit.Must(discoveryOf(t, "a,y\n0,1\n1,0\n", "{target: y, kind: circuit}"))
 	testkit.Check(t, os.WriteFile(p.Run.Data.File, []byte("a\n2\n"), 0o600))

@@ -53,7 +53,7 @@ func (p *Problem) checkWeights() error {
 		return nil
 	}
 	largest := 0.0
-	for from, to := range p.blocks {
+	for from, to := range p.Data.blocks {
 		for i, w := range p.fit.weight.Rows(nil, from, to) {
 			if largest = max(largest, w); w < 0 || math.IsNaN(w) || math.IsInf(w, 0) {
 				cells := ""
@@ -68,24 +68,6 @@ func (p *Problem) checkWeights() error {
 		return p.Run.ErrorAt("weight", 0, "the weight of every row is 0")
 	}
 	return nil
-}
-
-// blockRows is how many rows the host holds numbers for at a time.
-const blockRows = 4096
-
-// blocks yields the ends of each block of rows.
-func (p *Problem) blocks(yield func(from, to int) bool) {
-	for from := 0; from < p.Data.Rows(); from += blockRows {
-		if !yield(from, min(from+blockRows, p.Data.Rows())) {
-			return
-		}
-	}
-}
-
-// someBlocks yields about 32 of them, evenly spread.
-func (p *Problem) someBlocks(yield func(from, to int) bool) {
-	every := max(1, p.Data.Rows()/blockRows/32)
-	p.blocks(func(from, to int) bool { return from/blockRows%every != 0 || yield(from, to) })
 }
 
 // moments are weighted sums over the rows that have a weight.
@@ -109,3 +91,6 @@ func (p *Problem) momentsOf(series formula.Series, values []float64, blocks iter
 	}
 	return m
 }
+
+// IsFit reports whether the problem is a fit.
+func (p *Problem) IsFit() bool { return p.fit != nil }

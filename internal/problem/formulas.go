@@ -160,3 +160,15 @@ func locate(run *spec.Run, err error) error {
 	}
 	return err
 }
+
+// neededBy picks the definitions that a formula uses, directly or through others.
+func neededBy(f *formula.Formula, let []definition) (needed []definition) {
+	uses := f.Uses()
+	for _, d := range slices.Backward(let) {
+		if slices.ContainsFunc(uses, func(use formula.Use) bool { return use.Name == d.name }) {
+			needed, uses = append(needed, d), append(uses, d.Uses()...)
+		}
+	}
+	slices.Reverse(needed)
+	return needed
+}

@@ -25,7 +25,7 @@ type linear struct {
 func (p *Problem) linearise(values []float64, free []int, nudges []float64, emphasis func(residual float64) float64) *linear {
 	n := len(free)
 	triangle, row := mat.NewDense(n, n+1, nil), make([]float64, n+1)
-	for from, to := range p.blocks {
+	for from, to := range p.Data.blocks {
 		slopes := make([][]float64, n)
 		for k, j := range free {
 			slopes[k] = p.slopes(values, j, nudges[j], from, to)
@@ -95,7 +95,7 @@ func (p *Problem) slopes(values []float64, j int, nudge float64, from, to int) [
 // moves the model by about 1e-5 of its own spread. The size of a value is no
 // guide, since a narrow peak may lie far from zero, and an offset at zero.
 func (p *Problem) nudges(values []float64, free []int) []float64 {
-	model, response := p.momentsOf(p.fit.model, values, p.someBlocks), p.momentsOf(p.fit.response, values, p.someBlocks)
+	model, response := p.momentsOf(p.fit.model, values, p.Data.someBlocks), p.momentsOf(p.fit.response, values, p.Data.someBlocks)
 	wanted := math.Sqrt(max(1e-10*max(model.about, response.about), 1e-18*model.square))
 	nudges := make([]float64, len(values))
 	for _, j := range free {
@@ -103,7 +103,7 @@ func (p *Problem) nudges(values []float64, free []int) []float64 {
 		nudges[j] = max(1e-6*math.Abs(values[j]), 1e-14*most)
 		for range 8 {
 			squares := 0.0
-			for from, to := range p.someBlocks {
+			for from, to := range p.Data.someBlocks {
 				weights := p.fit.weight.Rows(nil, from, to)
 				for i, slope := range p.slopes(values, j, nudges[j], from, to) {
 					if weights[i] > 0 {
@@ -131,7 +131,7 @@ func (p *Problem) nudges(values []float64, free []int) []float64 {
 func (p *Problem) outgrowRounding(values []float64, j int, nudge, most float64) float64 {
 	unsteadiness := func(h float64) float64 {
 		gap, size := 0.0, 0.0
-		for from, to := range p.someBlocks {
+		for from, to := range p.Data.someBlocks {
 			to = min(to, from+max(128, blockRows*blockRows/p.Data.Rows()))
 			slopes := p.slopes(values, j, h, from, to)
 			gap, size = gap+floats.Distance(slopes, p.slopes(values, j, 3.7*h, from, to), 1), size+floats.Norm(slopes, 1)

@@ -1,27 +1,13 @@
 package problem
 
 import (
-	"bufio"
-	"fmt"
 	"io"
 	"maps"
-	"math"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/skerry-ea/skerry/internal/formula"
 	"github.com/skerry-ea/skerry/spec"
 )
-
-// IsFit reports whether the problem is a fit.
-func (p *Problem) IsFit() bool { return p.fit != nil }
-
-// WriteResiduals writes a fit's rows as CSV: the columns that it uses, the
-// response, the model and their difference.
-func (p *Problem) WriteResiduals(to io.Writer, values []float64) error {
-	return p.writeRows(to, values, []string{"observed", "fitted", "residual"}, p.fit.response, p.fit.model, p.fit.residual)
-}
 
 // Predict writes the model of a fit or a discovery for each row of the run's data file, as CSV
 // beside the columns that it uses. The file needs only those. A row that lacks
@@ -37,13 +23,13 @@ func Predict(to io.Writer, run *spec.Run, result spec.Result) error {
 	}
 	let := neededBy(f.model, f.let)
 	names := freeNames(run, let, f.model)
-	p := &Problem{Run: run}
-	if p.Data, err = readNewRows(run, names); err != nil {
+	data, err := readNewRows(run, names)
+	if err != nil {
 		return err
-	} else if len(p.Data.Columns) == 0 {
+	} else if len(data.Columns) == 0 {
 		return run.ErrorAt("fit", 0, "the model uses no column, so it is the same for every row")
 	}
-	scope, err := newScope(run, let, p.Data)
+	scope, err := newScope(run, let, data)
 	if err != nil {
 		return locate(run, err)
 	}
@@ -58,7 +44,7 @@ func Predict(to io.Writer, run *spec.Run, result spec.Result) error {
 		}
 		values = append(values, variables.Array(v.Name)...)
 	}
-	return p.writeRows(to, values, []string{"predicted"}, scope.Series(model.ForEachRow()))
+	return writeCSV(to, data, seriesColumn("predicted", scope.Series(model.ForEachRow()), values))
 }
 
 // readNewRows reads every row of a table that has only the named columns.
@@ -68,62 +54,53 @@ func readNewRows(run *spec.Run, names []formula.Use) (Data, error) {
 	return readData(run, names, true)
 }
 
-// unlike adds underscores to a name until it is none of the others.
-func unlike(name string, others []string) string {
-	for slices.Contains(others, name) {
-		name += "_"
+// predictModel is Predict for a discovery. A classifier gives its class, and a
+// circuit a column for each output.
+func predictModel(to io.Writer, run *spec.Run, model *spec.Model) error {
+	var names []formula.Use
+	for _, input := range run.Discover.Inputs {
+		if slices.ContainsFunc(slices.Concat(model.Let, model.Outputs), func(d spec.Definition) bool {
+			f, err := formula.Parse("model", d.Formula)
+			return err == nil && isUsed(input, f.Uses())
+		}) {
+			names = append(names, formula.UseAt("discover.inputs", input))
+		}
 	}
-	return name
+	if names == nil { // The model is a constant, and any column will count the rows.
+		names = append(names, formula.UseAt("discover.inputs", run.Discover.Inputs[0]))
+	}
+	data, err := readNewRows(run, names)
+	if err == nil && run.Discover.Kind == Circuit {
+		err = onlyBits(data)
+	}
+	if err != nil {
+		return err
+	}
+	outputs, err := evaluate(model, data)
+	if err != nil {
+		return err
+	}
+	return writeCSV(to, data, predictions(run.Discover.Kind, model, outputs)...)
 }
 
-// neededBy picks the definitions that a formula uses, directly or through others.
-func neededBy(f *formula.Formula, let []definition) (needed []definition) {
-	uses := f.Uses()
-	for _, d := range slices.Backward(let) {
-		if slices.ContainsFunc(uses, func(use formula.Use) bool { return use.Name == d.name }) {
-			needed, uses = append(needed, d), append(uses, d.Uses()...)
+func predictions(kind string, model *spec.Model, outputs [][]float64) (columns []computed) {
+	switch kind {
+	case Circuit:
+		for i, output := range outputs {
+			columns = append(columns, numberColumn(model.Outputs[i].Name, output))
 		}
-	}
-	slices.Reverse(needed)
-	return needed
-}
-
-// writeRows writes the data and some series. Every heading is a name of the
-// formula language, which no spreadsheet takes for a formula of its own.
-func (p *Problem) writeRows(to io.Writer, values []float64, names []string, series ...formula.Series) error {
-	var header []string
-	for _, c := range p.Data.Columns {
-		header = append(header, c.Name)
-	}
-	for _, name := range names {
-		header = append(header, unlike(name, header))
-	}
-	out := bufio.NewWriter(to)
-	fmt.Fprintln(out, strings.Join(header, ","))
-	for from, to := range p.blocks {
-		var columns [][]float64
-		for _, c := range p.Data.Columns {
-			columns = append(columns, c.Numbers[from:to])
+		return columns
+	case Classification:
+		winners := make([]float64, len(outputs[0]))
+		for row := range winners {
+			winners[row] = float64(winner(outputs, row))
 		}
-		for _, s := range series {
-			columns = append(columns, s.Rows(values, from, to))
+		classes := numberColumn("predicted", winners)
+		for _, class := range model.Outputs {
+			classes.labels = append(classes.labels, textCell(class.Name))
 		}
-		for row := range to - from {
-			line, complete := out.AvailableBuffer(), true
-			for k, column := range columns {
-				isData := k < len(p.Data.Columns)
-				if missing := isData && math.IsNaN(column[row]); missing {
-					complete = false
-				} else if isData || complete {
-					line = strconv.AppendFloat(line, column[row], 'g', -1, 64)
-				}
-				line = append(line, ',')
-			}
-			line[len(line)-1] = '\n'
-			if _, err := out.Write(line); err != nil {
-				return err
-			}
-		}
+		return []computed{classes}
+	default:
+		return []computed{numberColumn("predicted", outputs[0])}
 	}
-	return out.Flush()
 }

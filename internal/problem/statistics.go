@@ -14,7 +14,7 @@ const leastSingular = 1e-8
 
 // assess adds a fit's statistics to its answer.
 func (p *Problem) assess(a *Answer) {
-	response, residual := p.momentsOf(p.fit.response, a.Values, p.blocks), p.momentsOf(p.fit.residual, a.Values, p.blocks)
+	response, residual := p.momentsOf(p.fit.response, a.Values, p.Data.blocks), p.momentsOf(p.fit.residual, a.Values, p.Data.blocks)
 	a.Fit = &spec.FitStatistics{Rows: residual.rows, DegreesOfFreedom: residual.rows}
 	for _, c := range p.Codings {
 		if c.Min < c.Max {

@@ -52,8 +52,8 @@ func (w *where) pick(data Data, names []formula.Use, gaps bool) (Data, error) {
 	}
 	needed, used := data.only(w.names), data.only(names)
 	keep, kept := make([]bool, data.Rows()), 0
-	for from := 0; from < len(keep); from += blockRows {
-		for i, verdict := range verdicts.Rows(nil, from, min(from+blockRows, len(keep))) {
+	for from, to := range data.blocks {
+		for i, verdict := range verdicts.Rows(nil, from, to) {
 			switch row := from + i; {
 			case lacks(needed, row), verdict != 0 && !gaps && lacks(used, row):
 				data.Dropped++
