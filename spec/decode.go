@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/formula"
 	"github.com/skerry-ea/skerry/internal/suggest"
 )
@@ -268,5 +269,5 @@ func number(text string) (x float64, ok bool) {
 		return 0, false
 	}
 	x = program.Evaluate(nil)[0]
-	return x, !math.IsNaN(x) && !math.IsInf(x, 0)
+	return x, core.IsFinite(x)
 }

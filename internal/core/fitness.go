@@ -14,7 +14,7 @@ type Fitness struct {
 func Worst() Fitness { return Fitness{Violation: math.Inf(1), Cost: math.Inf(1)} }
 
 // Finite reports whether both the violation and the cost are real numbers.
-func (f Fitness) Finite() bool { return finite(f.Violation) && finite(f.Cost) }
+func (f Fitness) Finite() bool { return IsFinite(f.Violation) && IsFinite(f.Cost) }
 
 // Feasible reports whether the point is finite and breaks no constraint.
 func (f Fitness) Feasible() bool { return f.Finite() && f.Violation == 0 }
@@ -98,4 +98,5 @@ func (b Bounds) Clamp(genes []float64) {
 	}
 }
 
-func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
+// IsFinite reports whether x is neither infinite nor NaN.
+func IsFinite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }

@@ -24,7 +24,7 @@ const longestFront = 24
 
 // Admits reports whether a program of this size and error would be on the front.
 func (f Front) Admits(size int, err float64) bool {
-	return finite(err) && !slices.ContainsFunc(f, func(e Entry) bool { return e.Size <= size && e.Error <= err })
+	return IsFinite(err) && !slices.ContainsFunc(f, func(e Entry) bool { return e.Size <= size && e.Error <= err })
 }
 
 // With returns the front of these entries too. If that is too long, it loses

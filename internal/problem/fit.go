@@ -3,8 +3,8 @@ package problem
 import (
 	"fmt"
 	"iter"
-	"math"
 
+	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/formula"
 )
 
@@ -55,7 +55,7 @@ func (p *Problem) checkWeights() error {
 	largest := 0.0
 	for from, to := range p.Data.blocks {
 		for i, w := range p.fit.weight.Rows(nil, from, to) {
-			if largest = max(largest, w); w < 0 || math.IsNaN(w) || math.IsInf(w, 0) {
+			if largest = max(largest, w); w < 0 || !core.IsFinite(w) {
 				cells := ""
 				for _, c := range p.Data.Columns {
 					cells += fmt.Sprintf(", %s = %v", c.Name, c.Numbers[from+i])

@@ -6,6 +6,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/skerry-ea/skerry/internal/core"
 )
 
 // linear is a fit near a point, taken as linear in some of its values. It is
@@ -43,7 +45,7 @@ func (p *Problem) linearise(values []float64, free []int, nudges []float64, emph
 			rotateInto(triangle, row)
 		}
 	}
-	if sum := mat.Sum(triangle); math.IsNaN(sum) || math.IsInf(sum, 0) {
+	if !core.IsFinite(mat.Sum(triangle)) {
 		return nil
 	}
 

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/formula"
 )
 
@@ -45,7 +46,7 @@ func (p *Problem) Picture(a *Answer) (picture *Picture) {
 }
 
 func (picture *Picture) add(observed, fitted float64) (added bool) {
-	if added = ifFinite(observed-fitted) != nil; added {
+	if added = core.IsFinite(observed - fitted); added {
 		picture.Observed, picture.Fitted = append(picture.Observed, observed), append(picture.Fitted, fitted)
 	}
 	return added
@@ -96,7 +97,7 @@ func (p *Problem) curve(values []float64, f *formula.Formula, let []definition, 
 		return curve
 	}
 	for i, y := range scope.Series(model.ForEachRow()).All(values) {
-		if ifFinite(y+grid.Numbers[i]) != nil {
+		if core.IsFinite(y + grid.Numbers[i]) {
 			curve.X, curve.Y = append(curve.X, grid.Numbers[i]), append(curve.Y, y)
 		}
 	}

@@ -8,6 +8,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/optimize"
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/skerry-ea/skerry/internal/core"
 )
 
 // readout turns features into outputs: each is its offset plus their weighted sum.
@@ -59,7 +61,7 @@ func standardise(features [][]float64) *standardised {
 	s.SetCol(0, slices.Repeat([]float64{1}, len(features[0])))
 	for k, feature := range features {
 		mean, deviation := stat.PopMeanStdDev(feature, nil)
-		if ifFinite(mean+deviation) == nil {
+		if !core.IsFinite(mean + deviation) {
 			return nil
 		}
 		scale := 0.0

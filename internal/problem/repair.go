@@ -73,7 +73,7 @@ func (p *Problem) newtonStep(genes []float64, free, held []int, excesses []float
 	}
 	for row, i := range held {
 		size := floats.Norm(slopes.RawRowView(row), 2)
-		if math.IsNaN(size+excesses[i]) || math.IsInf(size+excesses[i], 0) {
+		if !core.IsFinite(size + excesses[i]) {
 			return nil
 		} else if size > 0 {
 			floats.Scale(1/size, slopes.RawRowView(row))

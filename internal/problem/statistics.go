@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/spec"
 )
 
@@ -33,7 +34,7 @@ func (p *Problem) assess(a *Answer) {
 }
 
 func ifFinite(x float64) *float64 {
-	if math.IsNaN(x) || math.IsInf(x, 0) {
+	if !core.IsFinite(x) {
 		return nil
 	}
 	return &x
