@@ -151,6 +151,10 @@ func TestCheck(t *testing.T) {
 	if got := start(t, "coordinator", "check", example("rastrigin.yaml"), "x=1").exits(0).stdout.String(); got != "32\n" {
 		t.Errorf("the objective is %q", got)
 	}
+	pole := write(t, "variables: {x: [0, 1]}\nminimize: x\nsubject_to: [-1/x <= 2]")
+	if got := start(t, "coordinator", "check", pole, "x=0").exits(0).stdout.String(); !strings.Contains(got, "BROKEN: not finite") {
+		t.Errorf("at a pole: %q", got)
+	}
 	resolved := start(t, "coordinator", "check", example("decay.yaml"), "--set=algorithm=ga").exits(0).stdout.String()
 	again := start(t, "coordinator", "check", write(t, resolved)).exits(0).stdout.String()
 	if again != resolved || !strings.Contains(resolved, "crossover: sbx") || !strings.Contains(resolved, "40 row(s)") {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/spec"
 )
 
@@ -108,7 +109,9 @@ func WriteConstraints(to io.Writer, constraints []spec.ConstraintResult) {
 	}
 	for _, c := range constraints {
 		standing := fmt.Sprintf("slack %.4g", max(0, c.Slack))
-		if !c.Satisfied {
+		if !core.IsFinite(c.Slack) {
+			standing = "BROKEN: not finite"
+		} else if !c.Satisfied {
 			standing = fmt.Sprintf("BROKEN by %.4g", -c.Slack)
 		}
 		fmt.Fprintf(to, "%s\t%s\n", standing, strings.Join(strings.Fields(c.Constraint), " "))
