@@ -1,8 +1,6 @@
 package main
 
 import (
-	"path/filepath"
-
 	"github.com/spf13/cobra"
 
 	"github.com/skerry-ea/skerry/internal/cli"
@@ -24,7 +22,7 @@ func predictCommand() *cobra.Command {
 			if err != nil {
 				return cli.Refuse("%s holds no result of a run: %v", args[0], err)
 			}
-			run, err := spec.Load(filepath.Join(args[0], "run.yaml"))
+			run, err := coordinator.ReadRun(args[0])
 			switch {
 			case err != nil:
 				return err

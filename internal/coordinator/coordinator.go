@@ -125,7 +125,7 @@ func (s *session) settleIn() (err error) {
 	if s.Access.Token, err = s.out.token(s.Access.Token); err != nil {
 		return err
 	}
-	return s.out.write("run.yaml", s.problem.Run.YAML(), 0o666)
+	return s.out.write(runFile, s.problem.Run.YAML(), 0o666)
 }
 
 func (s *session) serve(ctx context.Context) (*spec.Result, error) {

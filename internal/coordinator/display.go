@@ -58,7 +58,7 @@ func (d *display) opening(r spec.Result, p *plan, pageURL, joinCommand string, o
 	}
 	token := "…"
 	if out.keepsToken {
-		token = "$(cat " + shellescape.Quote(out.file("token")) + ")"
+		token = "$(cat " + shellescape.Quote(out.file(tokenFile)) + ")"
 	}
 	fmt.Fprintf(d.to, "status page  %s\nresults in   %s\nto join      %s=%s %s\n", pageURL, out.path, core.TokenVariable, token, joinCommand)
 }

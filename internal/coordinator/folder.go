@@ -1,10 +1,8 @@
 package coordinator
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -19,9 +17,17 @@ import (
 
 	"github.com/skerry-ea/skerry/internal/cli"
 	"github.com/skerry-ea/skerry/internal/grid"
-	"github.com/skerry-ea/skerry/internal/problem"
-	"github.com/skerry-ea/skerry/internal/statuspage"
-	"github.com/skerry-ea/skerry/spec"
+)
+
+// What a run keeps in its folder, beside state/, logs/ and the lock.
+const (
+	runFile       = "run.yaml"
+	resultFile    = "result.json"
+	historyFile   = "history.csv"
+	reportFile    = "report.html"
+	residualsFile = "residuals.csv"
+	tokenFile     = "token"
+	storeFolder   = "store"
 )
 
 // folder is a run's --out folder, locked: two NATS servers on one store lose writes.
@@ -82,12 +88,12 @@ func (f *folder) token(given grid.Token) (grid.Token, error) {
 		return given, nil
 	}
 	f.keepsToken = true
-	kept, err := os.ReadFile(f.file("token"))
+	kept, err := os.ReadFile(f.file(tokenFile))
 	if token := grid.ParseToken(string(kept)); token != "" || err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return token, err
 	}
 	token := rand.Text()
-	return grid.Token(token), f.write("token", []byte(token+"\n"), 0o600)
+	return grid.Token(token), f.write(tokenFile, []byte(token+"\n"), 0o600)
 }
 
 // openLog opens a log to add to. One that has grown large is first set aside,
@@ -116,37 +122,4 @@ func newFolder(name string) (string, error) {
 			return path, err
 		}
 	}
-}
-
-// save writes the result, the history, the report and a fit's residuals, each whole or not at all.
-func (f *folder) save(s statuspage.Snapshot, p *problem.Problem) error {
-	result, err := json.MarshalIndent(s.Result, "", "  ")
-	if err != nil {
-		return err
-	}
-	history := bytes.NewBufferString("seconds,evaluations,objective\n")
-	for _, sample := range s.History {
-		fmt.Fprintf(history, "%.4f,%d,%v\n", sample.Seconds, sample.Evaluations, sample.Objective)
-	}
-	return cmp.Or(
-		f.write("result.json", append(result, '\n'), 0o666),
-		f.write("history.csv", history.Bytes(), 0o666),
-		f.stream("report.html", 0o666, func(to io.Writer) error { return statuspage.WriteReport(to, s) }),
-		f.saveResiduals(s.Result.Variables, p))
-}
-
-func (f *folder) saveResiduals(variables spec.Values, p *problem.Problem) error {
-	if !p.IsFit() || variables == nil {
-		return nil
-	}
-	return f.stream("residuals.csv", 0o666, func(to io.Writer) error { return p.WriteResiduals(to, variables.Numbers()) })
-}
-
-// ReadResult reads the result.json in a run's folder.
-func ReadResult(path string) (result spec.Result, err error) {
-	data, err := os.ReadFile(filepath.Join(path, "result.json"))
-	if err == nil {
-		err = json.Unmarshal(data, &result)
-	}
-	return result, err
 }

@@ -82,7 +82,7 @@ func (s *session) openNetwork(ctx context.Context) (_ *network, err error) {
 // run's islands know, if that is free.
 func (n *network) embed(s *session) (err error) {
 	c := server.Config{
-		Host: s.address.listen.IP.String(), Port: cmp.Or(s.address.listen.Port, s.stored.Port), Folder: s.out.file("store"),
+		Host: s.address.listen.IP.String(), Port: cmp.Or(s.address.listen.Port, s.stored.Port), Folder: s.out.file(storeFolder),
 		Password: n.access.Token.Password(), TLS: s.tls, Log: s.log.Named("nats"),
 	}
 	if n.embedded, err = server.Start(c); err != nil && c.Port != s.address.listen.Port {

@@ -22,7 +22,7 @@ func takeUp(out *folder, p *problem.Problem, seedGiven bool) (*state, error) {
 	case err != nil:
 		return nil, err
 	case s == nil:
-		for _, name := range []string{"run.yaml", "result.json", "history.csv", "report.html", "residuals.csv", "token", "store"} {
+		for _, name := range []string{runFile, resultFile, historyFile, reportFile, residualsFile, tokenFile, storeFolder} {
 			if _, err := os.Lstat(out.file(name)); err == nil {
 				return nil, cli.Refuse("%s holds a %s but no run to resume, and this run would overwrite it; give another --out", out.path, name)
 			}
@@ -30,7 +30,7 @@ func takeUp(out *folder, p *problem.Problem, seedGiven bool) (*state, error) {
 		s = &state{Run: grid.NewName(), Digest: p.Digest, Seed: *p.Run.Seed}
 	case s.Digest != p.Digest:
 		return nil, cli.Refuse("%s holds a run of a different problem: its variables, formulas or data are not these (see %s); give another --out",
-			out.path, out.file("run.yaml"))
+			out.path, out.file(runFile))
 	case seedGiven && s.Seed != *p.Run.Seed:
 		return nil, cli.Refuse("%s holds a run with the seed %d; resume it with that seed or with none, or give another --out", out.path, s.Seed)
 	}

@@ -1,0 +1,51 @@
+package coordinator
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/skerry-ea/skerry/internal/problem"
+	"github.com/skerry-ea/skerry/internal/statuspage"
+	"github.com/skerry-ea/skerry/spec"
+)
+
+// save writes the result, the history, the report and a fit's residuals, each whole or not at all.
+func (f *folder) save(s statuspage.Snapshot, p *problem.Problem) error {
+	result, err := json.MarshalIndent(s.Result, "", "  ")
+	if err != nil {
+		return err
+	}
+	history := bytes.NewBufferString("seconds,evaluations,objective\n")
+	for _, sample := range s.History {
+		fmt.Fprintf(history, "%.4f,%d,%v\n", sample.Seconds, sample.Evaluations, sample.Objective)
+	}
+	return cmp.Or(
+		f.write(resultFile, append(result, '\n'), 0o666),
+		f.write(historyFile, history.Bytes(), 0o666),
+		f.stream(reportFile, 0o666, func(to io.Writer) error { return statuspage.WriteReport(to, s) }),
+		f.saveResiduals(s.Result.Variables, p))
+}
+
+func (f *folder) saveResiduals(variables spec.Values, p *problem.Problem) error {
+	if !p.IsFit() || variables == nil {
+		return nil
+	}
+	return f.stream(residualsFile, 0o666, func(to io.Writer) error { return p.WriteResiduals(to, variables.Numbers()) })
+}
+
+// ReadResult reads the result.json in a run's folder.
+func ReadResult(path string) (result spec.Result, err error) {
+	data, err := os.ReadFile(filepath.Join(path, resultFile))
+	if err == nil {
+		err = json.Unmarshal(data, &result)
+	}
+	return result, err
+}
+
+// ReadRun reads the resolved run file in a run's folder.
+func ReadRun(path string) (*spec.Run, error) { return spec.Load(filepath.Join(path, runFile)) }
