@@ -46,7 +46,7 @@ func runCommand() *cobra.Command {
 	gossipPort := cli.GossipPortFlag(flags)
 	flags.DurationVar(&c.Linger, "linger", 0, "if no island has heard that the run has finished, wait this long for one")
 	flags.StringVar(&c.HTTP, "http", "", "HOST:PORT for the status page (default: "+coordinator.DefaultHTTP+", or if that is taken, a free port)")
-	flags.BoolVar(&c.JSONLog, "log-json", false, "write the log's JSON lines to standard error, in place of progress")
+	flags.BoolVar(&c.LogJSON, "log-json", false, "write the log's JSON lines to standard error, in place of progress")
 
 	command.RunE = func(command *cobra.Command, args []string) (err error) {
 		if *islands < 0 || *islands > maxLocalIslands {

@@ -40,7 +40,7 @@ type Config struct {
 
 	Args     []string // the command as typed
 	Progress io.Writer
-	JSONLog  bool // give Progress the log, in place of text for people
+	LogJSON  bool // give Progress the log, in place of text for people
 }
 
 // DefaultHTTP is where the status page is, unless that is taken.
@@ -60,7 +60,7 @@ type session struct {
 	address address
 	tls     *tls.Config
 	out     *folder
-	stored  *state // as it was found
+	stored  *storedState // as it was found
 
 	log     *zap.Logger
 	show    *display
@@ -104,7 +104,7 @@ func Run(ctx context.Context, c Config) (_ *spec.Result, err error) {
 	}
 	defer logFile.Close()
 	s.log, s.show = cli.NewLog(logFile), newDisplay(c.Progress)
-	if c.JSONLog {
+	if c.LogJSON {
 		s.log, s.show = cli.NewLog(io.MultiWriter(c.Progress, logFile)), newDisplay(io.Discard)
 	}
 	if err := s.settleIn(); err != nil {
@@ -159,9 +159,9 @@ func (s *session) serve(ctx context.Context) (*spec.Result, error) {
 	defer context.AfterFunc(ctx, s.roll.interrupt)()
 	s.watch()
 	s.dismiss()
-	s.roll.polish()
+	s.roll.conclude()
 	defer s.linger(ctx)
-	return s.conclude(ctx)
+	return s.deliver(ctx)
 }
 
 // review also kills a local island that is lost without having exited, so that
@@ -216,7 +216,8 @@ func (s *session) linger(ctx context.Context) {
 	}
 }
 
-func (s *session) conclude(ctx context.Context) (*spec.Result, error) {
+// deliver saves and shows the result, and says why it is not a finished, feasible one.
+func (s *session) deliver(ctx context.Context) (*spec.Result, error) {
 	unsaved := s.roll.commit()
 	final := *s.roll.shown.Load()
 	if unsaved != nil {

@@ -48,15 +48,15 @@ func (f *fleet) start() {
 	f.processes = map[int]*os.Process{}
 	f.dismissed, f.dismiss = context.WithCancel(context.Background())
 	for i, slot := range f.roll.local {
-		threads := max(1, (runtime.GOMAXPROCS(0)+len(f.devices)-1-i)/len(f.devices))
-		f.supervisors.Go(func() { f.supervise(slot, f.devices[i], threads) })
+		cores := max(1, (runtime.GOMAXPROCS(0)+len(f.devices)-1-i)/len(f.devices))
+		f.supervisors.Go(func() { f.supervise(slot, f.devices[i], cores) })
 	}
 }
 
-func (f *fleet) supervise(slot int, d device, threads int) {
+func (f *fleet) supervise(slot int, d device, cores int) {
 	for strikes := 1; ; strikes++ {
 		born, saved := time.Now(), f.roll.launching(slot)
-		how := f.live(slot, d, threads)
+		how := f.live(slot, d, cores)
 		if f.roll.exited(slot, how) > saved || time.Since(born) > longLife {
 			strikes = 1
 		}
@@ -72,7 +72,7 @@ func (f *fleet) supervise(slot int, d device, threads int) {
 }
 
 // live runs one island process, and says how it ended.
-func (f *fleet) live(slot int, d device, threads int) string {
+func (f *fleet) live(slot int, d device, cores int) string {
 	log, err := f.out.openLog(fmt.Sprintf("island-%d", slot))
 	if err != nil {
 		return err.Error()
@@ -82,11 +82,11 @@ func (f *fleet) live(slot int, d device, threads int) string {
 
 	command := exec.Command(f.program, append([]string{
 		"join", grid.Redact(f.access.URL), "--local", "--run", f.run, "--slot", strconv.Itoa(slot), "--device", strconv.Itoa(d.Index),
-		"--cores", strconv.Itoa(threads),
+		"--cores", strconv.Itoa(cores),
 	}, f.access.Flags()...)...)
 	command.Stdout, command.Stderr = log, log
 	// The last value of a name counts, so the user's own thread setting wins.
-	command.Env = append([]string{"POCL_MAX_PTHREAD_COUNT=" + strconv.Itoa(threads)}, os.Environ()...)
+	command.Env = append([]string{"POCL_MAX_PTHREAD_COUNT=" + strconv.Itoa(cores)}, os.Environ()...)
 	command.Env = append(command.Env, core.TokenVariable+"="+string(f.access.Token), core.URLVariable+"="+f.access.URL)
 	// In a group of its own, Ctrl-C reaches it only by way of the coordinator.
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}

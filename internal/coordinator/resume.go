@@ -16,7 +16,7 @@ import (
 
 // takeUp returns the state that the run starts from: the folder's, whose seed
 // it gives to p, or a new one. It writes nothing.
-func takeUp(out *folder, p *problem.Problem, seedGiven bool) (*state, error) {
+func takeUp(out *folder, p *problem.Problem, seedGiven bool) (*storedState, error) {
 	s, err := out.loadState()
 	switch {
 	case err != nil:
@@ -27,7 +27,7 @@ func takeUp(out *folder, p *problem.Problem, seedGiven bool) (*state, error) {
 				return nil, cli.Refuse("%s holds a %s but no run to resume, and this run would overwrite it; give another --out", out.path, name)
 			}
 		}
-		s = &state{Run: grid.NewName(), Digest: p.Digest, Seed: *p.Run.Seed}
+		s = &storedState{Run: grid.NewName(), Digest: p.Digest, Seed: *p.Run.Seed}
 	case s.Digest != p.Digest:
 		return nil, cli.Refuse("%s holds a run of a different problem: its variables, formulas or data are not these (see %s); give another --out",
 			out.path, out.file(runFile))

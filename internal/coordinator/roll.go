@@ -31,7 +31,7 @@ type roll struct {
 	committing sync.Mutex
 
 	mu        sync.Mutex
-	stored    state // but for its holders and tracker
+	stored    storedState // but for its holders and tracker
 	self      grid.Coordinator
 	rejected  func() int64
 	tracker   *convergence.Tracker
@@ -59,15 +59,17 @@ type holder struct {
 }
 
 // newRoll takes up a state, and finds slots for so many local islands.
-func newRoll(p *problem.Problem, s *state, islands int, c Config, out *folder, log *zap.Logger) *roll {
+func newRoll(p *problem.Problem, s *storedState, islands int, c Config, out *folder, log *zap.Logger) *roll {
 	now := time.Now()
 	r := &roll{
 		problem: p, checkpointEvery: c.CheckpointEvery, out: out, log: log, ended: make(chan struct{}),
 		stored: *s, rejected: func() int64 { return 0 }, tracker: convergence.Resume(p, s.Tracker),
 		holders: map[int]*holder{}, state: spec.Waiting, notes: map[int]string{}, reviewed: now,
 	}
-	if saved := savedAnswer(out, p); s.fellBack && saved != nil {
-		r.tracker.Offer(*saved)
+	if s.fellBack {
+		if saved := savedAnswer(out, p); saved != nil {
+			r.tracker.Offer(*saved)
+		}
 	}
 	for slot, h := range s.Holders {
 		r.holders[slot] = &holder{storedHolder: storedHolder{Name: h.Name, Epoch: h.Epoch}, joined: now, heard: now}
@@ -130,9 +132,9 @@ func (r *roll) end(state spec.State, stop spec.StopReason, failure error) {
 	close(r.ended)
 }
 
-// polish gives a run that has finished its last answer. A discovery has none worth
+// conclude gives a run that has finished its last answer. A discovery has none worth
 // the name without that, so it gets one when interrupted too.
-func (r *roll) polish() {
+func (r *roll) conclude() {
 	var conclusion func() *problem.Answer
 	r.update(func() {
 		if r.state == spec.Finished && (!r.suspended || r.problem.Discovery != nil) {
@@ -213,7 +215,7 @@ func (r *roll) commitIfDue() {
 func (r *roll) commit() error {
 	r.committing.Lock()
 	defer r.committing.Unlock()
-	var s state
+	var s storedState
 	var snapshot *statuspage.Snapshot
 	r.update(func() {
 		s, snapshot, r.news, r.committed = r.stored, r.snapshot(), false, r.clock

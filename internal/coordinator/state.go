@@ -16,9 +16,9 @@ import (
 
 const stateFormat = 1
 
-// state is all that a coordinator needs to take up a run. It is written to
+// storedState is all that a coordinator needs to take up a run. It is written to
 // state/0.json and state/1.json in turn, so a damaged file has a fallback.
-type state struct {
+type storedState struct {
 	Serial int64  `json:"serial"`
 	Run    string `json:"run"`
 	Digest string `json:"digest"`
@@ -50,7 +50,7 @@ type envelope struct {
 
 func stateFile(serial int64) string { return filepath.Join("state", fmt.Sprintf("%d.json", serial%2)) }
 
-func (f *folder) saveState(s state) error {
+func (f *folder) saveState(s storedState) error {
 	body, err := json.Marshal(s)
 	if err != nil {
 		return err
@@ -63,7 +63,7 @@ func (f *folder) saveState(s state) error {
 }
 
 // loadState returns the newest state that is whole, or nil if there has been none.
-func (f *folder) loadState() (newest *state, err error) {
+func (f *folder) loadState() (newest *storedState, err error) {
 	damaged := false
 	for serial := range int64(2) {
 		path := f.file(stateFile(serial))
@@ -74,7 +74,7 @@ func (f *folder) loadState() (newest *state, err error) {
 			return nil, err
 		}
 		var e envelope
-		var s state
+		var s storedState
 		switch unread := json.Unmarshal(data, &e); {
 		case unread == nil && e.Format > stateFormat:
 			return nil, cli.Refuse("%v", core.FormatError{What: path, Found: e.Format, Known: stateFormat})

@@ -1,5 +1,5 @@
 // Package grid is how a coordinator and its islands use NATS: the subjects,
-// the messages and the store. docs/grid.md describes the protocol.
+// the messages and the store. docs/protocol.md describes the protocol.
 package grid
 
 import (

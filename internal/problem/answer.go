@@ -73,7 +73,7 @@ func (p *Problem) Conclude(best core.Individual, front ...core.Entry) *Answer {
 		}
 		p.settleOnBounds(a)
 		if p.fit != nil {
-			p.assess(a)
+			p.addStatistics(a)
 		}
 	}
 	a.Constraints = p.standings(a.Values)

@@ -138,10 +138,10 @@ func (p *Problem) compile(f formulas) error {
 	if err != nil {
 		return err
 	}
-	p.programs = map[judge]*formula.Program{}
-	for _, j := range judges {
-		if p.programs[j] = p.programs[host]; j == host || len(p.constraints) > 0 {
-			if p.programs[j], err = scope.Program(objective, violations[j]); err != nil {
+	p.programs = map[standard]*formula.Program{}
+	for _, std := range standards {
+		if p.programs[std] = p.programs[host]; std == host || len(p.constraints) > 0 {
+			if p.programs[std], err = scope.Program(objective, violations[std]); err != nil {
 				return err
 			}
 		}

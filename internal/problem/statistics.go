@@ -13,8 +13,8 @@ import (
 // differences can tell from zero.
 const leastSingular = 1e-8
 
-// assess adds a fit's statistics to its answer.
-func (p *Problem) assess(a *Answer) {
+// addStatistics adds a fit's statistics to its answer.
+func (p *Problem) addStatistics(a *Answer) {
 	response, residual := p.momentsOf(p.fit.response, a.Values, p.Data.blocks), p.momentsOf(p.fit.residual, a.Values, p.Data.blocks)
 	a.Fit = &spec.FitStatistics{Rows: residual.rows, DegreesOfFreedom: residual.rows}
 	for _, c := range p.Codings {
