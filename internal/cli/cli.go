@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/signal"
 	"runtime"
@@ -14,8 +13,6 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"go.uber.org/zap"
-	"go.uber.org/zap/zapcore"
 
 	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/spec"
@@ -100,12 +97,4 @@ func exitCode(err error) int {
 	default:
 		return Failed
 	}
-}
-
-// NewLog returns a logger that writes JSON lines. A message that floods is thinned.
-func NewLog(to io.Writer) *zap.Logger {
-	config := zap.NewProductionEncoderConfig()
-	config.EncodeTime, config.EncodeDuration = zapcore.ISO8601TimeEncoder, zapcore.StringDurationEncoder
-	core := zapcore.NewCore(zapcore.NewJSONEncoder(config), zapcore.Lock(zapcore.AddSync(to)), zap.InfoLevel)
-	return zap.New(zapcore.NewSamplerWithOptions(core, time.Minute, 200, 1000), zap.ErrorOutput(zapcore.AddSync(io.Discard)))
 }

@@ -1,43 +1,85 @@
-// Package convergence follows a run: reports go in, and the best point, the
-// history, each island's allowance and the decision to stop come out. It has
-// no clock and does no I/O, so the coordinator and island.Optimize share it.
 package convergence
 
 import (
-	"slices"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/skerry-ea/skerry/internal/core"
-	"github.com/skerry-ea/skerry/internal/problem"
 	"github.com/skerry-ea/skerry/spec"
 )
 
-// Verdict applies the rules that need no clock and no budget to the reports of
-// all islands at work. It is empty while the run should go on.
-//
-// An island that works alone applies it to itself after each round, and so
-// stops at the same generation every time.
-func Verdict(p *problem.Problem, reports ...core.Report) spec.StopReason {
-	stop := p.Run.Stop
-	all := func(holds func(core.Report) bool) bool {
-		return len(reports) > 0 && !slices.ContainsFunc(reports, func(r core.Report) bool { return !holds(r) })
-	}
-	switch {
-	case slices.ContainsFunc(reports, func(r core.Report) bool { return OnTarget(p, r.Fitness()) }):
-		return spec.StopTarget
-	case stop.Spread != nil && all(func(r core.Report) bool { return r.Spread != nil && *r.Spread <= *stop.Spread }):
-		return spec.StopSpread
-	case stop.Stall.Generations > 0 && all(func(r core.Report) bool { return r.Generation-r.Gained >= stop.Stall.Generations }):
-		return spec.StopStall
-	case stop.Generations > 0 && all(func(r core.Report) bool { return r.Generation >= stop.Generations }):
-		return spec.StopGenerations
-	case *stop.Converged && converged(p, reports):
-		return spec.StopConverged
-	}
-	return ""
+// Rule is how a run stands to one of its stop rules.
+type Rule struct {
+	Name  spec.StopReason `json:"name"`
+	Text  string          `json:"text"`
+	Share *float64        `json:"share,omitempty"` // of the way there, where that is known
 }
 
-// OnTarget reports whether a fitness meets the run's target.
-func OnTarget(p *problem.Problem, f core.Fitness) bool {
-	target := p.Run.Stop.Target
-	return target != nil && !(core.Fitness{Cost: p.Sign * *target}).Better(f)
+// Rules lists the run's stop rules.
+func (t *Tracker) Rules() (rules []Rule) {
+	stop := t.problem.Run.Stop
+	// The slowest island decides, or at the end, of those that took part.
+	var generations, still int64 = math.MaxInt64, math.MaxInt64
+	noneAtWork := len(t.AtWork()) == 0
+	for _, i := range t.islands {
+		if i.awaited() || noneAtWork {
+			generations, still = min(generations, i.Generation), min(still, i.Generation-i.Gained)
+		}
+	}
+	if generations == math.MaxInt64 {
+		generations, still = 0, 0
+	}
+	count := func(name spec.StopReason, done, limit int64, unit string) {
+		if limit > 0 {
+			rules = append(rules, Rule{name, humanize.Comma(done) + " of " + humanize.Comma(limit) + unit, new(min(1, float64(done)/float64(limit)))})
+		}
+	}
+	clock := func(name spec.StopReason, done, limit time.Duration, unit string) {
+		if limit > 0 {
+			rules = append(rules, Rule{name, fmt.Sprintf("%v of %v%s", done.Round(100*time.Millisecond), limit, unit), new(min(1, done.Seconds()/limit.Seconds()))})
+		}
+	}
+	if stop.Target != nil {
+		rules = append(rules, Rule{Name: spec.StopTarget, Text: t.wayToTarget(*stop.Target)})
+	}
+	clock(spec.StopTime, t.elapsed, stop.Time, "")
+	count(spec.StopEvaluations, t.evaluations(), stop.Evaluations, "")
+	count(spec.StopGenerations, generations, stop.Generations, "")
+	clock(spec.StopStall, t.elapsed-t.gainedAt, stop.Stall.Time, " without a gain")
+	count(spec.StopStall, still, stop.Stall.Generations, " generations without a gain")
+	if stop.Spread != nil {
+		rules = append(rules, Rule{Name: spec.StopSpread, Text: fmt.Sprintf("now %.3g, and ends at %g", t.Spread(), *stop.Spread)})
+	}
+	if *stop.Converged {
+		rules = append(rules, Rule{Name: spec.StopConverged, Text: "no gain for " + humanize.Comma(still) + " generations"})
+	}
+	return rules
 }
+
+func (t *Tracker) wayToTarget(target float64) string {
+	switch best := t.Best(); {
+	case OnTarget(t.problem, best):
+		return fmt.Sprintf("%g is reached", target)
+	case best.Feasible():
+		return fmt.Sprintf("%g is %.3g away", target, best.Cost-t.problem.Sign*target)
+	default:
+		return fmt.Sprint(target)
+	}
+}
+
+// Spread is the largest spread of the running islands' leading demes, or NaN if none has one.
+func (t *Tracker) Spread() float64 {
+	spread := math.NaN()
+	for _, i := range t.islands {
+		if i.state == spec.Running && i.Spread != nil && !(spread >= *i.Spread) {
+			spread = *i.Spread
+		}
+	}
+	return spread
+}
+
+// Front is a discovery's front so far.
+func (t *Tracker) Front() core.Front { return t.front }

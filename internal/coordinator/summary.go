@@ -5,8 +5,10 @@ import (
 	"io"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"text/tabwriter"
+	"unicode"
 
 	"github.com/dustin/go-humanize"
 
@@ -130,4 +132,12 @@ func writeFit(to io.Writer, fit *spec.FitStatistics) {
 		fmt.Fprintf(to, ", residual deviation %.5g", *fit.ResidualDeviation)
 	}
 	fmt.Fprintln(to)
+}
+
+// printable quotes a label that holds what a terminal would act on.
+func printable(label string) string {
+	if strings.ContainsFunc(label, unicode.IsControl) {
+		return strconv.Quote(label)
+	}
+	return label
 }

@@ -4,9 +4,6 @@ import (
 	"fmt"
 	"io"
 	"reflect"
-	"strconv"
-	"strings"
-	"unicode"
 
 	"github.com/skerry-ea/skerry/internal/problem"
 	"github.com/skerry-ea/skerry/spec"
@@ -56,14 +53,6 @@ func writeModel(to io.Writer, m *spec.Model, asFit bool) {
 			fmt.Fprintf(to, "%s = %s\n", printable(d.Name), d.Formula)
 		}
 	}
-}
-
-// printable quotes a label that holds what a terminal would act on.
-func printable(label string) string {
-	if strings.ContainsFunc(label, unicode.IsControl) {
-		return strconv.Quote(label)
-	}
-	return label
 }
 
 // glimpse is a model that fits on a line, or else nothing.

@@ -66,37 +66,5 @@ func Compare(a, b Fitness) int {
 // is taken to have settled.
 func Patience(genes int) int64 { return 50 + 15*int64(genes) }
 
-// Individual is a point and its fitness.
-type Individual struct {
-	Genes []float64 `json:"genes"`
-	Fitness
-}
-
-// Bounds is the box that genes stay in.
-type Bounds struct{ Lower, Upper []float64 }
-
-// Genes is the number of genes in an individual.
-func (b Bounds) Genes() int { return len(b.Lower) }
-
-// Contains reports whether genes is a point in the box.
-func (b Bounds) Contains(genes []float64) bool {
-	if len(genes) != b.Genes() {
-		return false
-	}
-	for j, x := range genes {
-		if inside := b.Lower[j] <= x && x <= b.Upper[j]; !inside {
-			return false
-		}
-	}
-	return true
-}
-
-// Clamp moves genes into the box. A float32 device can be a rounding error outside it.
-func (b Bounds) Clamp(genes []float64) {
-	for j, x := range genes {
-		genes[j] = min(max(x, b.Lower[j]), b.Upper[j])
-	}
-}
-
 // IsFinite reports whether x is neither infinite nor NaN.
 func IsFinite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }

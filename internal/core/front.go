@@ -2,12 +2,6 @@ package core
 
 import "slices"
 
-// FunctionNames are the functions that a discovery may use, and then the gates,
-// in the order of genome.Function.
-func FunctionNames() []string {
-	return []string{"+", "-", "*", "/", "sin", "cos", "sqrt", "exp", "log", "pow", "<", "and", "or", "not", "nand", "nor", "xor"}
-}
-
 // Entry is a program on a front.
 type Entry struct {
 	Size  int       `json:"size"`

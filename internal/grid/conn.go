@@ -5,49 +5,15 @@ package grid
 import (
 	"errors"
 	"net"
-	"regexp"
 	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
-	"github.com/spf13/pflag"
 	"go.uber.org/zap"
 )
 
 // ErrRefused says that NATS did not let this process in.
 var ErrRefused = errors.New("the server refused the token or the credentials")
-
-// Access is how to reach NATS.
-type Access struct {
-	URL   string // or several, with commas
-	Token Token
-
-	// Files, each of them optional.
-	Credentials, CA, Certificate, Key string
-}
-
-// AddFlags lets a command set the files.
-func (a *Access) AddFlags(flags *pflag.FlagSet, certificateUse string) {
-	flags.StringVar(&a.Credentials, "creds", "", "NATS credentials file, for an outside server")
-	flags.StringVar(&a.CA, "tls-ca", "", "PEM file of the authority that signed the NATS server's certificate")
-	flags.StringVar(&a.Certificate, "tls-cert", "", "PEM file of "+certificateUse)
-	flags.StringVar(&a.Key, "tls-key", "", "PEM file of the key for --tls-cert")
-}
-
-// Flags are the flags that give another process the same files.
-func (a Access) Flags() (flags []string) {
-	for _, flag := range [][2]string{{"--creds", a.Credentials}, {"--tls-ca", a.CA}, {"--tls-cert", a.Certificate}, {"--tls-key", a.Key}} {
-		if flag[1] != "" {
-			flags = append(flags, flag[:]...)
-		}
-	}
-	return flags
-}
-
-var userInfo = regexp.MustCompile(`(^|//)[^/ ]*@`)
-
-// Redact takes the passwords out of URLs.
-func Redact(urls string) string { return userInfo.ReplaceAllString(urls, "${1}…@") }
 
 // Conn is a connection to NATS under a token.
 type Conn struct {

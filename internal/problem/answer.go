@@ -2,6 +2,7 @@ package problem
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"slices"
 
@@ -112,4 +113,8 @@ func (p *Problem) settleOnBounds(a *Answer) {
 	if len(a.onBounds) > 0 {
 		a.note("%s ended on a bound; if the bounds were a guess, widen them", p.namesOf(a.onBounds))
 	}
+}
+
+func (a *Answer) note(format string, args ...any) {
+	a.Notes = append(a.Notes, fmt.Sprintf(format, args...))
 }

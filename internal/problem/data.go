@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/skerry-ea/skerry/internal/formula"
 	"github.com/skerry-ea/skerry/internal/table"
 )
 
@@ -117,4 +118,8 @@ func (d Data) blocks(yield func(from, to int) bool) {
 func (d Data) someBlocks(yield func(from, to int) bool) {
 	every := max(1, d.Rows()/blockRows/32)
 	d.blocks(func(from, to int) bool { return from/blockRows%every != 0 || yield(from, to) })
+}
+
+func (d Data) only(names []formula.Use) []Column {
+	return slices.DeleteFunc(slices.Clone(d.Columns), func(c Column) bool { return !isUsed(c.Name, names) })
 }

@@ -172,3 +172,7 @@ func neededBy(f *formula.Formula, let []definition) (needed []definition) {
 	slices.Reverse(needed)
 	return needed
 }
+
+func isUsed(name string, uses []formula.Use) bool {
+	return slices.ContainsFunc(uses, func(use formula.Use) bool { return use.Name == name })
+}

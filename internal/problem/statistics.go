@@ -1,7 +1,6 @@
 package problem
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
@@ -81,8 +80,4 @@ func (p *Problem) standardErrors(a *Answer) []float64 {
 		a.note("the standard errors take no account of the constraints")
 	}
 	return errors
-}
-
-func (a *Answer) note(format string, args ...any) {
-	a.Notes = append(a.Notes, fmt.Sprintf(format, args...))
 }

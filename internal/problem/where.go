@@ -38,10 +38,6 @@ func (w *where) with(names []formula.Use) []formula.Use {
 	return slices.Concat(names, slices.DeleteFunc(slices.Clone(w.names), func(use formula.Use) bool { return isUsed(use.Name, names) }))
 }
 
-func isUsed(name string, uses []formula.Use) bool {
-	return slices.ContainsFunc(uses, func(use formula.Use) bool { return use.Name == name })
-}
-
 // pick returns the named columns of data, in which a missing value is NaN, in
 // the rows where w holds. A row that lacks a value which w needs is dropped; one
 // that lacks another is dropped only if w holds, and gaps are not wanted.
@@ -123,10 +119,6 @@ func (w *where) withoutCodes(data Data) (Data, error) {
 
 func (w *where) errorf(format string, args ...any) error {
 	return w.run.ErrorAt(whereKey, 0, fmt.Sprintf(format, args...))
-}
-
-func (d Data) only(names []formula.Use) []Column {
-	return slices.DeleteFunc(slices.Clone(d.Columns), func(c Column) bool { return !isUsed(c.Name, names) })
 }
 
 func lacks(columns []Column, row int) bool {

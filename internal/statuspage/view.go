@@ -12,38 +12,6 @@ import (
 	"github.com/skerry-ea/skerry/spec"
 )
 
-// Snapshot is a run at one moment. Nothing in it changes afterwards.
-type Snapshot struct {
-	Result    spec.Result
-	Final     bool // the result has had its last reports and its polish
-	Variables []spec.Variable
-	Rules     []convergence.Rule
-	History   []convergence.Sample
-	Diversity []convergence.Sample // with a spread in place of the objective
-	Islands   []Island             // as in the result
-	Events    []Event
-	Front     core.Front
-	Picture   func() *problem.Picture // may be nil, and may give nil
-}
-
-// Island is what the page shows of an island beyond its result.
-type Island struct {
-	Slot    int                  `json:"slot"`
-	Rate    float64              `json:"rate"` // evaluations a second, lately
-	SendsTo []int                `json:"sends_to,omitempty"`
-	History []convergence.Sample `json:"history,omitempty"`
-
-	HeardAt time.Time `json:"-"`
-	SavedAt time.Time `json:"-"`
-}
-
-// Event is a line of the page's log.
-type Event struct {
-	At   time.Time `json:"at"`
-	Kind string    `json:"kind"` // an island's state, "best" or "restored"
-	Text string    `json:"text"`
-}
-
 // view is what the page's script is given. Unlike the API, it may change with any release.
 type view struct {
 	Last      bool                 `json:"last"`

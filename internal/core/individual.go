@@ -1,0 +1,33 @@
+package core
+
+// Individual is a point and its fitness.
+type Individual struct {
+	Genes []float64 `json:"genes"`
+	Fitness
+}
+
+// Bounds is the box that genes stay in.
+type Bounds struct{ Lower, Upper []float64 }
+
+// Genes is the number of genes in an individual.
+func (b Bounds) Genes() int { return len(b.Lower) }
+
+// Contains reports whether genes is a point in the box.
+func (b Bounds) Contains(genes []float64) bool {
+	if len(genes) != b.Genes() {
+		return false
+	}
+	for j, x := range genes {
+		if inside := b.Lower[j] <= x && x <= b.Upper[j]; !inside {
+			return false
+		}
+	}
+	return true
+}
+
+// Clamp moves genes into the box. A float32 device can be a rounding error outside it.
+func (b Bounds) Clamp(genes []float64) {
+	for j, x := range genes {
+		genes[j] = min(max(x, b.Lower[j]), b.Upper[j])
+	}
+}

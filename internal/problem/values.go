@@ -1,0 +1,43 @@
+package problem
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/skerry-ea/skerry/spec"
+)
+
+// Values gives numbers, one for each gene, their names.
+func (p *Problem) Values(numbers []float64) (values spec.Values) {
+	for _, v := range p.Run.Variables {
+		values = append(values, spec.Value{Name: v.Name, Numbers: slices.Clone(numbers[:v.Genes()]), IsArray: v.Count > 0})
+		numbers = numbers[v.Genes():]
+	}
+	return values
+}
+
+func (p *Problem) nameOf(gene int) string {
+	for _, v := range p.Run.Variables {
+		if gene < v.Count {
+			return fmt.Sprintf("%s[%d]", v.Name, gene)
+		} else if gene -= v.Genes(); gene < 0 {
+			return v.Name
+		}
+	}
+	return ""
+}
+
+// namesOf names a few genes, for a note.
+func (p *Problem) namesOf(genes []int) string {
+	const most = 6
+	var names []string
+	for _, j := range genes[:min(most, len(genes))] {
+		names = append(names, p.nameOf(j))
+	}
+	text := strings.Join(names, ", ")
+	if len(genes) > most {
+		text += fmt.Sprintf(" and %d more", len(genes)-most)
+	}
+	return text
+}
