@@ -91,7 +91,7 @@ func BenchmarkSimulatedIslands(b *testing.B) {
 	}
 	r.until("all trade", all(islands, trading))
 	hold(b, r)
-	if status := r.until("it answers", func(spec.Result) bool { return true }); *span > time.Minute && !all(islands, checkpointed)(status) {
+	if status := r.status(); *span > time.Minute && !all(islands, checkpointed)(status) {
 		b.Error("not all have checkpointed")
 	}
 }

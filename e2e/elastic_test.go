@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"net"
 	"os"
 	"path/filepath"
 	"strings"
@@ -12,24 +11,6 @@ import (
 	"github.com/skerry-ea/skerry/internal/testkit"
 	"github.com/skerry-ea/skerry/spec"
 )
-
-func freeAddress() string {
-	listener := testkit.Must(net.Listen("tcp", "127.0.0.1:0"))
-	defer listener.Close()
-	return listener.Addr().String()
-}
-
-// slotIs holds once a slot's island is in a state.
-func slotIs(slot int, state spec.State) func(spec.Result) bool {
-	return func(r spec.Result) bool { return slot < len(r.Islands) && r.Islands[slot].State == state }
-}
-
-// receives waits until a slot has taken in more migrants than it has now.
-func (r run) receives(slot int) {
-	r.t.Helper()
-	before := r.until("it is there", slotIs(slot, spec.Running)).Islands[slot].Received
-	r.until(fmt.Sprint(slot, " receives"), func(s spec.Result) bool { return s.Islands[slot].Received > before+20 })
-}
 
 func TestIslandsComeAndGo(t *testing.T) {
 	r := startRun(t, write(t, endless), "--islands=1", "--set=migration={topology: ring, every: 20ms}", often)
@@ -112,11 +93,10 @@ func TestIslandsOutliveTheirCoordinator(t *testing.T) {
 	remote := r.join()
 	for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGINT} {
 		before := r.until("both trade", func(s spec.Result) bool { return all(2, trading)(s) && all(2, evolving)(s) })
-		history := before.Objective
 		r.signal(signal)
 		testkit.Eventually(t, "it ends", r.ended)
 		r = r.again()
-		if first := r.until("it answers", func(spec.Result) bool { return true }); first.Objective > history || first.Evaluations < before.Evaluations {
+		if first := r.status(); first.Objective > before.Objective || first.Evaluations < before.Evaluations {
 			t.Errorf("%+v became %+v", before, first)
 		}
 		r.receives(1) // So it has found the new gossip address too.

@@ -2,19 +2,16 @@
 package e2e
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
+	"io/fs"
+	"net"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"sync"
-	"syscall"
 	"testing"
 
 	"github.com/skerry-ea/skerry/internal/testkit"
@@ -37,107 +34,6 @@ func TestMain(m *testing.M) {
 		}
 	}
 	m.Run()
-}
-
-// output is what a process has printed so far.
-type output struct {
-	mu   sync.Mutex
-	text bytes.Buffer
-}
-
-func (o *output) Write(p []byte) (int, error) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return o.text.Write(p)
-}
-
-func (o *output) String() string {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return o.text.String()
-}
-
-type process struct {
-	t              testing.TB
-	command        *exec.Cmd
-	stdout, stderr output
-	done           chan struct{}
-}
-
-// start runs a program, after any NAME=value arguments, until the test ends.
-func start(t testing.TB, args ...string) *process {
-	return startWith(t, "", args...)
-}
-
-// startWith is start with a text for standard input.
-func startWith(t testing.TB, input string, args ...string) *process {
-	program := slices.IndexFunc(args, func(arg string) bool { return !strings.Contains(arg, "=") })
-	path := args[program]
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(bin, path)
-	}
-	p := &process{t: t, command: exec.Command(path, args[program+1:]...), done: make(chan struct{})}
-	p.command.Env = slices.Concat(os.Environ(), []string{"SKERRY_TOKEN="}, args[:program])
-	p.command.Dir, p.command.Stdout, p.command.Stderr = t.TempDir(), &p.stdout, &p.stderr
-	p.command.Stdin = strings.NewReader(input)
-	testkit.Check(t, p.command.Start())
-	go func() {
-		defer close(p.done)
-		_ = p.command.Wait()
-	}()
-	t.Cleanup(func() {
-		running := !p.ended()
-		p.signal(syscall.SIGKILL)
-		<-p.done
-		if said := p.stderr.String(); running && t.Failed() {
-			t.Logf("%v was still running, and last said:\n%s", p.command.Args, said[max(0, len(said)-3000):])
-		}
-	})
-	return p
-}
-
-func (p *process) signal(s syscall.Signal) { _ = p.command.Process.Signal(s) }
-
-func (p *process) ended() bool {
-	select {
-	case <-p.done:
-		return true
-	default:
-		return false
-	}
-}
-
-// exits waits for the exit code, and for each of the phrases on standard error.
-func (p *process) exits(code int, phrases ...string) *process {
-	p.t.Helper()
-	testkit.Eventually(p.t, fmt.Sprint(p.command.Args, " ends"), p.ended)
-	said := p.stderr.String()
-	lacks := func(phrase string) bool { return !strings.Contains(said, phrase) }
-	if got := p.command.ProcessState.ExitCode(); got != code || slices.ContainsFunc(phrases, lacks) || !lacks("goroutine ") {
-		p.t.Fatalf("%v: exit %d, want %d and %q\n%s", p.command.Args, got, code, phrases, said)
-	}
-	return p
-}
-
-// says waits for a pattern on standard error, and returns its group.
-func (p *process) says(pattern string) (found string) {
-	p.t.Helper()
-	testkit.Eventually(p.t, "it says "+pattern, func() bool {
-		ended, match := p.ended(), regexp.MustCompile(pattern).FindStringSubmatch(p.stderr.String())
-		if match != nil {
-			found = match[1]
-		} else if ended {
-			p.t.Fatalf("it ended without saying %s:\n%s", pattern, &p.stderr)
-		}
-		return match != nil
-	})
-	return found
-}
-
-// shell runs a script, and returns what it printed.
-func shell(t testing.TB, format string, args ...any) string {
-	t.Helper()
-	return start(t, "/bin/sh", "-ec", fmt.Sprintf(format, args...)).exits(0).stdout.String()
 }
 
 // run is a "coordinator run".
@@ -189,6 +85,9 @@ func (r run) file(name string) string {
 	return string(testkit.Must(os.ReadFile(filepath.Join(r.out, name))))
 }
 
+// keptToken is the token that the coordinator made, when it was given none.
+func (r run) keptToken() string { return strings.TrimSpace(r.file("token")) }
+
 // result waits for the exit, and checks that what was printed is what was saved.
 func (r run) result(code int, phrases ...string) (result spec.Result) {
 	r.t.Helper()
@@ -220,6 +119,11 @@ func (r run) until(what string, holds func(spec.Result) bool) (status spec.Resul
 	return status
 }
 
+func (r run) status() spec.Result {
+	r.t.Helper()
+	return r.until("it answers", func(spec.Result) bool { return true })
+}
+
 // all holds if there are n islands and each satisfies holds.
 func all(n int, holds func(spec.IslandResult) bool) func(spec.Result) bool {
 	return func(r spec.Result) bool {
@@ -234,30 +138,42 @@ func trading(i spec.IslandResult) bool  { return i.Sent > 0 && i.Received > 0 }
 func (r run) join(flags ...string) *process {
 	url := r.url()
 	return start(r.t, slices.Concat([]string{
-		"SKERRY_TOKEN=" + strings.TrimSpace(r.file("token")), "POCL_MAX_PTHREAD_COUNT=1", "island", "join", url, "--device=" + testkit.Device(),
+		"SKERRY_TOKEN=" + r.keptToken(), "POCL_MAX_PTHREAD_COUNT=1", "island", "join", url, "--device=" + testkit.Device(),
 	}, flags)...)
 }
 
-// children lists the processes that this one has started.
-func (p *process) children() (pids []int) {
-	for _, file := range testkit.Must(filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", p.command.Process.Pid))) {
-		text, _ := os.ReadFile(file) // The thread may have ended.
-		for field := range strings.FieldsSeq(string(text)) {
-			pids = append(pids, testkit.Must(strconv.Atoi(field)))
+const often = "--checkpoint=50ms"
+
+func checkpointed(i spec.IslandResult) bool { return evolving(i) && i.Checkpoint > 0 }
+
+// contents is every file below a folder.
+func contents(t *testing.T, folder string) map[string]string {
+	files := map[string]string{}
+	testkit.Check(t, filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			files[path] = string(testkit.Must(os.ReadFile(path)))
 		}
-	}
-	return pids
+		return err
+	}))
+	return files
 }
 
-func awaitGone(t testing.TB, pids []int) {
-	t.Helper()
-	if len(pids) == 0 {
-		t.Fatal("there were no processes to wait for")
-	}
-	testkit.Eventually(t, "the islands have gone", func() bool {
-		return !slices.ContainsFunc(pids, func(pid int) bool {
-			stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-			return err == nil && !bytes.Contains(stat, []byte(") Z"))
-		})
-	})
+// slotIs holds once a slot's island is in a state.
+func slotIs(slot int, state spec.State) func(spec.Result) bool {
+	return func(r spec.Result) bool { return slot < len(r.Islands) && r.Islands[slot].State == state }
 }
+
+// receives waits until a slot has taken in more migrants than it has now.
+func (r run) receives(slot int) {
+	r.t.Helper()
+	before := r.until("it is there", slotIs(slot, spec.Running)).Islands[slot].Received
+	r.until(fmt.Sprint(slot, " receives"), func(s spec.Result) bool { return s.Islands[slot].Received > before+20 })
+}
+
+func freeAddress() string {
+	listener := testkit.Must(net.Listen("tcp", "127.0.0.1:0"))
+	defer listener.Close()
+	return listener.Addr().String()
+}
+
+func example(name string) string { return testkit.Must(filepath.Abs("../examples/" + name)) }

@@ -101,7 +101,7 @@ func TestRunsShareAClusterThatLosesANode(t *testing.T) {
 	}
 	nodes[stream.Cluster.Leader].signal(syscall.SIGKILL)
 	for _, r := range []run{a, b} {
-		for slot, before := range r.until("it answers", func(spec.Result) bool { return true }).Islands {
+		for slot, before := range r.status().Islands {
 			r.until("checkpoints go on", func(s spec.Result) bool { return s.Islands[slot].Checkpoint > before.Generations+5000 })
 		}
 	}
@@ -123,7 +123,7 @@ func TestRunsShareAClusterThatLosesANode(t *testing.T) {
 
 func TestAnIslandThatCannotStartGivesUpInOneSlot(t *testing.T) {
 	r := startRun(t, write(t, endless), "--islands=0")
-	conn := testkit.Must(nats.Connect(r.url(), nats.Token(grid.Token(strings.TrimSpace(r.file("token"))).Password())))
+	conn := testkit.Must(nats.Connect(r.url(), nats.Token(grid.Token(r.keptToken()).Password())))
 	defer conn.Close()
 	js := testkit.Must(jetstream.New(conn))
 	for name := range js.StreamNames(t.Context()).Name() {

@@ -48,7 +48,7 @@ func TestThePageFollowsARun(t *testing.T) {
 	b.do(chromedp.Click(chromedp.CSS("#stop")), chromedp.SendKeys(chromedp.CSS("#token"), "wrong"), chromedp.Click(chromedp.CSS("#confirm")))
 	b.shows("#refusal", "not this run's token")
 	b.value(`document.getElementById("token").value = ""`)
-	b.do(chromedp.SendKeys(chromedp.CSS("#token"), strings.TrimSpace(r.file("token"))), chromedp.Click(chromedp.CSS("#confirm")))
+	b.do(chromedp.SendKeys(chromedp.CSS("#token"), r.keptToken()), chromedp.Click(chromedp.CSS("#confirm")))
 	if result := r.result(0); result.Stop != spec.StopInterrupted {
 		t.Errorf("got %+v", result)
 	}

@@ -66,7 +66,7 @@ func TestAnIslandFromElsewhereRunsAProgramOnlyIfAllowed(t *testing.T) {
 	r.until("it says why", func(s spec.Result) bool {
 		return s.State == spec.Waiting && strings.Contains(strings.Join(s.Notes, ""), "declined")
 	})
-	start(t, "SKERRY_TOKEN="+strings.TrimSpace(r.file("token")), "/usr/bin/env", "--chdir", filepath.Dir(file),
+	start(t, "SKERRY_TOKEN="+r.keptToken(), "/usr/bin/env", "--chdir", filepath.Dir(file),
 		filepath.Join(bin, "island"), "join", r.url(), "--allow-command", "--device="+testkit.Device()).exits(0)
 	if result := r.result(0); result.Evaluations > 100 || result.Evaluations < 80 {
 		t.Errorf("%+v", result)

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -15,10 +14,6 @@ import (
 	"github.com/skerry-ea/skerry/internal/testkit"
 	"github.com/skerry-ea/skerry/spec"
 )
-
-const often = "--checkpoint=50ms"
-
-func checkpointed(i spec.IslandResult) bool { return evolving(i) && i.Checkpoint > 0 }
 
 func TestAnInterruptedIslandEqualsAnUninterruptedOne(t *testing.T) {
 	// Rosenbrock's valley is still being descended when the budget ends.
@@ -46,18 +41,6 @@ stop: {converged: false}`)
 	if whole.Seconds = resumed.Seconds; !reflect.DeepEqual(whole, resumed) {
 		t.Errorf("resumed %+v\nwhole   %+v", resumed, whole)
 	}
-}
-
-// contents is every file below a folder.
-func contents(t *testing.T, folder string) map[string]string {
-	files := map[string]string{}
-	testkit.Check(t, filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			files[path] = string(testkit.Must(os.ReadFile(path)))
-		}
-		return err
-	}))
-	return files
 }
 
 func TestAFinishedRun(t *testing.T) {

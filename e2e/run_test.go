@@ -14,8 +14,6 @@ import (
 	"github.com/skerry-ea/skerry/spec"
 )
 
-func example(name string) string { return testkit.Must(filepath.Abs("../examples/" + name)) }
-
 func TestExamples(t *testing.T) {
 	right := map[string]func(spec.Result) bool{
 		"island-ga": func(r spec.Result) bool { return r.Stop == spec.StopTarget },
@@ -58,7 +56,7 @@ func TestTheFolderOfARun(t *testing.T) {
 		t.Errorf("the token has mode %v", mode)
 	}
 	said := r.stdout.String() + r.stderr.String() + r.file("logs/coordinator.log") + r.file("logs/island-0.log")
-	if strings.Contains(said, strings.TrimSpace(r.file("token"))) {
+	if strings.Contains(said, r.keptToken()) {
 		t.Error("the token was printed")
 	}
 }
