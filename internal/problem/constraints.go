@@ -12,32 +12,32 @@ import (
 	"github.com/skerry-ea/skerry/spec"
 )
 
-// standard is how leniently comparisons are read. Optima lie on their edges, where
+// leniency is how much a comparison may be off. Optima lie on their edges, where
 // machines round differently, so a float64 device is stricter than the host,
 // and the host is stricter than the 1e-10 that users are promised. What a
 // float32 device lets through, the host must repair.
-type standard struct {
+type leniency struct {
 	rounding  float64 // as a part of the size of the two sides
 	exactness float64 // the same for an equality, where that is more than its tolerance
 	tolerance float64 // the part of an equality's tolerance that may be used
 }
 
 var (
-	host     = standard{5e-11, 4e-15, 1}
-	device64 = standard{1e-12, 1e-15, 1 - 1e-5}
-	device32 = standard{2e-7, 2e-7, 1 - 1e-5}
+	host     = leniency{5e-11, 4e-15, 1}
+	device64 = leniency{1e-12, 1e-15, 1 - 1e-5}
+	device32 = leniency{2e-7, 2e-7, 1 - 1e-5}
 
-	standards = []standard{host, device64, device32}
+	leniencies = []leniency{host, device64, device32}
 )
 
 // excess is above zero where a link is broken. Beside "<= 0" the size is that
 // of the terms, but at most 1.
-func (std standard) excess(s *formula.Scope, l formula.Link, tolerance float64) formula.Value {
+func (lenient leniency) excess(s *formula.Scope, l formula.Link, tolerance float64) formula.Value {
 	size := s.Derive("max(abs(a), abs(b), min(1, c))", l.Low, l.High, l.Largest)
 	if l.Equal {
-		return s.Derive("abs(a - b) - max(c*d, e)", l.Low, l.High, size, s.Number(std.exactness), s.Number(std.tolerance*tolerance))
+		return s.Derive("abs(a - b) - max(c*d, e)", l.Low, l.High, size, s.Number(lenient.exactness), s.Number(lenient.tolerance*tolerance))
 	}
-	return s.Derive("a - b - c*d", l.Low, l.High, size, s.Number(std.rounding))
+	return s.Derive("a - b - c*d", l.Low, l.High, size, s.Number(lenient.rounding))
 }
 
 // constraint is an entry of subject_to, with series for each of its links.
@@ -46,12 +46,12 @@ type constraint struct {
 	slack, excess, strict []formula.Series // strict is the excess on a float64 device
 }
 
-// bindConstraints returns the violation for each standard: the sum of the
+// bindConstraints returns the violation for each leniency: the sum of the
 // excesses, which is not finite if one of them is not. So that one in pascals
 // does not swamp one in metres, each is first brought to within a factor of four
 // of the first one's size.
-func (p *Problem) bindConstraints(s *formula.Scope, comparisons []*formula.Comparison) (map[standard]formula.Value, error) {
-	violations := map[standard]formula.Value{host: s.Number(0), device64: s.Number(0), device32: s.Number(0)}
+func (p *Problem) bindConstraints(s *formula.Scope, comparisons []*formula.Comparison) (map[leniency]formula.Value, error) {
+	violations := map[leniency]formula.Value{host: s.Number(0), device64: s.Number(0), device32: s.Number(0)}
 	unit := 0.0
 	for i, comparison := range comparisons {
 		c, tolerance := constraint{text: p.Run.SubjectTo[i]}, *p.Run.Tolerance
@@ -66,8 +66,8 @@ func (p *Problem) bindConstraints(s *formula.Scope, comparisons []*formula.Compa
 			}
 			unit = cmp.Or(unit, size)
 			scale := s.Number(math.Ldexp(1, 4*int(math.Round((math.Log2(unit)-math.Log2(size))/4))))
-			for _, std := range standards {
-				violations[std] = s.Derive("a + b*c", violations[std], s.Sum(s.Derive("a if a > 0 else 0*a", std.excess(s, l, tolerance))), scale)
+			for _, lenient := range leniencies {
+				violations[lenient] = s.Derive("a + b*c", violations[lenient], s.Sum(s.Derive("a if a > 0 else 0*a", lenient.excess(s, l, tolerance))), scale)
 			}
 			slack := s.Derive("b - a", l.Low, l.High)
 			if l.Equal {

@@ -138,10 +138,10 @@ func (p *Problem) compile(f formulas) error {
 	if err != nil {
 		return err
 	}
-	p.programs = map[standard]*formula.Program{}
-	for _, std := range standards {
-		if p.programs[std] = p.programs[host]; std == host || len(p.constraints) > 0 {
-			if p.programs[std], err = scope.Program(objective, violations[std]); err != nil {
+	p.programs = map[leniency]*formula.Program{}
+	for _, lenient := range leniencies {
+		if p.programs[lenient] = p.programs[host]; lenient == host || len(p.constraints) > 0 {
+			if p.programs[lenient], err = scope.Program(objective, violations[lenient]); err != nil {
 				return err
 			}
 		}

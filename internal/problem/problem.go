@@ -30,7 +30,7 @@ type Problem struct {
 
 	Discovery *Discovery // nil unless the run is one. Its genes are a graph's, and have no values.
 
-	programs    map[standard]*formula.Program // of the objective and the violation
+	programs    map[leniency]*formula.Program // of the objective and the violation
 	constraints []constraint
 	fit         *fit // nil unless the run is one
 }
