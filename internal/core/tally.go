@@ -28,7 +28,7 @@ func (t *Tally) Offer(f Fitness) {
 		return
 	}
 	before := t.Best
-	if t.Best = &f; before == nil || !t.Agrees(*before) {
+	if t.Best = &f; before == nil || !t.agrees(*before) {
 		t.Agreeing = 0
 	}
 }
@@ -37,7 +37,7 @@ func (t *Tally) Offer(f Fitness) {
 func (t *Tally) Add(e Ending) {
 	t.open(e.Opening)
 	t.Offer(e.Best)
-	if t.Finished++; t.Agrees(e.Best) {
+	if t.Finished++; t.agrees(e.Best) {
 		t.Agreeing++
 	}
 }
@@ -48,11 +48,11 @@ func (t *Tally) open(f Fitness) {
 	}
 }
 
-// Agrees reports whether a fitness is the same as the best, in any unit of cost.
+// agrees reports whether a fitness is the same as the best, in any unit of cost.
 // The margin is a part of the cost, or if that has a large constant in it, of
 // the depth below the best random point. At a minimum of zero, only the depth
 // can say what is small.
-func (t *Tally) Agrees(f Fitness) bool {
+func (t *Tally) agrees(f Fitness) bool {
 	if t.Best == nil || !f.Finite() {
 		return false
 	}
@@ -85,7 +85,7 @@ func Combine(tallies ...Tally) (all Tally) {
 		}
 	}
 	for _, t := range tallies {
-		if all.Finished += t.Finished; t.Best != nil && all.Agrees(*t.Best) {
+		if all.Finished += t.Finished; t.Best != nil && all.agrees(*t.Best) {
 			all.Agreeing += t.Agreeing
 		}
 	}

@@ -96,15 +96,15 @@ func (l Layout) Terminals() int { return l.Inputs + l.Constants }
 
 func (l Layout) head() int { return 1 + l.Outputs + l.Constants }
 
-// LargestConstant bounds the size of a constant.
-const LargestConstant = 1e30
+// largestConstant bounds the size of a constant.
+const largestConstant = 1e30
 
 // Bounds is the box that the genes lie in.
 func (l Layout) Bounds() core.Bounds {
 	b := core.Bounds{Lower: make([]float64, l.head()+3*l.Nodes)}
 	b.Upper = slices.Repeat([]float64{float64(l.Terminals() + l.Nodes + len(l.Functions) + l.Outputs)}, b.Genes())
 	for j := 1 + l.Outputs; j < l.head(); j++ {
-		b.Lower[j], b.Upper[j] = -LargestConstant, LargestConstant
+		b.Lower[j], b.Upper[j] = -largestConstant, largestConstant
 	}
 	return b
 }
