@@ -145,6 +145,17 @@ func TestFailures(t *testing.T) {
 	startRun(t, write(t, sphere), "--listen="+strings.TrimPrefix(first.url(), "nats://")).exits(1, "address already in use")
 }
 
+func TestABadFlagIsBadInputAndLeavesNoFolder(t *testing.T) {
+	for _, flag := range []string{"--http=8080", "--listen=4222", "--replicas=3", "--replicas=-1", "--checkpoint=0", "--islands=-1"} {
+		r := startRun(t, write(t, sphere), flag)
+		name, _, _ := strings.Cut(flag, "=")
+		r.exits(2, name)
+		if _, err := os.Stat(r.out); err == nil {
+			t.Errorf("%s left a folder", flag)
+		}
+	}
+}
+
 func TestCheck(t *testing.T) {
 	if got := start(t, "coordinator", "check", example("rastrigin.yaml"), "x=1").exits(0).stdout.String(); got != "32\n" {
 		t.Errorf("the objective is %q", got)

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"net"
 	"os"
 	"time"
 
@@ -54,6 +55,12 @@ func runCommand() *cobra.Command {
 		}
 		if c.Access.URL != "" && flags.Changed("listen") {
 			return cli.Refuse("give --listen for the embedded server or --nats for an outside one, not both")
+		}
+		if c.Replicas < 0 || c.Replicas > 1 && c.Access.URL == "" {
+			return cli.Refuse("--replicas counts copies in the cluster that --nats names")
+		}
+		if _, _, err := net.SplitHostPort(c.HTTP); err != nil && c.HTTP != "" {
+			return cli.Refuse("--http takes HOST:PORT: %v", err)
 		}
 		if c.CheckpointEvery <= 0 {
 			return cli.Refuse("--checkpoint must be above zero")
