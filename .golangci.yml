@@ -86,6 +86,7 @@ linters:
           files: [*tests, *testkit, *cmd, *verify, *processes, *grid, *membership, *island, *migration, *operators, *cgp, *objective, *clgpu, *convergence, *problem, *algebra, *genome, *simulator, *spec, &core "!${base-path}/internal/{core,formula,table}/**"]
           deny:
             - {pkg: github.com/skerry-ea/skerry/internal/suggest, desc: *order}
+            - {pkg: github.com/skerry-ea/skerry/internal/profile, desc: *order}
 
         opencl:
           files: [*clgpu]

@@ -10,14 +10,33 @@ import (
 // Buffer is an array on a device. Reads and writes block, so C never keeps a
 // pointer into Go's memory.
 type Buffer[T uint32 | float32 | float64] struct {
-	queue  *Queue
+	queue *Queue
+	block
+}
+
+// block is a buffer of any type.
+type block struct {
 	memory *cl.MemObject
+	size   int // in bytes
+}
+
+type anyBuffer interface{ raw() block }
+
+func (b block) raw() block { return b }
+
+// Copy queues a copy between two buffers of one size.
+func (q *Queue) Copy(to, from anyBuffer) {
+	size := from.raw().size
+	q.enqueue("copy a buffer", 2*size, func() (*cl.Event, error) {
+		return q.forChange().EnqueueCopyBuffer(from.raw().memory, to.raw().memory, 0, 0, size, nil)
+	})
 }
 
 // NewBuffer allocates n elements, with undefined contents.
 func NewBuffer[T uint32 | float32 | float64](q *Queue, n int) *Buffer[T] {
 	b := &Buffer[T]{queue: q}
 	size := b.bytes(max(1, n)) // OpenCL has no empty buffers.
+	b.size = size
 	q.try(fmt.Sprintf("allocate %d MiB", (size+1<<20-1)>>20), func() (err error) {
 		// Drivers allocate lazily, and some abort when they then cannot.
 		room := min(q.device.handle.MaxMemAllocSize(), q.device.Memory-q.used)
@@ -32,14 +51,13 @@ func NewBuffer[T uint32 | float32 | float64](q *Queue, n int) *Buffer[T] {
 	return b
 }
 
-func (b *Buffer[T]) bytes(n int) int       { return n * int(unsafe.Sizeof(T(0))) }
-func (b *Buffer[T]) handle() *cl.MemObject { return b.memory }
+func (b *Buffer[T]) bytes(n int) int { return n * int(unsafe.Sizeof(T(0))) }
 
 // Write stores values from the element at on.
 func (b *Buffer[T]) Write(at int, values []T) {
 	if len(values) > 0 {
-		b.queue.enqueue("write a buffer", func() (*cl.Event, error) {
-			return b.queue.commands.EnqueueWriteBuffer(b.memory, true, b.bytes(at), b.bytes(len(values)), unsafe.Pointer(&values[0]), nil)
+		b.queue.enqueue("write a buffer", b.bytes(len(values)), func() (*cl.Event, error) {
+			return b.queue.forChange().EnqueueWriteBuffer(b.memory, true, b.bytes(at), b.bytes(len(values)), unsafe.Pointer(&values[0]), nil)
 		})
 	}
 }
@@ -48,8 +66,8 @@ func (b *Buffer[T]) Write(at int, values []T) {
 func (b *Buffer[T]) Read(at, n int) []T {
 	values := make([]T, n)
 	if n > 0 {
-		b.queue.enqueue("read a buffer", func() (*cl.Event, error) {
-			return b.queue.commands.EnqueueReadBuffer(b.memory, true, b.bytes(at), b.bytes(n), unsafe.Pointer(&values[0]), nil)
+		b.queue.enqueue("read a buffer", b.bytes(n), func() (*cl.Event, error) {
+			return b.queue.forRead().EnqueueReadBuffer(b.memory, true, b.bytes(at), b.bytes(n), unsafe.Pointer(&values[0]), nil)
 		})
 	}
 	return values
@@ -59,7 +77,7 @@ func (b *Buffer[T]) Read(at, n int) []T {
 type Reals interface {
 	Write(at int, values []float64)
 	Read(at, n int) []float64
-	handle() *cl.MemObject
+	anyBuffer
 }
 
 // NewReals allocates n reals of a dialect, with undefined contents.

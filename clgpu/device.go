@@ -13,6 +13,8 @@ import (
 	"sync"
 
 	"github.com/jgillich/go-opencl/cl"
+
+	"github.com/skerry-ea/skerry/internal/profile"
 )
 
 // Device is an OpenCL device.
@@ -29,8 +31,12 @@ type Device struct {
 	MaxGroupSize int `json:"max_group_size"` // work-items
 	LocalMemory  int `json:"local_memory"`   // bytes
 
+	// Profile, if there is one, is told what the device's queues build and run.
+	Profile *profile.Profile `json:"-"`
+
 	handle     *cl.Device
 	megahertz  int
+	vectorBits int
 	integrated bool // it shares the host's memory
 }
 
@@ -54,7 +60,7 @@ func Devices() ([]Device, error) {
 					GPU:          h.Type()&(cl.DeviceTypeGPU|cl.DeviceTypeAccelerator) != 0,
 					ComputeUnits: h.MaxComputeUnits(), Memory: h.GlobalMemSize(),
 					Float64: h.DoubleFPConfig() != 0, MaxGroupSize: h.MaxWorkGroupSize(), LocalMemory: int(h.LocalMemSize()),
-					handle: h, megahertz: h.MaxClockFrequency(), integrated: h.HostUnifiedMemory(),
+					vectorBits: 32 * h.NativeVectorWidthFloat(), handle: h, megahertz: h.MaxClockFrequency(), integrated: h.HostUnifiedMemory(),
 				})
 			}
 		}
@@ -80,6 +86,19 @@ func advice(devices []Device, hasNVIDIADriver bool) string {
 	return "An NVIDIA driver is loaded, but OpenCL cannot see it. Write the line libnvidia-opencl.so.1 " +
 		"to /etc/OpenCL/vendors/nvidia.icd, or set OCL_ICD_FILENAMES=libnvidia-opencl.so.1. " +
 		"If that library is missing, install your distribution's nvidia-opencl-icd."
+}
+
+// Lanes is the length of the vectors that suit the device. A CPU's are a few
+// registers long, so that their operations overlap.
+func (d Device) Lanes() int {
+	switch {
+	case d.GPU:
+		return 1
+	case d.vectorBits <= 128:
+		return 8
+	default:
+		return 16
+	}
 }
 
 // ErrNoMatch says that a selector names none of the devices.
@@ -128,8 +147,8 @@ func (d Device) merit() []int {
 	return []int{card, d.ComputeUnits * d.megahertz}
 }
 
-// Best returns the fastest device that a selector names.
-func Best(selector string) (Device, error) {
+// Fastest returns the fastest device that a selector names.
+func Fastest(selector string) (Device, error) {
 	devices, err := Devices()
 	if err == nil {
 		devices, err = Select(devices, selector)

@@ -32,6 +32,7 @@
 #define LANE_IDS 0u
 #define UNROLL_ON_GPU _Pragma("unroll")
 #define UNROLL_A_LITTLE _Pragma("unroll 2")
+#define UNROLL_BY_EIGHT _Pragma("unroll 8")
 #else
 #define VEC(type) PASTE(type, LANES)
 #define LOAD(from) VEC(vload)(0, from)
@@ -39,6 +40,7 @@
 #define ANY(mask) any(mask)
 #define UNROLL_ON_GPU _Pragma("nounroll")
 #define UNROLL_A_LITTLE _Pragma("nounroll")
+#define UNROLL_BY_EIGHT _Pragma("nounroll")
 #define FOUR(p, i, a, b, c, d) (p)[(i).s##a], (p)[(i).s##b], (p)[(i).s##c], (p)[(i).s##d]
 #define EIGHT(p, i) FOUR(p, i, 0, 1, 2, 3), FOUR(p, i, 4, 5, 6, 7)
 #if LANES == 8
@@ -77,27 +79,12 @@ INLINE real sum_lanes(vreal value) {
 #endif
 }
 
-// Unlike clamp(), this costs two instructions everywhere.
+// Unlike clamp(), this is the cheapest form everywhere. Only vectors are sure to keep a NaN.
 INLINE vreal limit(vreal x, real low, real high) {
+#if LANES == 1 && BITS == 32
+  return fmin(fmax(x, low), high);
+#else
   x = x < low ? (vreal)low : x;
   return x > high ? (vreal)high : x;
-}
-
-// In PoCL 3.1 one huge float32 lane spoils the sine of the others. Such lanes
-// are rare, so they are then all done one at a time.
-#if BITS == 32 && LANES > 1
-#define LANE_SAFE(f)                                                 \
-  INLINE vreal f##_vreal(vreal x) {                                  \
-    if (!any(!(fabs(x) < 30000.0f))) return f(x);                    \
-    real lanes[LANES];                                               \
-    STORE(x, lanes);                                                 \
-    _Pragma("nounroll")                                              \
-    for (int i = 0; i < LANES; i++) lanes[i] = f(lanes[i]);          \
-    return LOAD(lanes);                                              \
-  }
-#else
-#define LANE_SAFE(f) INLINE vreal f##_vreal(vreal x) { return f(x); }
 #endif
-LANE_SAFE(sin)
-LANE_SAFE(cos)
-LANE_SAFE(tan)
+}

@@ -3,13 +3,18 @@ package clgpu
 import (
 	_ "embed"
 	"fmt"
+	"time"
 
 	"github.com/jgillich/go-opencl/cl"
+
+	"github.com/skerry-ea/skerry/internal/profile"
 )
 
 var (
 	//go:embed lanes.cl
 	lanesSource string
+	//go:embed elementary.cl
+	elementarySource string
 	//go:embed random.cl
 	randomSource string
 	//go:embed fitness.cl
@@ -33,21 +38,24 @@ type Dialect struct {
 
 // Program is compiled OpenCL C.
 type Program struct {
+	name    string
 	queue   *Queue
 	program *cl.Program
 }
 
-// Build compiles the prelude and then source. Drivers cache by the text, so
+// Build compiles the prelude and then source, under a name for a profile. Drivers cache by the text, so
 // whatever differs from run to run belongs in arguments.
-func (q *Queue) Build(dialect Dialect, source string) *Program {
-	p := &Program{queue: q}
+func (q *Queue) Build(name string, dialect Dialect, source string) *Program {
+	p := &Program{name: name, queue: q}
 	space := "global"
 	if dialect.Crew == 0 {
 		space = "private"
 	}
 	source = dialect.Preface + fmt.Sprintf("#define BITS %d\n#define LANES %d\n#define CREW %d\n#define GENE_SPACE %s\n",
-		dialect.Bits, dialect.Lanes, max(1, dialect.Crew), space) + lanesSource + randomSource + fitnessSource + crewSource + source
+		dialect.Bits, dialect.Lanes, max(1, dialect.Crew), space) + lanesSource + elementarySource + randomSource + fitnessSource + crewSource + source
 	q.try("build the kernels", func() (err error) {
+		start := time.Now()
+		defer func() { q.device.Profile.Built(profile.Build{Name: name, Source: source, Took: time.Since(start)}) }()
 		if p.program, err = q.context.CreateProgramWithSource([]string{source}); err != nil {
 			return err
 		}
@@ -68,27 +76,50 @@ type Kernel struct {
 	name   string
 	kernel *cl.Kernel
 	args   map[int]any // as they were last set, which takes a microsecond each
+	bytes  int
 }
 
 // Kernel returns the named kernel.
 func (p *Program) Kernel(name string) *Kernel {
-	k := &Kernel{queue: p.queue, name: name, args: map[int]any{}}
+	k := &Kernel{queue: p.queue, name: p.name + "." + name, args: map[int]any{}}
 	p.queue.try("find the kernel "+name, func() (err error) {
-		if k.kernel, err = p.program.CreateKernel(name); err == nil {
-			p.queue.owned = append(p.queue.owned, k.kernel)
+		if k.kernel, err = p.program.CreateKernel(name); err != nil {
+			return err
+		}
+		p.queue.owned = append(p.queue.owned, k.kernel)
+		return nil
+	})
+	return k
+}
+
+// MaxGroupSize is the most work-items that a group of this kernel may have.
+func (k *Kernel) MaxGroupSize() int {
+	most := k.queue.device.MaxGroupSize
+	k.queue.try("find the limits of "+k.name, func() error {
+		its, err := k.kernel.WorkGroupSize(k.queue.device.handle)
+		if err == nil {
+			most = min(most, its)
 		}
 		return err
 	})
+	return most
+}
+
+// Moving tells a profile the least bytes that the next launch reads and writes in global memory.
+func (k *Kernel) Moving(bytes int) *Kernel {
+	k.bytes = bytes
 	return k
 }
 
 // Launch queues the kernel on work-groups of the given number of work-items.
 // An argument is a buffer, a uint32 or a uint64.
 func (k *Kernel) Launch(groups, items int, args ...any) {
-	k.queue.enqueue("launch "+k.name, func() (*cl.Event, error) {
+	bytes := k.bytes
+	k.bytes = 0
+	k.queue.enqueue("launch "+k.name, bytes, func() (*cl.Event, error) {
 		for i, arg := range args {
-			if buffer, ok := arg.(interface{ handle() *cl.MemObject }); ok {
-				arg = buffer.handle()
+			if buffer, ok := arg.(anyBuffer); ok {
+				arg = buffer.raw().memory
 			}
 			if k.args[i] == arg {
 				continue
@@ -98,6 +129,6 @@ func (k *Kernel) Launch(groups, items int, args ...any) {
 			}
 			k.args[i] = arg
 		}
-		return k.queue.commands.EnqueueNDRangeKernel(k.kernel, nil, []int{groups * items}, []int{items}, nil)
+		return k.queue.forChange().EnqueueNDRangeKernel(k.kernel, nil, []int{groups * items}, []int{items}, nil)
 	})
 }

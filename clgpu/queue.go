@@ -3,8 +3,11 @@ package clgpu
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/jgillich/go-opencl/cl"
+
+	"github.com/skerry-ea/skerry/internal/profile"
 )
 
 // Queue runs commands on a device, in order, and owns what is made on it. It
@@ -16,25 +19,45 @@ type Queue struct {
 	device   Device
 	context  *cl.Context
 	commands *cl.CommandQueue
+	side     *cl.CommandQueue // for reads that pass background work
+	passing  bool             // all that is unfinished is such work
 	owned    []interface{ Release() }
 	used     int64 // bytes in buffers
+	timed    []timed
 	err      error
+}
+
+// timed is a command whose times the device's profile has yet to be told.
+type timed struct {
+	profile.Command
+	event *cl.Event
 }
 
 // Open returns a new queue. Close it, even if it has failed.
 func Open(device Device) *Queue {
 	q := &Queue{device: device}
 	q.try("open", func() (err error) {
-		if q.context, err = cl.CreateContext([]*cl.Device{device.handle}); err != nil {
-			return err
-		}
-		q.owned = append(q.owned, q.context)
-		if q.commands, err = q.context.CreateCommandQueue(device.handle, 0); err == nil {
-			q.owned = append(q.owned, q.commands)
+		if q.context, err = cl.CreateContext([]*cl.Device{device.handle}); err == nil {
+			q.owned = append(q.owned, q.context)
 		}
 		return err
 	})
+	q.commands = q.newCommandQueue()
 	return q
+}
+
+func (q *Queue) newCommandQueue() (commands *cl.CommandQueue) {
+	var properties cl.CommandQueueProperty
+	if q.device.Profile != nil {
+		properties = cl.CommandQueueProfilingEnable
+	}
+	q.try("open a queue", func() (err error) {
+		if commands, err = q.context.CreateCommandQueue(q.device.handle, properties); err == nil {
+			q.owned = append(q.owned, commands)
+		}
+		return err
+	})
+	return commands
 }
 
 func (q *Queue) try(what string, do func() error) {
@@ -47,14 +70,76 @@ func (q *Queue) try(what string, do func() error) {
 }
 
 // enqueue is try for a command that returns an event, which must be released.
-func (q *Queue) enqueue(what string, do func() (*cl.Event, error)) {
+func (q *Queue) enqueue(what string, bytes int, do func() (*cl.Event, error)) {
 	q.try(what, func() error {
 		event, err := do()
-		if err == nil {
+		if err == nil && q.device.Profile.Started() {
+			q.timed = append(q.timed, timed{profile.Command{Name: what, Bytes: bytes}, event})
+		} else if err == nil {
 			event.Release()
 		}
 		return err
 	})
+	if len(q.timed) >= 2048 {
+		q.record(1024) // These have long ended, so the device is not kept waiting.
+	}
+}
+
+// record tells the profile of the oldest n timed commands.
+func (q *Queue) record(n int) {
+	for _, t := range q.timed[:n] {
+		when := func(what cl.ProfilingInfo) (at time.Duration) {
+			q.try("time a command", func() error {
+				nanoseconds, err := t.event.GetEventProfilingInfo(what)
+				at = time.Duration(nanoseconds)
+				return err
+			})
+			return at
+		}
+		q.await(t.event)
+		t.Start, t.End = when(cl.ProfilingInfoCommandStart), when(cl.ProfilingInfoCommandEnd)
+		q.device.Profile.Ran(t.Command)
+		t.event.Release()
+	}
+	q.timed = slices.Delete(q.timed, 0, n)
+}
+
+func (q *Queue) await(event *cl.Event) {
+	q.try("finish its work", func() error { return cl.WaitForEvents([]*cl.Event{event}) })
+}
+
+// Background waits for the commands so far, and leaves the device busy with those
+// that work queues. Until the next launch, copy or write, reads pass them on a second
+// queue, and so must keep to buffers that work does not write.
+func (q *Queue) Background(work func()) {
+	if q.side == nil {
+		q.side = q.newCommandQueue()
+	}
+	var soFar *cl.Event
+	q.try("mark its work", func() (err error) {
+		soFar, err = q.commands.EnqueueMarkerWithWaitList(nil)
+		return err
+	})
+	if q.err != nil {
+		return
+	}
+	defer soFar.Release()
+	work()
+	q.await(soFar) // This also flushes the queue, which go-opencl's Flush would finish.
+	q.passing = true
+}
+
+// forChange is the queue for a command that writes a buffer, and forRead that for one that does not.
+func (q *Queue) forChange() *cl.CommandQueue {
+	q.passing = false
+	return q.commands
+}
+
+func (q *Queue) forRead() *cl.CommandQueue {
+	if q.passing {
+		return q.side
+	}
+	return q.commands
 }
 
 // Err returns the first error so far.
@@ -69,6 +154,7 @@ func (q *Queue) Finish() error {
 // Close releases the queue with its programs and buffers.
 func (q *Queue) Close() {
 	_ = q.Finish() // Nobody is left to want the results.
+	q.record(len(q.timed))
 	for _, resource := range slices.Backward(q.owned) {
 		resource.Release()
 	}

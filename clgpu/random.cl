@@ -2,18 +2,17 @@
 // depends on how the work is cut into launches. The twin is in core/philox.go.
 
 // Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011).
-INLINE void philox(vuint words[4], vuint a, vuint b, vuint c, vuint d, uint key0, uint key1) {
+// Each word is the low half of a long one, which saves a CPU from shuffling its lanes.
+INLINE void philox(vuint words[4], vulong a, vulong b, vulong c, vulong d, uint key0, uint key1) {
 #pragma unroll
   for (int round = 0; round < 10; round++) {
-    const vulong p = TO(ulong, a) * 0xD2511F53ul, q = TO(ulong, c) * 0xCD9E8D57ul;
-    a = TO(uint, q >> 32) ^ b ^ key0;
-    b = TO(uint, q);
-    c = TO(uint, p >> 32) ^ d ^ key1;
-    d = TO(uint, p);
+    const vulong p = (a & 0xFFFFFFFFul) * 0xD2511F53ul, q = (c & 0xFFFFFFFFul) * 0xCD9E8D57ul;
+    a = q >> 32 ^ b ^ key0, b = q;
+    c = p >> 32 ^ d ^ key1, d = p;
     key0 += 0x9E3779B9u;
     key1 += 0xBB67AE85u;
   }
-  words[0] = a, words[1] = b, words[2] = c, words[3] = d;
+  words[0] = TO(uint, a), words[1] = TO(uint, b), words[2] = TO(uint, c), words[3] = TO(uint, d);
 }
 
 // dice are the random numbers of some individuals in one generation.
@@ -24,8 +23,8 @@ typedef struct {
 } dice;
 
 INLINE void roll(vuint words[4], const dice *d, uint purpose) {
-  philox(words, d->who, (vuint)((uint)d->generation), (vuint)purpose,
-         (vuint)(d->slot << 16 | (uint)(d->generation >> 32)), (uint)d->seed, (uint)(d->seed >> 32));
+  philox(words, TO(ulong, d->who), (vulong)d->generation, (vulong)purpose,
+         (vulong)(d->slot << 16 | (uint)(d->generation >> 32)), (uint)d->seed, (uint)(d->seed >> 32));
 }
 
 // below is uniform on the integers in [0, n).
@@ -47,12 +46,15 @@ INLINE vreal uniform(vuint word) {
 #endif
 }
 
-// normals are two independent standard normal numbers (Box and Muller, 1958).
-// They only ever scale a step, so float32 serves in either precision.
+// halvings is -log2 of a uniform number, which is made of a word's low `bits` bits.
+INLINE vfloat halvings(vuint word, int bits) { return fabs((float)bits - rough_log2(TO(float, AS(int, word & (1u << bits) - 1 | 1u)))); }
+
+// normals are two independent standard normal numbers (Box and Muller, 1958). A
+// word's high half sets their radius, and its low half their angle.
 typedef struct { vfloat first, second; } normals;
 
-INLINE normals normal(vuint word0, vuint word1) {
-  const vfloat radius = sqrt(-2.0f * log(coarse(word0)));
-  const vfloat angle = 2.0f * M_PI_F * (coarse(word1) - 0.5f);
-  return (normals){radius * cos(angle), radius * sin(angle)};
+INLINE normals normal(vuint word) {
+  const vfloat radius = rough_sqrt(2.0f * M_LN2_F * halvings(word >> 1, 31));
+  const direction d = rough_direction(AS(int, word << 16 | 0x8000u));
+  return (normals){radius * d.cos, radius * d.sin};
 }

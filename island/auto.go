@@ -65,7 +65,9 @@ func thrifty(c operators.Config) operators.Config {
 	return c
 }
 
-// newTeam builds the engines side by side, since a driver takes seconds over each.
+// newTeam builds the engines, over each of which a driver may take seconds. A GPU's
+// builds them side by side. PoCL builds one at a time, so there each slot starts with
+// another, and finds the rest in the cache that its neighbours have filled.
 func newTeam(p *problem.Problem, c operators.Config) (*team, error) {
 	methods := helpersOf(p)
 	configs := []operators.Config{c}
@@ -78,8 +80,11 @@ func newTeam(p *problem.Problem, c operators.Config) (*team, error) {
 	}
 	engines, errs := make([]*operators.Engine, len(configs)), make([]error, len(configs))
 	var building sync.WaitGroup
-	for i, config := range configs {
-		building.Go(func() { engines[i], errs[i] = operators.New(thrifty(config)) })
+	for k := range configs {
+		i := (k + c.Stream.Slot) % len(configs)
+		if building.Go(func() { engines[i], errs[i] = operators.New(thrifty(configs[i])) }); !c.Device.GPU {
+			building.Wait()
+		}
 	}
 	if building.Wait(); errors.Join(errs...) != nil {
 		for _, e := range slices.DeleteFunc(engines, func(e *operators.Engine) bool { return e == nil }) {

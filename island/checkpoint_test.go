@@ -13,7 +13,7 @@ import (
 )
 
 func newIsland(t *testing.T, overrides ...string) *Island {
-	i := testkit.Must(New(t.Context(), Config{Problem: testkit.Must(problem.New(runOf(overrides...))), Device: testkit.Must(clgpu.Best(testkit.Device()))}))
+	i := testkit.Must(New(t.Context(), Config{Problem: testkit.Must(problem.New(runOf(overrides...))), Device: testkit.Must(clgpu.Fastest(testkit.Device()))}))
 	t.Cleanup(i.Close)
 	return i
 }

@@ -21,7 +21,7 @@ func (i *Island) buildForGraphs(c cgp.Config) error {
 // growFront is rescore for a discovery. A gain is a hundredth of the least
 // error, or a smaller graph with no more error.
 func (i *Island) growFront(generation int64) error {
-	candidates, err := i.team.lead.Candidates(math.MaxInt)
+	candidates, err := i.team.lead.TakeCandidates(math.MaxInt)
 	entries := make([]core.Entry, len(candidates))
 	var assessing errgroup.Group
 	assessing.SetLimit(min(4, runtime.GOMAXPROCS(0)))

@@ -18,6 +18,7 @@ import (
 	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/objective"
 	"github.com/skerry-ea/skerry/internal/problem"
+	"github.com/skerry-ea/skerry/internal/profile"
 	"github.com/skerry-ea/skerry/operators"
 	"github.com/skerry-ea/skerry/spec"
 )
@@ -57,6 +58,7 @@ type Island struct {
 // on the host stops in the middle of its generation.
 func New(ctx context.Context, c Config) (*Island, error) {
 	p := c.Problem
+	c.Device.Profile = profile.From(ctx)
 	precision, bits := p.Run.Precision, 64
 	if precision == spec.Float32 || !c.Device.Float64 {
 		precision, bits = spec.Float32, 32
@@ -75,6 +77,7 @@ func New(ctx context.Context, c Config) (*Island, error) {
 		i.Close()
 		return nil, err
 	}
+	c.Device.Profile.Start()
 	return i, nil
 }
 
@@ -192,7 +195,7 @@ func (i *Island) endOfRound(generation int64) int64 {
 
 // StartFrom puts points that are known to be good among the population.
 func (i *Island) StartFrom(points [][]float64) error {
-	_, err := i.team.lead.Admit(slices.DeleteFunc(points, func(genes []float64) bool { return !i.problem.Bounds.Contains(genes) }))
+	_, err := i.team.lead.Admit(slices.DeleteFunc(slices.Clone(points), func(genes []float64) bool { return !i.problem.Bounds.Contains(genes) }))
 	return err
 }
 

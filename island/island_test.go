@@ -147,7 +147,7 @@ func TestCancellingGivesTheBestSoFar(t *testing.T) {
 
 func TestADeviceWithoutFloat64UsesFloat32(t *testing.T) {
 	t.Parallel()
-	device := testkit.Must(clgpu.Best(testkit.Device()))
+	device := testkit.Must(clgpu.Fastest(testkit.Device()))
 	device.Float64 = false
 	i := testkit.Must(New(t.Context(), Config{Problem: testkit.Must(problem.New(runOf())), Device: device}))
 	defer i.Close()
@@ -175,7 +175,7 @@ func TestMigrantsComeAndGoOnSchedule(t *testing.T) {
 	}
 	link := &post{waiting: [][]float64{optimum}}
 	run := runOf("migration={generations: 7, migrants: 2, send: best}", "stop.generations=22")
-	i := testkit.Must(New(t.Context(), Config{Problem: testkit.Must(problem.New(run)), Device: testkit.Must(clgpu.Best(testkit.Device())), Link: link}))
+	i := testkit.Must(New(t.Context(), Config{Problem: testkit.Must(problem.New(run)), Device: testkit.Must(clgpu.Fastest(testkit.Device())), Link: link}))
 	defer i.Close()
 	for advanced := true; advanced; {
 		advanced = testkit.Must(i.Step(math.MaxInt64))

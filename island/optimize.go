@@ -45,7 +45,7 @@ func Optimize(ctx context.Context, run *spec.Run, opts ...Option) (*spec.Result,
 	if err := p.FindProgram(); err != nil {
 		return nil, err
 	}
-	device, err := clgpu.Best(o.device)
+	device, err := clgpu.Fastest(o.device)
 	if err != nil {
 		return nil, err
 	}

@@ -15,7 +15,7 @@ func (i *Island) rescore(generation int64) error {
 	}
 	i.report.Tally.Offer(i.team.leading().Best())
 	for _, e := range i.team.mates {
-		for _, ending := range e.Endings() {
+		for _, ending := range e.TakeEndings() {
 			i.report.Tally.Add(ending)
 		}
 	}

@@ -19,7 +19,7 @@ type engine interface {
 	Advance(generation, allowance int64) error
 	Progress() core.Progress
 	Best() core.Fitness
-	Candidates(n int) ([]core.Individual, error)
+	TakeCandidates(n int) ([]core.Individual, error)
 	Emigrants() ([][]float64, error)
 	Admit(migrants [][]float64) (int, error)
 	Snapshot() (encoding.BinaryMarshaler, error)
@@ -30,9 +30,9 @@ type engine interface {
 // teammate is an engine of numbers, which can work beside others.
 type teammate interface {
 	engine
-	Pace() float64
-	Rival(best core.Fitness)
-	Endings() []core.Ending
+	EvaluationSeconds() float64
+	SetRival(best core.Fitness)
+	TakeEndings() []core.Ending
 }
 
 const (
@@ -129,7 +129,7 @@ func (t *team) advance(generation, allowance int64) error {
 
 // rate is what a helper earns for a generation of so many evaluations.
 func (t *team) rate(h *helper, evaluations int64) int64 {
-	return 1 + int64(math.Ldexp(float64(evaluations)*min(1, t.mates[0].Pace()/h.Pace()), h.Favour))
+	return 1 + int64(math.Ldexp(float64(evaluations)*min(1, t.mates[0].EvaluationSeconds()/h.EvaluationSeconds()), h.Favour))
 }
 
 // advanceTogether takes the lead n generations on, while the helpers spend
@@ -174,14 +174,14 @@ func (t *team) review() {
 
 func (t *team) announce() {
 	for _, e := range t.mates {
-		e.Rival(t.Record)
+		e.SetRival(t.Record)
 	}
 }
 
 // candidates returns up to n new bests of the engines, the best first.
 func (t *team) candidates(n int) (all []core.Individual, err error) {
 	for _, e := range t.engines() {
-		its, err := e.Candidates(n)
+		its, err := e.TakeCandidates(n)
 		if err != nil {
 			return nil, err
 		}

@@ -87,7 +87,7 @@ func TestCMAESRestartsAtGrowingSizes(t *testing.T) {
 		sizes = append(sizes, r.lives.demes[0].Size)
 		r.advance(32)
 	}
-	if !slices.Equal(sizes, []int{16, 32, 16, 64, 16, 32, 16, 128}) || len(r.Endings()) > 0 {
+	if !slices.Equal(sizes, []int{16, 32, 16, 64, 16, 32, 16, 128}) || len(r.TakeEndings()) > 0 {
 		t.Errorf("the sizes are %v", sizes)
 	}
 }

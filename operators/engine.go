@@ -39,7 +39,7 @@ type Engine struct {
 
 	evaluations int64
 	standings   []standing
-	offered     core.Fitness // the best champion that Candidates has returned
+	offered     core.Fitness // the best champion that TakeCandidates has returned
 	rival       core.Fitness
 }
 
@@ -53,13 +53,21 @@ const (
 
 // New builds the kernels and seeds the population.
 func New(c Config) (*Engine, error) {
-	r := newRecipe(c)
-	return newInShape(c, r, shapeFor(c, r))
+	return newInShape(c, shapeFor)
 }
 
-func newInShape(c Config, r *recipe, s shape) (*Engine, error) {
+func newInShape(c Config, shapeFor func(Config, *recipe) shape) (*Engine, error) {
+	r := newRecipe(c)
+	s := shapeFor(c, r)
+	p := newPopulation(c, s, r)
+	if p.groupLimit > 0 {
+		// These kernels need so many registers that a group must be smaller than the device's largest.
+		p.queue.Close()
+		c.Device.MaxGroupSize = p.groupLimit
+		return newInShape(c, shapeFor)
+	}
 	e := &Engine{
-		device: newPopulation(c, s, r), lives: newLives(c, algorithmOf(c.Run), s), kept: r.kept,
+		device: p, lives: newLives(c, algorithmOf(c.Run), s), kept: r.kept,
 		sendBest: c.Run.Migration.Send == "best", offered: core.Worst(), rival: core.Worst(), method: c.Run.Algorithm.Name, bounds: c.Bounds,
 	}
 	if s.demes > 1 {
@@ -68,7 +76,9 @@ func newInShape(c Config, r *recipe, s shape) (*Engine, error) {
 	e.device.seed(e.lives.beginAll(0), e.lives.demes)
 	// Some drivers compile a kernel at its first launch, which is start-up too.
 	_, _ = e.device.layout.evolve(0) // No objective runs.
-	e.device.admit(0, nil)
+	if e.exchange > 0 || c.Run.Migration.Topology != "none" {
+		e.device.admit(0, nil)
+	}
 	e.device.survey()
 	e.standings = e.device.readStandings()
 	if err := e.device.queue.Err(); err != nil {
@@ -92,35 +102,40 @@ func (e *Engine) Layout() string {
 	return "resident"
 }
 
-// Pace is a guess at the seconds that an evaluation takes, to compare with another engine's.
-func (e *Engine) Pace() float64 { return e.device.pace }
+// EvaluationSeconds is a guess at what an evaluation takes, to compare with another engine's.
+func (e *Engine) EvaluationSeconds() float64 { return e.device.evaluationSeconds }
 
 // Best is the best fitness that the engine has held.
 func (e *Engine) Best() core.Fitness {
 	return slices.MinFunc(e.standings, func(a, b standing) int { return core.Compare(a.champion, b.champion) }).champion
 }
 
-// Rival tells the engine of a fitness that others have reached. Demes that
+// SetRival tells the engine of a fitness that others have reached. Demes that
 // will never catch up with it start again sooner.
-func (e *Engine) Rival(best core.Fitness) { e.rival = best }
+func (e *Engine) SetRival(best core.Fitness) { e.rival = best }
 
-// Endings returns the independent searches that have ended since the last call.
-func (e *Engine) Endings() (endings []core.Ending) {
+// TakeEndings returns the independent searches that have ended since the last call.
+func (e *Engine) TakeEndings() (endings []core.Ending) {
 	endings, e.lives.endings = e.lives.endings, nil
 	return endings
 }
 
+// A head start is this part of the round before it: enough to cover the host's
+// work between rounds, and little to lose when a migrant arrives.
+const headStartPart = 8
+
 // Advance evolves up to the given generation, or as far towards it as a total
 // of allowance evaluations reaches.
 func (e *Engine) Advance(generation, allowance int64) error {
-	for device := e.device; device.queue.Err() == nil; {
+	for device, began := e.device, e.device.generation; device.queue.Err() == nil; {
 		next, each := e.lives.births(e.kept)
+		straight := min(until(device.generation, e.exchange), until(device.generation, e.lives.review))
 		if device.generation >= generation || allowance-e.evaluations < next {
+			device.layout.headStart(min(straight, (device.generation-began)/headStartPart))
 			e.standings = device.readStandings()
 			break
 		}
-		n := min(generation-device.generation, 1+(allowance-e.evaluations-next)/each,
-			until(device.generation, e.exchange), until(device.generation, e.lives.review))
+		n := min(generation-device.generation, 1+(allowance-e.evaluations-next)/each, straight)
 		from := device.generation
 		unscored, err := device.layout.evolve(n)
 		device.survey()
@@ -186,9 +201,9 @@ func (e *Engine) Progress() core.Progress {
 	return p
 }
 
-// Candidates returns up to n individuals that, by the device's
+// TakeCandidates returns up to n individuals that, by the device's
 // reckoning, beat all that it has returned before; the best first.
-func (e *Engine) Candidates(n int) (candidates []core.Individual, err error) {
+func (e *Engine) TakeCandidates(n int) (candidates []core.Individual, err error) {
 	var demes []int
 	for d, s := range e.standings {
 		if s.champion.Better(e.offered) {

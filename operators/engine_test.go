@@ -91,6 +91,31 @@ func TestTheLengthOfALaunchChangesNothing(t *testing.T) {
 	})
 }
 
+// This one also runs under Oclgrind.
+func TestEveryKernelWithAHeadStart(t *testing.T) {
+	each(t, map[string]string{"de": "", "es": ""}, func(t *testing.T, name, _ string) {
+		settings := []string{"algorithm=" + name, bowl, "population.demes=2", "migration.between_demes=25"}
+		plain, eager := newRig(t, func(s *shape) { likeGPU(s); s.overlaps = false }, settings...), newRig(t, likeGPU, settings...)
+		var seen [2][]any
+		started := 0
+		for k, r := range []rig{plain, eager} {
+			// The head starts are taken, outgrow a round, are overtaken by migrants, and end at an exchange.
+			for round, generations := range []int64{17, 16, 1, 16, 23, 2} {
+				if r.advance(generations); r.device.ahead > 0 {
+					started++
+				}
+				migrants := testkit.Must(r.Emigrants())
+				if seen[k] = append(seen[k], migrants, testkit.Must(r.TakeCandidates(2)), r.Progress(), r.all()); round == 3 {
+					testkit.Must(r.Admit(migrants))
+				}
+			}
+		}
+		if !reflect.DeepEqual(seen[0], seen[1]) || started != 4 {
+			t.Errorf("with %d head starts, %v became %v", started, plain.Best(), eager.Best())
+		}
+	})
+}
+
 func TestTheAllowanceIsACeiling(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, native, "algorithm=ga", bowl, "population.demes=5")
@@ -112,10 +137,10 @@ func TestChampionsOutliveTheirDeme(t *testing.T) {
 		best = min(best, slices.Min(costs(watched.advance(1).all())))
 	}
 	r := newRig(t, native, settings...).advance(50)
-	if got := r.problem.Score(testkit.Must(r.Candidates(1))[0].Genes).Cost; !testkit.Near(got, best, 1e-12) {
+	if got := r.problem.Score(testkit.Must(r.TakeCandidates(1))[0].Genes).Cost; !testkit.Near(got, best, 1e-12) {
 		t.Errorf("the candidate costs %v, and the best ever %v", got, best)
 	}
-	if again := testkit.Must(r.Candidates(1)); len(again) > 0 {
+	if again := testkit.Must(r.TakeCandidates(1)); len(again) > 0 {
 		t.Errorf("%v is offered twice", again)
 	}
 }

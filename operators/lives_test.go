@@ -39,7 +39,7 @@ func TestADemeWithMigrantsIsNoEvidence(t *testing.T) {
 		endings, lives := 0, make([]int, 4)
 		for range 40 {
 			near := []bool{r.lives.demes[0].Near, r.lives.demes[1].Near, r.lives.demes[2].Near, r.lives.demes[3].Near}
-			endings += len(r.advance(core.Review).Endings())
+			endings += len(r.advance(core.Review).TakeEndings())
 			for d, life := range r.lives.demes {
 				lives[d] += int(one(life.Fresh && !near[d]))
 			}

@@ -13,6 +13,9 @@ type layout interface {
 	// evolve stops early only with an error from the host's objective. It then
 	// counts the children that were left unscored.
 	evolve(generations int64) (unscored int64, err error)
+	// headStart may leave the device at work on the next generations, while the
+	// host reads how these have ended.
+	headStart(generations int64)
 	// rank readies the demes for a kernel that ranks them.
 	rank(lenient bool)
 }
@@ -21,20 +24,27 @@ type layout interface {
 // each kernel that both layouts have. kernels/table.cl describes the buffers.
 type population struct {
 	shape
+	state
 	layout     layout
 	lives      []life // as they were last seeded
 	queue      *clgpu.Queue
+	program    *clgpu.Program
 	stream     core.Stream
 	notebook   int // reals in a deme's notes, with its operator's state
 	migrants   int
+	groupLimit int // the work-items that a kernel allows in a group, if that is fewer than it was built for
 	generation int64
+	ahead      int64 // generations of a head start that is still good
 
 	seedKernel, surveyKernel, admitKernel *clgpu.Kernel
 
-	current, spare, notes, bounds, rates, data clgpu.Reals
-	champions, standings, outbox, inbox        clgpu.Reals
-	shapes, listed, lists                      *clgpu.Buffer[uint32]
+	spare, bounds, rates, data clgpu.Reals
+	standings, outbox, inbox   clgpu.Reals
+	shapes, listed, lists      *clgpu.Buffer[uint32]
 }
+
+// state is the buffers that carry one generation to the next.
+type state struct{ current, notes, champions clgpu.Reals }
 
 // standing is how a deme stood at the last survey.
 type standing struct {
@@ -55,27 +65,38 @@ const standingReals, noteReals = 11, 6
 func newPopulation(c Config, s shape, r *recipe) *population {
 	q := clgpu.Open(c.Device)
 	p := &population{shape: s, queue: q, stream: c.Stream, notebook: noteReals + r.state, migrants: c.Run.Migration.Migrants}
-	reals := func(n int) clgpu.Reals { return clgpu.NewReals(q, s.Dialect, n) }
-
-	p.current, p.spare = reals(s.demes*s.table()), reals(s.demes*s.table())
-	p.notes, p.standings = reals(s.demes*p.notebook), reals(s.demes*standingReals)
-	p.outbox, p.inbox = reals(s.demes*p.migrants*p.record()), reals(min(s.size/2, mostArrivals)*p.record())
+	p.state, p.spare, p.standings = p.newState(), p.reals(s.demes*s.table()), p.reals(s.demes*standingReals)
+	p.outbox, p.inbox = p.reals(s.demes*p.migrants*p.record()), p.reals(min(s.size/2, mostArrivals)*p.record())
 	p.shapes, p.listed = clgpu.NewBuffer[uint32](q, s.demes*4), clgpu.NewBuffer[uint32](q, s.demes*2)
 	p.lists = clgpu.NewBuffer[uint32](q, int(one(s.staged))*s.demes*4*s.capacity())
 	p.bounds = clgpu.RealsOf(q, s.Dialect, c.Bounds.Lower, c.Bounds.Upper, c.Levels)
 	p.rates, p.data = clgpu.RealsOf(q, s.Dialect, r.rates), clgpu.RealsOf(q, s.Dialect, c.Evaluator.Data...)
-	if p.champions = reals(s.demes * p.record()); q.Err() == nil {
+	if q.Err() == nil {
 		p.champions.Write(0, slices.Repeat([]float64{math.Inf(1)}, s.demes*p.record()))
 	}
 
-	program := q.Build(s.Dialect, r.source(s, c.Evaluator))
-	p.seedKernel, p.surveyKernel, p.admitKernel = program.Kernel("seed_demes"), program.Kernel("survey"), program.Kernel("admit")
+	p.program = q.Build(r.file, s.Dialect, r.source(s, c.Evaluator))
+	p.seedKernel, p.surveyKernel, p.admitKernel = p.kernel("seed_demes", s.items), p.kernel("survey", s.items), p.kernel("admit", s.items)
 	if s.staged {
-		p.layout = newStages(p, program, r, c.Evaluator)
+		p.layout = newStages(p, r, c.Evaluator)
 	} else {
-		p.layout = resident{p, program.Kernel("evolve")}
+		p.layout = newResident(p)
 	}
 	return p
+}
+
+func (p *population) kernel(name string, items int) *clgpu.Kernel {
+	k := p.program.Kernel(name)
+	if limit := k.MaxGroupSize(); limit < items {
+		p.groupLimit = limit
+	}
+	return k
+}
+
+func (p *population) reals(n int) clgpu.Reals { return clgpu.NewReals(p.queue, p.Dialect, n) }
+
+func (p *population) newState() state {
+	return state{p.reals(p.demes * p.table()), p.reals(p.demes * p.notebook), p.reals(p.demes * p.record())}
 }
 
 // record is the number of reals in an individual outside a table.
@@ -90,6 +111,7 @@ func (p *population) arguments(own []any) []any {
 
 // launch gives a work-group to each of so many demes.
 func (p *population) launch(k *clgpu.Kernel, demes int, args ...any) {
+	p.ahead = 0
 	k.Launch(demes, p.items, p.arguments(args)...)
 }
 
@@ -102,7 +124,7 @@ func (p *population) seed(listed []int, all []life) {
 	for _, d := range listed {
 		orders = append(orders, uint32(d), one(all[d].Near))
 	}
-	p.lives = all
+	p.lives, p.ahead = all, 0
 	p.shapes.Write(0, shapes)
 	p.listed.Write(0, orders)
 	if len(listed) > 0 {

@@ -3,6 +3,7 @@ package operators
 import (
 	"embed"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -40,7 +41,7 @@ func algorithmOf(run *spec.Run) spec.Algorithm {
 
 func newRecipe(c Config) *recipe {
 	a, m, genes := algorithmOf(c.Run), c.Run.Migration, c.Bounds.Genes()
-	// Four demes fill a GPU's compute unit, and even out the load on a CPU's core.
+	// Four demes even out the load on a CPU's core. With two of CMA-ES they fill a GPU's compute unit.
 	r := &recipe{file: a.Name, largest: largestDrawnSize, typical: 75, smallest: 32, ranked: true, demesPerUnit: 4, work: float64(60 * genes)}
 	r.flag("CONSTRAINED", c.Evaluator.Constrained)
 	r.flag("CODED", c.Evaluator.Coded)
@@ -84,7 +85,7 @@ func (r *recipe) ga(a spec.Algorithm) {
 	r.rate("TOURNAMENT", new(float64(a.Tournament)))
 	r.rate("CROSSOVER", a.CrossoverRate)
 	r.rate("ETA", a.Eta)
-	r.rate("MUTATION", a.MutationRate)
+	r.rate("SPARING", new(math.Ln2/math.Log1p(-*a.MutationRate)))
 	if a.Sigma != 0 {
 		r.rate("SIGMA", &a.Sigma)
 	}

@@ -33,14 +33,17 @@ type form func(*shape)
 func native(*shape) {}
 
 func likeGPU(s *shape) {
-	s.Lanes, s.items, s.localMemory = 1, 8, 8<<10 // Some tables fit, and some do not.
+	s.Lanes, s.items, s.localMemory, s.overlaps = 1, 32, 5<<10, true // Some tables fit, and some do not.
+	if !s.inLocal() {
+		s.items = 8
+	}
 	if s.staged {
 		s.Crew, s.group, s.burst = 8, 16, 3
 	}
 }
 
 func likeCPU(s *shape) {
-	s.Lanes, s.items, s.localMemory = 16, 1, 0
+	s.Lanes, s.items, s.localMemory, s.overlaps = 16, 1, 0, false
 	if s.staged {
 		s.Crew, s.group = 1, 1
 	}
@@ -51,7 +54,7 @@ var forms = map[string]form{"like a GPU": likeGPU, "like a CPU": likeCPU}
 // rig is an engine whose population a test can set and see.
 type rig struct {
 	*Engine
-	t       *testing.T
+	t       testing.TB
 	problem *problem.Problem
 }
 
@@ -60,18 +63,23 @@ type member struct {
 	cost          float64
 }
 
-func newRig(t *testing.T, f form, overrides ...string) rig {
-	t.Helper()
+func configOf(overrides ...string) (Config, *problem.Problem) {
 	p := testkit.Must(problem.New(testkit.Must(spec.Parse("test", []byte(base), overrides...))))
 	bits := map[spec.Precision]int{spec.Float32: 32, spec.Float64: 64}[p.Run.Precision]
-	c := Config{
-		Device: testkit.Must(clgpu.Best(testkit.Device())), Bits: bits, Run: p.Run, Bounds: p.Bounds, Levels: p.Levels(),
+	return Config{
+		Device: testkit.Must(clgpu.Fastest(testkit.Device())), Bits: bits, Run: p.Run, Bounds: p.Bounds, Levels: p.Levels(),
 		Evaluator: objective.For(p, bits), Stream: core.Stream{Seed: *p.Run.Seed},
-	}
-	recipe := newRecipe(c)
-	s := shapeFor(c, recipe)
-	f(&s)
-	e := testkit.Must(newInShape(c, recipe, s))
+	}, p
+}
+
+func newRig(t testing.TB, f form, overrides ...string) rig {
+	t.Helper()
+	c, p := configOf(overrides...)
+	e := testkit.Must(newInShape(c, func(c Config, r *recipe) shape {
+		s := shapeFor(c, r)
+		f(&s)
+		return s
+	}))
 	t.Cleanup(e.Close)
 	return rig{e, t, p}
 }
@@ -94,6 +102,7 @@ func (r rig) set(at func(i int) member) rig {
 		}
 	}
 	table := r.device.pack(rows)
+	r.device.ahead = 0
 	for deme := range r.device.demes {
 		r.device.current.Write(deme*len(table), table)
 	}

@@ -20,20 +20,41 @@ type shape struct {
 
 	localMemory int // bytes that such a group may use for its tables and scratch
 
+	overlaps bool // the device has cores of its own, which can work while the host does
+
 	staged bool
 	group  int // work-items in a staged work-group of several crews, a power of two
 	burst  int // the most of those groups in one launch
 
-	round int64
-	pace  float64 // seconds for an evaluation, as a guess
+	round             int64
+	evaluationSeconds float64 // as a guess
 }
 
 // groupColumns is the number of individuals that a staged work-group has.
 func (s shape) groupColumns() int { return s.group / s.Crew * s.Lanes }
 
-// inLocal reports whether both tables fit in a work-group's scratch, with room for padding.
+// A GPU's compute unit has these limits, which OpenCL has no way to ask for. They
+// hold for NVIDIA's and AMD's of the last ten years.
+const (
+	unitRegisters, unitGroups = 1 << 16, 16
+	// With more registers than these to a work-item, too few are left to hide one another's waits.
+	mostRegisters = 128
+)
+
+// registers is a guess at the 32-bit registers of a resident work-item that
+// holds its column. It is fitted to what NVIDIA's assembler allots.
+func (s shape) registers() int { return max(64, roundUp(32+s.rows()*s.Bits/32*7/5, 8)) }
+
+// occupancy is the number of resident work-groups that a GPU's compute unit runs at once.
+func (s shape) occupancy() int {
+	return min(unitGroups, unitRegisters/(min(s.registers(), mostRegisters)*max(32, s.items)))
+}
+
+// inLocal reports whether a table fits in a work-group's scratch, with room for
+// padding, and a column in each work-item.
 func (s shape) inLocal() bool {
-	return !s.staged && (2*s.table()+4*s.items)*s.Bits/8+4*(s.items+3*s.capacity())+256 <= s.localMemory
+	return !s.staged && s.Lanes == 1 && s.capacity() <= s.items && s.registers() <= mostRegisters &&
+		s.tableBytes()+4*s.items*s.Bits/8+4*(s.items+3*s.capacity())+256 <= s.localMemory
 }
 
 // Guesses at times, in seconds, which are good to a factor of a few.
@@ -50,7 +71,7 @@ const (
 
 func shapeFor(c Config, r *recipe) shape {
 	s := shape{
-		Dialect: clgpu.Dialect{Bits: c.Bits, Lanes: 16, Preface: c.Evaluator.Preface},
+		Dialect: clgpu.Dialect{Bits: c.Bits, Lanes: c.Device.Lanes(), Preface: c.Evaluator.Preface},
 		genes:   c.Bounds.Genes(), traits: r.traits, size: cmp.Or(c.Run.Population.Size, r.largest), items: 1, group: 1,
 	}
 	s.staged = isStaged(c, s.size)
@@ -79,7 +100,7 @@ func shapeFor(c Config, r *recipe) shape {
 	}
 	round = max(round, min(1, 4*c.Evaluator.Work*hostAddition)) // The host scores the best again after each.
 	s.round = int64(powerOfTwoBelow(int(min(core.LongestRound, round/seconds))))
-	s.pace = seconds / float64(s.demes*typical)
+	s.evaluationSeconds = seconds / float64(s.demes*typical)
 	return s
 }
 
@@ -102,7 +123,7 @@ func isStaged(c Config, size int) bool {
 
 func (s *shape) fitGPU(c Config) {
 	most := powerOfTwoBelow(min(256, c.Device.MaxGroupSize))
-	s.Lanes, s.items, s.localMemory = 1, min(powerOfTwoAbove(s.size), most), c.Device.LocalMemory
+	s.items, s.localMemory, s.overlaps = min(powerOfTwoAbove(s.size), most), c.Device.LocalMemory, true
 	if s.staged {
 		s.items, s.Crew = most, min(powerOfTwoAbove(max(min(4, (s.genes+7)/8), max(s.genes, c.Evaluator.Breadth)/32)), most)
 		s.group = min(most, max(s.Crew, 64), s.Crew*powerOfTwoAbove(s.size))
@@ -117,6 +138,8 @@ func (s shape) defaultDemes(c Config, r *recipe, work float64, typical int) int 
 		demes = r.demesPerUnit
 	case s.staged && c.Device.GPU:
 		demes = min(demes, max(r.demesPerUnit, 1024*demes/(typical*s.Crew)))
+	case c.Device.GPU && c.Run.Population.Size > 0 && c.Run.Algorithm.Name != "auto":
+		demes = s.occupancy() * units
 	}
 	if s.size > core.MaxResident {
 		demes = 1
@@ -125,7 +148,7 @@ func (s shape) defaultDemes(c Config, r *recipe, work float64, typical int) int 
 	if budget := c.Run.Stop.Evaluations; budget > 0 {
 		demes = int(min(int64(demes), budget/(int64(s.size)*10*core.Patience(s.genes))))
 	}
-	s.demes = max(1, min(demes, int(min(c.Device.Memory/16, 1<<30)/int64(s.table()*s.Bits/8))))
+	s.demes = max(1, min(demes, int(min(c.Device.Memory/16, 1<<30)/int64(s.tableBytes()))))
 	for s.staged && s.demes > 1 && s.generationSeconds(c, work, typical) > longestGeneration {
 		s.demes = s.demes * 3 / 4
 	}

@@ -26,17 +26,17 @@ type stages struct {
 	breedKernel, varyKernel, surviveKernel            *clgpu.Kernel
 }
 
-func newStages(p *population, program *clgpu.Program, r *recipe, e objective.Evaluator) *stages {
+func newStages(p *population, r *recipe, e objective.Evaluator) *stages {
 	s := &stages{
 		population: p, recipe: r, host: e.Host, outlooks: clgpu.NewBuffer[uint32](p.queue, 4*p.demes),
-		values:     clgpu.NewReals(p.queue, p.Dialect, int(one(e.Coded))*p.demes*p.capacity()*p.genes),
-		sortKernel: program.Kernel("sort_runs"), mergeKernel: program.Kernel("merge_runs"),
-		scanKernel: program.Kernel("scan_wheels"), ponderKernel: program.Kernel("ponder_demes"),
+		values:     p.reals(int(one(e.Coded)) * p.demes * p.capacity() * p.genes),
+		sortKernel: p.kernel("sort_runs", p.group), mergeKernel: p.kernel("merge_runs", p.group),
+		scanKernel: p.kernel("scan_wheels", p.group), ponderKernel: p.kernel("ponder_demes", p.items),
 	}
 	if s.host == nil {
-		s.breedKernel = program.Kernel("breed_all")
+		s.breedKernel = p.kernel("breed_all", p.group)
 	} else {
-		s.varyKernel, s.surviveKernel = program.Kernel("vary_all"), program.Kernel("survive_all")
+		s.varyKernel, s.surviveKernel = p.kernel("vary_all", p.group), p.kernel("survive_all", p.group)
 	}
 	return s
 }
@@ -94,9 +94,13 @@ func (s *stages) evolve(generations int64) (unscored int64, err error) {
 	return unscored, err
 }
 
+// headStart is not worth its copy: a round is long, and the table may be vast.
+func (*stages) headStart(int64) {}
+
 func (s *stages) breed() {
 	for first := 0; first < s.groups(); first += s.burst {
-		s.breedKernel.Launch(min(s.burst, s.groups()-first), s.group, s.arguments([]any{s.outlooks, s.data, s.values, uint32(first), uint32(s.groups())})...)
+		groups := min(s.burst, s.groups()-first)
+		s.breedKernel.Moving(2*groups*s.groupColumns()*s.rows()*s.Bits/8).Launch(groups, s.group, s.arguments([]any{s.outlooks, s.data, s.values, uint32(first), uint32(s.groups())})...)
 	}
 }
 

@@ -8,10 +8,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/skerry-ea/skerry/clgpu"
 	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/testkit"
-	"github.com/skerry-ea/skerry/spec"
 )
 
 const staged = "population.layout=staged"
@@ -91,23 +89,6 @@ func TestLongSumsAreAccurateInFloat32(t *testing.T) {
 	for _, m := range r.advance(1).all() {
 		if want := 5e6 * (math.Abs(m.genes[0]) + 0.5); !testkit.Near(m.cost, want, 64*0x1p-24) { // A plain sum is 1e-2 out.
 			t.Errorf("%v, not %v", m.cost, want)
-		}
-	}
-}
-
-func TestTheLayoutSuitsTheProblemAndTheDevice(t *testing.T) {
-	for _, c := range []struct {
-		gpu                  bool
-		genes, size, breadth int
-		work                 float64
-		staged               bool
-	}{
-		{true, 32, 128, 32, 2e3, false}, {true, 500, 128, 500, 3e4, true}, {true, 3, 128, 1e5, 5e6, true}, {true, 32, 1 << 20, 32, 2e3, true},
-		{false, 500, 128, 500, 3e4, false}, {false, 5000, 128, 5000, 3e5, true}, {false, 3, 128, 1e6, 5e7, true},
-	} {
-		config := Config{Device: clgpu.Device{GPU: c.gpu}, Run: &spec.Run{}, Bounds: core.Bounds{Lower: make([]float64, c.genes)}}
-		if config.Evaluator.Breadth, config.Evaluator.Work = c.breadth, c.work; isStaged(config, c.size) != c.staged {
-			t.Errorf("%+v", c)
 		}
 	}
 }

@@ -26,6 +26,8 @@ func (s shape) capacity() int {
 func (s shape) rows() int  { return s.genes + s.traits + 2 }
 func (s shape) table() int { return (s.wide() + s.traits + 2) * s.capacity() }
 
+func (s shape) tableBytes() int { return s.table() * s.Bits / 8 }
+
 // cells returns the function that finds an individual's number in a table.
 func (s shape) cells() func(row, who int) int {
 	wide, capacity := s.wide(), s.capacity()

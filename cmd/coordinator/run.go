@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"net"
 	"os"
 	"time"
 
@@ -59,8 +58,8 @@ func runCommand() *cobra.Command {
 		if c.Replicas < 0 || c.Replicas > 1 && c.Access.URL == "" {
 			return cli.Refuse("--replicas counts copies in the cluster that --nats names")
 		}
-		if _, _, err := net.SplitHostPort(c.HTTP); err != nil && c.HTTP != "" {
-			return cli.Refuse("--http takes HOST:PORT: %v", err)
+		if err := cli.CheckHTTP(c.HTTP); err != nil {
+			return err
 		}
 		if c.CheckpointEvery <= 0 {
 			return cli.Refuse("--checkpoint must be above zero")

@@ -56,12 +56,15 @@ func joinCommand() *cobra.Command {
 		case flags.Changed("slot"):
 			c.Slot = new(int(*slot))
 		}
+		if err := cli.CheckHTTP(*probes); err != nil {
+			return err
+		}
 		ctx := command.Context()
 		if c.Access.URL = args[0]; c.Local {
 			ctx, c.Access.URL = untilClosed(ctx, os.Stdin), os.Getenv(core.URLVariable)
 		}
 		c.GossipPort, c.Cores = int(*gossipPort), int(*cores)
-		if c.Device, err = clgpu.Best(*device); err != nil {
+		if c.Device, err = clgpu.Fastest(*device); err != nil {
 			return refuseUnmatched(err)
 		}
 		if *probes != "" {

@@ -32,7 +32,7 @@ func programsCommand() *cobra.Command {
 	}
 	selector := deviceFlag(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		device, err := clgpu.Best(*selector)
+		device, err := clgpu.Fastest(*selector)
 		if err != nil {
 			return refuseUnmatched(err)
 		}

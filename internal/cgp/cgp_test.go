@@ -54,7 +54,7 @@ var tasks = map[string]spec.Discover{
 }
 
 func newEngine(t *testing.T, p *problem.Problem, likeGPU bool) *Engine {
-	c := Config{Device: testkit.Must(clgpu.Best(testkit.Device())), Bits: 64, Run: p.Run, Discovery: p.Discovery}
+	c := Config{Device: testkit.Must(clgpu.Fastest(testkit.Device())), Bits: 64, Run: p.Run, Discovery: p.Discovery}
 	shaped := c
 	shaped.Device.GPU, shaped.Device.MaxGroupSize = likeGPU, 8
 	e := testkit.Must(newInShape(c, shapeFor(shaped)))

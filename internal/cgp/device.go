@@ -52,7 +52,7 @@ func newDevice(c Config, s shape) *device {
 	} else {
 		d.data = clgpu.RealsOf(q, s.Dialect, s.numbers(c.Discovery.Training)...)
 	}
-	d.kernel = q.Build(s.Dialect, s.source()).Kernel("evolve")
+	d.kernel = q.Build("cgp", s.Dialect, s.source()).Kernel("evolve")
 	return d
 }
 

@@ -40,7 +40,7 @@ type state struct {
 	lives     []life
 	standings []standing
 	front     core.Front  // by the device's errors
-	news      core.Front  // what has joined it since Candidates was called
+	news      core.Front  // what has joined it since TakeCandidates was called
 	waiting   [][]float64 // migrants, until a deme is free
 }
 
@@ -143,9 +143,9 @@ func (e *Engine) Best() core.Fitness {
 	return core.Fitness{Cost: e.front[len(e.front)-1].Error}
 }
 
-// Candidates returns up to n graphs that have joined the front since it was
+// TakeCandidates returns up to n graphs that have joined the front since it was
 // last called. It leaves their fitness to the host.
-func (e *Engine) Candidates(n int) (candidates []core.Individual, err error) {
+func (e *Engine) TakeCandidates(n int) (candidates []core.Individual, err error) {
 	for _, entry := range e.news[:min(n, len(e.news))] {
 		candidates = append(candidates, core.Individual{Genes: entry.Genes})
 	}

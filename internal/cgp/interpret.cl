@@ -145,9 +145,9 @@ INLINE void run(const program *p, graph g, global const number *data, uint tile,
       SLOW(SIN, sin_vreal(x));
       SLOW(COS, cos_vreal(x));
       SLOW(SQRT, sqrt(x));
-      SLOW(EXP, exp(x));
-      SLOW(LOG, log(x));
-      SLOW(POW, pow(x, value(s, i.z, t)));
+      SLOW(EXP, exp_vreal(x));
+      SLOW(LOG, log_vreal(x));
+      SLOW(POW, pow_vreal(x, value(s, i.z, t)));
 #endif
     }
   }

@@ -46,7 +46,7 @@ func (s shape) cells() int      { return s.Terminals() + s.Nodes + s.Outputs }
 func shapeFor(c Config) shape {
 	d := c.Discovery
 	s := shape{
-		Dialect: clgpu.Dialect{Bits: c.Bits, Lanes: 16, Crew: 1}, Layout: d.Layout,
+		Dialect: clgpu.Dialect{Bits: c.Bits, Lanes: c.Device.Lanes(), Crew: 1}, Layout: d.Layout,
 		circuit: d.Kind == problem.Circuit, absolute: d.Loss == "absolute", targets: len(d.Training.Targets),
 		children: cmp.Or(c.Run.Population.Size, 4), demes: 4 * c.Device.ComputeUnits,
 	}
@@ -56,7 +56,7 @@ func shapeFor(c Config) shape {
 	}
 	if c.Device.GPU {
 		// A small table gets small groups, and so many demes.
-		s.Lanes, s.Crew, most = 1, min(max(32, powerOfTwoBelow(length/128)), 256, powerOfTwoBelow(c.Device.MaxGroupSize)), 8
+		s.Crew, most = min(max(32, powerOfTwoBelow(length/128)), 256, powerOfTwoBelow(c.Device.MaxGroupSize)), 8
 		s.demes = c.Device.ComputeUnits * min(16, 2048/s.Crew)
 	}
 	vectors := ceil(length, s.Crew*s.Lanes)

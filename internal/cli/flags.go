@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"net"
+
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 )
@@ -22,4 +24,12 @@ func DeviceFlag(command *cobra.Command, byDefault string) *string {
 // GossipPortFlag adds --gossip-port.
 func GossipPortFlag(flags *pflag.FlagSet) *uint16 {
 	return flags.Uint16("gossip-port", 0, "TCP and UDP port on which this process gossips (default: a free one)")
+}
+
+// CheckHTTP refuses a value of --http that is neither empty nor an address.
+func CheckHTTP(address string) error {
+	if _, _, err := net.SplitHostPort(address); err != nil && address != "" {
+		return Refuse("--http takes HOST:PORT: %v", err)
+	}
+	return nil
 }

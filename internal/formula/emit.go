@@ -16,10 +16,10 @@ var support string
 //
 //	void name(GENE_SPACE const vreal *x, global const real *data, const crew *crew, vreal *values)
 //
-// with constants of the given size in bits. Nothing that a user typed is in it
-// except as a number.
-func (p *Program) OpenCL(name string, bits int) string {
-	e := emitter{Program: p, bits: bits}
+// with constants of the given size in bits, and in parts, what data must point
+// to. Nothing that a user typed is in the source except as a number.
+func (p *Program) OpenCL(name string, bits int) (source string, data [][]float64) {
+	e := emitter{hoisted: p.hoist(), bits: bits}
 	e.text.WriteString(support)
 	e.line("\nINLINE void %s(GENE_SPACE const vreal *x, global const real *data, const crew *crew, vreal *values) {", name)
 	e.block(func() {
@@ -28,7 +28,7 @@ func (p *Program) OpenCL(name string, bits int) string {
 			e.line("values[%d] = %s;", i, e.as(vectorType, register))
 		}
 	})
-	return e.text.String()
+	return e.text.String(), [][]float64{p.data, e.numbers}
 }
 
 // A number is held in the narrowest type that serves: only what depends on
@@ -51,7 +51,7 @@ func typeOf(n *node) string {
 }
 
 type emitter struct {
-	*Program
+	*hoisted
 	bits   int
 	text   strings.Builder
 	indent int
@@ -103,9 +103,13 @@ func (e *emitter) literal(x float64) string {
 
 func (e *emitter) instructions(body []instruction) {
 	for i := range body {
-		if ins := &body[i]; ins.kind == foldNode {
+		ins := &body[i]
+		switch t, isHoisted := e.tables[ins.out]; {
+		case isHoisted: // The compiler drops what it was made from.
+			e.line("const %s t%d = %s;", scalarType, ins.out, e.lookup(t))
+		case ins.kind == foldNode:
 			e.fold(ins)
-		} else {
+		default:
 			e.line("const %s t%d = %s;", typeOf(ins.node), ins.out, e.expression(ins))
 		}
 	}
@@ -115,7 +119,7 @@ func (e *emitter) expression(ins *instruction) string {
 	t, a, b, c := typeOf(ins.node), ins.in[0], ins.in[1], ins.in[2]
 	switch ins.kind {
 	case applyNode:
-		if text := e.inHalfTurns(ins); text != "" {
+		if text := e.inTurns(ins); text != "" {
 			return text
 		}
 		return applied(ins.op, t, e.as(t, a), e.as(t, b))
@@ -138,8 +142,8 @@ func (e *emitter) expression(ins *instruction) string {
 	}
 }
 
-// inHalfTurns writes the sine or cosine of a whole multiple of pi times x, and nothing else.
-func (e *emitter) inHalfTurns(ins *instruction) string {
+// inTurns writes the sine or cosine of a whole multiple of pi times x, and nothing else.
+func (e *emitter) inTurns(ins *instruction) string {
 	name, angle := map[*op]string{functions["sin"]: "sin", functions["cos"]: "cos"}[ins.op], ins.args[0]
 	if name == "" || !ins.varying || angle.op != operators["*"] {
 		return ""
@@ -149,7 +153,7 @@ func (e *emitter) inHalfTurns(ins *instruction) string {
 	if !known || k*math.Pi != factor {
 		return ""
 	}
-	return fmt.Sprintf("HALF_TURNS(%s, %s, t%d, t%d)", name, e.literal(k), slices.Index(e.nodes, angle.args[1]), ins.in[0])
+	return fmt.Sprintf("%s_turns(%s * t%d)", name, e.literal(k/2), slices.Index(e.nodes, angle.args[1]))
 }
 
 func applied(o *op, t, a, b string) string {

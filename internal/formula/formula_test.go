@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -123,10 +124,26 @@ func TestLimits(t *testing.T) {
 
 func TestEmittedSourceIsFoldedAndHoldsNoUserText(t *testing.T) {
 	p := testkit.Must(compile("kernel_of_mine^3 * sqrt(2*pi) + sum(column)/len(column)", "kernel_of_mine: a"))
-	_, body, _ := strings.Cut(p.OpenCL("f", 64), "vreal f(")
+	source, _ := p.OpenCL("f", 64)
+	body := source[strings.Index(source, "void f("):]
 	for _, absent := range []string{"pow", "sqrt", "for", "kernel", "column"} {
 		if strings.Contains(body, absent) {
 			t.Errorf("%q is in\n%s", absent, body)
+		}
+	}
+}
+
+func TestWhatNoGeneAffectsIsWorkedOutOnce(t *testing.T) {
+	for text, want := range map[string][]float64{
+		"sum(x[i] * sqrt(i + 1) for i in range(3))":                           {1, math.Sqrt2, math.Sqrt(3)},
+		"sum(x[j] / 2^(i + j) for i in range(2) for j in range(i, 2))":        {1, 2, 0, 4},
+		"sum(x[i] * sum(j/4 for j in range(i + 1)) for i in range(2, 0, -1))": {0.25, 0.75},
+		"sum(x[i] * (i + 0.5) for i in range(3))":                             nil, // cheaper than a lookup
+		"sum(x[floor(i/2)] for i in range(3))":                                nil,
+		"sum(a * sqrt(i) for i in range(5000000))":                            nil,
+	} {
+		if _, data := testkit.Must(compile(text)).OpenCL("f", 64); !slices.Equal(data[1], want) {
+			t.Errorf("%s has the table %v, not %v", text, data[1], want)
 		}
 	}
 }

@@ -75,9 +75,6 @@ func (g *graph) schedule(roots ...*node) *Program {
 	return p
 }
 
-// Data is the array that the emitted function reads its tables from.
-func (p *Program) Data() []float64 { return p.data }
-
 // Work estimates the cost of one evaluation, in additions.
 func (p *Program) Work() float64 { return p.work }
 

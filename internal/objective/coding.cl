@@ -17,11 +17,11 @@ INLINE vreal decode_choices(vreal gene, global const real *c) {
 }
 
 INLINE vreal decode_log(vreal gene, global const real *c) {
-  return gene <= c[C_LOWER] ? (vreal)c[C_MIN] : gene >= c[C_UPPER] ? (vreal)c[C_MAX] : limit(exp(gene), c[C_MIN], c[C_MAX]);
+  return gene <= c[C_LOWER] ? (vreal)c[C_MIN] : gene >= c[C_UPPER] ? (vreal)c[C_MAX] : limit(exp_vreal(gene), c[C_MIN], c[C_MAX]);
 }
 
 INLINE vreal decode_log_steps(vreal gene, global const real *c) {
-  return decode_steps((exp(gene) * c[C_DIVISOR] - c[C_BASE]) / c[C_STRIDE], c);
+  return decode_steps((exp_vreal(gene) * c[C_DIVISOR] - c[C_BASE]) / c[C_STRIDE], c);
 }
 
 INLINE vreal decode_plain(vreal gene, global const real *c) { return gene; }

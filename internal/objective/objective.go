@@ -38,8 +38,9 @@ var (
 // the given size in bits.
 func For(p *problem.Problem, bits int) Evaluator {
 	program := p.OnDevice(bits)
+	source, data := program.OpenCL("formula", bits)
 	e := Evaluator{
-		Source: fmt.Sprintf("#define SIGN (%v)\n", p.Sign), Data: [][]float64{program.Data()},
+		Source: fmt.Sprintf("#define SIGN (%v)\n", p.Sign), Data: data,
 		Work: p.Work(), Breadth: program.Breadth(), Constrained: len(p.Run.SubjectTo) > 0,
 		Coded: slices.ContainsFunc(p.Codings, func(c problem.Coding) bool { return !c.Plain() }),
 	}
@@ -49,7 +50,7 @@ func For(p *problem.Problem, bits int) Evaluator {
 	if p.Run.Objective().OpenCL != "" {
 		e.addUserCode(p, bits)
 	}
-	e.Source += program.OpenCL("formula", bits) + formulaSource
+	e.Source += source + formulaSource
 	return e
 }
 

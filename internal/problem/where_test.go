@@ -60,7 +60,7 @@ func TestWhereLeavesPredictionsAlone(t *testing.T) {
 func TestFormulasShareTheColumns(t *testing.T) {
 	for _, overrides := range [][]string{nil, {"data.where=t > 1"}} {
 		p := testkit.Must(load(t, head+"fit: n ~ a*t", overrides...))
-		if &p.OnDevice(64).Data()[0] != &p.Data.Columns[0].Numbers[0] {
+		if _, data := p.OnDevice(64).OpenCL("f", 64); &data[0][0] != &p.Data.Columns[0].Numbers[0] {
 			t.Errorf("with %q the columns were copied", overrides)
 		}
 	}

@@ -7,7 +7,7 @@
 // bounds. Its traits are z, M z, and whether it was drawn. A seed or a migrant was drawn from no
 // z: it teaches nothing, but if it leads its deme, the mean moves to it.
 
-#define GENES_PER_ROLL 8  // It uses none of these words.
+#define GENES_PER_DRAW 8
 #define FIRST_TRAIT(d) 0
 
 #define DRAW(j) TRAIT(j)
@@ -27,7 +27,7 @@
 #else
 #define WIDTH GENES
 #define FIRST(j) 0
-#define TILE 8
+#define TILE (LANES == 1 ? 8 : 2)  // as many sums as fit in registers
 #define HASTE 1.0f
 #endif
 #define ALONG_ROW(k, j) for (uint k = FIRST(j); k < FIRST(j) + WIDTH; k++)
@@ -74,7 +74,7 @@ typedef struct { float parents, path, one, many, damping, blame; } pace;
 
 INLINE vreal raw_weight(const deme *d, uint at) {
   const vfloat place = TO(float, TO(int, LOAD(d->rank + at))) + 1.0f;
-  return alive(d, at) ? TO(REAL, log((d->size + 1) / 2.0f / place)) : (vreal)0;
+  return alive(d, at) ? TO(REAL, rough_log2((d->size + 1) / 2.0f / place)) : (vreal)0;
 }
 
 // weigh gives the better half weights that sum to 1, and the worse half ones
@@ -96,7 +96,7 @@ INLINE pace weigh(const deme *d) {
     vreal length = 0;
     for (uint j = 0; j < GENES; j++) length += own(d, DRAW(j), at) * own(d, DRAW(j), at);
     const vreal weight = w > (real)0 ? w / (real)sum.x : w * (real)(p.blame * n / sum.z) / length;
-    STORE(own(d, DRAWN, at) * length > (real)0 ? weight : (vreal)0, d->now + CELL(WEIGHT, at));
+    overwrite(d, WEIGHT, at, own(d, DRAWN, at) * length > (real)0 ? weight : (vreal)0);
   }
   BARRIER();
   return p;
@@ -104,13 +104,13 @@ INLINE pace weigh(const deme *d) {
 
 INLINE void move_mean_and_path(const deme *d, const pace *p) {
   SHARE(j, GENES) {
-    vreal draw = 0, step = 0;
+    vreal drawn = 0, step = 0;
     ALL_BLOCKS(at, d) {
       const vreal w = limit(own(d, WEIGHT, at), 0, 1);
-      draw += w * own(d, DRAW(j), at), step += w * own(d, STEP(j), at);
+      drawn += w * own(d, DRAW(j), at), step += w * own(d, STEP(j), at);
     }
     MEAN(j) += d->memory.x * sum_lanes(step) * (UPPER(d, j) - LOWER(d, j));
-    PATH(j) = (1 - p->path) * PATH(j) + sqrt(p->parents * p->path * (2 - p->path)) * sum_lanes(draw);
+    PATH(j) = (1 - p->path) * PATH(j) + sqrt(p->parents * p->path * (2 - p->path)) * sum_lanes(drawn);
   }
   BARRIER();
 }
@@ -134,8 +134,8 @@ INLINE void adapt(deme *d, const pace *p) {
     vreal lessons[TILE];
     _Pragma("unroll") for (uint t = 0; t < TILE; t++) lessons[t] = 0;
     ALL_BLOCKS(at, d) {
-      const vreal draw = own(d, WEIGHT, at) * own(d, DRAW(k), at);
-      _Pragma("unroll") for (uint t = 0; t < TILE; t++) lessons[t] += draw * own(d, STEP(min(first + t, GENES - 1u)), at);
+      const vreal drawn = own(d, WEIGHT, at) * own(d, DRAW(k), at);
+      _Pragma("unroll") for (uint t = 0; t < TILE; t++) lessons[t] += drawn * own(d, STEP(min(first + t, GENES - 1u)), at);
     }
     _Pragma("unroll") for (uint t = 0; t < TILE; t++) {
       const uint j = first + t;
@@ -163,22 +163,28 @@ INLINE outlook prepare(deme *d) {
 typedef struct { real sigma; } plan;
 
 INLINE plan choose(const birth *b, const outlook *o) {
-  _Pragma("nounroll") for (uint j = 2 * MEMBER; j < GENES; j += 2 * CREW) {
+  _Pragma("nounroll") for (uint from = 8 * MEMBER; from < GENES; from += 8 * CREW) {
     vuint words[4];
-    roll(words, &b->dice, TO_CHOOSE + j);
-    const normals n = normal(words[0], words[1]);
-    put(b->deme, DRAW(j), b->at, TO(REAL, n.first));
-    if (j + 1 < GENES) put(b->deme, DRAW(j + 1), b->at, TO(REAL, n.second));
+    roll(words, &b->dice, TO_CHOOSE + from);
+    UNROLL_ON_GPU for (uint k = 0, j = from; k < 4; k++, j += 2) {
+      if (j >= GENES) break;
+      const normals n = normal(words[k]);
+      put(b->deme, DRAW(j), b->at, TO(REAL, n.first));
+      if (j + 1 < GENES) put(b->deme, DRAW(j + 1), b->at, TO(REAL, n.second));
+    }
   }
   put_once(b, DRAWN, is_unscored(b->incumbent) ? (vreal)0 : (vreal)1);
   CREW_BARRIER();
   return (plan){o->sigma};
 }
 
-INLINE vreal gene(const birth *b, const plan *p, uint j, const vuint words[4], uint unused) {
+typedef int luck;  // Every gene needs all the draws, so choose has made them.
+INLINE luck draw(const birth *b, const plan *p, uint from) { return 0; }
+
+INLINE vreal gene(const birth *b, const plan *p, uint j, const luck *none, uint unused) {
   const deme *d = b->deme;
   vreal step = 0;
-  ALONG_ROW(k, j) step += MATRIX(j, k) * LOAD(d->next + OTHER_CELL(DRAW(k), b->at));
+  ALONG_ROW(k, j) step += MATRIX(j, k) * LOAD(NEXT(d, OTHER_CELL, DRAW(k), b->at));
   put(d, STEP(j), b->at, step);
   return fold(d, j, MEAN(j) + p->sigma * step * (UPPER(d, j) - LOWER(d, j)));
 }

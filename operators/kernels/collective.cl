@@ -1,21 +1,31 @@
 // What the work-items of a deme do together. All of them must make each call.
 
-INLINE vreal key(fitness f) { return is_unscored(f) ? (vreal)INFINITY : f.cost; }
+// Without constraints the costs say it all. An unscored one compares false.
+INLINE vmask beats(const deme *d, fitness a, fitness b) { return CONSTRAINED ? outranks(d, a, b) : a.cost < b.cost; }
+INLINE vmask matches(const deme *d, fitness a, fitness b) { return CONSTRAINED ? !outranks(d, b, a) : a.cost <= b.cost; }
+
+// ABREAST is how many columns a device takes in step, in lanes or in a warp.
+#define ABREAST (LANES == 1 ? 32 : LANES)
 
 // count_ahead counts, for the columns from at on, those of a range of columns
-// that rank above each. Ties go to the lower index.
+// that rank above each. Ties go to the lower index, which needs a look at the
+// index only among those abreast.
 INLINE vuint count_ahead(const deme *d, uint at, uint from, uint to) {
-  const fitness mine = own_fitness(d, at);
-  const vreal self = TO(REAL, TO(int, at + LANE_IDS));
+  fitness mine = own_fitness(d, at);
+  mine.cost = is_unscored(mine) ? (vreal)INFINITY : mine.cost;
+  const uint first = at / ABREAST * ABREAST, after = min(first + ABREAST, to);
+  const vmask self = TO(MASK, at + LANE_IDS), is_worst = mine.cost == (real)INFINITY;
   vmask ahead = 0;
-  for (uint other = from; other < to; other++) {
+  UNROLL_BY_EIGHT for (uint other = from; other < first; other++) ahead += matches(d, fitness_of(d, other), mine) & 1;
+  UNROLL_BY_EIGHT for (uint other = first; other < after; other++) {
     const fitness rival = fitness_of(d, other);
-#if CONSTRAINED
-    ahead += (outranks(d, rival, mine) | (!outranks(d, mine, rival) & ((real)other < self))) & 1;
-#else  // Then the costs say it all.
-    ahead += ((key(rival) < key(mine)) | ((key(rival) == key(mine)) & ((real)other < self))) & 1;
-#endif
+    ahead += (beats(d, rival, mine) | (matches(d, rival, mine) & ((MASK)other < self))) & 1;
   }
+  if (ANY(is_worst)) {  // All before it are ahead, the unscored too.
+    ahead = is_worst ? self - (MASK)from : ahead;
+    for (uint other = first; other < after; other++) ahead += is_worst & ((MASK)other > self) & beats(d, fitness_of(d, other), mine) & 1;
+  }
+  UNROLL_BY_EIGHT for (uint other = after; other < to; other++) ahead += beats(d, fitness_of(d, other), mine) & 1;
   return TO(uint, ahead);
 }
 
@@ -45,13 +55,15 @@ INLINE real4 reduce(const deme *d, real4 part) {
   return sum;
 }
 
-// count_finite is the number of individuals with a finite cost, who rank first;
-// or if there is none, of all.
-INLINE uint count_finite(const deme *d) {
-  real4 part = 0;
-  EACH_BLOCK(at, d) part.x += sum_lanes(alive(d, at) & (own(d, COST, at) < (real)INFINITY) ? (vreal)1 : (vreal)0);
-  const uint finite = (uint)reduce(d, part).x;
-  return finite > 0 ? finite : d->size;
+// count_finite is how many of a ranked deme's best `most` have a finite cost;
+// or if none has, `most`.
+INLINE uint count_finite(const deme *d, uint most) {
+  uint finite = 0, beyond = most;
+  for (uint probe = most - 1; finite < beyond; probe = (finite + beyond) / 2) {
+    if (cost_at_rank(d, probe) < (real)INFINITY) finite = probe + 1;
+    else beyond = probe;
+  }
+  return finite > 0 ? finite : most;
 }
 
 // scan turns the first n numbers of the wheel into their running totals. Each

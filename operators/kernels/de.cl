@@ -5,7 +5,7 @@
 // The deme's memory is the mean F and CR. An individual's traits are the F and
 // CR that improved it in the last generation, or zeros.
 
-#define GENES_PER_ROLL 8
+#define GENES_PER_DRAW 16
 #define FIRST_TRAIT(d) 0
 
 #define LEARNING_RATE ((real)0.1f)
@@ -33,18 +33,18 @@ INLINE vreal scale_factor(const deme *d, const outlook *o, vuint word) {
 #ifdef RATE_F
   return (vreal)d->rates[RATE_F];
 #else
-  const float least = -atan(o->f / SCATTER);
-  const vfloat angle = least + coarse(word) * (0.9999f * M_PI_2_F - least);
-  return limit(TO(REAL, o->f + SCATTER * tan(angle)), (real)1e-6f, 1);
+  const float least = -atan(o->f / SCATTER) * M_2_PI_F;  // in quarter turns
+  const direction angle = rough_direction(TO(int, 0x1p30f * (least + coarse(word) * (0.9999f - least))));
+  return limit(TO(REAL, o->f + SCATTER * angle.sin / angle.cos), (real)1e-6f, 1);
 #endif
 }
 
 // Normal about the mean, within [0, 1].
-INLINE vreal crossover_rate(const deme *d, const outlook *o, vuint word0, vuint word1) {
+INLINE vreal crossover_rate(const deme *d, const outlook *o, vuint word) {
 #ifdef RATE_CR
   return (vreal)d->rates[RATE_CR];
 #else
-  return limit(TO(REAL, o->cr + SCATTER * normal(word0, word1).first), 0, 1);
+  return limit(TO(REAL, o->cr + SCATTER * normal(word).first), 0, 1);
 #endif
 }
 
@@ -52,7 +52,7 @@ typedef struct {
   vuint a, b, c;  // the mutant is built on a, and moves by F times b - c
   vreal f, cr;
   vuint start;    // the gene that always comes from the mutant
-  vuint extent;   // binomial: CR in 65536ths; exponential: the number of genes
+  vuint extent;   // binomial: CR in 256ths, rounded at random; exponential: the number of genes
 } plan;
 
 INLINE vuint skip(vuint k, vuint taken) { return k >= taken ? k + 1u : k; }
@@ -66,7 +66,7 @@ INLINE plan choose(const birth *birth, const outlook *o) {
   roll(more, &birth->dice, TO_CHOOSE + 1);
   const vuint b = below(words[0], d->size - 1), c = skip(below(words[1], d->size - 2), b);
   plan p = {.b = skip(b, birth->self), .c = skip(c, birth->self), .start = below(words[3], GENES),
-            .f = scale_factor(d, o, more[0]), .cr = crossover_rate(d, o, more[1], more[2])};
+            .f = scale_factor(d, o, more[0]), .cr = crossover_rate(d, o, more[1])};
 #if defined(MUTANT_RAND)
   p.a = skip(skip(skip(below(words[2], d->size - 3), min(b, c)), max(b, c)), birth->self);
 #elif defined(MUTANT_BEST)
@@ -75,16 +75,37 @@ INLINE plan choose(const birth *birth, const outlook *o) {
   p.a = at_rank(d, below(words[2], d->top));
 #endif
 #if defined(CROSSOVER_BIN)
-  p.extent = TO(uint, TO(int, p.cr * (real)65536));
+  p.extent = TO(uint, TO(int, p.cr * (real)65536)) + (words[3] & 0xFFu) >> 8;
 #elif defined(CROSSOVER_EXP)
   // Each further gene has the chance CR, so their number is geometric.
-  const vfloat further = log(coarse(more[3])) / fmin(log(TO(float, p.cr)), (vfloat)-1e-20f);
+  const vfloat further = log(coarse(more[2])) / fmin(log(TO(float, p.cr)), (vfloat)-1e-20f);
   p.extent = 1u + TO(uint, TO(int, fmin(further, (vfloat)GENES)));
 #endif
   return p;
 }
 
-INLINE vreal gene(const birth *birth, const plan *p, uint j, const vuint words[4], uint k) {
+// luck has a bit for each gene that comes from the mutant.
+typedef vuint luck;
+
+INLINE luck draw(const birth *birth, const plan *p, uint from) {
+  luck crosses = 0;
+#if defined(CROSSOVER_BIN)
+  // Each step halves the chance of a gene's bit, and adds a half if that bit of
+  // the extent is set. So a roll settles 16 genes at once.
+  vuint words[4];
+  roll(words, &birth->dice, TO_VARY + from);
+  _Pragma("unroll") for (uint bit = 0; bit < 8; bit++) {
+    const vuint coins = words[bit / 2] >> 16 * (bit % 2), set = -(p->extent >> bit & 1u);
+    crosses = (crosses & coins) | (set & (crosses | coins));
+  }
+  crosses |= -(p->extent >> 8) | (p->start - from < 16u ? (vuint)1 << (p->start - from) : (vuint)0);
+#elif defined(CROSSOVER_EXP)
+  for (uint k = 0; k < GENES_PER_DRAW; k++) crosses |= in_arc(from + k, p->start, p->extent) ? (vuint)(1u << k) : (vuint)0;
+#endif
+  return crosses;
+}
+
+INLINE vreal gene(const birth *birth, const plan *p, uint j, const luck *crosses, uint k) {
   const deme *d = birth->deme;
   const vreal parent = own_gene(d, j, birth->at), step = their_gene(d, j, p->b) - their_gene(d, j, p->c);
 #ifdef MUTANT_CURRENT_TO_PBEST
@@ -92,12 +113,7 @@ INLINE vreal gene(const birth *birth, const plan *p, uint j, const vuint words[4
 #else
   const vreal mutant = their_gene(d, j, p->a) + p->f * step;
 #endif
-#if defined(CROSSOVER_BIN)
-  const vint crosses = ((words[k / 2] >> 16 * (k % 2) & 0xFFFFu) < p->extent) | (p->start == j);
-#elif defined(CROSSOVER_EXP)
-  const vint crosses = in_arc(j, p->start, p->extent);
-#endif
-  return confine(birth, j, WIDEN(crosses) ? mutant : parent, parent);
+  return confine(birth, j, WIDEN((*crosses & 1u << k) != 0u) ? mutant : parent, parent);
 }
 
 INLINE vmask accept(const birth *birth, const plan *p, fitness child) {

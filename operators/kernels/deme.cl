@@ -22,7 +22,7 @@ enum purpose {
 // scratch is what the work-items of a deme tell one another.
 typedef struct {
 #if IN_LOCAL
-  real tables[2 * TABLE];
+  real table[TABLE] __attribute__((aligned(16)));
 #endif
   real4 sums[ITEMS];
 #if !STAGED
@@ -40,7 +40,8 @@ typedef struct {
   real2 memory;        // the operator's, from one generation to the next
   real leniency, first_leniency;  // the violation that counts as none
   global real *notes, *state;
-  SPACE real *now, *next;
+  SPACE real *now;
+  NEXT_SPACE real *next;
   RANK_SPACE uint *rank;   // of each individual; 0 is the best
   RANK_SPACE uint *order;  // the individual of each rank
   RANK_SPACE uint *wheel;  // what scan adds up
@@ -83,7 +84,7 @@ INLINE void open_deme(deme *d, global real *current, global real *spare, uint4 s
   d->order = d->rank + CAPACITY, d->wheel = d->order + CAPACITY;
   const size_t at = (size_t)d->number * TABLE;
 #if IN_LOCAL
-  d->now = d->scratch->tables, d->next = d->now + TABLE;
+  d->now = d->scratch->table;
   SHARE(i, TABLE) d->now[i] = current[at + i];
   BARRIER();
 #else
@@ -122,8 +123,9 @@ INLINE vreal their_gene(const deme *d, uint j, vuint who) {
   const real4 four = ((global const real4 *)(d->now + who * WIDE + d->stretch))[j / 4 % 2];
   return j % 4 == 0 ? four.x : j % 4 == 1 ? four.y : j % 4 == 2 ? four.z : four.w;
 #else
-  const vuint cells = GENE_CELL(j, who);
-  return GATHER(vreal, d->now, cells);
+  SPACE const real *row = d->now + GENE_CELL(j, 0);
+  const vuint cells = GENE_COLUMN(who);
+  return GATHER(vreal, row, cells);
 #endif
 }
 
@@ -137,7 +139,9 @@ INLINE vreal theirs(const deme *d, uint row, vuint who) {
   return GATHER(vreal, numbers, who);
 }
 
-INLINE void put(const deme *d, uint row, uint at, vreal value) { STORE(value, d->next + CELL(row, at)); }
+// put writes a number of the next generation, and overwrite one of this.
+INLINE void put(const deme *d, uint row, uint at, vreal value) { STORE(value, NEXT(d, CELL, row, at)); }
+INLINE void overwrite(const deme *d, uint row, uint at, vreal value) { STORE(value, d->now + CELL(row, at)); }
 
 INLINE fitness own_fitness(const deme *d, uint at) { return (fitness){own(d, VIOLATION, at), own(d, COST, at)}; }
 

@@ -1,7 +1,7 @@
 // A generational genetic algorithm. The elites keep their
 // columns; every other column takes a child of two selected parents.
 
-#define GENES_PER_ROLL 2
+#define GENES_PER_DRAW 8
 #define FIRST_TRAIT(d) 0
 
 typedef struct { uint candidates; } outlook;
@@ -10,15 +10,11 @@ typedef struct { uint candidates; } outlook;
 
 INLINE outlook prepare(deme *d) { return (outlook){d->size}; }
 
-// The best of RATE_TOURNAMENT entrants, drawn with replacement.
-INLINE void select_parents(const birth *b, const outlook *o, vuint parents[2]) {
-  vuint best[2] = {(vuint)o->candidates, (vuint)o->candidates}, words[4];
-  for (uint entrant = 0; entrant < (uint)b->deme->rates[RATE_TOURNAMENT]; entrant++) {
-    roll(words, &b->dice, TO_CHOOSE + 1 + entrant);
-    best[0] = min(best[0], below(words[0], o->candidates));
-    best[1] = min(best[1], below(words[1], o->candidates));
-  }
-  parents[0] = at_rank(b->deme, best[0]), parents[1] = at_rank(b->deme, best[1]);
+// The best of k entrants, drawn with replacement, lies past the part x of the
+// ranks with the chance (1 - x)^k. So one number settles a tournament.
+INLINE vuint select_parent(const deme *d, const outlook *o, vuint word) {
+  const vfloat part = 1.0f - rough_exp2(rough_log2(coarse(word)) * (1.0f / (float)d->rates[RATE_TOURNAMENT]));
+  return at_rank(d, min(AS(uint, TO(int, part * (float)o->candidates)), o->candidates - 1));
 }
 
 #elif defined(SELECTION_ROULETTE)
@@ -29,7 +25,7 @@ INLINE void select_parents(const birth *b, const outlook *o, vuint parents[2]) {
 // While some break a constraint, costs cannot be compared, and ranks stand in.
 // The shares are integers, so their running totals are exact in any order.
 INLINE outlook prepare(deme *d) {
-  const uint unit = min(1u << 20, 0x7FFFFFFFu / d->size), candidates = count_finite(d);
+  const uint unit = min(1u << 20, 0x7FFFFFFFu / d->size), candidates = count_finite(d, d->size);
   // Halves, so that no difference overflows.
   const real worst = cost_at_rank(d, candidates - 1) / 2, range = worst - cost_at_rank(d, 0) / 2;
   SHARE(rank, candidates) {
@@ -41,89 +37,118 @@ INLINE outlook prepare(deme *d) {
   return (outlook){candidates};
 }
 
-// spin finds, by halving, the first rank whose running total is past the ball.
-INLINE vuint spin(const deme *d, uint candidates, vuint word) {
-  const vuint ball = below(word, d->wheel[candidates - 1]);
+// Halving finds the first rank whose running total is past the ball.
+INLINE vuint select_parent(const deme *d, const outlook *o, vuint word) {
+  const vuint ball = below(word, d->wheel[o->candidates - 1]);
   vuint rank = 0;
-  for (uint left = candidates; left > 1; left -= left / 2) {
+  for (uint left = o->candidates; left > 1; left -= left / 2) {
     const vuint last = rank + (left / 2 - 1);
     rank = GATHER(vuint, d->wheel, last) <= ball ? last + 1u : rank;
   }
   return at_rank(d, rank);
 }
 
-INLINE void select_parents(const birth *b, const outlook *o, vuint parents[2]) {
-  vuint words[4];
-  roll(words, &b->dice, TO_CHOOSE + 1);
-  parents[0] = spin(b->deme, o->candidates, words[0]), parents[1] = spin(b->deme, o->candidates, words[1]);
-}
-
 #endif
 
 typedef struct {
-  vuint parents[2];
-  vmask mates;          // otherwise the child copies the first parent
-  vuint start, length;  // the genes that the second parent gives
-  vreal weight;         // the second parent's part in a blend
+  vuint mother, father;
+  vuint start, length;  // the genes that the father gives
+  vreal weight;         // the father's part in a blend
 } plan;
 
 INLINE plan choose(const birth *b, const outlook *o) {
-  vuint words[4];
+  const deme *d = b->deme;
+  vuint words[4], more[4];
   roll(words, &b->dice, TO_CHOOSE);
-  plan p = {.mates = WIDEN(happens(words[0], b->deme->rates[RATE_CROSSOVER])), .start = below(words[1], GENES),
-            .length = 1u + below(words[2], GENES - 1), .weight = uniform(words[3])};
-  select_parents(b, o, p.parents);
-  return p;
+  roll(more, &b->dice, TO_CHOOSE + 1);
+  const vuint mother = select_parent(d, o, words[0]), father = select_parent(d, o, words[1]);
+  return (plan){.mother = mother, .father = happens(words[2], d->rates[RATE_CROSSOVER]) ? father : mother, .weight = uniform(words[3]),
+                .start = below(more[0], GENES), .length = 1u + below(words[3], GENES - 1)};
 }
 
+typedef struct {
+  // A gene's crossover has a word, of which only the top byte is its own. Each
+  // such word is exactly uniform, and they are all but independent.
+  vuint bytes[2], rest;
+  vfloat kicks[GENES_PER_DRAW];  // the size of each gene's mutation, or 0
+} luck;
+
+// spared is the number of genes before the next that mutates, which is geometric.
+// RATE_SPARING is 1 / log2(1 - the chance of a mutation).
+INLINE vint spared(const deme *d, vuint word) {
+  const vfloat genes = fabs(rough_log2(coarse(word)) * (float)d->rates[RATE_SPARING]);
+  return TO(int, genes < (float)GENES_PER_DRAW ? genes : (vfloat)GENES_PER_DRAW);
+}
+
+INLINE vfloat kick(const vuint words[4]) {
+#if defined(MUTATION_UNIFORM)
+  return coarse(words[0]);
+#elif defined(RATE_SIGMA)
+  return normal(words[0]).first;
+#else
+  // Every scale from 0.3 to 3e-7 of the range is as likely, as in the breeder
+  // GA (Mühlenbein and Schlierkamp-Voosen, 1993): one of them suits.
+  return normal(words[0]).first * 0.3f * rough_exp2(-6.0f * M_LN10_F / M_LN2_F * coarse(words[1]));
+#endif
+}
+
+// Few genes mutate, so this goes from one that does to the next.
+INLINE luck draw(const birth *b, const plan *p, uint from) {
+  vuint words[4];
+  roll(words, &b->dice, TO_VARY + from);
+  luck l = {{words[0], words[1]}, words[2] >> 8};
+  vint at = spared(b->deme, words[3]);
+  for (uint turn = 0; ANY(at < GENES_PER_DRAW); turn++) {
+    roll(words, &b->dice, TO_MUTATE + from + turn);
+    const vfloat size = kick(words);
+    _Pragma("unroll") for (int k = 0; k < GENES_PER_DRAW; k++) l.kicks[k] = at == k ? size : l.kicks[k];
+    at += 1 + spared(b->deme, words[3]);
+  }
+  return l;
+}
+
+// A child of one parent has it twice, which every crossover leaves as it is.
 INLINE vreal cross(const deme *d, const plan *p, uint j, vreal mother, vreal father, vuint word) {
 #if defined(CROSSOVER_ONE_POINT)
   return WIDEN(j >= p->length) ? father : mother;
 #elif defined(CROSSOVER_TWO_POINT)
   return WIDEN(in_arc(j, p->start, p->length)) ? father : mother;
 #elif defined(CROSSOVER_UNIFORM)
-  return WIDEN((word & 1u) != 0u) ? father : mother;
+  return WIDEN(AS(int, word) < 0) ? father : mother;
 #elif defined(CROSSOVER_ARITHMETIC)
   return mother + p->weight * (father - mother);
 #elif defined(CROSSOVER_SBX)
   // Simulated binary crossover (Deb and Agrawal, 1995). The child lies on a
   // random side of the parents' middle, and the spread is as likely to be
   // below 1 as its inverse is.
-  const vfloat exponent = log(coarse(word)) / ((float)d->rates[RATE_ETA] + 1.0f);
-  const vfloat spread = exp((word & 2u) != 0u ? exponent : -exponent);
-  const vreal reach = (real)0.5f * (father - mother);
-  return mother + reach + TO(REAL, (word & 1u) != 0u ? spread : -spread) * reach;
+  const vfloat spread = rough_exp2(flip(halvings(word, 30) * (1.0f / ((float)d->rates[RATE_ETA] + 1.0f)), word << 1));
+  return mother + TO(REAL, 0.5f + 0.5f * flip(spread, word)) * (father - mother);
 #endif
 }
 
 // A bit flips. Under a Gaussian, another discrete gene moves by at least a level.
-INLINE vreal mutate(const birth *b, uint j, vreal x) {
-  const deme *d = b->deme;
+INLINE vreal mutate(const deme *d, uint j, vreal x, vreal size) {
   if (DISCRETE && LEVELS(d, j) == 2) return x < (real)1 ? (vreal)1.5f : (vreal)0.5f;
-  vuint words[4];
-  roll(words, &b->dice, TO_MUTATE + j);
-#if defined(MUTATION_UNIFORM)
-  return anywhere(d, j, words[0]);
-#elif defined(MUTATION_GAUSSIAN)
+  vreal step = size * (UPPER(d, j) - LOWER(d, j));
 #ifdef RATE_SIGMA
-  const vfloat sigma = (float)d->rates[RATE_SIGMA];
-#else
-  // Every scale from 0.3 to 3e-7 of the range is as likely, as in the breeder
-  // GA (Mühlenbein and Schlierkamp-Voosen, 1993): one of them suits.
-  const vfloat sigma = 0.3f * exp(-6.0f * M_LN10_F * coarse(words[2]));
+  step *= d->rates[RATE_SIGMA];
 #endif
-  const vreal step = TO(REAL, sigma * normal(words[0], words[1]).first) * (UPPER(d, j) - LOWER(d, j));
-  return x + (DISCRETE && LEVELS(d, j) > 0 ? step + copysign((vreal)1, step) : step);
+#if defined(MUTATION_UNIFORM)
+  return limit(LOWER(d, j) + step, LOWER(d, j), UPPER(d, j));
+#elif defined(MUTATION_GAUSSIAN)
+  return x + (DISCRETE && LEVELS(d, j) > 0 ? step + copysign((vreal)1, size) : step);
 #endif
 }
 
-INLINE vreal gene(const birth *b, const plan *p, uint j, const vuint words[4], uint k) {
+INLINE vreal gene(const birth *b, const plan *p, uint j, const luck *l, uint k) {
   const deme *d = b->deme;
-  const vreal mother = their_gene(d, j, p->parents[0]), father = their_gene(d, j, p->parents[1]);
-  vreal x = p->mates ? cross(d, p, j, mother, father, words[2 * k]) : mother;
-  const vint mutates = happens(words[2 * k + 1], d->rates[RATE_MUTATION]);
-  if (ANY(mutates)) x = WIDEN(mutates) ? mutate(b, j, x) : x;
-  return confine(b, j, x, mother);
+  const vreal mother = their_gene(d, j, p->mother), size = TO(REAL, l->kicks[k]);
+  const vreal x = cross(d, p, j, mother, their_gene(d, j, p->father), l->bytes[k / 4] << 8 * (k % 4) & 0xFF000000u | l->rest);
+#if defined(MUTATION_GAUSSIAN) && !DISCRETE  // A step of 0 changes nothing.
+  return confine(b, j, mutate(d, j, x, size), mother);
+#else
+  return confine(b, j, size != (real)0 ? mutate(d, j, x, size) : x, mother);
+#endif
 }
 
 INLINE vmask accept(const birth *b, const plan *p, fitness child) {

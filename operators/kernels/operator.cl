@@ -1,11 +1,12 @@
 // What an operator is given. Each of de.cl, ga.cl, es.cl and cmaes.cl then defines
 //
-//   GENES_PER_ROLL  how many genes share four random words
+//   GENES_PER_DRAW  how many genes share a luck: 8 or 16
 //   FIRST_TRAIT(d)  what its traits start as
 //
 //   outlook prepare(deme *)                       once a deme, by all work-items together
 //   plan    choose(birth *, outlook *)            once a child: parents and rates
-//   vreal   gene(birth *, plan *, j, words, k)    once a gene, the k-th of its roll
+//   luck    draw(birth *, plan *, from)           once for each so many genes: their random numbers
+//   vreal   gene(birth *, plan *, j, luck *, k)   once a gene, the k-th of its draw
 //   vmask   accept(birth *, plan *, child)        once a child: does it take its column?
 //
 // and if it needs them

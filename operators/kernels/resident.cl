@@ -1,25 +1,63 @@
 // The resident layout: a work-group has a deme, and a lane has an individual.
 
-// breed makes, scores and places the children of the columns from at on.
-INLINE void breed(const deme *d, const outlook *o, uint at, global const real *data) {
+// Only with constant indices can a GPU keep an array in registers.
+#if IN_LOCAL
+#define UNROLL_IN_LOCAL _Pragma("unroll")
+#else
+#define UNROLL_IN_LOCAL
+#endif
+
+// breed makes and scores the children of the columns from at on, and returns
+// which take their columns. It puts all of the next generation but the genes.
+INLINE vmask breed(const deme *d, const outlook *o, uint at, global const real *data, vreal child[GENES]) {
   const birth b = birth_at(d, at);
   const plan p = choose(&b, o);
-  vreal child[GENES], values[GENES];
-  for (uint first = 0; first < GENES; first += GENES_PER_ROLL) {
-    vuint words[4];
-    roll(words, &b.dice, TO_VARY + first);
-    UNROLL_ON_GPU for (uint k = 0; k < GENES_PER_ROLL; k++) {
-      if (first + k < GENES) child[first + k] = gene(&b, &p, first + k, words, k);
+  UNROLL_IN_LOCAL for (uint from = 0; from < GENES; from += GENES_PER_DRAW) {
+    const luck l = draw(&b, &p, from);
+    UNROLL_ON_GPU for (uint k = 0; k < GENES_PER_DRAW; k++) {
+      if (from + k >= GENES) break;
+      child[from + k] = gene(&b, &p, from + k, &l, k);
     }
   }
   const vmask waiting = is_unscored(b.incumbent);
   if (ANY(waiting)) {
-    for (uint j = 0; j < GENES; j++) child[j] = waiting ? own_gene(d, j, at) : child[j];
+    if (IN_LOCAL) mem_fence(CLK_LOCAL_MEM_FENCE);  // Or the parent is kept in registers for this rare case.
+    UNROLL_IN_LOCAL for (uint j = 0; j < GENES; j++) child[j] = waiting ? own_gene(d, j, at) : child[j];
   }
+  vreal values[GENES];
   const crew alone = {.values = values};
-  const vmask placed = place(&b, &p, objective(child, data, &alone));
-  for (uint j = 0; j < GENES; j++) put(d, j, at, placed ? child[j] : own_gene(d, j, at));
+  return place(&b, &p, objective(child, data, &alone));
 }
+
+#if IN_LOCAL
+
+// Each work-item has at most one column.
+INLINE void renew(deme *d, const outlook *o, global const real *data) {
+  real column[COST + 1], child[GENES];
+  d->next = column;
+  const bool is_alive = ITEM < d->size, placed = is_alive && breed(d, o, ITEM, data, child);
+  BARRIER();
+  if (placed) {
+    UNROLL_IN_LOCAL for (uint j = 0; j < GENES; j++) overwrite(d, j, ITEM, child[j]);
+  }
+  if (is_alive) {
+    UNROLL_IN_LOCAL for (uint row = GENES; row <= COST; row++) overwrite(d, row, ITEM, column[row]);
+  }
+}
+
+#else
+
+INLINE void renew(deme *d, const outlook *o, global const real *data) {
+  EACH_BLOCK(at, d) {
+    vreal child[GENES];
+    const vmask placed = breed(d, o, at, data, child);
+    for (uint j = 0; j < GENES; j++) put(d, j, at, placed ? child[j] : own_gene(d, j, at));
+  }
+  global real *written = d->next;
+  d->next = d->now, d->now = written;
+}
+
+#endif
 
 // evolve takes every deme through `count` generations: variation, evaluation
 // and selection in one launch.
@@ -29,9 +67,7 @@ KERNEL evolve(DEME_PARAMETERS, global real *champions, global const real *restri
   fitness title = champion_fitness(champion);
   for (; d.generation < generation + count; d.generation++) {
     const outlook o = ponder(&d, champion, &title);
-    EACH_BLOCK(at, &d) breed(&d, &o, at, data);
-    SPACE real *written = d.next;
-    d.next = d.now, d.now = written;
+    renew(&d, &o, data);
     BARRIER();
   }
   close_deme(&d, count % 2 ? spare : current);

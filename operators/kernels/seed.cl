@@ -6,20 +6,19 @@ KERNEL seed_demes(DEME_PARAMETERS, global const real *champions, global const ui
   const uint2 entry = listed[get_group_id(0)];
   OPEN_DEME(d, entry.x);
   global const real *champion = champions + (size_t)d.number * RECORD;
-  d.next = d.now;
   BARRIER();
   for (uint at = ITEM * LANES; at < CAPACITY; at += ITEMS * LANES) {
     const dice fresh = dice_of(&d, at + LANE_IDS);
-    const vreal reach = TO(REAL, exp(-M_LN10_F * (1.0f + 5.0f / d.size * TO(float, at + LANE_IDS))));
+    const vreal reach = TO(REAL, rough_exp2(-M_LN10_F / M_LN2_F * (1.0f + 5.0f / d.size * TO(float, min(at + LANE_IDS, d.size)))));
     _Pragma("nounroll") for (uint j = 0; j < GENES; j++) {
       vuint words[4];
       roll(words, &fresh, TO_SEED + j);
       const vreal nearby = champion[j] + reach * (uniform(words[0]) - (real)0.5f) * (UPPER(&d, j) - LOWER(&d, j));
-      put(&d, j, at, entry.y ? limit(nearby, LOWER(&d, j), UPPER(&d, j)) : anywhere(&d, j, words[0]));
+      overwrite(&d, j, at, entry.y ? limit(nearby, LOWER(&d, j), UPPER(&d, j)) : anywhere(&d, j, words[0]));
     }
-    for (int k = 0; k < TRAITS; k++) put(&d, TRAIT(k), at, (vreal)(FIRST_TRAIT(&d)));
-    put(&d, VIOLATION, at, unscored().violation);
-    put(&d, COST, at, unscored().cost);
+    for (int k = 0; k < TRAITS; k++) overwrite(&d, TRAIT(k), at, (vreal)(FIRST_TRAIT(&d)));
+    overwrite(&d, VIOLATION, at, unscored().violation);
+    overwrite(&d, COST, at, unscored().cost);
   }
   d.memory = 0.5f;
 #ifdef BEGIN

@@ -50,10 +50,9 @@ INLINE void put_stretch(const birth *b, uint from, const vreal genes[STRETCH]) {
 #define ALONG_STRETCH(k, step) _Pragma("nounroll") for (uint k = 0; k < STRETCH; k++) step
 #endif
 
-INLINE vreal child_gene(const birth *b, const plan *p, uint from, uint k, vuint words[4]) {
+INLINE vreal child_gene(const birth *b, const plan *p, uint from, uint k, const luck *l) {
   if (!IS_GENE(from + k)) return 0;
-  if (k % GENES_PER_ROLL == 0) roll(words, &b->dice, TO_VARY + from + k);
-  const vreal parent = own_gene(b->deme, from + k, b->at), child = gene(b, p, from + k, words, k % GENES_PER_ROLL);
+  const vreal parent = own_gene(b->deme, from + k, b->at), child = gene(b, p, from + k, l, (GENES_PER_DRAW > STRETCH ? from % GENES_PER_DRAW : 0) + k);
   return is_unscored(b->incumbent) ? parent : child;
 }
 
@@ -62,8 +61,8 @@ INLINE void vary(deme *d, const birth *b, const plan *p) {
   EACH_STRETCH(s) {
     const uint from = d->stretch = (uint)s * STRETCH;
     vreal genes[STRETCH];
-    vuint words[4];
-    ALONG_STRETCH(k, genes[k] = child_gene(b, p, from, k, words));
+    const luck l = draw(b, p, from - from % GENES_PER_DRAW);
+    ALONG_STRETCH(k, genes[k] = child_gene(b, p, from, k, &l));
     put_stretch(b, from, genes);
   }
 }

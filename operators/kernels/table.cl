@@ -6,8 +6,9 @@
 // generation reads one and writes the other. The host's twin is in table.go.
 //
 // In the resident layout a table is stored row by row, so that neighbouring
-// lanes read neighbouring numbers. Where both fit in local memory (IN_LOCAL), a
-// kernel works on copies there.
+// lanes read neighbouring numbers. Where one fits in local memory and a column in
+// a work-item's registers (IN_LOCAL), a kernel works on a copy there, and the
+// children wait in the registers until all have been made.
 //
 // In the STAGED layout the genes of each LANES individuals lie together, padded
 // to WIDE, so that neighbouring work-items read neighbouring genes. The other
@@ -19,22 +20,31 @@
 #define TABLE ((WIDE + TRAITS + 2) * CAPACITY)
 
 #if STAGED
-#define GENE_CELL(j, who) (((who) / LANES * WIDE + (j)) * LANES + (who) % LANES)
+#define GENE_ROW(j) ((j) * LANES)
+#define GENE_COLUMN(who) ((who) / LANES * (WIDE * LANES) + (who) % LANES)
 #define RANK_SPACE global
 #define BOUND_SPACE global const  // There may be too many for constant memory.
 #else
-#define GENE_CELL(j, who) ((j) * CAPACITY + (who))
+#define GENE_ROW(j) ((j) * CAPACITY)
+#define GENE_COLUMN(who) (who)
 #define RANK_SPACE local
 #define BOUND_SPACE constant
 #endif
 
-#define OTHER_CELL(row, who) (((row) + (WIDE - GENES)) * CAPACITY + (who))
+// A sum of uints might wrap, which would keep a compiler from leaving it to the load.
+#define GENE_CELL(j, who) ((size_t)GENE_ROW(j) + GENE_COLUMN(who))
+#define OTHER_CELL(row, who) ((size_t)((row) + (WIDE - GENES)) * CAPACITY + (who))
 #define CELL(row, who) ((row) < GENES ? GENE_CELL(row, who) : OTHER_CELL(row, who))
 
+// NEXT points to a number of the generation that is being made.
 #if IN_LOCAL
 #define SPACE local
+#define NEXT_SPACE private
+#define NEXT(d, cell, row, who) ((d)->next + (row))
 #else
 #define SPACE global
+#define NEXT_SPACE global
+#define NEXT(d, cell, row, who) ((d)->next + cell(row, who))
 #endif
 
 // A GPU fetches four neighbouring genes as fast as one.

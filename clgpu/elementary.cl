@@ -1,0 +1,179 @@
+// Elementary functions that are cheaper than a driver's. docs/kernels.md states
+// their accuracy. The polynomials are minimax fits on the reduced ranges.
+
+#if BITS == 64
+#define BY_BITS(single, twice) (twice)
+#define WORD long
+#else
+#define BY_BITS(single, twice) (single)
+#define WORD int
+#endif
+#define FRACTION_BITS BY_BITS(23, 52)
+#define BIAS BY_BITS(127, 1023)
+#define AS(type, value) VEC(PASTE(as_, type))(value)
+typedef VEC(WORD) vword;
+
+// A number of this size has no bits for a fraction, so adding it rounds.
+#define ROUNDER BY_BITS(0x1p23f, 0x1p52)
+
+// part_turn is a size less the nearest whole number.
+INLINE vreal part_turn(vreal size) {
+#if LANES == 1
+  return size - rint(size);
+#else  // PoCL 3.1 calls rint for each lane.
+  return size - (size < ROUNDER ? (size + ROUNDER) - ROUNDER : size);
+#endif
+}
+
+// cos_turns and sin_turns take an angle in whole turns, which is easy to reduce.
+INLINE vreal cos_turns(vreal x) {
+  const vreal a = fabs(part_turn(fabs(x))), r = a > (real)0.25f ? (real)0.5f - a : a, q = r * r;
+  const vreal y = (real)1 + q * BY_BITS(-19.7391821f + q * (64.9352215f + q * (-85.2540075f + q * 56.3406486f)),
+      -19.73920880217871 + q * (64.93939402266471 + q * (-85.45681720605853 + q * (60.244641317372725 +
+      q * (-26.42625419538652 + q * (7.903464726166408 + q * (-1.7132389566805217 + q * 0.272023567975917)))))));
+  return a > (real)0.25f ? -y : y;
+}
+
+INLINE vreal sin_turns(vreal x) {
+  const vreal t = part_turn(fabs(x)), a = fabs(t), r = a > (real)0.25f ? (real)0.5f - a : a, q = r * r;
+  const vreal y = r * BY_BITS(6.28318527f + q * (-41.3416775f + q * (81.6022312f + q * (-76.5749922f + q * 39.710918f))),
+      6.283185307179586 + q * (-41.341702240399755 + q * (81.60524927607341 + q * (-76.7058597527985 + q * (42.058693923785185 +
+      q * (-15.094641620508193 + q * (3.819927050444659 + q * (-0.7177235798084587 + q * 0.10085632934611695))))))));
+  const vreal size = y > (real)1 ? (vreal)1 : y;
+  return AS(REAL, AS(WORD, size) ^ ((AS(WORD, x) ^ AS(WORD, t)) & AS(WORD, -(vreal)0)));
+}
+
+#if LANES == 1  // A GPU's own are quick.
+
+#define sin_vreal sin
+#define cos_vreal cos
+#define tan_vreal tan
+#define exp_vreal exp
+#define log_vreal log
+#define pow_vreal pow
+
+#else
+
+// SPARING leaves the lanes that are not `usual` to the driver, one at a time. They
+// are rare, and in PoCL 3.1 one huge float32 lane would spoil the sine of the others.
+#define SPARING(usual, quick, slow)                              \
+  const vmask fine = usual;                                      \
+  const vreal result = quick;                                    \
+  if (!ANY(!fine)) return result;                                \
+  real xs[LANES], results[LANES];                                \
+  WORD fines[LANES];                                             \
+  STORE(x, xs), STORE(result, results), STORE(fine, fines);      \
+  _Pragma("nounroll") for (int i = 0; i < LANES; i++) {          \
+    if (!fines[i]) results[i] = slow;                            \
+  }                                                              \
+  return LOAD(results)
+
+#define IS_MODEST(angle) (fabs(angle) < BY_BITS(3e4f, 3e7))
+
+// nearest rounds a number of modest size. Its low bits are then also those of `*bits`.
+INLINE vreal nearest(vreal x, vword *bits) {
+  const vreal sum = x + (real)1.5f * ROUNDER;
+  *bits = AS(WORD, sum);
+  return sum - (real)1.5f * ROUNDER;
+}
+
+// in_turns takes whole turns off a modest angle, in parts whose products are exact (Cody and Waite, 1980).
+INLINE vreal in_turns(vreal x) {
+  const real per_radian = BY_BITS(0.159154943f, 0.15915494309189535);
+  vword unused;
+  const vreal n = nearest(x * per_radian, &unused);
+  return per_radian * BY_BITS(x - n * 0x1.92p2f - n * 0x1.fb4p-10f - n * 3.01991598e-7f,
+                              x - n * 0x1.921fb548p2 + n * 0x1.de973dc8p-29 + n * 1.401373759235972e-18);
+}
+
+INLINE vreal sin_vreal(vreal x) { SPARING(IS_MODEST(x), sin_turns(in_turns(x)), sin(xs[i])); }
+INLINE vreal cos_vreal(vreal x) { SPARING(IS_MODEST(x), cos_turns(in_turns(x)), cos(xs[i])); }
+INLINE vreal tan_vreal(vreal x) { SPARING(IS_MODEST(x), tan(fine ? x : (vreal)0), tan(xs[i])); }
+
+INLINE vreal less_doublings(vreal x, vreal n) {
+  return BY_BITS(x - n * 0x1.62ep-1f - n * 3.19461849e-5f, x - n * 0x1.62e42ffp-1 + n * 4.2009150726810846e-11);
+}
+
+// The power of two is applied in halves, so that it can underflow and overflow.
+INLINE vreal exp_vreal(vreal x) {
+  x = limit(x, BY_BITS(-110, -750), BY_BITS(90, 715));
+  vword whole, part;
+  const vreal n = nearest(x * BY_BITS(M_LOG2E_F, M_LOG2E), &whole), r = less_doublings(x, n);
+  nearest(n * (real)0.5f, &part);
+  const vreal y = (real)1 + (r + r * r * BY_BITS(0.500000003f + r * (0.166665766f + r * (0.0416663741f + r * (0.00836323506f + r * 0.00139412184f))),
+      0.5000000000000001 + r * (0.16666666666666674 + r * (0.04166666666662382 + r * (0.008333333333322127 + r * (0.0013888888917368719 +
+      r * (0.0001984126988683847 + r * (2.480152105568603e-05 + r * (2.755724205732427e-06 + r * (2.762020249996609e-07 + r * 2.511015500601476e-08))))))))));
+  return y * AS(REAL, (part + BIAS) << FRACTION_BITS) * AS(REAL, (whole - part + BIAS) << FRACTION_BITS);
+}
+
+#define IS_PLAIN(x) ((x >= BY_BITS(FLT_MIN, DBL_MIN)) & (x < (real)INFINITY))
+
+// plain_log splits a positive normal number into 2^n and a factor from sqrt(1/2) to sqrt(2).
+INLINE vreal plain_log(vreal x) {
+  const vword least = AS(WORD, (vreal)BY_BITS(M_SQRT1_2_F, M_SQRT1_2)), shifted = AS(WORD, x) + (AS(WORD, (vreal)1) - least);
+  const vreal n = AS(REAL, (shifted >> FRACTION_BITS & 2 * BIAS + 1) | AS(WORD, (vreal)ROUNDER)) - (ROUNDER + BIAS);
+  const vreal f = AS(REAL, (shifted & ((WORD)1 << FRACTION_BITS) - 1) + least) - (real)1, s = f / (f + (real)2), q = s * s;
+  const vreal rest = q * BY_BITS(0.666667767f + q * (0.399774956f + q * 0.298730731f),
+      0.6666666666666735 + q * (0.39999999999411096 + q * (0.2857142874326253 + q * (0.2222219847600579 +
+      q * (0.18183569738681835 + q * (0.15313903277172927 + q * 0.14797507392305292))))));
+  return less_doublings(f - s * (f - rest), -n);
+}
+
+// What is negative or NaN has no logarithm, which is common, and needs no driver.
+INLINE vreal log_vreal(vreal x) { SPARING(IS_PLAIN(x) | !(x >= (real)0), x > (real)0 ? plain_log(x) : (vreal)NAN, log(xs[i])); }
+
+// The error grows with the result's logarithm, which is therefore kept small.
+// Exponents such as 3 and 0.5 can have exact results, so they are the driver's.
+INLINE vreal pow_vreal(vreal x, vreal y) {
+  const vreal logarithm = y * plain_log(x);
+  const vmask modest = IS_PLAIN(x) & (fabs(logarithm) < BY_BITS(12, 48)) & (part_turn(fabs(y + y)) != (real)0);
+  const vreal quick = exp_vreal(logarithm);
+  return ANY(!modest) ? (modest ? quick : pow(x, y)) : quick;
+}
+
+#endif
+
+// flip changes the sign of x where the top bit of a word is set.
+INLINE vfloat flip(vfloat x, vuint word) { return AS(float, AS(uint, x) ^ (word & 0x80000000u)); }
+
+// The rough functions only ever shape random numbers, so five digits of float32
+// serve in either precision. A GPU has an instruction for each.
+typedef struct { vfloat cos, sin; } direction;
+
+#if LANES == 1
+
+#define rough_log2 native_log2
+#define rough_exp2 native_exp2
+#define rough_sqrt native_sqrt
+
+// An angle is in 2^32 parts of a turn.
+INLINE direction rough_direction(int angle) {
+  const float x = angle * (M_PI_F * 0x1p-31f);
+  return (direction){native_cos(x), native_sin(x)};
+}
+
+#else
+
+// x is a positive normal number.
+INLINE vfloat rough_log2(vfloat x) {
+  const vint n = (AS(int, x) - as_int(M_SQRT1_2_F)) >> 23;
+  const vfloat f = AS(float, AS(int, x) - (n << 23)) - 1.0f;
+  return TO(float, n) + f * (1.44270162f + f * (-0.721206389f + f * (0.479811858f + f * (-0.366491712f + f * (0.318199884f + f * -0.206190998f)))));
+}
+
+// x lies between -125 and 125.
+INLINE vfloat rough_exp2(vfloat x) {
+  const vfloat sum = x + 0x1.8p23f, f = x - (sum - 0x1.8p23f);
+  return AS(float, AS(int, 1.0f + f * (0.693136728f + f * (0.240221676f + f * (0.0558383326f + f * 0.00967604282f)))) + (AS(int, sum) << 23));
+}
+
+INLINE direction rough_direction(vint angle) {
+  const vuint is_left = AS(uint, angle) + 0x40000000u & 0x80000000u;
+  const vfloat x = TO(float, AS(int, AS(uint, angle) ^ is_left)) * (M_PI_F * 0x1p-31f), q = x * x;
+  return (direction){flip(1.0f + q * (-0.499935631f + q * (0.041507067f + q * -0.00127575202f)), is_left),
+                     flip(x + x * q * (-0.166659436f + q * (0.00831543088f + q * -0.000185754233f)), is_left)};
+}
+
+#define rough_sqrt sqrt
+
+#endif

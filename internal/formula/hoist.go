@@ -1,0 +1,133 @@
+package formula
+
+import (
+	"fmt"
+	"slices"
+)
+
+// What depends on loops' counters and on no gene, such as log(t) in a fit, is
+// the same in every evaluation. The host works it out once, and the device looks it up.
+
+const (
+	leastHoisted = 8       // additions, or their like; a lookup costs a few
+	mostHoisted  = 1 << 22 // numbers, in all tables together
+)
+
+// table is a node's value at each combination of its loops' counters.
+type table struct {
+	start    int   // among the hoisted numbers
+	counters []int // registers, the outermost first
+}
+
+// hoisted is the tables of a program, by the register that each stands for.
+type hoisted struct {
+	*Program
+	tables  map[int]table
+	numbers []float64
+
+	counters map[*loop]int
+	costs    map[*node]float64
+}
+
+func (p *Program) hoist() *hoisted {
+	h := &hoisted{Program: p, tables: map[int]table{}, counters: map[*loop]int{}, costs: map[*node]float64{}}
+	h.choose(p.body)
+	if len(h.tables) > 0 {
+		h.fill(p.start(nil), p.body)
+	}
+	return h
+}
+
+// choose makes a table of each dear number that goes into what varies. Indices
+// stay as they are, since a compiler can often make constants of them.
+func (h *hoisted) choose(body []instruction) {
+	for _, ins := range body {
+		if !ins.varying {
+			continue
+		}
+		operands := map[kind][]int{applyNode: ins.in[:2], selectNode: ins.in[:], guardNode: ins.in[2:], foldNode: ins.in[:1]}[ins.kind]
+		for _, n := range ins.nests {
+			h.counters[n.loop] = n.counter
+			h.choose(n.body)
+			operands = append(slices.Clip(operands), n.filter)
+		}
+		for _, register := range operands {
+			h.consider(register)
+		}
+	}
+}
+
+func (h *hoisted) consider(register int) {
+	n := h.nodes[register]
+	if _, done := h.tables[register]; done || n.varying || n.whole || h.cost(n) < leastHoisted {
+		return
+	}
+	t, size := table{start: len(h.numbers)}, 1.0
+	for _, l := range n.loops {
+		s := h.nodes[h.counters[l]].span
+		t.counters, size = append(t.counters, h.counters[l]), size*(s.hi-s.lo+1)
+	}
+	if float64(t.start)+size <= mostHoisted {
+		h.tables[register], h.numbers = t, append(h.numbers, make([]float64, int(size))...)
+	}
+}
+
+// cost is roughly what working a node out takes, inside its loops.
+func (h *hoisted) cost(n *node) float64 {
+	cost, known := h.costs[n]
+	switch {
+	case known || n.whole || len(n.loops) == 0:
+		return cost
+	case n.kind == foldNode:
+		cost = leastHoisted
+	case n.kind == applyNode:
+		cost = float64(n.op.cost)
+	}
+	for _, operand := range slices.Compact(slices.Clone(n.operands())) {
+		cost += h.cost(operand)
+	}
+	h.costs[n] = cost
+	return cost
+}
+
+// fill goes through one evaluation, and leaves out what varies.
+func (h *hoisted) fill(m *machine, body []instruction) {
+	for i := range body {
+		ins := &body[i]
+		if ins.varying {
+			h.fillLoops(m, ins.nests)
+			continue
+		}
+		m.run(body[i : i+1])
+		if t, ok := h.tables[ins.out]; ok {
+			at := 0.0
+			for _, counter := range t.counters {
+				s := h.nodes[counter].span
+				at = at*(s.hi-s.lo+1) + m.r[counter] - s.lo
+			}
+			h.numbers[t.start+int(at)] = m.r[ins.out]
+		}
+	}
+}
+
+func (h *hoisted) fillLoops(m *machine, nests []nest) {
+	if len(nests) == 0 {
+		return
+	}
+	n := &nests[0]
+	for i := range trips(m.r[n.from], m.r[n.to], n.step) {
+		m.r[n.counter] = m.r[n.from] + float64(i)*n.step
+		h.fill(m, n.body)
+		h.fillLoops(m, nests[1:])
+	}
+}
+
+// lookup is the OpenCL C that reads a table, which lies after the program's own data.
+func (h *hoisted) lookup(t table) string {
+	at := "0"
+	for _, counter := range t.counters {
+		s := h.nodes[counter].span
+		at = fmt.Sprintf("(%s * %d + (t%d - (%d)))", at, int(s.hi-s.lo+1), counter, int(s.lo))
+	}
+	return fmt.Sprintf("data[%d + %s]", len(h.data)+t.start, at)
+}

@@ -1,0 +1,88 @@
+package verify
+
+import (
+	_ "embed"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/skerry-ea/skerry/clgpu"
+	"github.com/skerry-ea/skerry/internal/core"
+)
+
+var (
+	//go:embed random.cl
+	randomSource string
+	//go:embed order.cl
+	orderSource string
+)
+
+func (b bench) randomNumbers() error {
+	const n, generation, purpose = 1 << 16, 1<<40 + 5, 7
+	stream := core.Stream{Seed: 0x299f31d0a4093822, Slot: 513}
+	q := clgpu.Open(b.device)
+	defer q.Close()
+	words, reals := clgpu.NewBuffer[uint32](q, 4*n), clgpu.NewReals(q, b.Dialect, 6*n)
+	q.Build("random", b.Dialect, randomSource).Kernel("roll_all").
+		Launch(n/b.Lanes, 1, words, reals, stream.Seed, uint32(stream.Slot), uint64(generation), uint32(purpose), uint32(n))
+	w, rows := words.Read(0, 4*n), slices.Collect(slices.Chunk(reals.Read(0, 6*n), n))
+	if err := q.Err(); err != nil {
+		return err
+	}
+	for i := range n {
+		if got, want := [4]uint32{w[i], w[n+i], w[2*n+i], w[3*n+i]}, stream.Draw(i, generation, purpose); got != want {
+			return fmt.Errorf("individual %d rolls %x on the device, and %x on the host", i, got, want)
+		}
+	}
+	uniform, normal := distuv.UnitUniform.Quantile, distuv.UnitNormal.Quantile
+	for row, quantile := range []func(float64) float64{uniform, normal, normal, uniform} {
+		if !follows(rows[row], quantile) {
+			return fmt.Errorf("%s do not have their distribution", []string{"uniform numbers", "normal numbers", "normal numbers", "native_exp2 and native_log2"}[row])
+		}
+	}
+	if c := stat.Correlation(rows[1], rows[2], nil); math.Abs(c) > 0.02 {
+		return fmt.Errorf("a pair of normal numbers has the correlation %v", c)
+	}
+	for i := range 2 {
+		if u, z := rows[4][i], rows[5][i]; !(0 < u && u < 1 && math.Abs(z) < 7) {
+			return fmt.Errorf("an extreme word makes the uniform number %v and the normal one %v", u, z)
+		}
+	}
+	return nil
+}
+
+// follows is a Kolmogorov-Smirnov test, which a right sample fails once in 100,000.
+func follows(sample []float64, quantile func(float64) float64) bool {
+	n, ideal := float64(len(sample)), make([]float64, len(sample))
+	for i := range ideal {
+		ideal[i] = quantile((float64(i) + 0.5) / n)
+	}
+	return !slices.ContainsFunc(sample, math.IsNaN) && stat.KolmogorovSmirnov(slices.Sorted(slices.Values(sample)), nil, ideal, nil) < 2.47/math.Sqrt(n)
+}
+
+func (b bench) order() error {
+	inf, nan := math.Inf(1), math.NaN()
+	all := []core.Fitness{
+		{Cost: -5}, {Cost: 0}, {Cost: 7}, {Violation: 1, Cost: -9}, {Violation: 1, Cost: 9}, {Violation: 2, Cost: -20},
+		{Cost: nan}, {Cost: inf}, {Cost: -inf}, {Violation: nan}, {Violation: inf, Cost: -1}, core.Worst(),
+	}
+	n := len(all) * len(all)
+	pairs := make([]float64, 4*n)
+	for i := range n {
+		x, y := all[i/len(all)], all[i%len(all)]
+		pairs[i], pairs[n+i], pairs[2*n+i], pairs[3*n+i] = x.Violation, x.Cost, y.Violation, y.Cost
+	}
+	q := clgpu.Open(b.device)
+	defer q.Close()
+	out := clgpu.NewReals(q, b.Dialect, n)
+	q.Build("order", b.Dialect, orderSource).Kernel("compare").Launch(n/b.Lanes, 1, clgpu.RealsOf(q, b.Dialect, pairs), out, uint32(n))
+	for i, wins := range out.Read(0, n) {
+		if x, y := all[i/len(all)], all[i%len(all)]; q.Err() == nil && (wins == 1) != x.Better(y) {
+			return fmt.Errorf("the device and the host disagree on whether %v is better than %v", x, y)
+		}
+	}
+	return q.Err()
+}

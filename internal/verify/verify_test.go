@@ -1,0 +1,105 @@
+package verify
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/skerry-ea/skerry/clgpu"
+	"github.com/skerry-ea/skerry/internal/testkit"
+)
+
+func device() clgpu.Device { return testkit.Must(clgpu.Fastest(testkit.Device())) }
+
+func pass(t *testing.T, checks []Check) {
+	for _, c := range checks {
+		t.Run(c.Name, func(t *testing.T) {
+			t.Parallel()
+			testkit.Check(t, c.Run(t.Context()))
+		})
+	}
+}
+
+func TestThisDevicePasses(t *testing.T) { pass(t, Checks(device())) }
+
+var dialects = []clgpu.Dialect{{Bits: 64, Lanes: 1}, {Bits: 64, Lanes: 16}, {Bits: 32, Lanes: 1}, {Bits: 32, Lanes: 8}}
+
+func TestOtherDialectsPass(t *testing.T) {
+	for _, dialect := range dialects {
+		if dialect.Lanes != device().Lanes() {
+			pass(t, bench{device(), dialect}.checks())
+		}
+	}
+}
+
+// A preface stands in for a faulty driver.
+func TestFaultsAreFound(t *testing.T) {
+	for fault, check := range map[string]func(bench) error{
+		"#define native_log2(x) (1.05f * log2(x))":    bench.randomNumbers,
+		"#define convert_uint(x) ((uint)(x) | 1024u)": bench.randomNumbers,
+		"#define fabs(x) fmax((x), (real)0)":          bench.order,
+		"#define floor trunc":                         bench.language,
+		"#define tanh(x) (sinh(x) / cosh(x))":         bench.extremes,
+		"#define exp(x) exp2(M_LOG2E_F * (x))":        bench.accuracy,
+	} {
+		name, _, _ := strings.Cut(strings.Fields(fault)[1], "(")
+		err := check(bench{device(), clgpu.Dialect{Bits: 32, Lanes: 1, Preface: "#undef " + name + "\n" + fault + "\n"}})
+		if err == nil || strings.Contains(err.Error(), "cannot") {
+			t.Errorf("%s gave %v", fault, err)
+		}
+	}
+}
+
+// exactFormula draws from the part of the language that, on small multiples of
+// a half, needs no rounding, so that choices cannot differ by chance.
+func exactFormula(t *rapid.T, depth int, counters []string) string {
+	if depth == 0 {
+		leaves := []string{"x[0]", "x[1]", "x[2]", "x[-1]", "0", "2", "0.5", "(-3)", "w[2]"}
+		return rapid.SampledFrom(slices.Concat(counters, counters, leaves)).Draw(t, "leaf")
+	}
+	counter := fmt.Sprint("i", len(counters))
+	text := rapid.SampledFrom([]string{
+		"($ + $)", "($ - $)", "($ * $)", "(-$)", "($ / 4)", "($ % 3)", "($ // 2)", "($ % -2)", "($ // -4)", "($ % $)", "(abs($) % 4)^2",
+		"($ < $)", "($ >= $)", "($ == $)", "($ <= $ != $)", "(not $)", "($ and $)", "($ or $)", "($ if $ else $)",
+		"abs($)", "floor($)", "ceil($)", "min($, $)", "max($, $, $)", "f($, $)",
+		"x[$]", "w[$]", "m[$][$]", "ragged[$][$]", "x[floor($) % 4]", "w[floor($) % 4]",
+		"sum(@ for # in range(3))", "prod(@ % 2 for # in range(3, 0, -2))", "sum(@ for # in range(4) if @)", "max(@ for # in x)",
+		"min(@ for # in range(-1, 3) if @)", "sum(@ for # in range(3) for k in range(#, 2))", "min(@ for # in m[1] for k in range(#))",
+	}).Draw(t, "form")
+	var out strings.Builder
+	for _, r := range text {
+		switch r {
+		case '$':
+			out.WriteString(exactFormula(t, depth-1, counters))
+		case '@':
+			out.WriteString(exactFormula(t, depth-1, append(slices.Clip(counters), counter)))
+		case '#':
+			out.WriteString(counter)
+		default:
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
+
+func TestDeviceAndHostAgreeOnRandomFormulas(t *testing.T) {
+	anyFormula := rapid.Custom(func(t *rapid.T) string { return exactFormula(t, 3, nil) })
+	anyPoint := rapid.SliceOfN(rapid.Map(rapid.IntRange(-3, 7), func(n int) float64 { return float64(n) / 2 }), genes, genes)
+	for d, dialect := range dialects {
+		t.Run(fmt.Sprint(dialect), func(t *testing.T) {
+			t.Parallel()
+			var claims []claim
+			var points []point
+			for seed := 1000 * d; len(claims) < 64; seed++ {
+				text := anyFormula.Example(seed)
+				if _, err := problemOf(text); err == nil {
+					claims, points = append(claims, claim{formula: text}), append(points, point(anyPoint.Example(seed)))
+				}
+			}
+			testkit.Check(t, bench{device(), dialect}.agree(claims, points))
+		})
+	}
+}

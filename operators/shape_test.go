@@ -1,0 +1,108 @@
+package operators
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"testing"
+
+	"github.com/skerry-ea/skerry/clgpu"
+	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/testkit"
+	"github.com/skerry-ea/skerry/spec"
+)
+
+func TestTheLayoutSuitsTheProblemAndTheDevice(t *testing.T) {
+	for _, c := range []struct {
+		gpu                  bool
+		genes, size, breadth int
+		work                 float64
+		staged               bool
+	}{
+		{true, 32, 128, 32, 2e3, false}, {true, 500, 128, 500, 3e4, true}, {true, 3, 128, 1e5, 5e6, true}, {true, 32, 1 << 20, 32, 2e3, true},
+		{false, 500, 128, 500, 3e4, false}, {false, 5000, 128, 5000, 3e5, true}, {false, 3, 128, 1e6, 5e7, true},
+	} {
+		config := Config{Device: clgpu.Device{GPU: c.gpu}, Run: &spec.Run{}, Bounds: core.Bounds{Lower: make([]float64, c.genes)}}
+		if config.Evaluator.Breadth, config.Evaluator.Work = c.breadth, c.work; isStaged(config, c.size) != c.staged {
+			t.Errorf("%+v", c)
+		}
+	}
+}
+
+func TestTheShapeFillsAGPU(t *testing.T) {
+	type want struct {
+		items, demesPerUnit int
+		inLocal             bool
+	}
+	for name, c := range map[string]struct {
+		settings           []string
+		groupSize, localKB int
+		want
+	}{
+		"de":                 {[]string{"precision=float32"}, 1024, 48, want{128, 6, true}},
+		"es has step sizes":  {[]string{"precision=float32", "algorithm=es"}, 1024, 48, want{128, 4, true}},
+		"float64":            {nil, 1024, 48, want{128, 4, true}},
+		"too many registers": {[]string{"algorithm=es"}, 1024, 200, want{128, 4, false}},
+		"little memory":      {[]string{"precision=float32"}, 1024, 16, want{128, 6, false}},
+		"small groups":       {[]string{"precision=float32"}, 64, 48, want{64, 12, false}},
+		"small demes":        {[]string{"precision=float32", "population.size=20"}, 1024, 48, want{32, 16, true}},
+		"auto shares":        {[]string{"precision=float32", "algorithm=auto"}, 1024, 48, want{128, 4, true}},
+	} {
+		config, _ := configOf(append([]string{"variables.x.count=32", "population={size: 128}", algorithm("name: de, f: 0.5, cr: 0.1")}, c.settings...)...)
+		config.Device = clgpu.Device{GPU: true, ComputeUnits: 100, Memory: 1 << 34, MaxGroupSize: c.groupSize, LocalMemory: c.localKB << 10}
+		s := shapeFor(config, newRecipe(config))
+		if got := (want{s.items, s.demes / 100, s.inLocal()}); got != c.want {
+			t.Errorf("%s: got %+v, want %+v", name, got, c.want)
+		}
+	}
+}
+
+func TestGroupsShrinkToWhatTheKernelsAllow(t *testing.T) {
+	t.Parallel()
+	config, _ := configOf("algorithm=de", "population.demes=1")
+	config.Device.GPU, config.Device.MaxGroupSize = true, 8
+	var tried []int
+	e := testkit.Must(newInShape(config, func(c Config, r *recipe) shape {
+		if len(tried) == 0 {
+			c.Device.MaxGroupSize = 64
+		}
+		s := shapeFor(c, r)
+		tried = append(tried, s.items)
+		return s
+	}))
+	defer e.Close()
+	if !slices.Equal(tried, []int{32, 8}) || e.device.items != 8 {
+		t.Errorf("it tried %v, and has groups of %d", tried, e.device.items)
+	}
+}
+
+// BenchmarkShapes sets the shape that the device gets beside its neighbours, on
+// the work of "island bench": go test ./operators -run none -bench Shapes
+func BenchmarkShapes(b *testing.B) {
+	forms := map[string]form{"default": native}
+	for _, quarters := range []int{1, 2, 3, 6, 8, 16} {
+		forms[fmt.Sprintf("demes×%v", float64(quarters)/4)] = func(s *shape) { s.demes = max(1, s.demes*quarters/4) }
+	}
+	precision := "precision=float64"
+	if testkit.Must(clgpu.Fastest(testkit.Device())).GPU {
+		precision = "precision=float32"
+		forms["global memory"] = func(s *shape) { s.localMemory = 0 }
+		forms["half the items"] = func(s *shape) { s.items /= 2 }
+		forms["no head start"] = func(s *shape) { s.overlaps = false }
+	} else {
+		forms["1 lane"], forms["8 lanes"], forms["16 lanes"] = func(s *shape) { s.Lanes = 1 }, func(s *shape) { s.Lanes = 8 }, func(s *shape) { s.Lanes = 16 }
+		forms["a head start"] = func(s *shape) { s.overlaps = true }
+	}
+	for _, method := range []string{"de, strategy: rand/1/bin, f: 0.5, cr: 0.1, bounds: clip", "ga", "es"} {
+		for _, name := range slices.Sorted(maps.Keys(forms)) {
+			b.Run(method[:2]+"/"+name, func(b *testing.B) {
+				r := newRig(b, forms[name], precision, algorithm("name: %s", method), "population={size: 128}", "migration=null",
+					"variables.x={min: -5.12, max: 5.12, count: 32}", "minimize=sum(c^2 - 10*cos(2*pi*c) + 10 for c in x)")
+				for b.Loop() {
+					testkit.Must(r.advance(r.Round()).TakeCandidates(4))
+				}
+				b.ReportMetric(float64(r.evaluations)/b.Elapsed().Seconds()/1e6, "M/s")
+			})
+		}
+	}
+}
