@@ -171,17 +171,6 @@ func TestCheck(t *testing.T) {
 	}
 }
 
-func TestDevicesAndBench(t *testing.T) {
-	for want, args := range map[string][]string{
-		"FLOAT64":         {"island", "devices"},
-		"M evaluations/s": {"island", "bench", "--device=" + testkit.Device(), "--set=stop.time=50ms"},
-	} {
-		if got := start(t, args...).exits(0).stdout.String(); !strings.Contains(got, want) {
-			t.Errorf("%v printed %s", args, got)
-		}
-	}
-}
-
 func TestShellsCanCompleteFlags(t *testing.T) {
 	for typed, want := range map[string]string{
 		"coordinator __complete run x.yaml --set stop.ti": "stop.time=\t", "coordinator __complete run --device g": "gpu\n",

@@ -125,7 +125,7 @@ func TestLimits(t *testing.T) {
 func TestEmittedSourceIsFoldedAndHoldsNoUserText(t *testing.T) {
 	p := testkit.Must(compile("kernel_of_mine^3 * sqrt(2*pi) + sum(column)/len(column)", "kernel_of_mine: a"))
 	source, _ := p.OpenCL("f", 64)
-	body := source[strings.Index(source, "void f("):]
+	body := strings.Split(source, "void f(")[1]
 	for _, absent := range []string{"pow", "sqrt", "for", "kernel", "column"} {
 		if strings.Contains(body, absent) {
 			t.Errorf("%q is in\n%s", absent, body)
