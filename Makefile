@@ -4,7 +4,7 @@ export CGO_CFLAGS ?= -O2 -DCL_TARGET_OPENCL_VERSION=120
 ENGINE ?= podman
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 
-.PHONY: run build binaries dist image test privileged packages k8s chaos oclgrind lint
+.PHONY: run build binaries dist image test privileged packages k8s chaos oclgrind bench bench-test lint
 
 run: build ## solve an example on two islands
 	bin/coordinator run examples/island-ga.yaml --islands 2
@@ -47,10 +47,19 @@ oclgrind: ## look for races and stray accesses in every kernel
 	@scripts/setup oclgrind
 	scripts/oclgrind
 
+bench: build ## compare with pygmo, scipy and JAX; BENCH_FLAGS=--help lists the choices
+	scripts/python -m bench $(BENCH_FLAGS)
+
+bench-test: build ## test that the comparison is fair
+	scripts/python -m unittest bench.test_bench
+
 lint:
 	@scripts/setup shellcheck yamllint npx:npm
 	test -z "$$(gofmt -l . | tee /dev/stderr)"
 	go run $(GOLANGCI_LINT) run
 	shellcheck .ci/run scripts/* deploy/k8s/fetch examples/*.sh
-	yamllint --strict deploy examples
+	yamllint --strict deploy examples bench
+	scripts/python -m ruff format --check bench
+	scripts/python -m ruff check bench
+	scripts/python -m mypy --config-file bench/pyproject.toml bench
 	npx --yes eslint@9.39.1 internal/statuspage/web

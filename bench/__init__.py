@@ -1,0 +1,1 @@
+"""Skerry and its peers on the same work. docs/performance.md has the method."""

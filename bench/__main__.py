@@ -1,0 +1,40 @@
+"""Runs Skerry and its peers on the same work, and prints how they compare."""
+
+import argparse
+import sys
+from importlib.metadata import version
+from pathlib import Path
+
+from bench.contenders import OPERATORS, ROOT, Machine, is_installed, physical_cores
+from bench.report import markdown, plot
+from bench.suites import SUITES
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=SUITES, help="the suites to run (default: all that can)")
+    parser.add_argument("--turns", type=int, choices=range(1, 100), default=5, metavar="N", help="default: 5")
+    parser.add_argument("--programs", type=Path, default=ROOT / "bin", help="the folder of coordinator and island")
+    parser.add_argument("--plot", type=Path, help="an SVG or PNG file to draw in")
+    options = parser.parse_args()
+
+    programs, cores = options.programs.resolve(), physical_cores()
+    devices = Machine(programs, "", cores).devices()
+    machine = Machine(programs, "gpu" if "gpu" in devices else "cpu", cores)
+    peers = [f"{peer} {version(peer) if is_installed(peer) else 'is not installed'}" for peer in OPERATORS]
+    print(f"{'; '.join(devices.values())}; {len(cores)} cores. {', '.join(peers)}.")
+    print(f"Medians of {options.turns} turns. In brackets is Skerry's lead, and its range.\n", flush=True)
+
+    tables = []
+    for name in options.only or [name for name in SUITES if name != "gpu" or "gpu" in devices]:
+        tables.append(SUITES[name](machine, options.turns))
+        print(markdown(tables[-1]), flush=True)
+    if options.plot:
+        plot(tables, options.plot)
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except ChildProcessError as failure:
+        sys.exit(str(failure))

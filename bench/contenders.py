@@ -1,0 +1,90 @@
+"""Starts Skerry and the peers, each as a process of its own on given cores."""
+
+import importlib.util
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from bench.task import CR, PROBLEMS, F, Outcome, Task, encode
+
+ROOT = Path(__file__).parent.parent
+OPERATORS = {"pygmo": {"de", "ga", "cmaes"}, "scipy": {"de"}, "jax": {"de"}}
+
+
+def physical_cores() -> list[int]:
+    """Lists one of the threads of each core that this process may use."""
+    cores: dict[str, int] = {}
+    for cpu in sorted(os.sched_getaffinity(0)):
+        cores.setdefault(Path(f"/sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list").read_text(), cpu)
+    return list(cores.values())
+
+
+def is_installed(peer: str) -> bool:
+    return importlib.util.find_spec(peer) is not None
+
+
+def run_file(task: Task) -> dict[str, object]:
+    problem = PROBLEMS[task.problem]
+    run: dict[str, object] = {
+        "variables": {"x": {"min": problem.lower, "max": problem.upper, "count": task.genes}},
+        "minimize": problem.formula,
+        "precision": task.precision,
+        "seed": task.seed,
+    }
+    if task.target is not None:
+        return run | {"stop": {"time": f"{task.seconds}s", "target": task.target}}
+    de = {"name": "de", "strategy": "rand/1/bin", "f": F, "cr": CR, "bounds": "clip"}
+    return run | {
+        "algorithm": de if task.operator == "de" else task.operator,
+        "population": {"size": task.size, "demes": task.demes},
+        "stop": {"time": f"{task.seconds}s", "converged": False},
+    }
+
+
+@dataclass(frozen=True)
+class Machine:
+    """The part of this machine that a contender gets."""
+
+    programs: Path  # the folder of coordinator and island
+    device: str  # "cpu" or "gpu"
+    cores: list[int]
+
+    def output_of(self, *command: str | Path, **environment: str) -> str:
+        pinned = ["taskset", "--cpu-list", ",".join(map(str, self.cores)), *command]
+        done = subprocess.run(pinned, env=os.environ | environment, cwd=ROOT, capture_output=True, text=True)
+        if done.returncode != 0:
+            raise ChildProcessError(f"{command[0]} failed: {done.stderr.strip()}")
+        return done.stdout
+
+    def devices(self) -> dict[str, str]:
+        """Names the fastest device of each kind that there is."""
+        listing = json.loads(self.output_of(self.programs / "island", "devices", "--json"))
+        return {"gpu" if d["gpu"] else "cpu": d["name"] for d in reversed(listing["chosen"] + listing["devices"])}
+
+    def peer(self, name: str, task: Task) -> Outcome:
+        # Unless it is told, JAX falls back on the CPU without a word.
+        platform = "cuda" if self.device == "gpu" else "cpu"
+        answer = self.output_of(sys.executable, "-m", f"bench.peers.with_{name}", encode(task), JAX_PLATFORMS=platform)
+        return Outcome(*json.loads(answer))
+
+    def island(self, task: Task) -> Outcome:
+        """Is one island on its own."""
+        with tempfile.TemporaryDirectory() as folder:
+            return self.skerry(task, folder, "island", "bench", POCL_MAX_PTHREAD_COUNT=str(len(self.cores)))
+
+    def run(self, task: Task, *flags: str, cold: bool = False) -> Outcome:
+        """Is the command that a user types. A cold one finds the driver's cache empty."""
+        with tempfile.TemporaryDirectory() as folder:
+            caches = dict.fromkeys(["POCL_CACHE_DIR", "CUDA_CACHE_PATH"] if cold else [], f"{folder}/cache")
+            return self.skerry(task, folder, "coordinator", "run", f"--out={folder}/out", *flags, **caches)
+
+    def skerry(self, task: Task, folder: str, program: str, *arguments: str, **environment: str) -> Outcome:
+        file = Path(folder, "task.json")
+        file.write_text(json.dumps(run_file(task)))
+        command = [str(self.programs / program), *arguments, str(file), "--json", f"--device={self.device}"]
+        result = json.loads(self.output_of(*command, **environment))
+        return Outcome(result["evaluations"], result["seconds"], result["objective"])

@@ -1,0 +1,109 @@
+"""What is measured. Contenders take turns, so that a machine's moods fall on all alike."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+from bench.contenders import OPERATORS, Machine, is_installed
+from bench.task import Outcome, Task
+
+type Trial = Callable[[Task], float]
+type Samples = dict[str, list[float]]  # by contender, one for each turn
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    unit: str
+    rows: dict[str, Samples]
+    more_is_better: bool = True
+
+
+def take_turns(trials: dict[str, Trial], task: Task, turns: int) -> Samples:
+    samples: Samples = {name: [] for name in trials}
+    for turn in range(turns):
+        for name, trial in trials.items():
+            samples[name].append(trial(replace(task, seed=turn + 1)))
+    return samples
+
+
+def rate(contender: Callable[[Task], Outcome]) -> Trial:
+    def trial(task: Task) -> float:
+        outcome = contender(task)
+        return outcome.evaluations / outcome.seconds / 1e6
+
+    return trial
+
+
+def wait(contender: Callable[[Task], Outcome]) -> Trial:
+    """Times the whole process. One that misses the target has taken for ever."""
+
+    def trial(task: Task) -> float:
+        start = time.perf_counter()
+        best = contender(task).best
+        return time.perf_counter() - start if task.target is not None and best <= task.target else math.inf
+
+    return trial
+
+
+def rates(title: str, machine: Machine, peers: list[str], tasks: list[Task], turns: int) -> Table:
+    rows = {}
+    for task in tasks:
+        trials = {"Skerry": rate(machine.island)}
+        trials |= {
+            p: rate(partial(machine.peer, p)) for p in peers if task.operator in OPERATORS[p] and is_installed(p)
+        }
+        label = f"{task.operator}, {task.genes:,} genes, {task.demes:,} × {task.size:,}, {task.precision}"
+        rows[label] = take_turns(trials, task, turns)
+    return Table(title, "million evaluations a second", rows)
+
+
+def on_a_core(machine: Machine, turns: int) -> Table:
+    tasks = [Task(operator) for operator in ("de", "ga", "es", "cmaes", "auto")]
+    tasks += [Task(genes=genes) for genes in (4, 256, 2048)]
+    tasks += [Task(demes=1, size=size) for size in (16, 128, 4096)]
+    return rates("One core", replace(machine, device="cpu", cores=machine.cores[:1]), ["pygmo", "scipy"], tasks, turns)
+
+
+def on_a_gpu(machine: Machine, turns: int) -> Table:
+    usual = Task(demes=512, precision="float32")
+    tasks = [replace(usual, operator=operator) for operator in ("de", "ga", "es", "cmaes", "auto")]
+    tasks += [replace(usual, precision="float64"), replace(usual, genes=1024)]
+    tasks += [replace(usual, demes=1, size=size) for size in (128, 1 << 16, 1 << 20)]
+    tasks += [replace(usual, genes=1 << 14, demes=1, size=256)]
+    return rates("GPU", replace(machine, device="gpu"), ["jax"], tasks, turns)
+
+
+def to_a_target(machine: Machine, turns: int) -> Table:
+    machine = replace(machine, cores=machine.cores[:2])
+    # The cold run has a cache of its own, and so does not warm the other's.
+    trials = {"Skerry": wait(machine.run), "Skerry, cold": wait(partial(machine.run, cold=True))}
+    trials |= {peer: wait(partial(machine.peer, peer)) for peer in ("pygmo", "scipy") if is_installed(peer)}
+    rows = {}
+    for problem, genes in (
+        ("rosenbrock", 2),
+        ("griewank", 10),
+        ("rastrigin", 32),
+        ("rosenbrock", 32),
+        ("rosenbrock", 100),
+    ):
+        task = Task(problem=problem, genes=genes, target=1e-6, seconds=10)
+        machine.run(task)
+        rows[f"{problem}, {genes} genes"] = take_turns(trials, task, turns)
+    return Table(f"To within 1e-6, on two cores{' and the GPU' * (machine.device == 'gpu')}", "seconds", rows, False)
+
+
+def over_islands(machine: Machine, turns: int) -> Table:
+    def grid(islands: int, task: Task) -> Outcome:
+        return replace(machine, device="cpu", cores=machine.cores[:islands]).run(task, f"--islands={islands}")
+
+    rows = {}
+    for islands in (n for n in (2, 4, 8) if n <= len(machine.cores)):
+        trials = {"Skerry": rate(partial(grid, islands)), "one island": rate(partial(grid, 1))}
+        rows[f"{islands} islands"] = take_turns(trials, Task(seconds=4), turns)
+    return Table("Islands, each on a core", "million evaluations a second", rows)
+
+
+SUITES = {"core": on_a_core, "gpu": on_a_gpu, "target": to_a_target, "islands": over_islands}

@@ -1,0 +1,60 @@
+"""The comparison is fair only if all solve the same problems, and count alike."""
+
+import json
+import math
+import tempfile
+import unittest
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pygmo
+
+from bench.contenders import ROOT, Machine, physical_cores, run_file
+from bench.peers import with_jax, with_scipy
+from bench.report import markdown, plot
+from bench.suites import Table, wait
+from bench.task import PROBLEMS, Task
+
+MACHINE = Machine(ROOT / "bin", "cpu", physical_cores()[:1])
+
+
+class Contenders(unittest.TestCase):
+    def test_all_have_the_same_problems(self):
+        x = np.array([0.3, -1.7, 2.2])
+        for name, problem in PROBLEMS.items():
+            theirs = pygmo.problem(getattr(pygmo, name)(3))
+            cost = theirs.fitness(x)[0]
+            self.assertEqual([bounds[0] for bounds in theirs.get_bounds()], [problem.lower, problem.upper])
+            self.assertAlmostEqual(with_scipy.OBJECTIVES[name](x[:, None])[0], cost)
+            with tempfile.NamedTemporaryFile("w", suffix=".json") as file:
+                json.dump(run_file(Task(problem=name, genes=3)), file)
+                file.flush()
+                printed = MACHINE.output_of(MACHINE.programs / "coordinator", "check", file.name, "x=0.3,-1.7,2.2")
+            self.assertAlmostEqual(float(printed.split()[-1]), cost)
+        self.assertAlmostEqual(float(with_jax.scored(x)[1]), with_scipy.OBJECTIVES["rastrigin"](x), places=4)
+
+    def test_all_count_whole_generations_and_get_somewhere(self):
+        task = Task(genes=3, demes=2, size=37, seconds=0.3)
+        for outcome in [MACHINE.island(task), *(MACHINE.peer(name, task) for name in ("pygmo", "scipy", "jax"))]:
+            self.assertEqual(outcome.evaluations % task.size, 0)
+            self.assertLess(outcome.best, 20)
+
+    def test_a_missed_target_takes_for_ever(self):
+        task = Task(problem="rosenbrock", genes=2, target=1e-6, seconds=60)
+        for contender in MACHINE.run, lambda t: MACHINE.peer("pygmo", t), lambda t: MACHINE.peer("scipy", t):
+            self.assertLess(wait(contender)(task), math.inf)
+            self.assertEqual(wait(contender)(replace(task, target=-1, seconds=0.1)), math.inf)
+
+
+class Report(unittest.TestCase):
+    def test_leads_are_taken_turn_by_turn(self):
+        rows = {"easy": {"Skerry": [1, 2, 4], "peer": [3, 2, math.inf]}, "hard": {"Skerry": [5], "peer": [math.inf]}}
+        table = Table("Waits", "seconds", rows, more_is_better=False)
+        self.assertEqual(
+            markdown(table).splitlines()[-2:],
+            ["| easy | 2 | 2.5, missed 1 of 3 (**2×**, 1 to 3) |", "| hard | 5 | missed |"],
+        )
+        with tempfile.TemporaryDirectory() as folder:
+            plot([table], Path(folder, "plot.svg"))
+            self.assertIn(">easy<", Path(folder, "plot.svg").read_text())
