@@ -90,15 +90,15 @@ INLINE vreal sin_vreal(vreal x) { SPARING(IS_MODEST(x), sin_turns(in_turns(x)), 
 INLINE vreal cos_vreal(vreal x) { SPARING(IS_MODEST(x), cos_turns(in_turns(x)), cos(xs[i])); }
 INLINE vreal tan_vreal(vreal x) { SPARING(IS_MODEST(x), tan(fine ? x : (vreal)0), tan(xs[i])); }
 
-INLINE vreal less_doublings(vreal x, vreal n) {
-  return BY_BITS(x - n * 0x1.62ep-1f - n * 3.19461849e-5f, x - n * 0x1.62e42ffp-1 + n * 4.2009150726810846e-11);
-}
+// ln 2 in two parts, of which the first has an exact product with any exponent.
+#define LN2_HIGH BY_BITS(0x1.62ep-1f, 0x1.62e42ffp-1)
+#define LN2_LOW BY_BITS(3.19461849e-5f, -4.2009150726810846e-11)
 
 // The power of two is applied in halves, so that it can underflow and overflow.
 INLINE vreal exp_vreal(vreal x) {
   x = limit(x, BY_BITS(-110, -750), BY_BITS(90, 715));
   vword whole, part;
-  const vreal n = nearest(x * BY_BITS(M_LOG2E_F, M_LOG2E), &whole), r = less_doublings(x, n);
+  const vreal n = nearest(x * BY_BITS(M_LOG2E_F, M_LOG2E), &whole), r = x - n * LN2_HIGH - n * LN2_LOW;
   nearest(n * (real)0.5f, &part);
   const vreal y = (real)1 + (r + r * r * BY_BITS(0.500000003f + r * (0.166665766f + r * (0.0416663741f + r * (0.00836323506f + r * 0.00139412184f))),
       0.5000000000000001 + r * (0.16666666666666674 + r * (0.04166666666662382 + r * (0.008333333333322127 + r * (0.0013888888917368719 +
@@ -116,18 +116,21 @@ INLINE vreal plain_log(vreal x) {
   const vreal rest = q * BY_BITS(0.666667767f + q * (0.399774956f + q * 0.298730731f),
       0.6666666666666735 + q * (0.39999999999411096 + q * (0.2857142874326253 + q * (0.2222219847600579 +
       q * (0.18183569738681835 + q * (0.15313903277172927 + q * 0.14797507392305292))))));
-  return less_doublings(f - s * (f - rest), -n);
+  // The small terms come first, so that only the last sum rounds at full size.
+  const vreal bend = (real)0.5f * f * f;
+  return n * LN2_HIGH + (f - (bend - (s * (bend + rest) + n * LN2_LOW)));
 }
 
 // What is negative or NaN has no logarithm, which is common, and needs no driver.
 INLINE vreal log_vreal(vreal x) { SPARING(IS_PLAIN(x) | !(x >= (real)0), x > (real)0 ? plain_log(x) : (vreal)NAN, log(xs[i])); }
 
 // The error grows with the result's logarithm, which is therefore kept small.
-// Exponents such as 3 and 0.5 can have exact results, so they are the driver's.
+// What may be exact is the driver's: exponents such as 3 and 0.5, and results that
+// all but have few digits, such as 81^0.25.
 INLINE vreal pow_vreal(vreal x, vreal y) {
-  const vreal logarithm = y * plain_log(x);
-  const vmask modest = IS_PLAIN(x) & (fabs(logarithm) < BY_BITS(12, 48)) & (part_turn(fabs(y + y)) != (real)0);
-  const vreal quick = exp_vreal(logarithm);
+  const vreal logarithm = y * plain_log(x), quick = exp_vreal(logarithm);
+  const vmask has_digits = (AS(WORD, quick) + BY_BITS(32, 256) & BY_BITS(0x7FFF, 0xFFFFFFFFL)) > BY_BITS(64, 512);
+  const vmask modest = IS_PLAIN(x) & (fabs(logarithm) < BY_BITS(12, 48)) & (part_turn(fabs(y + y)) != (real)0) & has_digits;
   return ANY(!modest) ? (modest ? quick : pow(x, y)) : quick;
 }
 

@@ -45,7 +45,7 @@ var library = []string{
 func TestMeaning(t *testing.T) {
 	nan := math.NaN()
 	for text, want := range map[string]float64{
-		"-a^2": -4, "2^3^2": 512, "2**3**2": 512, "1/2": 0.5, "(-a)^3": -8, "-1 % 3": 2, "a % -3": -1, "2^-a": 0.25,
+		"-a^2": -4, "4096^0.25": 8, "81^0.75": 27, "2^3^2": 512, "2**3**2": 512, "1/2": 0.5, "(-a)^3": -8, "-1 % 3": 2, "a % -3": -1, "2^-a": 0.25,
 		"-7 // a": -4, "7.5 // -a": -4, "1 // 0.1": 9, "a^-2": 0.25, "a^0": 1, "a^31": 1 << 31, "a^0.5": math.Sqrt2,
 		"1 - a - 3": -4, "12 / a / 3": 2, "1 + a * 3": 7, "+-+a": -2, "1_000 + .5 + 5. + 1E-1": 1005.6,
 		"1 < a < 3": 1, "3 > a > 2": 0, "a == 2 != 3": 1, "not a": 0, "not a < 1": 1, "1 + (a >= 2)": 2,
@@ -138,6 +138,7 @@ func TestWhatNoGeneAffectsIsWorkedOutOnce(t *testing.T) {
 		"sum(x[i] * sqrt(i + 1) for i in range(3))":                           {1, math.Sqrt2, math.Sqrt(3)},
 		"sum(x[j] / 2^(i + j) for i in range(2) for j in range(i, 2))":        {1, 2, 0, 4},
 		"sum(x[i] * sum(j/4 for j in range(i + 1)) for i in range(2, 0, -1))": {0.25, 0.75},
+		"sum(a * sqrt(i) for i in range(0, 4000000, 2250000))":                {0, 1500},
 		"sum(x[i] * (i + 0.5) for i in range(3))":                             nil, // cheaper than a lookup
 		"sum(x[floor(i/2)] for i in range(3))":                                nil,
 		"sum(a * sqrt(i) for i in range(5000000))":                            nil,

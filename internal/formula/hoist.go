@@ -2,6 +2,7 @@ package formula
 
 import (
 	"fmt"
+	"math"
 	"slices"
 )
 
@@ -15,8 +16,16 @@ const (
 
 // table is a node's value at each combination of its loops' counters.
 type table struct {
-	start    int   // among the hoisted numbers
-	counters []int // registers, the outermost first
+	start int    // among the hoisted numbers
+	axes  []axis // the outermost first
+}
+
+// axis gives each value of a counter a place.
+type axis struct{ counter, least, stride, length int }
+
+func (h *hoisted) axisOf(l *loop) axis {
+	s, stride := h.nodes[h.counters[l]].span, int(math.Abs(l.step))
+	return axis{h.counters[l], int(s.lo), stride, int(s.hi-s.lo)/stride + 1}
 }
 
 // hoisted is the tables of a program, by the register that each stands for.
@@ -64,8 +73,8 @@ func (h *hoisted) consider(register int) {
 	}
 	t, size := table{start: len(h.numbers)}, 1.0
 	for _, l := range n.loops {
-		s := h.nodes[h.counters[l]].span
-		t.counters, size = append(t.counters, h.counters[l]), size*(s.hi-s.lo+1)
+		a := h.axisOf(l)
+		t.axes, size = append(t.axes, a), size*float64(a.length)
 	}
 	if float64(t.start)+size <= mostHoisted {
 		h.tables[register], h.numbers = t, append(h.numbers, make([]float64, int(size))...)
@@ -100,12 +109,11 @@ func (h *hoisted) fill(m *machine, body []instruction) {
 		}
 		m.run(body[i : i+1])
 		if t, ok := h.tables[ins.out]; ok {
-			at := 0.0
-			for _, counter := range t.counters {
-				s := h.nodes[counter].span
-				at = at*(s.hi-s.lo+1) + m.r[counter] - s.lo
+			at := 0
+			for _, a := range t.axes {
+				at = at*a.length + (int(m.r[a.counter])-a.least)/a.stride
 			}
-			h.numbers[t.start+int(at)] = m.r[ins.out]
+			h.numbers[t.start+at] = m.r[ins.out]
 		}
 	}
 }
@@ -125,9 +133,8 @@ func (h *hoisted) fillLoops(m *machine, nests []nest) {
 // lookup is the OpenCL C that reads a table, which lies after the program's own data.
 func (h *hoisted) lookup(t table) string {
 	at := "0"
-	for _, counter := range t.counters {
-		s := h.nodes[counter].span
-		at = fmt.Sprintf("(%s * %d + (t%d - (%d)))", at, int(s.hi-s.lo+1), counter, int(s.lo))
+	for _, a := range t.axes {
+		at = fmt.Sprintf("(%s * %d + (t%d - (%d)) / %d)", at, a.length, a.counter, a.least, a.stride)
 	}
 	return fmt.Sprintf("data[%d + %s]", len(h.data)+t.start, at)
 }

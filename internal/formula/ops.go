@@ -42,7 +42,7 @@ var operators = map[string]*op{
 	"%": {arity: 2, c: "MODULO($a, $b)", wholeC: "$a % $b + ($a % $b < 0 ? $b : 0)", cost: 50,
 		eval: modulo,
 		span: byPositive(func(_, b span) span { return span{0, b.hi - 1} })},
-	"^": {arity: 2, c: "pow_$T($a, $b)", cost: 100, eval: math.Pow},
+	"^": {arity: 2, c: "pow_$T($a, $b)", cost: 100, eval: pow},
 	"negate": {arity: 1, c: "-$a", cost: 1,
 		eval: func(a, _ float64) float64 { return -a },
 		span: func(a, _ span) span { return span{-a.hi, -a.lo} }},
@@ -146,6 +146,14 @@ func modulo(a, b float64) float64 {
 		r += b
 	}
 	return math.Copysign(r, b)
+}
+
+// pow is exact where square roots are, as C's is: math.Pow(4096, 0.25) is short of 8.
+func pow(x, y float64) float64 {
+	for root := math.Sqrt(x); x > 0 && x != 1 && y != math.Trunc(y) && math.FMA(root, root, -x) == 0; root = math.Sqrt(x) {
+		x, y = root, 2*y
+	}
+	return math.Pow(x, y)
 }
 
 // log scales a subnormal number first: on amd64, math.Log takes each for the least normal one.

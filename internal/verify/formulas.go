@@ -100,6 +100,7 @@ func (b bench) language() error {
 		"x[0] if x[1] > 1 else min(x[2], x[3]) + max(x[0], x[1], 1)", "x[floor(x[0]) % 4] + w[ceil(x[1])] + m[x[2] > 0][1] + ragged[1][x[3] > 0]",
 		"sum(x[i]*w[i] for i in range(4) if x[i]) + prod(c % 2 for c in x) + max(abs(c) for c in x)",
 		"sum(x[i] * (w[i]/2 + j/4) for i in range(3, -1, -1) for j in range(i, 3) if w[j] / 4 < 0.3)",
+		"sum(x[i] * (j/4) for i in range(4) for j in range(20 - i, i, -3))",
 	} {
 		claims = append(claims, claim{formula: text})
 	}

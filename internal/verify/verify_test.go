@@ -103,3 +103,19 @@ func TestDeviceAndHostAgreeOnRandomFormulas(t *testing.T) {
 		})
 	}
 }
+
+// A driver promises none of this, but a CPU's functions are Skerry's own.
+func TestFunctionsOnACPUHitRoundResults(t *testing.T) {
+	var points []point
+	for n := 2.0; n < 66; n++ {
+		points = append(points, point{n, n * n * n * n, 0.25})
+	}
+	for _, bits := range []int{32, 64} {
+		b := bench{device(), clgpu.Dialect{Bits: bits, Lanes: 16}}
+		claims := []claim{{formula: "log(x[0]) >= log(10)"}, {formula: "log(x[0]) <= log(3)"}, {formula: "exp(x[3]) + cos(x[3]) + log(1 + x[3])"}}
+		if !b.device.GPU { // Its pow would have the last word.
+			claims = append(claims, claim{formula: "x[0] < 8 and x[1]^x[2]"})
+		}
+		testkit.Check(t, b.agree(claims, points))
+	}
+}
