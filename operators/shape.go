@@ -9,7 +9,8 @@ import (
 )
 
 // shape is how a population lies on a device. It follows from the device and
-// the problem, never from a timing, because it can change rounding.
+// the problem, after Qin, Raimondo, Forbes and Ong (2012), and never from a
+// timing, because it can change rounding.
 type shape struct {
 	clgpu.Dialect
 	genes  int

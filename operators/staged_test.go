@@ -9,7 +9,10 @@ import (
 	"testing"
 
 	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/objective"
+	"github.com/skerry-ea/skerry/internal/problem"
 	"github.com/skerry-ea/skerry/internal/testkit"
+	"github.com/skerry-ea/skerry/spec"
 )
 
 const staged = "population.layout=staged"
@@ -68,6 +71,20 @@ func TestALargeDemeIsSortedAndScanned(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestAHostsScoreThatOverflowsFloat32IsTheWorst(t *testing.T) {
+	t.Parallel()
+	c, p := configOf("algorithm=de", "precision=float32", "population.demes=1")
+	run := *p.Run
+	run.Minimize = spec.Objective{Func: func(spec.Values) float64 { return 1e300 }}
+	c.Evaluator = testkit.Must(objective.OnHost(t.Context(), testkit.Must(problem.New(&run)), 1))
+	defer c.Evaluator.Host.Close()
+	e := testkit.Must(New(c))
+	defer e.Close()
+	if testkit.Check(t, e.Advance(1, math.MaxInt64)); e.standings[0].leader != core.Worst() {
+		t.Errorf("the leader is %v", e.standings[0].leader)
+	}
 }
 
 // This one also runs under Oclgrind.

@@ -99,7 +99,8 @@ GROUP_KERNEL vary_all(DEME_PARAMETERS, global const outlook *outlooks) {
 
 GROUP_KERNEL survive_all(DEME_PARAMETERS, global const outlook *outlooks) {
   OPEN_BIRTH(d, b, p, (uint)get_group_id(0));
-  const fitness score = {LOAD(d.next + CELL(VIOLATION, b.at)), LOAD(d.next + CELL(COST, b.at))};
+  const fitness given = {LOAD(d.next + CELL(VIOLATION, b.at)), LOAD(d.next + CELL(COST, b.at))};
+  const fitness score = either(is_unscored(given), given, judge(given.violation, given.cost));  // float32 may have overflowed.
   CREW_BARRIER();
   survive(&d, &b, &p, score);
   CREW_BARRIER();  // Without it, PoCL 3.1 takes the first work-item's branches for all.
