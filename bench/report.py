@@ -59,6 +59,8 @@ def plot(tables: list[Table], path: Path) -> None:
                     colour = colours.setdefault(name, f"C{len(colours)}")
                     panel.plot([min(ratios), max(ratios)], [row, row], color=colour)
                     (dots[name],) = panel.plot(median(ratios), row, "o", color=colour)
+                    if len(ratios) < len(samples[name]):
+                        panel.plot(median(ratios), row, ".", color="white")
         panel.axvline(1, color="grey", linewidth=1)
         panel.set(title=table.title, xscale="log", ylim=(len(table.rows) - 0.5, -0.5))
         panel.set_yticks(range(len(table.rows)), list(table.rows))
@@ -66,6 +68,6 @@ def plot(tables: list[Table], path: Path) -> None:
         panel.grid(axis="x", alpha=0.3)
         if dots:
             panel.legend(dots.values(), dots, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
-    panels[-1].set_xlabel("Skerry's lead; left of 1× it loses")
+    panels[-1].set_xlabel("Skerry's lead; left of 1× it loses. A ring leaves out turns in which either missed.")
     with rc_context({"svg.fonttype": "none"}):
         picture.savefig(path, metadata={"Date": None} if path.suffix == ".svg" else None)

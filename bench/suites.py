@@ -80,7 +80,11 @@ def to_a_target(machine: Machine, turns: int) -> Table:
     machine = replace(machine, cores=machine.cores[:2])
     # The cold run has a cache of its own, and so does not warm the other's.
     trials = {"Skerry": wait(machine.run), "Skerry, cold": wait(partial(machine.run, cold=True))}
-    trials |= {peer: wait(partial(machine.peer, peer)) for peer in ("pygmo", "scipy") if is_installed(peer)}
+    if is_installed("pygmo"):
+        trials["pygmo sade"] = wait(partial(machine.peer, "pygmo"))
+        trials["pygmo cmaes"] = wait(lambda task: machine.peer("pygmo", replace(task, operator="cmaes")))
+    if is_installed("scipy"):
+        trials["scipy"] = wait(partial(machine.peer, "scipy"))
     rows = {}
     for problem, genes in (
         ("rosenbrock", 2),
@@ -92,7 +96,7 @@ def to_a_target(machine: Machine, turns: int) -> Table:
         task = Task(problem=problem, genes=genes, target=1e-6, seconds=10)
         machine.run(task)
         rows[f"{problem}, {genes} genes"] = take_turns(trials, task, turns)
-    return Table(f"To within 1e-6, on two cores{' and the GPU' * (machine.device == 'gpu')}", "seconds", rows, False)
+    return Table(f"To within 1e-6, with two cores{' and the GPU' * (machine.device == 'gpu')}", "seconds", rows, False)
 
 
 def over_islands(machine: Machine, turns: int) -> Table:

@@ -26,7 +26,7 @@ F, CR = 0.5, 0.1  # of "de", which is DE/rand/1/bin
 
 @dataclass(frozen=True)
 class Task:
-    """Evolve for so many seconds. With a target, choose the search freely and stop there."""
+    """Evolve for so many seconds. With a target, stop there, and tune the search as its makers would."""
 
     operator: str = "de"
     genes: int = 32

@@ -14,7 +14,9 @@ def solve(task: Task) -> Outcome:
     problem = getattr(pygmo, task.problem)(task.genes)
     common = {"gen": GENERATIONS, "seed": task.seed}
     endless = {"ftol": 0, "xtol": 0, **common}
-    if task.target is not None:  # Self-adaptive DE is its choice that needs no tuning.
+    if task.target is not None and task.operator == "cmaes":
+        algorithm, demes, size = pygmo.cmaes(memory=True, force_bounds=True, **endless), 1, 20
+    elif task.target is not None:
         algorithm, demes, size = pygmo.sade(memory=True, **endless), 1, 50
     else:
         algorithm = {
