@@ -2,7 +2,7 @@
 
 import argparse
 import sys
-from importlib.metadata import version
+from importlib import import_module
 from pathlib import Path
 
 from bench.contenders import OPERATORS, ROOT, Machine, is_installed, physical_cores
@@ -21,7 +21,9 @@ def main() -> None:
     programs, cores = options.programs.resolve(), physical_cores()
     devices = Machine(programs, "", cores).devices()
     machine = Machine(programs, "gpu" if "gpu" in devices else "cpu", cores)
-    peers = [f"{peer} {version(peer) if is_installed(peer) else 'is not installed'}" for peer in OPERATORS]
+    peers = [
+        f"{peer} {import_module(peer).__version__ if is_installed(peer) else 'is not installed'}" for peer in OPERATORS
+    ]
     print(f"{'; '.join(devices.values())}; {len(cores)} cores. {', '.join(peers)}.")
     print(f"Medians of {options.turns} turns. In brackets is Skerry's lead, and its range.\n", flush=True)
 

@@ -2,6 +2,7 @@
 
 import json
 import math
+import sys
 import tempfile
 import unittest
 from dataclasses import replace
@@ -45,6 +46,11 @@ class Contenders(unittest.TestCase):
         for contender in MACHINE.run, lambda t: MACHINE.peer("pygmo", t), lambda t: MACHINE.peer("scipy", t):
             self.assertLess(wait(contender)(task), math.inf)
             self.assertEqual(wait(contender)(replace(task, target=-1, seconds=0.1)), math.inf)
+
+    def test_the_command_prints_a_table(self):
+        whole = replace(MACHINE, cores=physical_cores())
+        printed = whole.output_of(sys.executable, "-m", "bench", "--only=islands", "--turns=1")
+        self.assertRegex(printed, r"pygmo 2\.19(.|\n)*## Islands")
 
 
 class Report(unittest.TestCase):
