@@ -16,31 +16,35 @@ typedef VEC(WORD) vword;
 // A number of this size has no bits for a fraction, so adding it rounds.
 #define ROUNDER BY_BITS(0x1p23f, 0x1p52)
 
-// part_turn is a size less the nearest whole number.
-INLINE vreal part_turn(vreal size) {
-#if LANES == 1
-  return size - rint(size);
-#else  // PoCL 3.1 calls rint for each lane.
-  return size - (size < ROUNDER ? (size + ROUNDER) - ROUNDER : size);
-#endif
+// nearest rounds a number of modest size to a multiple of a unit, which is a power
+// of two. The multiple's low bits are then those of `*bits`.
+INLINE vreal nearest(vreal x, real unit, vword *bits) {
+  const real rounder = (real)1.5f * unit * ROUNDER;
+  const vreal sum = x + rounder;
+  *bits = AS(WORD, sum);
+  return sum - rounder;
 }
 
+INLINE vreal negate_if_odd(vreal x, vword n) { return AS(REAL, AS(WORD, x) ^ n << BITS - 1); }
+
 // cos_turns and sin_turns take an angle in whole turns, which is easy to reduce.
+// One so large that it has no bits for eighths of a turn gives some number from -1 to 1.
 INLINE vreal cos_turns(vreal x) {
-  const vreal a = fabs(part_turn(fabs(x))), r = a > (real)0.25f ? (real)0.5f - a : a, q = r * r;
+  vword halves;
+  const vreal r = x - nearest(x, 0.5f, &halves), q = r * r > (real)0.0625f ? (vreal)0.0625f : r * r;
   const vreal y = (real)1 + q * BY_BITS(-19.7391821f + q * (64.9352215f + q * (-85.2540075f + q * 56.3406486f)),
       -19.73920880217871 + q * (64.93939402266471 + q * (-85.45681720605853 + q * (60.244641317372725 +
       q * (-26.42625419538652 + q * (7.903464726166408 + q * (-1.7132389566805217 + q * 0.272023567975917)))))));
-  return a > (real)0.25f ? -y : y;
+  return negate_if_odd(y, halves);
 }
 
 INLINE vreal sin_turns(vreal x) {
-  const vreal t = part_turn(fabs(x)), a = fabs(t), r = a > (real)0.25f ? (real)0.5f - a : a, q = r * r;
+  vword halves;
+  const vreal r = x - nearest(x, 0.5f, &halves), q = r * r;
   const vreal y = r * BY_BITS(6.28318527f + q * (-41.3416775f + q * (81.6022312f + q * (-76.5749922f + q * 39.710918f))),
       6.283185307179586 + q * (-41.341702240399755 + q * (81.60524927607341 + q * (-76.7058597527985 + q * (42.058693923785185 +
       q * (-15.094641620508193 + q * (3.819927050444659 + q * (-0.7177235798084587 + q * 0.10085632934611695))))))));
-  const vreal size = y > (real)1 ? (vreal)1 : y;
-  return AS(REAL, AS(WORD, size) ^ ((AS(WORD, x) ^ AS(WORD, t)) & AS(WORD, -(vreal)0)));
+  return negate_if_odd(y > (real)1 ? (vreal)1 : y < (real)-1 ? (vreal)-1 : y, halves);
 }
 
 #if LANES == 1  // A GPU's own are quick.
@@ -70,18 +74,11 @@ INLINE vreal sin_turns(vreal x) {
 
 #define IS_MODEST(angle) (fabs(angle) < BY_BITS(3e4f, 3e7))
 
-// nearest rounds a number of modest size. Its low bits are then also those of `*bits`.
-INLINE vreal nearest(vreal x, vword *bits) {
-  const vreal sum = x + (real)1.5f * ROUNDER;
-  *bits = AS(WORD, sum);
-  return sum - (real)1.5f * ROUNDER;
-}
-
 // in_turns takes whole turns off a modest angle, in parts whose products are exact (Cody and Waite, 1980).
 INLINE vreal in_turns(vreal x) {
   const real per_radian = BY_BITS(0.159154943f, 0.15915494309189535);
   vword unused;
-  const vreal n = nearest(x * per_radian, &unused);
+  const vreal n = nearest(x * per_radian, 1, &unused);
   return per_radian * BY_BITS(x - n * 0x1.92p2f - n * 0x1.fb4p-10f - n * 3.01991598e-7f,
                               x - n * 0x1.921fb548p2 + n * 0x1.de973dc8p-29 + n * 1.401373759235972e-18);
 }
@@ -98,8 +95,8 @@ INLINE vreal tan_vreal(vreal x) { SPARING(IS_MODEST(x), tan(fine ? x : (vreal)0)
 INLINE vreal exp_vreal(vreal x) {
   x = limit(x, BY_BITS(-110, -750), BY_BITS(90, 715));
   vword whole, part;
-  const vreal n = nearest(x * BY_BITS(M_LOG2E_F, M_LOG2E), &whole), r = x - n * LN2_HIGH - n * LN2_LOW;
-  nearest(n * (real)0.5f, &part);
+  const vreal n = nearest(x * BY_BITS(M_LOG2E_F, M_LOG2E), 1, &whole), r = x - n * LN2_HIGH - n * LN2_LOW;
+  nearest(n * (real)0.5f, 1, &part);
   const vreal y = (real)1 + (r + r * r * BY_BITS(0.500000003f + r * (0.166665766f + r * (0.0416663741f + r * (0.00836323506f + r * 0.00139412184f))),
       0.5000000000000001 + r * (0.16666666666666674 + r * (0.04166666666662382 + r * (0.008333333333322127 + r * (0.0013888888917368719 +
       r * (0.0001984126988683847 + r * (2.480152105568603e-05 + r * (2.755724205732427e-06 + r * (2.762020249996609e-07 + r * 2.511015500601476e-08))))))))));
@@ -128,9 +125,10 @@ INLINE vreal log_vreal(vreal x) { SPARING(IS_PLAIN(x) | !(x >= (real)0), x > (re
 // What may be exact is the driver's: exponents such as 3 and 0.5, and results that
 // all but have few digits, such as 81^0.25.
 INLINE vreal pow_vreal(vreal x, vreal y) {
+  vword unused;
   const vreal logarithm = y * plain_log(x), quick = exp_vreal(logarithm);
   const vmask has_digits = (AS(WORD, quick) + BY_BITS(32, 256) & BY_BITS(0x7FFF, 0xFFFFFFFFL)) > BY_BITS(64, 512);
-  const vmask modest = IS_PLAIN(x) & (fabs(logarithm) < BY_BITS(12, 48)) & (part_turn(fabs(y + y)) != (real)0) & has_digits;
+  const vmask modest = IS_PLAIN(x) & (fabs(logarithm) < BY_BITS(12, 48)) & (nearest(y, 0.5f, &unused) != y) & has_digits;
   return ANY(!modest) ? (modest ? quick : pow(x, y)) : quick;
 }
 

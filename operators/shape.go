@@ -62,7 +62,7 @@ func (s shape) inLocal() bool {
 const (
 	// A round should be long beside a launch and short beside a person's patience.
 	// The staged layout sorts for the host once a round, and so wants longer ones.
-	residentRound, stagedRound = 0.008, 0.06
+	residentRound, stagedRound = 0.025, 0.06
 	longestLaunch              = 0.04
 	// A population is kept small enough for this, since generations matter too.
 	longestGeneration = 0.05

@@ -115,7 +115,7 @@ func (b bench) language() error {
 
 // extremes puts ordinary numbers in lanes beside extreme ones, which must not disturb them.
 func (b bench) extremes() error {
-	texts := []string{"x[0] / x[1]", "x[0] ^ x[1]", "x[0] ^ -3", "3 + cos(2*pi*min(abs(x[0]), 1.25)) + sin(pi*x[2])", "atan2(x[0], x[1])", "hypot(x[0], x[1])"}
+	texts := []string{"x[0] / x[1]", "x[0] ^ x[1]", "x[0] ^ -3", "3 + cos(2*pi*min(abs(x[0]), 1.25)) + sin(pi*x[2])", "max(abs(cos(2*pi*x[0])), abs(sin(2*pi*x[0])), 1)", "atan2(x[0], x[1])", "hypot(x[0], x[1])"}
 	for name := range strings.FieldsSeq("abs sqrt exp log log10 log2 sin cos tan asin acos atan sinh cosh tanh erf floor ceil") {
 		texts = append(texts, name+"(x[0])", fmt.Sprintf("x[3] + sum(%s(x[3] + i / 4) + %[1]s(i / 4) for i in range(1, 3))", name))
 	}
@@ -124,7 +124,7 @@ func (b bench) extremes() error {
 		claims = append(claims, claim{formula: text, relative: map[int]float64{32: 32, 64: 400}[b.Bits]})
 	}
 	var points []point
-	for _, extreme := range []float64{0.25, 200, 1 << 14, 1 << 23, -(1 << 40), math.Inf(1), math.Inf(-1), math.NaN()} {
+	for _, extreme := range []float64{0.25, 200, 1 << 14, 1 << 23, 1<<30 - 64, -(1 << 40), math.Inf(1), math.Inf(-1), math.NaN()} {
 		for i, x := range []float64{extreme, 0, 1. / 256, -1. / 256, 1. / (1 << 20), 0.5, -0.75, 1, -1, 1.5, -2, 3, 7.25, -10, 20, 50} {
 			points = append(points, point{x, []float64{2, -1.5, 0, 3, 0.7}[i%5], float64(i) / 4})
 		}
