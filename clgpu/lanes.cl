@@ -63,6 +63,7 @@ typedef VEC(uint) vuint;
 typedef VEC(ulong) vulong;
 
 #define TO(type, value) VEC(PASTE(convert_, type))(value)
+#define AS(type, value) VEC(PASTE(as_, type))(value)
 #define WIDEN(mask) TO(MASK, mask)
 #define NARROW(mask) TO(int, mask)
 

@@ -15,6 +15,8 @@ var (
 	lanesSource string
 	//go:embed elementary.cl
 	elementarySource string
+	//go:embed rough.cl
+	roughSource string
 	//go:embed random.cl
 	randomSource string
 	//go:embed fitness.cl
@@ -52,7 +54,7 @@ func (q *Queue) Build(name string, dialect Dialect, source string) *Program {
 		space = "private"
 	}
 	source = dialect.Preface + fmt.Sprintf("#define BITS %d\n#define LANES %d\n#define CREW %d\n#define GENE_SPACE %s\n",
-		dialect.Bits, dialect.Lanes, max(1, dialect.Crew), space) + lanesSource + elementarySource + randomSource + fitnessSource + crewSource + source
+		dialect.Bits, dialect.Lanes, max(1, dialect.Crew), space) + lanesSource + elementarySource + roughSource + randomSource + fitnessSource + crewSource + source
 	q.try("build the kernels", func() (err error) {
 		start := time.Now()
 		defer func() { q.device.Profile.Built(profile.Build{Name: name, Source: source, Took: time.Since(start)}) }()

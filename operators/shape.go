@@ -19,7 +19,7 @@ type shape struct {
 	demes  int
 	items  int // work-items in a work-group that has a deme, a power of two
 
-	localMemory int // bytes that such a group may use for its tables and scratch
+	localMemory int // bytes that such a group may use for its table and scratch
 
 	overlaps bool // the device has cores of its own, which can work while the host does
 
