@@ -68,10 +68,10 @@ func TestTimeEndsAFunctionInMidGeneration(t *testing.T) {
 	var calls atomic.Int64
 	run := bowlOf(func(v spec.Values) float64 {
 		calls.Add(1)
-		time.Sleep(100 * time.Millisecond) // A slow simulation.
+		time.Sleep(time.Second) // A slow simulation.
 		return bowl(v)
 	})
-	run.Stop.Time = 150 * time.Millisecond
+	run.Stop.Time = 1500 * time.Millisecond
 	if r := testkit.Must(Optimize(t.Context(), run, WithDevice(testkit.Device()))); r.Stop != spec.StopTime || calls.Load() > 6 || !r.Feasible {
 		t.Errorf("%d calls gave %+v", calls.Load(), r)
 	}

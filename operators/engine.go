@@ -75,7 +75,7 @@ func newInShape(c Config, shapeFor func(Config, *recipe) shape) (*Engine, error)
 	}
 	e.device.seed(e.lives.beginAll(0), e.lives.demes)
 	// Some drivers compile a kernel at its first launch, which is start-up too.
-	_, _ = e.device.layout.evolve(0) // No objective runs.
+	e.device.layout.warmUp()
 	if e.exchange > 0 || c.Run.Migration.Topology != "none" {
 		e.device.admit(0, nil)
 	}

@@ -10,6 +10,8 @@ import (
 
 // layout is the way in which a population goes through generations.
 type layout interface {
+	// warmUp launches the kernels of a generation, to no effect.
+	warmUp()
 	// evolve stops early only with an error from the host's objective. It then
 	// counts the children that were left unscored.
 	evolve(generations int64) (unscored int64, err error)

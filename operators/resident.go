@@ -17,6 +17,8 @@ func newResident(p *population) *resident {
 	return r
 }
 
+func (r *resident) warmUp() { r.launchEvolve(0) }
+
 func (r *resident) evolve(generations int64) (unscored int64, err error) {
 	if 0 < r.ahead && r.ahead <= generations {
 		r.state, r.copy = r.copy, r.state

@@ -65,11 +65,21 @@ func (s *stages) scan() {
 	}
 }
 
-func (s *stages) evolve(generations int64) (unscored int64, err error) {
-	if generations == 0 && s.host == nil {
-		// Each group of this launch lies past the last, and does nothing.
-		s.breedKernel.Launch(1, s.group, s.arguments([]any{s.outlooks, s.data, s.values, uint32(0), uint32(0)})...)
+func (s *stages) warmUp() {
+	idle := func(k *clgpu.Kernel, args ...any) { k.Launch(1, s.group, s.arguments(append(args, uint32(0)))...) }
+	s.launch(s.ponderKernel, 1, s.champions, s.outlooks, uint32(0))
+	if s.recipe.scans {
+		idle(s.scanKernel, uint32(0), uint32(0))
 	}
+	if s.host == nil {
+		idle(s.breedKernel, s.outlooks, s.data, s.values, uint32(0))
+	} else {
+		idle(s.varyKernel, s.outlooks)
+		idle(s.surviveKernel, s.outlooks)
+	}
+}
+
+func (s *stages) evolve(generations int64) (unscored int64, err error) {
 	for range generations {
 		// A deme's first scored generation is noted, whatever the operator.
 		young := slices.ContainsFunc(s.lives, func(l life) bool { return s.generation-l.Born <= 1 })
@@ -77,7 +87,7 @@ func (s *stages) evolve(generations int64) (unscored int64, err error) {
 			s.rank(true)
 		}
 		if s.recipe.ranked || young || s.traits > 0 {
-			s.launch(s.ponderKernel, s.demes, s.champions, s.outlooks)
+			s.launch(s.ponderKernel, s.demes, s.champions, s.outlooks, uint32(s.demes))
 		}
 		if s.recipe.scans {
 			s.scan()
@@ -107,7 +117,7 @@ func (s *stages) breed() {
 // breedOnHost has the host score the children. If it is interrupted, the
 // generation still ends, and those that it did not reach stay unscored.
 func (s *stages) breedOnHost() (unscored int64, err error) {
-	s.varyKernel.Launch(s.groups(), s.group, s.arguments([]any{s.outlooks})...)
+	s.varyKernel.Launch(s.groups(), s.group, s.arguments([]any{s.outlooks, uint32(s.groups())})...)
 	tables, cell := s.spare.Read(0, s.demes*s.table()), s.cells()
 	if err := s.queue.Err(); err != nil {
 		return 0, err
@@ -135,6 +145,6 @@ func (s *stages) breedOnHost() (unscored int64, err error) {
 		}
 	}
 	s.spare.Write(0, tables)
-	s.surviveKernel.Launch(s.groups(), s.group, s.arguments([]any{s.outlooks})...)
+	s.surviveKernel.Launch(s.groups(), s.group, s.arguments([]any{s.outlooks, uint32(s.groups())})...)
 	return unscored, err
 }

@@ -5,8 +5,12 @@
 #define EACH_STRETCH(s) UNROLL_A_LITTLE FOR_MY_SHARE(s, 0, 1, (GENES + STRETCH - 1) / STRETCH)
 #define GROUP_COLUMNS (GROUP / CREW * LANES)
 
+// Each kernel does nothing past the demes or groups that it is told of, so that a
+// launch with none can have it compiled.
+
 // ponder_demes runs after the host has had the demes sorted, if they need that.
-KERNEL ponder_demes(DEME_PARAMETERS, global real *champions, global outlook *outlooks) {
+KERNEL ponder_demes(DEME_PARAMETERS, global real *champions, global outlook *outlooks, uint demes) {
+  if (get_group_id(0) >= demes) return;
   OPEN_DEME(d, get_group_id(0));
   global real *champion = champions + (size_t)d.number * RECORD;
   fitness title = champion_fitness(champion);
@@ -19,7 +23,8 @@ KERNEL ponder_demes(DEME_PARAMETERS, global real *champions, global outlook *out
 
 // A work-group lies within one deme. Its columns past the size compute too,
 // since they must reach the barriers.
-#define OPEN_BIRTH(d, b, p, group)                                         \
+#define OPEN_BIRTH(d, b, p, group, groups)                                 \
+  if ((group) >= (groups)) return;                                         \
   OPEN_DEME(d, (group) / (CAPACITY / GROUP_COLUMNS));                      \
   const uint first_column = (group) % (CAPACITY / GROUP_COLUMNS) * GROUP_COLUMNS; \
   if (first_column >= d.size) return;                                      \
@@ -89,16 +94,16 @@ INLINE void survive(deme *d, const birth *b, const plan *p, fitness score) {
 
 // vary_all makes the children, and marks as unscored those that could take a
 // column. The host then scores those, and survive_all places them.
-GROUP_KERNEL vary_all(DEME_PARAMETERS, global const outlook *outlooks) {
-  OPEN_BIRTH(d, b, p, (uint)get_group_id(0));
+GROUP_KERNEL vary_all(DEME_PARAMETERS, global const outlook *outlooks, uint groups) {
+  OPEN_BIRTH(d, b, p, (uint)get_group_id(0), groups);
   vary(&d, &b, &p);
   const vmask wanted = accept(&b, &p, (fitness){(vreal)0, (vreal)-INFINITY}) | is_unscored(b.incumbent);
   put_once(&b, VIOLATION, unscored().violation);
   put_once(&b, COST, wanted ? unscored().cost : (vreal)INFINITY);
 }
 
-GROUP_KERNEL survive_all(DEME_PARAMETERS, global const outlook *outlooks) {
-  OPEN_BIRTH(d, b, p, (uint)get_group_id(0));
+GROUP_KERNEL survive_all(DEME_PARAMETERS, global const outlook *outlooks, uint groups) {
+  OPEN_BIRTH(d, b, p, (uint)get_group_id(0), groups);
   const fitness given = {LOAD(d.next + CELL(VIOLATION, b.at)), LOAD(d.next + CELL(COST, b.at))};
   const fitness score = either(is_unscored(given), given, judge(given.violation, given.cost));  // float32 may have overflowed.
   CREW_BARRIER();
@@ -113,8 +118,7 @@ GROUP_KERNEL survive_all(DEME_PARAMETERS, global const outlook *outlooks) {
 GROUP_KERNEL breed_all(DEME_PARAMETERS, global const outlook *outlooks, global const real *restrict data, global vreal *values,
                        uint first_group, uint groups) {
   local vreal parts[GROUP];
-  if (first_group + get_group_id(0) >= groups) return;
-  OPEN_BIRTH(d, b, p, first_group + (uint)get_group_id(0));
+  OPEN_BIRTH(d, b, p, first_group + (uint)get_group_id(0), groups);
   vary(&d, &b, &p);
   CREW_BARRIER();
   const crew c = {parts + ITEM / CREW * CREW, values + (CODED ? ((size_t)d.number * CAPACITY + b.at) / LANES * GENES : 0)};
