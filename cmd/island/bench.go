@@ -86,7 +86,7 @@ func (t *trial) String() string {
 	if seconds < 0.01 {
 		return fmt.Sprintf("%s: the run ended after %d generations, too soon to time", i.Device, i.Generations)
 	}
-	return fmt.Sprintf("%s, %s, %s: %.2f M evaluations/s, %.1f µs a generation of %d, %.1f s outside the generations, best %.6g",
+	return fmt.Sprintf("%s, %s, %s: %.5g M evaluations/s, %.1f µs a generation of %d, %.1f s outside the generations, best %.6g",
 		i.Device, i.Precision, i.Layout, float64(i.Evaluations)/seconds/1e6, seconds/float64(i.Generations)*1e6,
 		i.Evaluations/i.Generations, t.took.Seconds()-seconds, t.result.Objective)
 }
