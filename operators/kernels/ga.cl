@@ -14,7 +14,7 @@ INLINE outlook prepare(deme *d) { return (outlook){d->size}; }
 // ranks with the chance (1 - x)^k. So one number settles a tournament.
 INLINE vuint select_parent(const deme *d, const outlook *o, vuint word) {
   const vfloat part = 1.0f - rough_exp2(rough_log2(coarse(word)) * (1.0f / (float)d->rates[RATE_TOURNAMENT]));
-  return at_rank(d, min(AS(uint, TO(int, part * (float)o->candidates)), o->candidates - 1));
+  return at_rank(d, min(AS(uint, TO(int, part * (float)o->candidates)), (vuint)(o->candidates - 1)));
 }
 
 #elif defined(SELECTION_ROULETTE)

@@ -9,7 +9,7 @@ KERNEL seed_demes(DEME_PARAMETERS, global const real *champions, global const ui
   BARRIER();
   for (uint at = ITEM * LANES; at < CAPACITY; at += ITEMS * LANES) {
     const dice fresh = dice_of(&d, at + LANE_IDS);
-    const vreal reach = TO(REAL, rough_exp2(-M_LN10_F / M_LN2_F * (1.0f + 5.0f / d.size * TO(float, min(at + LANE_IDS, d.size)))));
+    const vreal reach = TO(REAL, rough_exp2(-M_LN10_F / M_LN2_F * (1.0f + 5.0f / d.size * TO(float, min(at + LANE_IDS, (vuint)d.size)))));
     _Pragma("nounroll") for (uint j = 0; j < GENES; j++) {
       vuint words[4];
       roll(words, &fresh, TO_SEED + j);
