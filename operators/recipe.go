@@ -112,7 +112,7 @@ func (r *recipe) cmaes(a spec.Algorithm, genes int) {
 		r.rate("SIGMA", &a.Sigma)
 	}
 	width := genes
-	r.largest = powerOfTwoBelow(min(max(64, 48*genes), 512))
+	r.largest = core.PowerOfTwoBelow(min(max(64, 48*genes), 512))
 	if a.Covariance == "diagonal" {
 		width = 1
 	}

@@ -2,7 +2,6 @@ package operators
 
 import (
 	"cmp"
-	"math/bits"
 
 	"github.com/skerry-ea/skerry/clgpu"
 	"github.com/skerry-ea/skerry/internal/core"
@@ -100,7 +99,7 @@ func shapeFor(c Config, r *recipe) shape {
 		s.burst, round = max(4*c.Device.ComputeUnits, int(float64(groups)*longestLaunch/seconds)), stagedRound
 	}
 	round = max(round, min(1, 4*c.Evaluator.Work*hostAddition)) // The host scores the best again after each.
-	s.round = int64(powerOfTwoBelow(int(min(core.LongestRound, round/seconds))))
+	s.round = int64(core.PowerOfTwoBelow(int(min(core.LongestRound, round/seconds))))
 	s.evaluationSeconds = seconds / float64(s.demes*typical)
 	return s
 }
@@ -123,7 +122,7 @@ func isStaged(c Config, size int) bool {
 }
 
 func (s *shape) fitGPU(c Config) {
-	most := powerOfTwoBelow(min(256, c.Device.MaxGroupSize))
+	most := core.PowerOfTwoBelow(min(256, c.Device.MaxGroupSize))
 	s.items, s.localMemory, s.overlaps = min(powerOfTwoAbove(s.size), most), c.Device.LocalMemory, true
 	if s.staged {
 		s.items, s.Crew = most, min(powerOfTwoAbove(max(min(4, (s.genes+7)/8), max(s.genes, c.Evaluator.Breadth)/32)), most)
@@ -174,8 +173,5 @@ func (s shape) generationSeconds(c Config, work float64, size int) float64 {
 	return seconds
 }
 
-// powerOfTwoBelow is the largest power of two up to n, or 1.
-func powerOfTwoBelow(n int) int { return 1 << (bits.Len(uint(max(1, n))) - 1) }
-
-// powerOfTwoAbove is the smallest one from n up.
-func powerOfTwoAbove(n int) int { return powerOfTwoBelow(2*n - 1) }
+// powerOfTwoAbove is the smallest power of two from n up.
+func powerOfTwoAbove(n int) int { return core.PowerOfTwoBelow(2*n - 1) }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skerry-ea/skerry/clgpu"
 	"github.com/skerry-ea/skerry/internal/cli"
 	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/grid"
@@ -64,8 +63,8 @@ func joinCommand() *cobra.Command {
 			ctx, c.Access.URL = untilClosed(ctx, os.Stdin), os.Getenv(core.URLVariable)
 		}
 		c.GossipPort, c.Cores = int(*gossipPort), int(*cores)
-		if c.Device, err = clgpu.Fastest(*device); err != nil {
-			return refuseUnmatched(err)
+		if c.Device, err = findDevice(*device); err != nil {
+			return err
 		}
 		if *probes != "" {
 			server, err := statuspage.Serve(statuspage.Config{Address: *probes, Ready: c.Joined.Load})

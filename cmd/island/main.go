@@ -35,3 +35,9 @@ func refuseUnmatched(err error) error {
 	}
 	return err
 }
+
+// findDevice returns the fastest device that --device names.
+func findDevice(selector string) (clgpu.Device, error) {
+	device, err := clgpu.Fastest(selector)
+	return device, refuseUnmatched(err)
+}

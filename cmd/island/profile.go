@@ -31,7 +31,7 @@ func profileCommand() *cobra.Command {
 		if err := cmp.Or(writeSources(*folder, p.Builds()), failure); err != nil {
 			return err
 		}
-		device, err := clgpu.Fastest(*t.device)
+		device, err := findDevice(*t.device)
 		if err != nil {
 			return err
 		}

@@ -32,9 +32,9 @@ func programsCommand() *cobra.Command {
 	}
 	selector := deviceFlag(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		device, err := clgpu.Fastest(*selector)
+		device, err := findDevice(*selector)
 		if err != nil {
-			return refuseUnmatched(err)
+			return err
 		}
 		out := command.OutOrStdout()
 		fmt.Fprintln(out, device.Name)

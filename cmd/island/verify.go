@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skerry-ea/skerry/clgpu"
 	"github.com/skerry-ea/skerry/internal/verify"
 )
 
@@ -21,9 +20,9 @@ func verifyCommand() *cobra.Command {
 	}
 	selector := deviceFlag(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		device, err := clgpu.Fastest(*selector)
+		device, err := findDevice(*selector)
 		if err != nil {
-			return refuseUnmatched(err)
+			return err
 		}
 		ctx, out, checks, failed := command.Context(), command.OutOrStdout(), verify.Checks(device), 0
 		fmt.Fprintf(out, "%s (%s)\n", device.Name, device.Platform)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	_ "embed"
 	"fmt"
-	"math/bits"
 
 	"github.com/skerry-ea/skerry/clgpu"
 	"github.com/skerry-ea/skerry/internal/core"
@@ -56,7 +55,7 @@ func shapeFor(c Config) shape {
 	}
 	if c.Device.GPU {
 		// A small table gets small groups, and so many demes.
-		s.Crew, most = min(max(32, powerOfTwoBelow(length/128)), 256, powerOfTwoBelow(c.Device.MaxGroupSize)), 8
+		s.Crew, most = min(max(32, core.PowerOfTwoBelow(length/128)), 256, core.PowerOfTwoBelow(c.Device.MaxGroupSize)), 8
 		s.demes = c.Device.ComputeUnits * min(16, 2048/s.Crew)
 	}
 	vectors := ceil(length, s.Crew*s.Lanes)
@@ -77,7 +76,9 @@ func shapeFor(c Config) shape {
 	if c.Device.GPU {
 		seconds = float64(s.children) * (3e-5 + float64(s.room()*ceil(s.demes, c.Device.ComputeUnits))*1e-9)
 	}
-	generations := func(time float64) int64 { return int64(powerOfTwoBelow(int(min(core.LongestRound, time/seconds)))) }
+	generations := func(time float64) int64 {
+		return int64(core.PowerOfTwoBelow(int(min(core.LongestRound, time/seconds))))
+	}
 	// After a round the host scores the new graphs, which on a large table takes a while.
 	s.launch, s.round = generations(0.02), generations(min(max(0.02, 4e-6*float64(d.Training.Count())), 1))
 	return s
@@ -122,5 +123,3 @@ func maskOf(functions []genome.Function) (mask uint32) {
 }
 
 func ceil(n, unit int) int { return (n + unit - 1) / unit }
-
-func powerOfTwoBelow(n int) int { return 1 << (bits.Len(uint(max(1, n))) - 1) }

@@ -1,5 +1,7 @@
 package core
 
+import "math/bits"
+
 // The largest size of a gene in each precision. Operators add up a few
 // differences of genes, which must not overflow.
 const (
@@ -19,3 +21,6 @@ const MaxResident = 1024
 func ThriftySize(genes, workers int) int {
 	return (min(max(12, 4*genes), 48) + workers - 1) / workers * workers
 }
+
+// PowerOfTwoBelow is the largest power of two up to n, or 1.
+func PowerOfTwoBelow(n int) int { return 1 << (bits.Len(uint(max(1, n))) - 1) }
