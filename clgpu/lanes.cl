@@ -32,7 +32,7 @@
 #define LANE_IDS 0u
 #define UNROLL_ON_GPU _Pragma("unroll")
 #define UNROLL_A_LITTLE _Pragma("unroll 2")
-#define UNROLL_BY_EIGHT _Pragma("unroll 8")
+#define ROLLED_ON_GPU _Pragma("nounroll")
 #else
 #define VEC(type) PASTE(type, LANES)
 #define LOAD(from) VEC(vload)(0, from)
@@ -40,7 +40,7 @@
 #define ANY(mask) any(mask)
 #define UNROLL_ON_GPU _Pragma("nounroll")
 #define UNROLL_A_LITTLE _Pragma("nounroll")
-#define UNROLL_BY_EIGHT _Pragma("nounroll")
+#define ROLLED_ON_GPU
 #define FOUR(p, i, a, b, c, d) (p)[(i).s##a], (p)[(i).s##b], (p)[(i).s##c], (p)[(i).s##d]
 #define EIGHT(p, i) FOUR(p, i, 0, 1, 2, 3), FOUR(p, i, 4, 5, 6, 7)
 #if LANES == 8
@@ -60,7 +60,6 @@ typedef VEC(MASK) vmask;
 typedef VEC(float) vfloat;
 typedef VEC(int) vint;
 typedef VEC(uint) vuint;
-typedef VEC(ulong) vulong;
 
 #define TO(type, value) VEC(PASTE(convert_, type))(value)
 #define AS(type, value) VEC(PASTE(as_, type))(value)

@@ -1,14 +1,24 @@
 // Randomness is a counter: there is no generator state to store, and no number
 // depends on how the work is cut into launches. The twin is in core/philox.go.
 
+#if LANES == 1
+#define COUNTER uint
+#define LOW_PRODUCT(a, m) ((a) * (m))
+#define HIGH_PRODUCT(a, m) mul_hi(a, m)
+#else  // Each word is the low half of a long one, which saves a CPU from shuffling its lanes.
+#define COUNTER ulong
+#define LOW_PRODUCT(a, m) (((a) & 0xFFFFFFFFul) * (ulong)(m))
+#define HIGH_PRODUCT(a, m) (LOW_PRODUCT(a, m) >> 32)
+#endif
+typedef VEC(COUNTER) vcounter;
+
 // Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011).
-// Each word is the low half of a long one, which saves a CPU from shuffling its lanes.
-INLINE void philox(vuint words[4], vulong a, vulong b, vulong c, vulong d, uint key0, uint key1) {
+INLINE void philox(vuint words[4], vcounter a, vcounter b, vcounter c, vcounter d, uint key0, uint key1) {
 #pragma unroll
   for (int round = 0; round < 10; round++) {
-    const vulong p = (a & 0xFFFFFFFFul) * 0xD2511F53ul, q = (c & 0xFFFFFFFFul) * 0xCD9E8D57ul;
-    a = q >> 32 ^ b ^ key0, b = q;
-    c = p >> 32 ^ d ^ key1, d = p;
+    const vcounter p = a, q = c;
+    a = HIGH_PRODUCT(q, 0xCD9E8D57u) ^ b ^ key0, b = LOW_PRODUCT(q, 0xCD9E8D57u);
+    c = HIGH_PRODUCT(p, 0xD2511F53u) ^ d ^ key1, d = LOW_PRODUCT(p, 0xD2511F53u);
     key0 += 0x9E3779B9u;
     key1 += 0xBB67AE85u;
   }
@@ -23,12 +33,12 @@ typedef struct {
 } dice;
 
 INLINE void roll(vuint words[4], const dice *d, uint purpose) {
-  philox(words, TO(ulong, d->who), (vulong)d->generation, (vulong)purpose,
-         (vulong)(d->slot << 16 | (uint)(d->generation >> 32)), (uint)d->seed, (uint)(d->seed >> 32));
+  philox(words, TO(COUNTER, d->who), (vcounter)(uint)d->generation, (vcounter)purpose,
+         (vcounter)(d->slot << 16 | (uint)(d->generation >> 32)), (uint)d->seed, (uint)(d->seed >> 32));
 }
 
 // below is uniform on the integers in [0, n).
-INLINE vuint below(vuint word, uint n) { return TO(uint, (TO(ulong, word) * (ulong)n) >> 32); }
+INLINE vuint below(vuint word, uint n) { return TO(uint, HIGH_PRODUCT(TO(COUNTER, word), n)); }
 
 // happens holds with the given probability, and for 0 and 1 exactly so.
 INLINE vint happens(vuint word, real probability) {

@@ -8,9 +8,15 @@ typedef struct { vfloat cos, sin; } direction;
 
 #if LANES == 1
 
+#ifdef __NV_CL_C_VERSION  // NVIDIA's native functions spend three more instructions on subnormal numbers, which never arise here.
+INLINE float rough_log2(float x) { __asm__("lg2.approx.ftz.f32 %0, %0;" : "+f"(x)); return x; }
+INLINE float rough_exp2(float x) { __asm__("ex2.approx.ftz.f32 %0, %0;" : "+f"(x)); return x; }
+INLINE float rough_sqrt(float x) { __asm__("sqrt.approx.ftz.f32 %0, %0;" : "+f"(x)); return x; }
+#else
 #define rough_log2 native_log2
 #define rough_exp2 native_exp2
 #define rough_sqrt native_sqrt
+#endif
 
 // An angle is in 2^32 parts of a turn.
 INLINE direction rough_direction(int angle) {

@@ -15,7 +15,7 @@ func (s shape) capacity() int {
 	if s.staged {
 		return roundUp(s.size, max(4, s.groupColumns()))
 	}
-	columns := roundUp(s.size, s.Lanes)
+	columns := roundUp(s.size, max(4, s.Lanes))
 	if s.Lanes > 1 && columns%64 == 0 {
 		columns += s.Lanes // Rows whose length is a power of two compete for the same lines of a CPU's cache.
 	}

@@ -7,26 +7,43 @@ INLINE vmask matches(const deme *d, fitness a, fitness b) { return CONSTRAINED ?
 // ABREAST is how many columns a device takes in step, in lanes or in a warp.
 #define ABREAST (LANES == 1 ? 32 : LANES)
 
-// count_ahead counts, for the columns from at on, those of a range of columns
-// that rank above each. Ties go to the lower index, which needs a look at the
-// index only among those abreast.
+// Ties go to the lower index, which needs a look at the index only among those abreast.
+enum side { BEFORE, BESIDE, AFTER };
+
+INLINE vmask is_ahead(const deme *d, enum side side, fitness rival, vmask is_before, fitness mine) {
+  return side == BEFORE ? matches(d, rival, mine) : beats(d, rival, mine) | (side == BESIDE ? matches(d, rival, mine) & is_before : (vmask)0);
+}
+
+// count_side counts those that are ahead in a range, which starts at a multiple of ABREAST.
+INLINE vuint count_side(const deme *d, enum side side, uint from, uint to, vmask self, fitness mine) {
+  vmask ahead = 0;
+#if LANES == 1  // A GPU reads four numbers at once, and its comparisons can give 1.0.
+  float many = 0;
+  _Pragma("nounroll") for (; from + 8 <= to; from += 8) {
+    SPACE const real4 *fours = (SPACE const real4 *)(d->now + OTHER_CELL(VIOLATION, from));
+    real violations[8], costs[8];
+    _Pragma("unroll") for (int k = 0; k < 2; k++) vstore4(fours[k], k, violations), vstore4(fours[CAPACITY / 4 + k], k, costs);
+    _Pragma("unroll") for (int k = 0; k < 8; k++) many += is_ahead(d, side, (fitness){violations[k], costs[k]}, k < self - (int)from, mine) ? 1.0f : 0.0f;
+  }
+  ahead = many;
+#endif
+  _Pragma("nounroll") for (; from < to; from++) ahead += is_ahead(d, side, fitness_of(d, from), (MASK)from < self, mine) & 1;
+  return TO(uint, ahead);
+}
+
+// count_ahead counts, for the columns from at on, those of a range of columns that rank above each.
 INLINE vuint count_ahead(const deme *d, uint at, uint from, uint to) {
   fitness mine = own_fitness(d, at);
   mine.cost = is_unscored(mine) ? (vreal)INFINITY : mine.cost;
   const uint first = at / ABREAST * ABREAST, after = min(first + ABREAST, to);
   const vmask self = TO(MASK, at + LANE_IDS), is_worst = mine.cost == (real)INFINITY;
-  vmask ahead = 0;
-  UNROLL_BY_EIGHT for (uint other = from; other < first; other++) ahead += matches(d, fitness_of(d, other), mine) & 1;
-  UNROLL_BY_EIGHT for (uint other = first; other < after; other++) {
-    const fitness rival = fitness_of(d, other);
-    ahead += (beats(d, rival, mine) | (matches(d, rival, mine) & ((MASK)other < self))) & 1;
-  }
+  vuint ahead = count_side(d, BEFORE, from, first, self, mine) + count_side(d, BESIDE, first, after, self, mine);
   if (ANY(is_worst)) {  // All before it are ahead, the unscored too.
-    ahead = is_worst ? self - (MASK)from : ahead;
-    for (uint other = first; other < after; other++) ahead += is_worst & ((MASK)other > self) & beats(d, fitness_of(d, other), mine) & 1;
+    vmask others = self - (MASK)from;
+    _Pragma("nounroll") for (uint other = first; other < after; other++) others += ((MASK)other > self) & beats(d, fitness_of(d, other), mine) & 1;
+    ahead = NARROW(is_worst) ? TO(uint, others) : ahead;
   }
-  UNROLL_BY_EIGHT for (uint other = after; other < to; other++) ahead += beats(d, fitness_of(d, other), mine) & 1;
-  return TO(uint, ahead);
+  return ahead + count_side(d, AFTER, first + ABREAST, to, self, mine);
 }
 
 // rank fills in the deme's rank and order. In the staged layout, the kernels of
@@ -35,7 +52,7 @@ INLINE void rank(const deme *d) {
 #if !STAGED
   EACH_BLOCK(at, d) {
     STORE(count_ahead(d, at, 0, d->size), d->rank + at);
-    for (uint who = at; who < min(at + LANES, d->size); who++) d->order[d->rank[who]] = who;
+    for (uint lane = 0; lane < LANES && at + lane < d->size; lane++) d->order[d->rank[at + lane]] = at + lane;
   }
   BARRIER();
 #endif

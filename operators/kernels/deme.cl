@@ -10,8 +10,9 @@
 #define KERNEL kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void
 #define GROUP_KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
 #define ITEM ((uint)get_local_id(0))
-#define SHARE(i, n) for (uint i = ITEM; i < (n); i += ITEMS)
-#define EACH_BLOCK(at, d) for (uint at = ITEM * LANES; at < (d)->size; at += ITEMS * LANES)
+// On a GPU these loops have a turn or two, and unrolling them only takes registers.
+#define SHARE(i, n) ROLLED_ON_GPU for (uint i = ITEM; i < (n); i += ITEMS)
+#define EACH_BLOCK(at, d) ROLLED_ON_GPU for (uint at = ITEM * LANES; at < (d)->size; at += ITEMS * LANES)
 
 // What a roll of the dice is for. Its low bits count genes or rounds.
 enum purpose {
@@ -22,7 +23,7 @@ enum purpose {
 // scratch is what the work-items of a deme tell one another.
 typedef struct {
 #if IN_LOCAL
-  real table[TABLE] __attribute__((aligned(16)));
+  real4 table[TABLE / 4];
 #endif
   real4 sums[ITEMS];
 #if !STAGED
@@ -84,8 +85,8 @@ INLINE void open_deme(deme *d, global real *current, global real *spare, uint4 s
   d->order = d->rank + CAPACITY, d->wheel = d->order + CAPACITY;
   const size_t at = (size_t)d->number * TABLE;
 #if IN_LOCAL
-  d->now = d->scratch->table;
-  SHARE(i, TABLE) d->now[i] = current[at + i];
+  d->now = (local real *)d->scratch->table;
+  for (uint i = ITEM; i < TABLE / 4; i += ITEMS) d->scratch->table[i] = ((global real4 *)(current + at))[i];
   BARRIER();
 #else
   d->now = current + at, d->next = spare + at;
@@ -97,7 +98,7 @@ INLINE void open_deme(deme *d, global real *current, global real *spare, uint4 s
 INLINE void close_deme(const deme *d, global real *home) {
   BARRIER();
 #if IN_LOCAL
-  SHARE(i, TABLE) home[(size_t)d->number * TABLE + i] = d->now[i];
+  for (uint i = ITEM; i < TABLE / 4; i += ITEMS) ((global real4 *)(home + (size_t)d->number * TABLE))[i] = d->scratch->table[i];
 #endif
 }
 
