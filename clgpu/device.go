@@ -35,6 +35,7 @@ type Device struct {
 	Profile *profile.Profile `json:"-"`
 
 	handle     *cl.Device
+	context    *sharedContext
 	megahertz  int
 	vectorBits int
 	integrated bool // it shares the host's memory
@@ -60,7 +61,8 @@ func Devices() ([]Device, error) {
 					GPU:          h.Type()&(cl.DeviceTypeGPU|cl.DeviceTypeAccelerator) != 0,
 					ComputeUnits: h.MaxComputeUnits(), Memory: h.GlobalMemSize(),
 					Float64: h.DoubleFPConfig() != 0, MaxGroupSize: h.MaxWorkGroupSize(), LocalMemory: int(h.LocalMemSize()),
-					vectorBits: 32 * h.NativeVectorWidthFloat(), handle: h, megahertz: h.MaxClockFrequency(), integrated: h.HostUnifiedMemory(),
+					vectorBits: 32 * h.NativeVectorWidthFloat(), handle: h, context: new(sharedContext),
+					megahertz: h.MaxClockFrequency(), integrated: h.HostUnifiedMemory(),
 				})
 			}
 		}

@@ -37,8 +37,8 @@ type timed struct {
 func Open(device Device) *Queue {
 	q := &Queue{device: device}
 	q.try("open", func() (err error) {
-		if q.context, err = cl.CreateContext([]*cl.Device{device.handle}); err == nil {
-			q.owned = append(q.owned, q.context)
+		if q.context, err = device.context.acquire(device.handle); err == nil {
+			q.owned = append(q.owned, device.context)
 		}
 		return err
 	})

@@ -47,3 +47,20 @@ func TestReadsPassBackgroundWorkUntilTheNextChange(t *testing.T) {
 		t.Errorf("read %d and %d: %v", first, second, q.Err())
 	}
 }
+
+func TestQueuesShareAContextUntilTheLastIsClosed(t *testing.T) {
+	device := testkit.Must(Fastest(testkit.Device()))
+	for range 2 {
+		first, second := Open(device), Open(device)
+		first.Close()
+		first.Close()
+		b := NewBuffer[uint32](second, 1)
+		b.Write(0, []uint32{7})
+		if got := b.Read(0, 1)[0]; got != 7 || second.Err() != nil || first.context != second.context {
+			t.Errorf("read %d: %v", got, second.Err())
+		}
+		if second.Close(); device.context.users != 0 {
+			t.Errorf("%d users are left", device.context.users)
+		}
+	}
+}
