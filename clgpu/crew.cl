@@ -2,13 +2,21 @@
 // long sums of its objective. The host defines CREW, and GENE_SPACE, where the
 // genes lie. All work-items of a group must make the same calls.
 
+// meet waits for the whole work-group, and for its writes.
+INLINE void meet(void) {
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+#ifdef POCL_DEVICE_ADDRESS_BITS  // If a branch comes straight after a barrier, PoCL 3.1 takes one work-item's for all.
+  volatile int between = 0;
+#endif
+}
+
 #if CREW == 1
 #define MEMBER 0
 #define CREW_BARRIER()
 #define UNROLL_SHARE
 #else
 #define MEMBER ((int)((uint)get_local_id(0) % CREW))
-#define CREW_BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#define CREW_BARRIER() meet()
 #define UNROLL_SHARE _Pragma("unroll 8")  // so that its reads overlap
 #endif
 

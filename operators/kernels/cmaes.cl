@@ -31,7 +31,20 @@
 #define HASTE 1.0f
 #endif
 #define ALONG_ROW(k, j) for (uint k = FIRST(j); k < FIRST(j) + WIDTH; k++)
-#define ALL_BLOCKS(at, d) for (uint at = 0; at < (d)->size; at += LANES)
+
+// A strip is what one read brings of a row, when a work-item goes along all of it.
+#if LANES == 1
+#define STRIP 4
+typedef real4 strip;
+INLINE strip strip_at(const deme *d, uint row, uint at) { return *(SPACE const real4 *)(d->now + OTHER_CELL(row, at)); }
+INLINE real sum_strip(strip s) { return (s.x + s.z) + (s.y + s.w); }
+#else
+#define STRIP LANES
+typedef vreal strip;
+#define strip_at own
+#define sum_strip sum_lanes
+#endif
+#define ALL_STRIPS(at, d) for (uint at = 0; at < (d)->size; at += STRIP)
 
 #define BEGIN begin
 INLINE void begin(deme *d, bool near, float chance) {
@@ -98,19 +111,22 @@ INLINE pace weigh(const deme *d) {
     const vreal weight = w > (real)0 ? w / (real)sum.x : w * (real)(p.blame * n / sum.z) / length;
     overwrite(d, WEIGHT, at, own(d, DRAWN, at) * length > (real)0 ? weight : (vreal)0);
   }
+  for (uint at = d->size; LANES == 1 && at % STRIP > 0; at++) {  // The last strip's dead columns must add nothing.
+    SHARE(k, TRAITS) overwrite(d, TRAIT(k), at, 0);
+  }
   BARRIER();
   return p;
 }
 
 INLINE void move_mean_and_path(const deme *d, const pace *p) {
   SHARE(j, GENES) {
-    vreal drawn = 0, step = 0;
-    ALL_BLOCKS(at, d) {
-      const vreal w = limit(own(d, WEIGHT, at), 0, 1);
-      drawn += w * own(d, DRAW(j), at), step += w * own(d, STEP(j), at);
+    strip drawn = 0, step = 0;
+    ALL_STRIPS(at, d) {
+      const strip weight = strip_at(d, WEIGHT, at), w = weight > (real)0 ? weight : (strip)0;
+      drawn += w * strip_at(d, DRAW(j), at), step += w * strip_at(d, STEP(j), at);
     }
-    MEAN(j) += d->memory.x * sum_lanes(step) * (UPPER(d, j) - LOWER(d, j));
-    PATH(j) = (1 - p->path) * PATH(j) + sqrt(p->parents * p->path * (2 - p->path)) * sum_lanes(drawn);
+    MEAN(j) += d->memory.x * sum_strip(step) * (UPPER(d, j) - LOWER(d, j));
+    PATH(j) = (1 - p->path) * PATH(j) + sqrt(p->parents * p->path * (2 - p->path)) * sum_strip(drawn);
   }
   BARRIER();
 }
@@ -131,15 +147,15 @@ INLINE void adapt(deme *d, const pace *p) {
   // A work-item takes a TILE of one column of M, so that it reads that column's draws once.
   SHARE(tile, (GENES + TILE - 1) / TILE * WIDTH) {
     const uint first = tile / WIDTH * TILE, k = FIRST(first) + tile % WIDTH;
-    vreal lessons[TILE];
+    strip lessons[TILE];
     _Pragma("unroll") for (uint t = 0; t < TILE; t++) lessons[t] = 0;
-    ALL_BLOCKS(at, d) {
-      const vreal drawn = own(d, WEIGHT, at) * own(d, DRAW(k), at);
-      _Pragma("unroll") for (uint t = 0; t < TILE; t++) lessons[t] += drawn * own(d, STEP(min(first + t, GENES - 1u)), at);
+    ALL_STRIPS(at, d) {
+      const strip drawn = strip_at(d, WEIGHT, at) * strip_at(d, DRAW(k), at);
+      _Pragma("unroll") for (uint t = 0; t < TILE; t++) lessons[t] += drawn * strip_at(d, STEP(min(first + t, GENES - 1u)), at);
     }
     _Pragma("unroll") for (uint t = 0; t < TILE; t++) {
       const uint j = first + t;
-      if (j < GENES) MATRIX(j, k) = kept * MATRIX(j, k) + p->one / 2 * PUSH(j) * PATH(k) + p->many / 2 * sum_lanes(lessons[t]);
+      if (j < GENES) MATRIX(j, k) = kept * MATRIX(j, k) + p->one / 2 * PUSH(j) * PATH(k) + p->many / 2 * sum_strip(lessons[t]);
     }
   }
 }
@@ -178,13 +194,27 @@ INLINE plan choose(const birth *b, const outlook *o) {
   return (plan){o->sigma};
 }
 
-typedef int luck;  // Every gene needs all the draws, so choose has made them.
-INLINE luck draw(const birth *b, const plan *p, uint from) { return 0; }
+// Every gene needs all of z, which choose has drawn. A luck is some rows of M z.
+typedef struct { vreal steps[GENES_PER_DRAW]; } luck;
 
-INLINE vreal gene(const birth *b, const plan *p, uint j, const luck *none, uint unused) {
+INLINE luck draw(const birth *b, const plan *p, uint from) {
   const deme *d = b->deme;
-  vreal step = 0;
-  ALONG_ROW(k, j) step += MATRIX(j, k) * LOAD(NEXT(d, OTHER_CELL, DRAW(k), b->at));
+  luck l = {0};
+  UNROLL_ON_GPU for (uint first = 0; first < GENES_PER_DRAW; first += TILE) {
+    if (from + first >= GENES) break;
+    vreal steps[TILE] = {0};
+    UNROLL_SHARE ALONG_ROW(k, from + first) {
+      const vreal z = LOAD(NEXT(d, OTHER_CELL, DRAW(k), b->at));
+      _Pragma("unroll") for (uint t = 0; t < TILE; t++) steps[t] += MATRIX(min(from + first + t, GENES - 1u), k) * z;
+    }
+    _Pragma("unroll") for (uint t = 0; t < TILE; t++) l.steps[first + t] = steps[t];
+  }
+  return l;
+}
+
+INLINE vreal gene(const birth *b, const plan *p, uint j, const luck *l, uint k) {
+  const deme *d = b->deme;
+  const vreal step = l->steps[k];
   put(d, STEP(j), b->at, step);
   return fold(d, j, MEAN(j) + p->sigma * step * (UPPER(d, j) - LOWER(d, j)));
 }

@@ -4,7 +4,7 @@
 #if ITEMS == 1
 #define BARRIER()
 #else
-#define BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#define BARRIER() meet()
 #endif
 
 #define KERNEL kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void
