@@ -4,9 +4,11 @@
 #if BITS == 64
 #define BY_BITS(single, twice) (twice)
 #define WORD long
+#define UWORD ulong
 #else
 #define BY_BITS(single, twice) (single)
 #define WORD int
+#define UWORD uint
 #endif
 #define FRACTION_BITS BY_BITS(23, 52)
 #define BIAS BY_BITS(127, 1023)
@@ -24,7 +26,7 @@ INLINE vreal nearest(vreal x, real unit, vword *bits) {
   return sum - rounder;
 }
 
-INLINE vreal negate_if_odd(vreal x, vword n) { return AS(REAL, AS(WORD, x) ^ n << BITS - 1); }
+INLINE vreal negate_if_odd(vreal x, vword n) { return AS(REAL, AS(UWORD, x) + (AS(UWORD, n) << BITS - 1)); }
 
 // cos_turns and sin_turns take an angle in whole turns, which is easy to reduce.
 // One so large that it has no bits for eighths of a turn gives some number from -1 to 1.

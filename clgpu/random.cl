@@ -56,15 +56,15 @@ INLINE vreal uniform(vuint word) {
 #endif
 }
 
-// halvings is -log2 of a uniform number, which is made of a word's low `bits` bits.
-INLINE vfloat halvings(vuint word, int bits) { return fabs((float)bits - rough_log2(TO(float, AS(int, word & (1u << bits) - 1 | 1u)))); }
+// halvings is -log2 of a uniform number: the size of a word as a signed one. That leaves its top bit free.
+INLINE vfloat halvings(vuint word) { return fabs(rough_log2(fabs(TO(float, AS(int, word))) * 0x1p-31f + 0x1p-32f)); }
 
 // normals are two independent standard normal numbers (Box and Muller, 1958). A
 // word's high half sets their radius, and its low half their angle.
 typedef struct { vfloat first, second; } normals;
 
 INLINE normals normal(vuint word) {
-  const vfloat radius = rough_sqrt(2.0f * M_LN2_F * halvings(word >> 1, 31));
+  const vfloat radius = rough_sqrt(2.0f * M_LN2_F * halvings(word));
   const direction d = rough_direction(AS(int, word << 16 | 0x8000u));
   return (normals){radius * d.cos, radius * d.sin};
 }

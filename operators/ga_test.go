@@ -1,6 +1,7 @@
 package operators
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"testing"
@@ -143,6 +144,25 @@ func TestMutations(t *testing.T) {
 		})
 		testkit.HasFrequencies(t, changes, weights(genes+1, distuv.Binomial{N: genes, P: 0.2}.Prob))
 		testkit.HasDistribution(t, mutated, cdf)
+	})
+}
+
+func TestEveryGeneMutatesAsOftenAndOnItsOwn(t *testing.T) {
+	const many = 37 // two spans, and a part
+	each(t, map[string]float64{"resident": 0.03, "staged": 0.4}, func(t *testing.T, layout string, rate float64) {
+		r := newRig(t, native, algorithm("name: ga, elites: 0, crossover_rate: 0, mutation: uniform, mutation_rate: %v", rate),
+			fmt.Sprint("variables.x.count=", many), "population.layout="+layout)
+		// For each gene and the next: whether it stayed, rose or fell.
+		counts, chances := make([]float64, 9*(many-1)), []float64{1 - rate, rate / 2, rate / 2}
+		move := func(x float64) int { return int(indicator(x > 0) + 2*indicator(x < 0)) }
+		for _, m := range r.set(func(int) member { return member{genes: make([]float64, many)} }).advance(1).all() {
+			for j := range many - 1 {
+				counts[9*j+3*move(m.genes[j])+move(m.genes[j+1])]++
+			}
+		}
+		for pair := range slices.Chunk(counts, 9) {
+			testkit.HasFrequencies(t, pair, weights(9, func(k float64) float64 { return chances[int(k)/3] * chances[int(k)%3] }))
+		}
 	})
 }
 

@@ -93,6 +93,7 @@ func (r *recipe) ga(a spec.Algorithm) {
 }
 
 func (r *recipe) es(a spec.Algorithm, genes int) {
+	r.choose("SELECTION", a.Selection)
 	r.choose("RECOMBINATION", a.Recombination)
 	r.choose("STEPS", a.Steps)
 	r.rate("MU", new(float64(a.Mu)))

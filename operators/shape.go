@@ -43,7 +43,7 @@ const (
 
 // registers is a guess at the 32-bit registers of a resident work-item that
 // holds its column. It is fitted to what NVIDIA's assembler allots.
-func (s shape) registers() int { return max(64, roundUp(32+s.rows()*s.Bits/32*7/5, 8)) }
+func (s shape) registers() int { return max(64, roundUp((32+s.rows())*s.Bits/32-8, 8)) }
 
 // occupancy is the number of resident work-groups that a GPU's compute unit runs at once.
 func (s shape) occupancy() int {

@@ -39,12 +39,12 @@ func TestTheShapeFillsAGPU(t *testing.T) {
 		groupSize, localKB int
 		want
 	}{
-		"de":                 {[]string{"precision=float32"}, 1024, 48, want{128, 6, true}},
-		"es has step sizes":  {[]string{"precision=float32", "algorithm=es"}, 1024, 48, want{128, 4, true}},
+		"de":                 {[]string{"precision=float32"}, 1024, 48, want{128, 8, true}},
+		"es has step sizes":  {[]string{"precision=float32", "algorithm=es"}, 1024, 48, want{128, 5, true}},
 		"float64":            {nil, 1024, 48, want{128, 4, true}},
 		"too many registers": {[]string{"algorithm=es"}, 1024, 200, want{128, 4, false}},
-		"little memory":      {[]string{"precision=float32"}, 1024, 16, want{128, 6, false}},
-		"small groups":       {[]string{"precision=float32"}, 64, 48, want{64, 12, false}},
+		"little memory":      {[]string{"precision=float32"}, 1024, 16, want{128, 8, false}},
+		"small groups":       {[]string{"precision=float32"}, 64, 48, want{64, 16, false}},
 		"small demes":        {[]string{"precision=float32", "population.size=20"}, 1024, 48, want{32, 16, true}},
 		"auto shares":        {[]string{"precision=float32", "algorithm=auto"}, 1024, 48, want{128, 4, true}},
 	} {

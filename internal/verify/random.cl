@@ -9,7 +9,7 @@ kernel void roll_all(global uint *words, global real *reals, ulong seed, uint sl
   STORE(uniform(w[0]), reals + at);
   STORE(TO(REAL, normal(w[1]).first), reals + n + at);
   STORE(TO(REAL, normal(w[1]).second), reals + 2 * n + at);
-  STORE(TO(REAL, rough_exp2(-halvings(w[2], 30))), reals + 3 * n + at);
+  STORE(TO(REAL, rough_exp2(-halvings(w[2]))), reals + 3 * n + at);
   STORE(uniform(edge), reals + 4 * n + at);
   STORE(TO(REAL, normal(edge).first), reals + 5 * n + at);
 }

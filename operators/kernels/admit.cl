@@ -1,6 +1,6 @@
 // admit puts migrants into the demes first, first + every, and so on. The
 // post holds `parcels` parcels of `migrants` records, and a deme takes the one
-// `shift` places on from its own number. A migrant keeps the traits of the
+// `shift` places on from its own number. A migrant has the traits of the
 // individual that it replaces.
 KERNEL admit(DEME_PARAMETERS, global const real *post, uint parcels, uint migrants, uint shift, uint first, uint every) {
   OPEN_DEME(d, first + every * (uint)get_group_id(0));

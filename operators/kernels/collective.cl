@@ -4,8 +4,8 @@
 INLINE vmask beats(const deme *d, fitness a, fitness b) { return CONSTRAINED ? outranks(d, a, b) : a.cost < b.cost; }
 INLINE vmask matches(const deme *d, fitness a, fitness b) { return CONSTRAINED ? !outranks(d, b, a) : a.cost <= b.cost; }
 
-// ABREAST is how many columns a device takes in step, in lanes or in a warp.
-#define ABREAST (LANES == 1 ? 32 : LANES)
+// ABREAST is how many columns are taken together, in lanes or in a GPU's reads.
+#define ABREAST (LANES == 1 ? 8 : LANES)
 
 // Ties go to the lower index, which needs a look at the index only among those abreast.
 enum side { BEFORE, BESIDE, AFTER };
@@ -19,7 +19,7 @@ INLINE vuint count_side(const deme *d, enum side side, uint from, uint to, vmask
   vmask ahead = 0;
 #if LANES == 1  // A GPU reads four numbers at once, and its comparisons can give 1.0.
   float many = 0;
-  _Pragma("nounroll") for (; from + 8 <= to; from += 8) {
+  UNROLL_A_LITTLE for (; from + 8 <= to; from += 8) {
     SPACE const real4 *fours = (SPACE const real4 *)(d->now + OTHER_CELL(VIOLATION, from));
     real violations[8], costs[8];
     _Pragma("unroll") for (int k = 0; k < 2; k++) vstore4(fours[k], k, violations), vstore4(fours[CAPACITY / 4 + k], k, costs);

@@ -29,7 +29,7 @@ typedef struct {
 INLINE vreal mutate_step(const birth *b, const plan *p, uint k, vfloat change) {
   const deme *d = b->deme;
   const vreal inherited = theirs(d, TRAIT(k), p->mother) + theirs(d, TRAIT(k), p->father);
-  const vreal step = limit(inherited * TO(REAL, rough_exp2(change)), LEAST_STEP, GREATEST_STEP);
+  const vreal step = limit(inherited * TO(REAL, rough_exp2(change)) + LEAST_STEP, 0, GREATEST_STEP);
   if (TRAITS > 1 || MEMBER == 0) put(d, TRAIT(k), b->at, p->stays ? own(d, TRAIT(k), b->at) : step);
   return step;
 }
@@ -39,8 +39,10 @@ INLINE plan choose(const birth *b, const outlook *o) {
   vuint words[4];
   roll(words, &b->dice, TO_CHOOSE);
   plan p = {.mother = at_rank(d, below(words[0], o->parents)), .father = at_rank(d, below(words[1], o->parents)),
-            .stays = among_best(d, b->at, (uint)d->rates[RATE_KEPT]) | is_unscored(b->incumbent),
-            .drift = M_LOG2E_F / sqrt(2.0f * GENES) * normal(words[2]).first - 1.0f, .step = 0};
+            .drift = M_LOG2E_F / sqrt(2.0f * GENES) * normal(words[2]).first - 1.0f, .step = 0, .stays = 0};
+#ifdef SELECTION_PLUS
+  p.stays = among_best(d, b->at, (uint)d->rates[RATE_KEPT]);
+#endif
 #ifdef RECOMBINATION_NONE
   p.father = p.mother;
 #endif
@@ -64,7 +66,7 @@ INLINE vreal gene(const birth *b, const plan *p, uint j, const luck *l, uint k) 
 #ifdef RECOMBINATION_INTERMEDIATE
   const vreal centre = (real)0.5f * (mother + father);
 #else
-  const vreal centre = WIDEN((l->words[k] & 1u) != 0u) ? father : mother;
+  const vreal centre = WIDEN(AS(int, l->words[k]) < 0) ? father : mother;
 #endif
   const normals n = normal(l->words[k]);
 #ifdef STEPS_ONE

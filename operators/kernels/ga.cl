@@ -1,7 +1,9 @@
 // A generational genetic algorithm. The elites keep their
 // columns; every other column takes a child of two selected parents.
 
-#define GENES_PER_DRAW 8
+// SPAN genes share their rolls. The staged layout takes half of them at a time.
+#define SPAN 16
+#define GENES_PER_DRAW (STAGED ? SPAN / 2 : SPAN)
 #define FIRST_TRAIT(d) 0
 
 typedef struct { uint candidates; } outlook;
@@ -67,42 +69,48 @@ INLINE plan choose(const birth *b, const outlook *o) {
 }
 
 typedef struct {
-  // A gene's crossover has a word, of which only the top byte is its own. Each
-  // such word is exactly uniform, and they are all but independent.
-  vuint bytes[2], rest;
+  // Four genes' crossovers share a word, which each turns until its own byte is on
+  // top. So each has an exactly uniform word, and they are all but independent.
+  vuint words[GENES_PER_DRAW / 4];
   vfloat kicks[GENES_PER_DRAW];  // the size of each gene's mutation, or 0
 } luck;
 
 // spared is the number of genes before the next that mutates, which is geometric.
-// RATE_SPARING is 1 / log2(1 - the chance of a mutation).
+// RATE_SPARING is 1 / log2(1 - the chance of a mutation). It leaves the word's low 9 bits.
 INLINE vint spared(const deme *d, vuint word) {
   const vfloat genes = fabs(rough_log2(coarse(word)) * (float)d->rates[RATE_SPARING]);
-  return TO(int, genes < (float)GENES_PER_DRAW ? genes : (vfloat)GENES_PER_DRAW);
+  return TO(int, genes < (float)SPAN ? genes : (vfloat)SPAN);
 }
 
-INLINE vfloat kick(const vuint words[4]) {
+// kick is the size of the first or the second mutation of a roll.
+INLINE vfloat kick(const vuint words[4], int second) {
+  const normals n = normal(words[2]);
 #if defined(MUTATION_UNIFORM)
-  return coarse(words[0]);
+  return coarse(second ? words[2] << 16 | words[2] >> 16 : words[2]);
 #elif defined(RATE_SIGMA)
-  return normal(words[0]).first;
+  return second ? n.second : n.first;
 #else
   // Every scale from 0.3 to 3e-7 of the range is as likely, as in the breeder
   // GA (Mühlenbein and Schlierkamp-Voosen, 1993): one of them suits.
-  return normal(words[0]).first * 0.3f * rough_exp2(-6.0f * M_LN10_F / M_LN2_F * coarse(words[1]));
+  const vfloat part = (TO(float, AS(int, words[second] & 511u)) + 0.5f) / 512;
+  return (second ? n.second : n.first) * 0.3f * rough_exp2(-6.0f * M_LN10_F / M_LN2_F * part);
 #endif
 }
 
-// Few genes mutate, so this goes from one that does to the next.
+// Few genes mutate, so this goes from one that does to the next, two with each roll.
 INLINE luck draw(const birth *b, const plan *p, uint from) {
+  const uint start = from - from % SPAN;
   vuint words[4];
-  roll(words, &b->dice, TO_VARY + from);
-  luck l = {{words[0], words[1]}, words[2] >> 8};
-  vint at = spared(b->deme, words[3]);
-  for (uint turn = 0; ANY(at < GENES_PER_DRAW); turn++) {
-    roll(words, &b->dice, TO_MUTATE + from + turn);
-    const vfloat size = kick(words);
-    _Pragma("unroll") for (int k = 0; k < GENES_PER_DRAW; k++) l.kicks[k] = at == k ? size : l.kicks[k];
-    at += 1 + spared(b->deme, words[3]);
+  roll(words, &b->dice, TO_VARY + start);
+  luck l = {0};
+  _Pragma("unroll") for (int k = 0; k < GENES_PER_DRAW / 4; k++) l.words[k] = from == start ? words[k] : words[k ^ 2];
+  vint next = 0;
+  for (uint turn = 0; ANY(next < (int)min((uint)GENES_PER_DRAW, GENES - from)); turn++) {
+    roll(words, &b->dice, TO_MUTATE + start + turn);
+    const vint first = turn > 0 ? next : spared(b->deme, words[3]) - (int)(from - start), second = first + 1 + spared(b->deme, words[0]);
+    const vfloat one = kick(words, 0), other = kick(words, 1);
+    _Pragma("unroll") for (int k = 0; k < GENES_PER_DRAW; k++) l.kicks[k] = first == k ? one : second == k ? other : l.kicks[k];
+    next = second + 1 + spared(b->deme, words[1]);
   }
   return l;
 }
@@ -121,7 +129,7 @@ INLINE vreal cross(const deme *d, const plan *p, uint j, vreal mother, vreal fat
   // Simulated binary crossover (Deb and Agrawal, 1995). The child lies on a
   // random side of the parents' middle, and the spread is as likely to be
   // below 1 as its inverse is.
-  const vfloat spread = rough_exp2(flip(halvings(word, 30) * (1.0f / ((float)d->rates[RATE_ETA] + 1.0f)), word << 1));
+  const vfloat spread = rough_exp2(flip(halvings(word << 1) * (1.0f / ((float)d->rates[RATE_ETA] + 1.0f)), word << 1));
   return mother + TO(REAL, 0.5f + 0.5f * flip(spread, word)) * (father - mother);
 #endif
 }
@@ -143,7 +151,8 @@ INLINE vreal mutate(const deme *d, uint j, vreal x, vreal size) {
 INLINE vreal gene(const birth *b, const plan *p, uint j, const luck *l, uint k) {
   const deme *d = b->deme;
   const vreal mother = their_gene(d, j, p->mother), size = TO(REAL, l->kicks[k]);
-  const vreal x = cross(d, p, j, mother, their_gene(d, j, p->father), l->bytes[k / 4] << 8 * (k % 4) & 0xFF000000u | l->rest);
+  const vuint word = l->words[k / 4];
+  const vreal x = cross(d, p, j, mother, their_gene(d, j, p->father), word << 8 * (k % 4) | word >> 32 - 8 * (k % 4));
 #if defined(MUTATION_GAUSSIAN) && !DISCRETE  // A step of 0 changes nothing.
   return confine(b, j, mutate(d, j, x, size), mother);
 #else

@@ -42,7 +42,7 @@ INLINE vreal confine(const birth *b, uint j, vreal x, vreal parent) {
 #if defined(BOUNDS_HALVE)
   return x == edge ? x : (real)0.5f * (parent + edge);
 #elif defined(BOUNDS_REFLECT)
-  return limit(edge + (edge - x), lower, upper);
+  return limit((real)2 * edge - x, lower, upper);
 #elif defined(BOUNDS_REDRAW)
   if (!ANY(x != edge)) return x;
   vuint words[4];
