@@ -1,6 +1,7 @@
 package cgp
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -67,7 +68,8 @@ func eachTask(t *testing.T, test func(t *testing.T, p *problem.Problem, likeGPU 
 		for _, likeGPU := range []bool{false, true} {
 			t.Run(fmt.Sprint(name, " ", likeGPU), func(t *testing.T) {
 				t.Parallel()
-				test(t, task(d, 75), likeGPU)
+				// In a GPU's shape, the tiles of these two are moved in grains of four.
+				test(t, task(d, cmp.Or(map[string]int{"squared": 125, "circuit": 1000}[name], 75)), likeGPU)
 			})
 		}
 	}
@@ -190,5 +192,14 @@ func TestARestoredEngineGoesOnBitForBit(t *testing.T) {
 	}
 	if whole.restarts == 0 {
 		t.Error("no deme has restarted")
+	}
+}
+
+func TestTheLongestDemesStartFirstOnAGPU(t *testing.T) {
+	for lanes, want := range map[int][]uint32{1: {1, 2, 0}, 16: {0, 2, 1}} {
+		d := device{shape: shape{Dialect: clgpu.Dialect{Lanes: lanes}, demes: 3}, work: []float64{10, 900, 40}}
+		if got := d.startingOrder(); !slices.Equal(got, want) {
+			t.Errorf("with %d lanes the order is %v", lanes, got)
+		}
 	}
 }

@@ -1,6 +1,7 @@
 package cgp
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -16,10 +17,11 @@ type device struct {
 	queue  *clgpu.Queue
 	kernel *clgpu.Kernel
 	stream core.Stream
+	work   []float64 // each deme's, in the last launch
 
-	graphs, instructions, scratch, lives *clgpu.Buffer[uint32] // a ushort4 is two words
-	constants, standings                 clgpu.Reals
-	data                                 any
+	graphs, instructions, scratch, lives, order *clgpu.Buffer[uint32] // a ushort4 is two words
+	constants, standings                        clgpu.Reals
+	data                                        any
 }
 
 // standing is how a deme's parent stands.
@@ -42,6 +44,7 @@ func newDevice(c Config, s shape) *device {
 	d := &device{
 		shape: s, queue: q, stream: c.Stream,
 		graphs: zeros(s.demes * 6 * s.cells()), instructions: zeros(s.demes * 2 * s.cells()), scratch: zeros(s.demes * s.cells()), lives: zeros(s.demes * lifeWords),
+		order: zeros(s.demes), work: make([]float64, s.demes),
 		constants: clgpu.RealsOf(q, s.Dialect, make([]float64, s.demes*3*s.Constants)), standings: clgpu.RealsOf(q, s.Dialect, make([]float64, s.demes*3)),
 	}
 	if c.Discovery.Kind == problem.Circuit {
@@ -58,12 +61,28 @@ func newDevice(c Config, s shape) *device {
 
 // evolve returns each deme's standing, and the nodes that were run, each times its rows.
 func (d *device) evolve(generation, count int64, children int) (standings []standing, executed float64) {
-	d.kernel.Launch(d.demes, d.Crew, d.graphs, d.constants, d.instructions, d.scratch, d.lives, d.standings, d.data,
+	d.order.Write(0, d.startingOrder())
+	d.kernel.Launch(d.demes, d.Crew, d.graphs, d.constants, d.instructions, d.scratch, d.lives, d.order, d.standings, d.data,
 		d.stream.Seed, uint32(d.stream.Slot), uint64(generation), uint32(count), uint32(children))
 	for s := range slices.Chunk(d.standings.Read(0, 3*d.demes), 3) {
+		d.work[len(standings)] = s[2]
 		standings, executed = append(standings, standing{s[0], int(s[1])}), executed+s[2]
 	}
 	return standings, executed
+}
+
+// startingOrder is that of the demes in a launch. Some take ten times as long
+// as others, and one that started late would keep the whole device waiting.
+func (d *device) startingOrder() []uint32 {
+	order := make([]uint32, d.demes)
+	for deme := range order {
+		order[deme] = uint32(deme)
+	}
+	slices.SortFunc(order, func(a, b uint32) int { return cmp.Compare(d.work[b], d.work[a]) })
+	if d.Lanes > 1 {
+		slices.Reverse(order) // PoCL deals them to its threads in batches, of which the first is the largest.
+	}
+	return order
 }
 
 func (d *device) writeLives(lives []life) {

@@ -1,23 +1,16 @@
 // A (1+lambda) strategy. The best child replaces its parent unless it is worse,
 // so a deme drifts through graphs that are equally good.
 
-#if CREW == 1
-#define ALL_SEE_IT()
-#else
-#define ALL_SEE_IT() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
-#endif
-
 // A deme has three graphs: the parent, the best child so far, and the child in hand.
 INLINE graph graph_of(global ushort4 *cells, global real *constants, uint which) {
-  const size_t at = 3 * get_group_id(0) + which;
-  return (graph){cells + at * CELLS, constants + at * CONSTANTS};
+  return (graph){cells + which * CELLS, constants + which * CONSTANTS};
 }
 
 INLINE void copy_graph(graph from, graph to, const life *l) {
   for (uint cell = MEMBER; cell < TERMINALS + l->span; cell += CREW) to.cells[cell] = from.cells[cell];
   for (uint cell = FIRST_OUTPUT + MEMBER; cell < CELLS; cell += CREW) to.cells[cell] = from.cells[cell];
   for (uint i = MEMBER; i < CONSTANTS; i += CREW) to.constants[i] = from.constants[i];
-  ALL_SEE_IT();
+  CREW_BARRIER();
 }
 
 // merit is what selection goes by. A circuit's size counts only once it is right.
@@ -32,19 +25,21 @@ INLINE real merit(real error, uint nodes, const life *l) {
 // A standing is the parent's error and nodes, and the nodes that the launch has run over a tile.
 kernel __attribute__((reqd_work_group_size(CREW, 1, 1))) void evolve(
     global ushort4 *cells, global real *constants, global ushort4 *instructions, global ushort *scratch, global life *lives,
-    global real *standings, global const number *restrict data, ulong seed, uint slot, ulong generation, uint count, uint children) {
+    global const uint *order, global real *standings, global const number *restrict data,
+    ulong seed, uint slot, ulong generation, uint count, uint children) {
   local vreal parts[CREW];
   local uint4 decoded;
-  local vnumber near[NEAR * TILE * CREW + 1];
+  local grain near[NEAR * TILE / GRAIN * CREW + 1];
   vnumber far[SLOTS][TILE];
-  const store values = {near + MEMBER, far};
-  const uint deme = get_group_id(0);
+  local grain *volatile own_near = near + MEMBER;  // Or NVIDIA's compiler works it out again for every operand.
+  const store values = {own_near, far};
+  const uint deme = order[get_group_id(0)];
   const crew c = {parts, 0};
   const life l = lives[deme];
   real error = standings[3 * deme];
   uint nodes = standings[3 * deme + 1], fresh = l.fresh, parent = 0;
   ulong executed = 0;
-  instructions += (size_t)deme * CELLS;
+  cells += (size_t)deme * 3 * CELLS, constants += (size_t)deme * 3 * CONSTANTS, instructions += (size_t)deme * CELLS;
   for (const ulong end = generation + count; generation < end; generation++) {
     stream s = open_stream(deme, seed, slot, generation);
     uint best = parent;
@@ -59,7 +54,7 @@ kernel __attribute__((reqd_work_group_size(CREW, 1, 1))) void evolve(
         decoded = (uint4)(p.fits ? p.first : FIRST_OUTPUT, p.nodes, p.fits, 0);
         for (uint k = 0; !p.fits && k < OUTPUTS; k++) instructions[FIRST_OUTPUT + k] = 0;
       }
-      ALL_SEE_IT();
+      CREW_BARRIER();
       const program p = {instructions, decoded.x, decoded.y, decoded.z};
       const real to_beat = fresh ? INFINITY : merit(error, nodes, &l);
       uint tiles;
@@ -68,7 +63,7 @@ kernel __attribute__((reqd_work_group_size(CREW, 1, 1))) void evolve(
       executed += p.fits ? (ulong)tiles * p.nodes : 0;
       if (merit(its, p.nodes, &l) <= to_beat) best = which, error = its, nodes = p.nodes;
       if (fresh) parent = best;
-      ALL_SEE_IT();
+      CREW_BARRIER();
     }
     parent = best;
   }

@@ -3,12 +3,12 @@
 // together, a work-item over TILE vectors of rows.
 
 #if CIRCUIT
-typedef uint number;  // 32 rows
-typedef vuint vnumber;
+#define NUMBER uint  // 32 rows
 #else
-typedef real number;
-typedef vreal vnumber;
+#define NUMBER REAL
 #endif
+typedef NUMBER number;
+typedef VEC(NUMBER) vnumber;
 
 // The twin is genome.Function. The last three are only ever instructions.
 enum { ADD, SUBTRACT, MULTIPLY, DIVIDE, SIN, COS, SQRT, EXP, LOG, POW, LESS, AND, OR, NOT, NAND, NOR, XOR, INPUT, CONSTANT };
@@ -69,27 +69,44 @@ INLINE program decode(graph g, uint span, uint outputs, global ushort4 *instruct
   return p;
 }
 
-// A column is ROOM numbers long. In a tile, neighbouring lanes have neighbouring rows.
-#define TILE_ROWS (TILE * CREW * LANES)
-#define ROOM (TILES * TILE_ROWS)
-#define ROW(tile, t) ((tile) * TILE_ROWS + ((t) * CREW + MEMBER) * LANES)
-#define COLUMN(data, column, tile, t) LOAD((data) + (size_t)(column) * ROOM + ROW(tile, t))
+// A grain is the vectors of a tile that one instruction moves.
+#if LANES == 1 && TILE % 4 == 0
+#define GRAIN 4
+#define GET_GRAIN(values, t) vload4(0, (values) + (t))
+#define SET_GRAIN(values, t, from) vstore4(from, 0, (values) + (t))
+typedef PASTE(NUMBER, 4) grain;
+#else
+#define GRAIN 1
+#define GET_GRAIN(values, t) (values)[t]
+#define SET_GRAIN(values, t, from) (values)[t] = (from)
+typedef vnumber grain;
+#endif
+#define ALONG_TILE(t) _Pragma("unroll") for (int t = 0; t < TILE; t++)
+#define EACH_GRAIN(t) _Pragma("unroll") for (int t = 0; t < TILE; t += GRAIN)
+
+// A column is ROOM numbers long. In a tile, neighbouring work-items have neighbouring grains.
+#define ROOM (TILES * TILE * CREW * LANES)
+#define GRAIN_AT(grains, tile, t) (grains)[(size_t)(tile) * (TILE / GRAIN * CREW) + (t) / GRAIN * CREW]
+
+INLINE void read_column(global const number *data, uint column, uint tile, vnumber values[TILE]) {
+  global const grain *grains = (global const grain *)(data + (size_t)column * ROOM) + MEMBER;
+  EACH_GRAIN(t) SET_GRAIN(values, t, GRAIN_AT(grains, tile, t));
+}
 
 // The values of a tile. A GPU writes its private arrays through to slow memory,
 // so there the first NEAR slots, which most programs make do with, are local.
 typedef struct {
-  local vnumber *near;
+  local grain *near;
   vnumber (*far)[TILE];
 } store;
 
-#define ALONG_TILE(t) _Pragma("unroll") for (int t = 0; t < TILE; t++)
-#define NEAR_CELL(s, slot, t) (s).near[((slot) * TILE + (t)) * CREW]
+#define NEAR_CELL(s, slot, t) ((local vnumber *)&GRAIN_AT((s).near, slot, t))[(t) % GRAIN]
 
 INLINE vnumber value(store s, uint slot, int t) { return (int)slot < NEAR ? NEAR_CELL(s, slot, t) : s.far[slot][t]; }
 
 INLINE void fetch(store s, uint slot, vnumber values[TILE]) {
   if ((int)slot < NEAR) {
-    ALONG_TILE(t) values[t] = NEAR_CELL(s, slot, t);
+    EACH_GRAIN(t) SET_GRAIN(values, t, GRAIN_AT(s.near, slot, t));
   } else {
     ALONG_TILE(t) values[t] = s.far[slot][t];
   }
@@ -97,7 +114,7 @@ INLINE void fetch(store s, uint slot, vnumber values[TILE]) {
 
 INLINE void keep(store s, uint slot, const vnumber values[TILE]) {
   if ((int)slot < NEAR) {
-    ALONG_TILE(t) NEAR_CELL(s, slot, t) = values[t];
+    EACH_GRAIN(t) GRAIN_AT(s.near, slot, t) = GET_GRAIN(values, t);
   } else {
     ALONG_TILE(t) s.far[slot][t] = values[t];
   }
@@ -107,6 +124,7 @@ INLINE void keep(store s, uint slot, const vnumber values[TILE]) {
 #define QUICK(f, expression)                     \
   case f: {                                      \
     vnumber a[TILE], b[TILE];                    \
+    if (f == INPUT) read_column(data, i.y, tile, a); \
     if (f < INPUT) fetch(s, i.y, a);             \
     if (f < INPUT && f != NOT) fetch(s, i.z, b); \
     ALONG_TILE(t) a[t] = expression;             \
@@ -122,12 +140,13 @@ INLINE void keep(store s, uint slot, const vnumber values[TILE]) {
     break
 
 INLINE void run(const program *p, graph g, global const number *data, uint tile, store s) {
-  ushort4 next = p->instructions[p->first];
-  for (uint at = p->first; at < FIRST_OUTPUT; at++) {
-    const ushort4 i = next;
-    next = p->instructions[at + 1];
+  global const uint2 *at = (global const uint2 *)p->instructions + p->first;  // Words are cheaper to take apart.
+  uint2 next = *at;
+  for (uint left = FIRST_OUTPUT - p->first; left > 0; left--) {
+    const uint4 i = (uint4)(next.x & 0xFFFF, next.x >> 16, next.y & 0xFFFF, next.y >> 16);
+    next = *++at;
     switch (i.x) {
-      QUICK(INPUT, COLUMN(data, i.y, tile, t));
+      QUICK(INPUT, a[t]);
 #if CIRCUIT
       QUICK(AND, a[t] & b[t]);
       QUICK(OR, a[t] | b[t]);

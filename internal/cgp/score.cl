@@ -2,8 +2,8 @@
 // counts the tiles that it has run. The data is the inputs' columns, the
 // targets', a column that marks the rows that are there, and then the targets' sums.
 
-#define TARGET(k, tile, t) COLUMN(data, INPUTS + (k), tile, t)
-#define PRESENT(tile, t) TARGET(TARGETS, tile, t)
+#define TARGET(k) (INPUTS + (k))
+#define PRESENT TARGET(TARGETS)
 
 INLINE real total(const crew *c, vreal part) { return sum_lanes(together(c, part, false)); }
 
@@ -14,8 +14,11 @@ INLINE real score(const program *p, graph g, uint outputs, global const number *
   vuint wrong = 0;
   for (*tiles = 0; *tiles < TILES; ++*tiles) {
     run(p, g, data, *tiles, s);
+    vuint present[TILE], got[TILE], wanted[TILE];
+    read_column(data, PRESENT, *tiles, present);
     for (uint k = 0; k < OUTPUTS; k++) {
-      for (int t = 0; t < TILE; t++) wrong += popcount((value(s, OUTPUT(p, k), t) ^ TARGET(k, *tiles, t)) & PRESENT(*tiles, t));
+      fetch(s, OUTPUT(p, k), got), read_column(data, TARGET(k), *tiles, wanted);
+      ALONG_TILE(t) wrong += popcount((got[t] ^ wanted[t]) & present[t]);
     }
   }
   return total(c, TO(REAL, wrong));
@@ -37,12 +40,15 @@ INLINE void add_tile(const program *p, uint outputs, global const number *data, 
   EACH_FEATURE(k) {
     vreal f[TILE], other[TILE];
     fetch(s, OUTPUT(p, k), f);
-    if (tile == TILES - 1) ALONG_TILE(t) f[t] *= PRESENT(tile, t);
+    if (tile == TILES - 1) {
+      read_column(data, PRESENT, tile, other);
+      ALONG_TILE(t) f[t] *= other[t];
+    }
     ALONG_TILE(t) sums[k][0] += f[t];
     UNROLL_FEW for (uint l = 0; l < OUTPUTS + TARGETS; l++) {
       if (l > k && l < OUTPUTS) continue;
       if (l < OUTPUTS) fetch(s, OUTPUT(p, l), other);
-      else ALONG_TILE(t) other[t] = TARGET(l - OUTPUTS, tile, t);
+      else read_column(data, TARGET(l - OUTPUTS), tile, other);
       vreal sum = 0;
       ALONG_TILE(t) sum += f[t] * other[t];
       sums[k][1 + l] += sum;
@@ -104,10 +110,12 @@ INLINE real score(const program *p, graph g, uint outputs, global const number *
         add_tile(p, outputs, data, tile, s, sums);
         continue;
       }
-      for (int t = 0; t < TILE; t++) {
-        vreal residual = TARGET(0, tile, t) - weights[0];
+      vreal wanted[TILE], present[TILE];
+      read_column(data, TARGET(0), tile, wanted), read_column(data, PRESENT, tile, present);
+      ALONG_TILE(t) {
+        vreal residual = wanted[t] - weights[0];
         EACH_FEATURE(k) residual -= weights[1 + k] * value(s, OUTPUT(p, k), t);
-        distance += fabs(residual) * PRESENT(tile, t);
+        distance += fabs(residual) * present[t];
       }
     }
     if (ABSOLUTE && stage == 2) {
