@@ -48,7 +48,7 @@ func TestAClassifierMigratesAndResumes(t *testing.T) {
 		x, y := 2*random.Float64()-1, 2*random.Float64()-1
 		table += fmt.Sprintf("%.4f,%.4f,%s\n", x, y, []string{"core", "ring", "rim <b>"}[min(2, int(math.Hypot(x, y)/0.45))])
 	}
-	r := startRun(t, write(t, "data: "+writeFile(t, "zones.csv", []byte(table))+"\ndiscover: {target: zone}\nseed: 1\nstop: {converged: false}"), often)
+	r := startRun(t, write(t, "data: "+writeFile(t, "zones.csv", []byte(table))+"\ndiscover: {target: zone}\npopulation: {demes: 4}\nseed: 1\nstop: {converged: false}"), often)
 	before := r.until("both trade and checkpoint", all(2, func(i spec.IslandResult) bool { return trading(i) && checkpointed(i) && i.Generations > 4000 }))
 	r.signal(syscall.SIGINT)
 	if r.result(130).Discovery == nil {

@@ -38,7 +38,7 @@ func TestOtherDialectsPass(t *testing.T) {
 // A preface stands in for a faulty driver.
 func TestFaultsAreFound(t *testing.T) {
 	for fault, check := range map[string]func(bench) error{
-		"#define native_log2(x) (1.05f * log2(x))":    bench.randomNumbers,
+		"#define native_cos(x) (1.05f * cos(x))":      bench.randomNumbers,
 		"#define convert_uint(x) ((uint)(x) | 1024u)": bench.randomNumbers,
 		"#define fabs(x) fmax((x), (real)0)":          bench.order,
 		"#define floor trunc":                         bench.language,
