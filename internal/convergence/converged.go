@@ -1,6 +1,7 @@
 package convergence
 
 import (
+	"math"
 	"slices"
 
 	"github.com/skerry-ea/skerry/internal/core"
@@ -65,9 +66,16 @@ func discovered(p *problem.Problem, reports []core.Report) bool {
 	if p.Discovery.Kind == problem.Circuit {
 		patience *= 10
 	}
-	stillFor := func(r core.Report, patience float64) bool { return float64(r.Generation-r.Gained) >= patience }
-	return slices.ContainsFunc(reports, func(r core.Report) bool { return p.Discovery.Solved(r.Fitness()) && stillFor(r, patience) }) ||
-		len(reports) > 0 && !slices.ContainsFunc(reports, func(r core.Report) bool { return !stillFor(r, max(25*patience, float64(r.Gained))) })
+	stillFor := func(r core.Report, generations float64) bool { return float64(r.Generation-r.Gained) >= generations }
+	return slices.ContainsFunc(reports, func(r core.Report) bool { return p.Discovery.Solved(r.Fitness()) && stillFor(r, patience/breadth(r)) }) ||
+		len(reports) > 0 && !slices.ContainsFunc(reports, func(r core.Report) bool { return !stillFor(r, max(25*patience/breadth(r), float64(r.Gained))) })
+}
+
+// breadth is how many generations of a small island one of this island's is worth.
+// A GPU's thousands of demes try far more, but that only partly makes up for depth.
+func breadth(r core.Report) float64 {
+	const small = 64 // evaluations a generation
+	return math.Sqrt(max(1, float64(r.Evaluations)/float64(max(1, r.Generation))/small))
 }
 
 func searchedEnough(p *problem.Problem, reports []core.Report) bool {

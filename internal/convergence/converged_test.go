@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/problem"
+	"github.com/skerry-ea/skerry/internal/testkit"
 	"github.com/skerry-ea/skerry/spec"
 )
 
@@ -34,6 +36,31 @@ func TestRestartsDecideConvergence(t *testing.T) {
 		tracker.Observe(1, c.second)
 		if got := tracker.Verdict(); (got == spec.StopConverged) != c.converged {
 			t.Errorf("%s: %q", name, got)
+		}
+	}
+}
+
+func TestADiscoveryWaitsLessOnABroadIsland(t *testing.T) {
+	bits := problem.Data{Columns: []problem.Column{{Name: "a", Numbers: []float64{0, 1}}, {Name: "y", Numbers: []float64{1, 0}}}}
+	d := spec.Discover{Kind: problem.Circuit, Inputs: []string{"a"}, Target: []string{"y"}}
+	p := testkit.Must(problem.WithData(&spec.Run{Data: spec.Data{File: "made"}, Discover: d}, bits))
+	for name, c := range map[string]struct {
+		gained, each, wait int64
+		wrongBits          float64
+	}{
+		"right":                   {10, 16, 200_000, 0},
+		"right and broad":         {10, 6400, 20_000, 0},
+		"wrong":                   {10, 64, 5_000_000, 1},
+		"wrong and broad":         {10, 6400, 500_000, 1},
+		"wrong, and slow to gain": {900_000, 6400, 900_000, 1},
+	} {
+		after := func(generations int64) bool {
+			r := report(c.gained+generations, c.gained, 1)
+			r.Evaluations, r.Best.Violation = c.each*r.Generation, c.wrongBits
+			return converged(p, []core.Report{r})
+		}
+		if after(c.wait-1) || !after(c.wait) {
+			t.Errorf("%s: it does not end after %d still generations", name, c.wait)
 		}
 	}
 }
