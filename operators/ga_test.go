@@ -116,6 +116,22 @@ func TestCrossovers(t *testing.T) {
 	})
 }
 
+func TestAFarSpreadSaysNothingOfTheNextGene(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, native, algorithm("name: ga, elites: 0, tournament: 1, mutation_rate: 0, crossover_rate: 1, eta: 0"), "population.demes=8192")
+	counts := make([]float64, 4) // by the next gene's side, and whether it lies between the parents
+	for range 2 {
+		for _, m := range r.set(func(i int) member { return member{genes: filled(float64(i%2) - 0.5)} }).advance(1).all() {
+			for j, next := range m.genes[1:] {
+				if math.Abs(m.genes[j]) > 256 {
+					counts[int(indicator(next > 0)+2*indicator(math.Abs(next) < 0.5))]++
+				}
+			}
+		}
+	}
+	testkit.HasFrequencies(t, counts, []float64{1, 1, 1, 1})
+}
+
 func TestCrossoverRate(t *testing.T) {
 	t.Parallel()
 	const unlike = 2 * 10.0 / size * 11 / size

@@ -69,9 +69,7 @@ INLINE plan choose(const birth *b, const outlook *o) {
 }
 
 typedef struct {
-  // Four genes' crossovers share a word, which each turns until its own byte is on
-  // top. So each has an exactly uniform word, and they are all but independent.
-  vuint words[GENES_PER_DRAW / 4];
+  vuint words[GENES_PER_DRAW / 4];  // each for the crossover of four genes
   vfloat kicks[GENES_PER_DRAW];  // the size of each gene's mutation, or 0
 } luck;
 
@@ -115,6 +113,13 @@ INLINE luck draw(const birth *b, const plan *p, uint from) {
   return l;
 }
 
+// word_of takes up to three steps of a multiplicative generator (Steele and Vigna, 2022).
+// Each of the four words is exactly uniform, and they are all but independent.
+INLINE vuint word_of(const luck *l, uint k) {
+  const uint step = 0x93D765DDu;
+  return l->words[k / 4] * ((k & 1 ? step : 1) * (k & 2 ? step * step : 1));
+}
+
 // A child of one parent has it twice, which every crossover leaves as it is.
 INLINE vreal cross(const deme *d, const plan *p, uint j, vreal mother, vreal father, vuint word) {
 #if defined(CROSSOVER_ONE_POINT)
@@ -151,8 +156,7 @@ INLINE vreal mutate(const deme *d, uint j, vreal x, vreal size) {
 INLINE vreal gene(const birth *b, const plan *p, uint j, const luck *l, uint k) {
   const deme *d = b->deme;
   const vreal mother = their_gene(d, j, p->mother), size = TO(REAL, l->kicks[k]);
-  const vuint word = l->words[k / 4];
-  const vreal x = cross(d, p, j, mother, their_gene(d, j, p->father), word << 8 * (k % 4) | word >> 32 - 8 * (k % 4));
+  const vreal x = cross(d, p, j, mother, their_gene(d, j, p->father), word_of(l, k));
 #if defined(MUTATION_GAUSSIAN) && !DISCRETE  // A step of 0 changes nothing.
   return confine(b, j, mutate(d, j, x, size), mother);
 #else
