@@ -32,7 +32,6 @@
 #define LANE_IDS 0u
 #define UNROLL_ON_GPU _Pragma("unroll")
 #define UNROLL_A_LITTLE _Pragma("unroll 2")
-#define ROLLED_ON_GPU _Pragma("nounroll")
 #else
 #define VEC(type) PASTE(type, LANES)
 #define LOAD(from) VEC(vload)(0, from)
@@ -40,7 +39,6 @@
 #define ANY(mask) any(mask)
 #define UNROLL_ON_GPU _Pragma("nounroll")
 #define UNROLL_A_LITTLE _Pragma("nounroll")
-#define ROLLED_ON_GPU
 #define FOUR(p, i, a, b, c, d) (p)[(i).s##a], (p)[(i).s##b], (p)[(i).s##c], (p)[(i).s##d]
 #define EIGHT(p, i) FOUR(p, i, 0, 1, 2, 3), FOUR(p, i, 4, 5, 6, 7)
 #if LANES == 8

@@ -7,12 +7,17 @@
 #define BARRIER() meet()
 #endif
 
+#if LANES == 1 && !STAGED  // Shared loops then have a turn or two, and unrolling them only takes registers.
+#define FEW_TURNS _Pragma("nounroll")
+#else
+#define FEW_TURNS
+#endif
+
 #define KERNEL kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void
 #define GROUP_KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
 #define ITEM ((uint)get_local_id(0))
-// On a GPU these loops have a turn or two, and unrolling them only takes registers.
-#define SHARE(i, n) ROLLED_ON_GPU for (uint i = ITEM; i < (n); i += ITEMS)
-#define EACH_BLOCK(at, d) ROLLED_ON_GPU for (uint at = ITEM * LANES; at < (d)->size; at += ITEMS * LANES)
+#define SHARE(i, n) FEW_TURNS for (uint i = ITEM; i < (n); i += ITEMS)
+#define EACH_BLOCK(at, d) FEW_TURNS for (uint at = ITEM * LANES; at < (d)->size; at += ITEMS * LANES)
 
 // What a roll of the dice is for. Its low bits count genes or rounds.
 enum purpose {
