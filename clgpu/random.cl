@@ -1,24 +1,31 @@
 // Randomness is a counter: there is no generator state to store, and no number
 // depends on how the work is cut into launches. The twin is in core/philox.go.
 
+// On a CPU each word is the low half of a long one, which saves shuffling its lanes.
 #if LANES == 1
 #define COUNTER uint
-#define LOW_PRODUCT(a, m) ((a) * (m))
-#define HIGH_PRODUCT(a, m) mul_hi(a, m)
-#else  // Each word is the low half of a long one, which saves a CPU from shuffling its lanes.
+#else
 #define COUNTER ulong
-#define LOW_PRODUCT(a, m) (((a) & 0xFFFFFFFFul) * (ulong)(m))
-#define HIGH_PRODUCT(a, m) (LOW_PRODUCT(a, m) >> 32)
 #endif
 typedef VEC(COUNTER) vcounter;
+typedef struct { vcounter high, low; } product;
+
+INLINE product times(vcounter word, uint factor) {
+#if LANES == 1
+  return (product){mul_hi(word, factor), word * factor};
+#else
+  const vcounter whole = (word & 0xFFFFFFFFul) * (ulong)factor;
+  return (product){whole >> 32, whole};
+#endif
+}
 
 // Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011).
 INLINE void philox(vuint words[4], vcounter a, vcounter b, vcounter c, vcounter d, uint key0, uint key1) {
 #pragma unroll
   for (int round = 0; round < 10; round++) {
-    const vcounter p = a, q = c;
-    a = HIGH_PRODUCT(q, 0xCD9E8D57u) ^ b ^ key0, b = LOW_PRODUCT(q, 0xCD9E8D57u);
-    c = HIGH_PRODUCT(p, 0xD2511F53u) ^ d ^ key1, d = LOW_PRODUCT(p, 0xD2511F53u);
+    const product p = times(a, 0xD2511F53u), q = times(c, 0xCD9E8D57u);
+    a = q.high ^ b ^ key0, b = q.low;
+    c = p.high ^ d ^ key1, d = p.low;
     key0 += 0x9E3779B9u;
     key1 += 0xBB67AE85u;
   }
@@ -38,7 +45,7 @@ INLINE void roll(vuint words[4], const dice *d, uint purpose) {
 }
 
 // below is uniform on the integers in [0, n).
-INLINE vuint below(vuint word, uint n) { return TO(uint, HIGH_PRODUCT(TO(COUNTER, word), n)); }
+INLINE vuint below(vuint word, uint n) { return TO(uint, times(TO(COUNTER, word), n).high); }
 
 // happens holds with the given probability, and for 0 and 1 exactly so.
 INLINE vint happens(vuint word, real probability) {
