@@ -113,7 +113,7 @@ INLINE luck draw(const birth *b, const plan *p, uint from) {
   return l;
 }
 
-// word_of takes up to three steps of a multiplicative generator (Steele and Vigna, 2022).
+// word_of takes up to three steps of a multiplicative generator, with Steele and Vigna's multiplier.
 // Each of the four words is exactly uniform, and they are all but independent.
 INLINE vuint word_of(const luck *l, uint k) {
   const uint step = 0x93D765DDu;
