@@ -121,14 +121,14 @@ INLINE void keep(store s, uint slot, const vnumber values[TILE]) {
 }
 
 // A QUICK function reads all of a tile before it writes any, so that the reads overlap.
-#define QUICK(f, expression)                     \
-  case f: {                                      \
-    vnumber a[TILE], b[TILE];                    \
+#define QUICK(f, expression)                         \
+  case f: {                                          \
+    vnumber a[TILE], b[TILE];                        \
     if (f == INPUT) read_column(data, i.y, tile, a); \
-    if (f < INPUT) fetch(s, i.y, a);             \
-    if (f < INPUT && f != NOT) fetch(s, i.z, b); \
-    ALONG_TILE(t) a[t] = expression;             \
-    keep(s, i.w, a);                             \
+    if (f < INPUT) fetch(s, i.y, a);                 \
+    if (f < INPUT && f != NOT) fetch(s, i.z, b);     \
+    ALONG_TILE(t) a[t] = expression;                 \
+    keep(s, i.w, a);                                 \
   } break
 #define SLOW(f, expression)                                               \
   case f:                                                                 \
