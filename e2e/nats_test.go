@@ -136,8 +136,8 @@ func TestAnIslandThatCannotStartGivesUpInOneSlot(t *testing.T) {
 func TestSecretsStayOutOfArgumentsAndLogs(t *testing.T) {
 	address := freeAddress()
 	host, port, _ := net.SplitHostPort(address)
-	start(t, "nats-server", "-js", "-sd", t.TempDir(), "-a", host, "-p", port, "--user", "me", "--pass", "hunter2").says("(Server is ready)")
-	r := startRun(t, write(t, endless), "SKERRY_TOKEN=swordfish", "--nats=nats://me:hunter2@"+address)
+	start(t, "nats-server", "-js", "-sd", t.TempDir(), "-a", host, "-p", port, "--user", "me", "--pass", "hunter2/").says("(Server is ready)")
+	r := startRun(t, write(t, endless), "SKERRY_TOKEN=swordfish", "--nats=nats://me:hunter2%2F@"+address)
 	r.until("both trade", all(2, trading))
 	said := ""
 	for _, pid := range r.children() {
@@ -147,6 +147,21 @@ func TestSecretsStayOutOfArgumentsAndLogs(t *testing.T) {
 	r.result(130, "to resume")
 	if said += fmt.Sprint(&r.stderr, contents(t, r.out)); strings.Contains(said, "hunter2") || strings.Contains(said, "swordfish") {
 		t.Error("a secret got out")
+	}
+}
+
+func TestAPasswordThatBreaksItsURLIsRefusedAndNotShown(t *testing.T) {
+	address := freeAddress()
+	for _, user := range []string{"me:hunter/2", "me:hunter#2", "me:hunter?2", "me:hunter 2", "me:hunter%2", "me:hunter,2", "127.0.0.1:1/hunter2"} {
+		url := "nats://" + user + "@" + address
+		for _, p := range []*process{
+			start(t, "coordinator", "run", write(t, endless), "--out="+t.TempDir(), "--nats="+url),
+			start(t, "SKERRY_TOKEN=t", "island", "join", url, "--patience=200ms"),
+		} {
+			if p.exits(2, "%2F"); strings.Contains(p.stderr.String(), "hunter") {
+				t.Errorf("the password got out: %s", &p.stderr)
+			}
+		}
 	}
 }
 

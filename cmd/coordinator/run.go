@@ -55,6 +55,9 @@ func runCommand() *cobra.Command {
 		if c.Access.URL != "" && flags.Changed("listen") {
 			return cli.Refuse("give --listen for the embedded server or --nats for an outside one, not both")
 		}
+		if err := grid.CheckURLs(c.Access.URL); err != nil {
+			return cli.Refuse("--nats: %v", err)
+		}
 		if c.Replicas < 0 || c.Replicas > 1 && c.Access.URL == "" {
 			return cli.Refuse("--replicas counts copies in the cluster that --nats names")
 		}

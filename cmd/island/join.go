@@ -62,6 +62,9 @@ func joinCommand() *cobra.Command {
 		if c.Access.URL = args[0]; c.Local {
 			ctx, c.Access.URL = untilClosed(ctx, os.Stdin), os.Getenv(core.URLVariable)
 		}
+		if err := grid.CheckURLs(c.Access.URL); err != nil {
+			return cli.Refuse("%v", err)
+		}
 		c.GossipPort, c.Cores = int(*gossipPort), int(*cores)
 		if c.Device, err = findDevice(*device); err != nil {
 			return err

@@ -1,7 +1,10 @@
 package grid
 
 import (
+	"errors"
+	"net/url"
 	"regexp"
+	"strings"
 
 	"github.com/spf13/pflag"
 )
@@ -33,7 +36,21 @@ func (a Access) Flags() (flags []string) {
 	return flags
 }
 
-var userInfo = regexp.MustCompile(`(^|//)[^/ ]*@`)
+// CheckURLs refuses a list of URLs in which a password cannot be told from the
+// rest. It reads the list as nats.go does, and its error quotes none of it.
+func CheckURLs(urls string) error {
+	for one := range strings.SplitSeq(urls, ",") {
+		if one = strings.TrimSpace(one); !strings.Contains(one, "://") {
+			one = "nats://" + one
+		}
+		if u, err := url.Parse(one); err != nil || strings.Contains(u.Opaque+u.Path+u.RawQuery+u.Fragment, "@") {
+			return errors.New("a NATS address is nats://HOST:PORT or nats://USER:PASSWORD@HOST:PORT, with a password's punctuation escaped, as %2F for /")
+		}
+	}
+	return nil
+}
 
-// Redact takes the passwords out of URLs.
+var userInfo = regexp.MustCompile(`(^|//|\s)[^/\s]*@`)
+
+// Redact takes the passwords out of URLs that have passed CheckURLs.
 func Redact(urls string) string { return userInfo.ReplaceAllString(urls, "${1}…@") }

@@ -55,16 +55,10 @@ func Connect(a Access, log *zap.Logger) (*Conn, error) {
 	if errors.Is(err, nats.ErrAuthorization) {
 		return nil, ErrRefused
 	} else if err != nil {
-		return nil, &connectError{err}
+		return nil, err
 	}
 	return &Conn{NATS: nc, token: a.Token, log: log}, nil
 }
-
-// connectError keeps a URL's password out of the message.
-type connectError struct{ cause error }
-
-func (e *connectError) Error() string { return Redact(e.cause.Error()) }
-func (e *connectError) Unwrap() error { return e.cause }
 
 // Close sends what is waiting, and closes the connection.
 func (c *Conn) Close() { c.NATS.Close() }

@@ -112,8 +112,9 @@ func TestNamesAndSecrets(t *testing.T) {
 		}
 	}
 	for urls, want := range map[string]string{
-		"nats://a:p=,w@h:1,tls://t0k@i": "nats://…@h:1,tls://…@i", "u:p@h:1": "…@h:1", "nats://h:1": "nats://h:1",
+		"nats://a:p@=%2C@h:1,tls://t0k@i": "nats://…@h:1,tls://…@i", "u:p@h:1, v:q@i\n": "…@h:1, …@i\n", "nats://[::1]:1": "nats://[::1]:1",
 	} {
+		testkit.Check(t, CheckURLs(urls))
 		if got := Redact(urls); got != want {
 			t.Errorf("%s became %s", urls, got)
 		}

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/url"
 	"sync/atomic"
 	"time"
 
@@ -139,5 +138,5 @@ func (w *worker) sayOnce(message string, cause error) {
 
 // isMisconfigured picks the failures to connect that waiting will not mend.
 func isMisconfigured(err error) bool {
-	return errors.As(err, new(*fs.PathError)) || errors.As(err, new(*url.Error)) || errors.As(err, new(*tls.CertificateVerificationError))
+	return errors.As(err, new(*fs.PathError)) || errors.As(err, new(*tls.CertificateVerificationError))
 }
