@@ -56,6 +56,7 @@ INLINE vreal sin_turns(vreal x) {
 #define exp_vreal exp
 #define log_vreal log
 #define pow_vreal pow
+#define fmod_vreal fmod
 
 #else
 
@@ -122,6 +123,18 @@ INLINE vreal plain_log(vreal x) {
 // What is negative or NaN has no logarithm, which is common, and needs no driver.
 INLINE vreal log_vreal(vreal x) { SPARING(IS_PLAIN(x) | !(x >= (real)0), x > (real)0 ? plain_log(x) : (vreal)NAN, log(xs[i])); }
 
+// On AVX-512, PoCL 3.1's pow and fmod of eight doubles are wrong in half the lanes, and
+// fmod may never return. There IN_FOURS gives them four at a time, which is slower.
+#if BITS == 32 || !defined(__AVX512F__)
+#define IN_FOURS(f, x, y) f(x, y)
+#elif LANES == 8
+#define IN_FOURS(f, x, y) (vreal)(f(x.lo, y.lo), f(x.hi, y.hi))
+#else
+#define IN_FOURS(f, x, y) (vreal)(f(x.lo.lo, y.lo.lo), f(x.lo.hi, y.lo.hi), f(x.hi.lo, y.hi.lo), f(x.hi.hi, y.hi.hi))
+#endif
+
+INLINE vreal fmod_vreal(vreal x, vreal y) { return IN_FOURS(fmod, x, y); }
+
 // The error grows with the result's logarithm, which is therefore kept small.
 // What may be exact is the driver's: exponents such as 3 and 0.5, and results that
 // all but have few digits, such as 81^0.25.
@@ -130,7 +143,7 @@ INLINE vreal pow_vreal(vreal x, vreal y) {
   const vreal logarithm = y * plain_log(x), quick = exp_vreal(logarithm);
   const vmask has_digits = (AS(WORD, quick) + BY_BITS(32, 256) & BY_BITS(0x7FFF, 0xFFFFFFFFL)) > BY_BITS(64, 512);
   const vmask modest = IS_PLAIN(x) & (fabs(logarithm) < BY_BITS(12, 48)) & (nearest(y, 0.5f, &unused) != y) & has_digits;
-  return ANY(!modest) ? (modest ? quick : pow(x, y)) : quick;
+  return ANY(!modest) ? (modest ? quick : IN_FOURS(pow, x, y)) : quick;
 }
 
 #endif

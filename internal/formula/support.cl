@@ -1,11 +1,11 @@
 // What emitted formulas call. The macros serve scalars and vectors alike, and
-// are only given plain values.
+// are only given plain values, or as `rest` a call of fmod.
 #ifndef FORMULA_SUPPORT
 #define FORMULA_SUPPORT
 
 #define OTHER_SIGN(r, b) ((r != (real)0) & ((r < (real)0) != (b < (real)0)))
-#define MODULO(a, b) copysign(OTHER_SIGN(fmod(a, b), b) ? fmod(a, b) + b : fmod(a, b), b)
-#define FLOOR_DIVIDE(a, b) rint((a - MODULO(a, b)) / b)
+#define MODULO(rest, b) copysign(OTHER_SIGN(rest, b) ? rest + b : rest, b)
+#define FLOOR_DIVIDE(a, rest, b) rint((a - MODULO(rest, b)) / b)
 
 #define INSIDE(i, n) ((i >= (real)0) & (i < n) & (i == floor(i)))
 #define RANGE_END(x) (x == floor(x) && fabs(x) <= (real)(1 << 30))
@@ -17,6 +17,7 @@
 #define exp_real exp
 #define log_real log
 #define pow_real pow
+#define fmod_real fmod
 
 // Each lane reads its own element. The offsets are already inside the array;
 // the clamp holds even if float32 has rounded one.
