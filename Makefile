@@ -55,7 +55,7 @@ bench-test: build ## test that the comparison is fair
 
 lint:
 	@scripts/setup shellcheck yamllint npx:npm
-	test -z "$$(gofmt -l . | tee /dev/stderr)"
+	! gofmt -l . | grep .
 	go run $(GOLANGCI_LINT) run
 	shellcheck .ci/run scripts/* deploy/k8s/fetch examples/*.sh
 	yamllint --strict deploy examples bench
