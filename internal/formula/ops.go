@@ -36,10 +36,10 @@ var operators = map[string]*op{
 			return span{min(p, q, r, s), max(p, q, r, s)}
 		}},
 	"/": {arity: 2, c: "$a / $b", cost: 8, eval: func(a, b float64) float64 { return a / b }},
-	"//": {arity: 2, c: "FLOOR_DIVIDE($a, fmod_$T($a, $b), $b)", wholeC: "$a / $b - ($a % $b < 0)", cost: 60,
+	"//": {arity: 2, c: "rint(($a - modulo_$T($a, $b)) / $b)", wholeC: "$a / $b - ($a % $b < 0)", cost: 60,
 		eval: func(a, b float64) float64 { return math.RoundToEven((a - modulo(a, b)) / b) },
 		span: byPositive(func(a, _ span) span { return span{min(a.lo, 0), max(a.hi, 0)} })},
-	"%": {arity: 2, c: "MODULO(fmod_$T($a, $b), $b)", wholeC: "$a % $b + ($a % $b < 0 ? $b : 0)", cost: 50,
+	"%": {arity: 2, c: "modulo_$T($a, $b)", wholeC: "$a % $b + ($a % $b < 0 ? $b : 0)", cost: 50,
 		eval: modulo,
 		span: byPositive(func(_, b span) span { return span{0, b.hi - 1} })},
 	"^": {arity: 2, c: "pow_$T($a, $b)", cost: 100, eval: pow},

@@ -1,11 +1,7 @@
 // What emitted formulas call. The macros serve scalars and vectors alike, and
-// are only given plain values, or as `rest` a call of fmod.
+// are only given plain values.
 #ifndef FORMULA_SUPPORT
 #define FORMULA_SUPPORT
-
-#define OTHER_SIGN(r, b) ((r != (real)0) & ((r < (real)0) != (b < (real)0)))
-#define MODULO(rest, b) copysign(OTHER_SIGN(rest, b) ? rest + b : rest, b)
-#define FLOOR_DIVIDE(a, rest, b) rint((a - MODULO(rest, b)) / b)
 
 #define INSIDE(i, n) ((i >= (real)0) & (i < n) & (i == floor(i)))
 #define RANGE_END(x) (x == floor(x) && fabs(x) <= (real)(1 << 30))
@@ -18,6 +14,15 @@
 #define log_real log
 #define pow_real pow
 #define fmod_real fmod
+
+// The remainder has the sign of its divisor.
+#define DEFINE_MODULO(T)                                                                 \
+  INLINE T modulo_##T(T a, T b) {                                                        \
+    const T r = fmod_##T(a, b);                                                          \
+    return copysign(((r != (real)0) & ((r < (real)0) != (b < (real)0))) ? r + b : r, b); \
+  }
+DEFINE_MODULO(real)
+DEFINE_MODULO(vreal)
 
 // Each lane reads its own element. The offsets are already inside the array;
 // the clamp holds even if float32 has rounded one.
