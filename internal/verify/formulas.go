@@ -115,7 +115,7 @@ func (b bench) language() error {
 
 // extremes puts ordinary numbers in lanes beside extreme ones, which must not disturb them.
 func (b bench) extremes() error {
-	texts := []string{"x[0] / x[1]", "x[0] % x[1]", "x[0] ^ x[1]", "x[0] ^ -3", "3 + cos(2*pi*min(abs(x[0]), 1.25)) + sin(pi*x[2])", "max(abs(cos(2*pi*x[0])), abs(sin(2*pi*x[0])), 1)", "atan2(x[0], x[1])", "hypot(x[0], x[1])"}
+	texts := []string{"x[0] / x[1]", "x[0] % x[1]", "x[2] % x[1]", "x[0] ^ x[1]", "x[0] ^ -3", "3 + cos(2*pi*min(abs(x[0]), 1.25)) + sin(pi*x[2])", "max(abs(cos(2*pi*x[0])), abs(sin(2*pi*x[0])), 1)", "atan2(x[0], x[1])", "hypot(x[0], x[1])"}
 	for name := range strings.FieldsSeq("abs sqrt exp log log10 log2 sin cos tan asin acos atan sinh cosh tanh erf floor ceil") {
 		texts = append(texts, name+"(x[0])", fmt.Sprintf("x[3] + sum(%s(x[3] + i / 4) + %[1]s(i / 4) for i in range(1, 3))", name))
 	}
