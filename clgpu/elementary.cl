@@ -124,16 +124,16 @@ INLINE vreal plain_log(vreal x) {
 INLINE vreal log_vreal(vreal x) { SPARING(IS_PLAIN(x) | !(x >= (real)0), x > (real)0 ? plain_log(x) : (vreal)NAN, log(xs[i])); }
 
 // On AVX-512, PoCL 3.1's pow and fmod of eight doubles are wrong in half the lanes, and
-// fmod may never return. There IN_FOURS gives them four at a time, which is slower.
+// fmod may never return. There PIECEWISE gives them four at a time, which is slower.
 #if BITS == 32 || !defined(__AVX512F__)
-#define IN_FOURS(f, x, y) f(x, y)
+#define PIECEWISE(f, x, y) f(x, y)
 #elif LANES == 8
-#define IN_FOURS(f, x, y) (vreal)(f(x.lo, y.lo), f(x.hi, y.hi))
+#define PIECEWISE(f, x, y) (vreal)(f(x.lo, y.lo), f(x.hi, y.hi))
 #else
-#define IN_FOURS(f, x, y) (vreal)(f(x.lo.lo, y.lo.lo), f(x.lo.hi, y.lo.hi), f(x.hi.lo, y.hi.lo), f(x.hi.hi, y.hi.hi))
+#define PIECEWISE(f, x, y) (vreal)(f(x.lo.lo, y.lo.lo), f(x.lo.hi, y.lo.hi), f(x.hi.lo, y.hi.lo), f(x.hi.hi, y.hi.hi))
 #endif
 
-INLINE vreal fmod_vreal(vreal x, vreal y) { return IN_FOURS(fmod, x, y); }
+INLINE vreal fmod_vreal(vreal x, vreal y) { return PIECEWISE(fmod, x, y); }
 
 // The error grows with the result's logarithm, which is therefore kept small.
 // What may be exact is the driver's: exponents such as 3 and 0.5, and results that
@@ -143,7 +143,7 @@ INLINE vreal pow_vreal(vreal x, vreal y) {
   const vreal logarithm = y * plain_log(x), quick = exp_vreal(logarithm);
   const vmask has_digits = (AS(WORD, quick) + BY_BITS(32, 256) & BY_BITS(0x7FFF, 0xFFFFFFFFL)) > BY_BITS(64, 512);
   const vmask modest = IS_PLAIN(x) & (fabs(logarithm) < BY_BITS(12, 48)) & (nearest(y, 0.5f, &unused) != y) & has_digits;
-  return ANY(!modest) ? (modest ? quick : IN_FOURS(pow, x, y)) : quick;
+  return ANY(!modest) ? (modest ? quick : PIECEWISE(pow, x, y)) : quick;
 }
 
 #endif
