@@ -39,7 +39,14 @@
 #define ANY(mask) any(mask)
 #define UNROLL_ON_GPU _Pragma("nounroll")
 #define UNROLL_A_LITTLE _Pragma("nounroll")
-#define FOUR(p, i, a, b, c, d) (p)[(i).s##a], (p)[(i).s##b], (p)[(i).s##c], (p)[(i).s##d]
+// For AVX-512 the compiler would join plain loads into gather instructions, which
+// some Xeons run far more slowly than the loads.
+#ifdef __AVX512F__
+#define PEEK(p, i) ((volatile __typeof__(*(p)) *)(p))[i]
+#else
+#define PEEK(p, i) (p)[i]
+#endif
+#define FOUR(p, i, a, b, c, d) PEEK(p, (i).s##a), PEEK(p, (i).s##b), PEEK(p, (i).s##c), PEEK(p, (i).s##d)
 #define EIGHT(p, i) FOUR(p, i, 0, 1, 2, 3), FOUR(p, i, 4, 5, 6, 7)
 #if LANES == 8
 #define GATHER(type, from, at) (type)(EIGHT(from, at))
