@@ -3,7 +3,7 @@
 //
 // A formula is parsed into a syntax tree (lex.go, parse.go). A Scope binds its
 // names, inlines its functions and folds its constants, which leaves a graph
-// of arithmetic and loops (bind.go, call.go, array.go, graph.go). Its values
+// of arithmetic and loops (bind.go, builtin.go, call.go, array.go, graph.go). Its values
 // (value.go, comparison.go) are put in order as a Program (program.go), which gets a dry run
 // to find bad indices and count its work (dryrun.go), and is then evaluated in Go or emitted as
 // OpenCL C (emit.go, emit_fold.go). Both take each operation from one table (ops.go),
