@@ -1,0 +1,183 @@
+package formula
+
+import "math"
+
+// Lanes is the most points that a Batch takes at once.
+const Lanes = 64
+
+// vector is one number of each point.
+type vector = [Lanes]float64
+
+// Batch evaluates a program at many points at once, with the same results as
+// Evaluate. Each instruction is decoded once for all of them, which makes it several
+// times faster. It serves one goroutine at a time.
+type Batch struct {
+	*Program
+	machine           // computes what no gene affects, which all points share
+	v        []vector // by register
+	isShared []bool   // for a register of the machine that is copied into v
+	points   [][]float64
+}
+
+// Batch returns a new batch of the program.
+func (p *Program) Batch() *Batch {
+	b := &Batch{Program: p, machine: *p.start(nil), v: make([]vector, len(p.nodes)), isShared: make([]bool, len(p.nodes))}
+	b.markShared(p.body)
+	for _, register := range p.results {
+		b.isShared[register] = !p.nodes[register].varying
+	}
+	for register := range b.v {
+		b.share(register)
+	}
+	return b
+}
+
+func (b *Batch) markShared(body []instruction) {
+	mark := func(register int) { b.isShared[register] = !b.nodes[register].varying }
+	for _, ins := range body {
+		switch {
+		case ins.varying && ins.kind == applyNode:
+			mark(ins.in[0])
+			mark(ins.in[1])
+		case ins.varying && ins.kind == foldNode:
+			mark(ins.in[0])
+			for _, n := range ins.nests {
+				b.markShared(n.body)
+			}
+		}
+	}
+}
+
+func (b *Batch) share(register int) {
+	if b.isShared[register] {
+		fill(&b.v[register], b.r[register])
+	}
+}
+
+func fill(v *vector, x float64) {
+	for lane := 0; lane < Lanes; lane += 4 {
+		v[lane], v[lane+1], v[lane+2], v[lane+3] = x, x, x, x
+	}
+}
+
+// Evaluate computes the program's values at up to Lanes points, for Value to return.
+func (b *Batch) Evaluate(points [][]float64) {
+	b.points = points
+	b.runLanes(b.body)
+}
+
+// Value is one of the program's values at one of the last points.
+func (b *Batch) Value(result, point int) float64 { return b.v[b.results[result]][point] }
+
+func (b *Batch) runLanes(body []instruction) {
+	for i := range body {
+		switch ins := &body[i]; {
+		case !ins.varying:
+			b.run(body[i : i+1])
+			b.share(ins.out)
+		case ins.kind == foldNode:
+			b.foldLanes(ins)
+		case ins.kind == applyNode:
+			applyToLanes(ins.op, b.v[ins.out][:len(b.points)], &b.v[ins.in[0]], &b.v[ins.in[1]])
+		case ins.kind == geneNode && !ins.args[0].varying:
+			out, gene := &b.v[ins.out], int(b.r[ins.in[0]])
+			for lane, genes := range b.points {
+				out[lane] = genes[gene]
+			}
+		default:
+			b.computeEach(ins)
+		}
+	}
+}
+
+// computeEach has the machine compute an instruction for one point after another.
+func (b *Batch) computeEach(ins *instruction) {
+	for lane, genes := range b.points {
+		for _, register := range ins.in {
+			if b.nodes[register].varying {
+				b.r[register] = b.v[register][lane]
+			}
+		}
+		b.genes = genes
+		b.v[ins.out][lane] = b.compute(ins)
+	}
+}
+
+// The operations that have loops of their own, since a call would cost more than they do.
+var (
+	addition, subtraction, negation = operators["+"], operators["-"], operators["negate"]
+	multiplication, division        = operators["*"], operators["/"]
+	exponential                     = functions["exp"]
+)
+
+func applyToLanes(o *op, out []float64, first, second *vector) {
+	a, b := first[:len(out)], second[:len(out)]
+	switch o {
+	case addition:
+		for i := range out {
+			out[i] = a[i] + b[i]
+		}
+	case subtraction:
+		for i := range out {
+			out[i] = a[i] - b[i]
+		}
+	case multiplication:
+		for i := range out {
+			out[i] = a[i] * b[i]
+		}
+	case division:
+		for i := range out {
+			out[i] = a[i] / b[i]
+		}
+	case negation:
+		for i := range out {
+			out[i] = -a[i]
+		}
+	case exponential:
+		for i := range out {
+			out[i] = math.Exp(a[i])
+		}
+	default:
+		for i := range out {
+			out[i] = o.eval(a[i], b[i])
+		}
+	}
+}
+
+func (b *Batch) foldLanes(ins *instruction) {
+	f, total, term := ins.folding.fold, &b.v[ins.out], &b.v[ins.in[0]]
+	filter := ins.nests[len(ins.nests)-1].filter
+	fill(total, f.empty)
+	if !f.startsFromFirst() && !b.nodes[filter].varying {
+		b.loopLanes(ins.nests, func() {
+			if b.r[filter] != 0 {
+				applyToLanes(f.step, total[:len(b.points)], total, term)
+			}
+		})
+		return
+	}
+	var started [Lanes]bool
+	b.loopLanes(ins.nests, func() {
+		for lane := range b.points {
+			if pick(b.nodes[filter].varying, b.v[filter][lane], b.r[filter]) != 0 {
+				one := accumulator{f, total[lane], started[lane]}
+				one.add(term[lane])
+				total[lane], started[lane] = one.value, true
+			}
+		}
+	})
+}
+
+func (b *Batch) loopLanes(nests []nest, innermost func()) {
+	n := &nests[0]
+	for i := range trips(b.r[n.from], b.r[n.to], n.step) {
+		b.r[n.counter] = b.r[n.from] + float64(i)*n.step
+		b.share(n.counter)
+		b.runLanes(n.body)
+		if len(nests) > 1 {
+			b.loopLanes(nests[1:], innermost)
+		} else {
+			innermost()
+		}
+	}
+}
