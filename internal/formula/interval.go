@@ -74,7 +74,11 @@ var monotone = []*op{
 	operators["+"], operators["-"], operators["*"], operators["/"], operators["negate"], folds["min"].step, folds["max"].step,
 	functions["abs"], functions["sqrt"], functions["exp"], functions["log"], functions["log10"], functions["log2"],
 	functions["asin"], functions["acos"], functions["atan"], functions["tanh"], functions["erf"],
+	functions["erfc"], functions["log1p"], functions["expm1"], functions["sign"], functions["round"], atLeast, atMost,
 }
+
+// withinOne lists operations whose result lies from -1 to 1, unless it is NaN.
+var withinOne = []*op{functions["sin"], functions["cos"], functions["sinc"], functions["j0"], functions["j1"]}
 
 // over returns what the operation may give for operands in a and b.
 func (o *op) over(a, b interval) interval {
@@ -87,6 +91,8 @@ func (o *op) over(a, b interval) interval {
 	switch passesNaN := result == onlyNaN && (a == onlyNaN || b == onlyNaN); {
 	case passesNaN || !a.wide() && !b.wide():
 		return result
+	case slices.Contains(withinOne, o):
+		return interval{lo: -1, hi: 1, nan: result.nan}
 	case !slices.Contains(monotone, o):
 		return anything()
 	}

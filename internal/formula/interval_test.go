@@ -11,7 +11,7 @@ import (
 
 // A proof that a row is never finite is only as sound as this.
 func TestAnIntervalHoldsEveryResult(t *testing.T) {
-	ops := []*op{folds["min"].step, folds["max"].step}
+	ops := []*op{folds["min"].step, folds["max"].step, atLeast, atMost, faddeeva}
 	for _, table := range []map[string]*op{operators, functions} {
 		for _, name := range slices.Sorted(maps.Keys(table)) {
 			ops = append(ops, table[name])

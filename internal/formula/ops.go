@@ -1,6 +1,10 @@
 package formula
 
-import "math"
+import (
+	"math"
+
+	"gonum.org/v1/gonum/mathext"
+)
 
 // op is an operation on one or two numbers, as Go and as OpenCL C. In the C
 // text $a and $b are the operands and $T is their type.
@@ -9,6 +13,9 @@ type op struct {
 	eval  func(a, b float64) float64
 	c     string
 	cost  int // roughly, in additions
+
+	// source defines what c calls, if neither OpenCL nor support.cl does.
+	source string
 
 	// slopes gives the derivatives by a and by b, where the result is y. It is nil
 	// for an operation that changes only in jumps. At a corner it gives one side's, or 0.
@@ -76,21 +83,33 @@ var functions = map[string]*op{
 		span:   func(a, _ span) span { return span{0, max(-a.lo, a.hi)} }},
 	"floor": unary("floor($a)", 1, math.Floor, nil),
 	"ceil":  unary("ceil($a)", 1, math.Ceil, nil),
-	"sqrt":  unary("sqrt($a)", 10, math.Sqrt, func(_, y float64) float64 { return 0.5 / y }),
-	"exp":   unary("exp_$T($a)", 30, math.Exp, func(_, y float64) float64 { return y }),
-	"log":   unary("log_$T($a)", 40, log, func(a, _ float64) float64 { return 1 / a }),
-	"log10": unary("log10($a)", 40, log10, func(a, _ float64) float64 { return math.Log10E / a }),
-	"log2":  unary("log2($a)", 40, math.Log2, func(a, _ float64) float64 { return math.Log2E / a }),
-	"sin":   unary("sin_$T($a)", 40, math.Sin, func(a, _ float64) float64 { return math.Cos(a) }),
-	"cos":   unary("cos_$T($a)", 40, math.Cos, func(a, _ float64) float64 { return -math.Sin(a) }),
-	"tan":   unary("tan_$T($a)", 60, math.Tan, func(_, y float64) float64 { return 1 + y*y }),
-	"asin":  unary("asin($a)", 60, math.Asin, func(a, _ float64) float64 { return 1 / math.Sqrt((1-a)*(1+a)) }),
-	"acos":  unary("acos($a)", 60, math.Acos, func(a, _ float64) float64 { return -1 / math.Sqrt((1-a)*(1+a)) }),
-	"atan":  unary("atan($a)", 60, math.Atan, func(a, _ float64) float64 { return 1 / (1 + a*a) }),
-	"sinh":  unary("sinh($a)", 80, math.Sinh, func(a, _ float64) float64 { return math.Cosh(a) }),
-	"cosh":  unary("cosh($a)", 80, math.Cosh, func(a, _ float64) float64 { return math.Sinh(a) }),
-	"tanh":  unary("tanh($a)", 80, math.Tanh, func(a, _ float64) float64 { return math.Pow(math.Cosh(a), -2) }),
-	"erf":   unary("erf($a)", 80, math.Erf, func(a, _ float64) float64 { return 2 / math.SqrtPi * math.Exp(-a*a) }),
+	"round": unary("rint($a)", 1, math.RoundToEven, nil),
+	"sign": {arity: 1, c: "$a > ($T)0 ? ($T)1 : $a < ($T)0 ? ($T)-1 : fabs($a)", wholeC: "($a > 0) - ($a < 0)", cost: 4,
+		eval: func(a, _ float64) float64 { return pick(a > 0, 1, pick(a < 0, -1, math.Abs(a))) },
+		span: func(_, _ span) span { return span{-1, 1} }},
+	"sqrt":   unary("sqrt($a)", 10, math.Sqrt, func(_, y float64) float64 { return 0.5 / y }),
+	"exp":    unary("exp_$T($a)", 30, math.Exp, func(_, y float64) float64 { return y }),
+	"log":    unary("log_$T($a)", 40, log, func(a, _ float64) float64 { return 1 / a }),
+	"expm1":  unary("expm1($a)", 60, math.Expm1, func(a, _ float64) float64 { return math.Exp(a) }),
+	"log1p":  unary("log1p($a)", 60, math.Log1p, func(a, _ float64) float64 { return 1 / (1 + a) }),
+	"log10":  unary("log10($a)", 40, log10, func(a, _ float64) float64 { return math.Log10E / a }),
+	"log2":   unary("log2($a)", 40, math.Log2, func(a, _ float64) float64 { return math.Log2E / a }),
+	"sin":    unary("sin_$T($a)", 40, math.Sin, func(a, _ float64) float64 { return math.Cos(a) }),
+	"cos":    unary("cos_$T($a)", 40, math.Cos, func(a, _ float64) float64 { return -math.Sin(a) }),
+	"tan":    unary("tan_$T($a)", 60, math.Tan, func(_, y float64) float64 { return 1 + y*y }),
+	"asin":   unary("asin($a)", 60, math.Asin, func(a, _ float64) float64 { return 1 / math.Sqrt((1-a)*(1+a)) }),
+	"acos":   unary("acos($a)", 60, math.Acos, func(a, _ float64) float64 { return -1 / math.Sqrt((1-a)*(1+a)) }),
+	"atan":   unary("atan($a)", 60, math.Atan, func(a, _ float64) float64 { return 1 / (1 + a*a) }),
+	"sinh":   unary("sinh($a)", 80, math.Sinh, func(a, _ float64) float64 { return math.Cosh(a) }),
+	"cosh":   unary("cosh($a)", 80, math.Cosh, func(a, _ float64) float64 { return math.Sinh(a) }),
+	"tanh":   unary("tanh($a)", 80, math.Tanh, func(a, _ float64) float64 { return math.Pow(math.Cosh(a), -2) }),
+	"erf":    unary("erf($a)", 80, math.Erf, func(a, _ float64) float64 { return 2 / math.SqrtPi * math.Exp(-a*a) }),
+	"erfc":   unary("erfc($a)", 100, math.Erfc, func(a, _ float64) float64 { return -2 / math.SqrtPi * math.Exp(-a*a) }),
+	"gamma":  unary("tgamma($a)", 200, math.Gamma, func(a, y float64) float64 { return y * mathext.Digamma(a) }),
+	"lgamma": unary("lgamma($a)", 150, logGamma, func(a, _ float64) float64 { return mathext.Digamma(a) }),
+	"sinc":   unary("$a == ($T)0 ? ($T)1 : sin_$T(BY_BITS(M_PI_F, M_PI) * $a) / (BY_BITS(M_PI_F, M_PI) * $a)", 50, sinc, sincSlope),
+	"j0":     unary("bessel_$T(0, $a)", 400, j0, func(a, _ float64) float64 { return -j1(a) }).with(besselSource),
+	"j1":     unary("bessel_$T(1, $a)", 400, j1, func(a, _ float64) float64 { return (j0(a) - math.Jn(2, a)) / 2 }).with(besselSource),
 	"atan2": {arity: 2, c: "atan2($a, $b)", cost: 80, eval: math.Atan2,
 		slopes: func(a, b, _ float64) (float64, float64) {
 			r := math.Hypot(a, b)
@@ -99,6 +118,16 @@ var functions = map[string]*op{
 	"hypot": {arity: 2, c: "hypot($a, $b)", cost: 40, eval: math.Hypot,
 		slopes: func(a, b, y float64) (float64, float64) { return chain(a, 1/y), chain(b, 1/y) }},
 }
+
+// As in NumPy, and unlike max and min, these give NaN if either number is NaN.
+var (
+	atLeast = &op{arity: 2, c: "($b > $a) | ($b != $b) ? $b : $a", cost: 3,
+		eval:   func(a, b float64) float64 { return pick(b > a || math.IsNaN(b), b, a) },
+		slopes: folds["max"].step.slopes, span: folds["max"].step.span}
+	atMost = &op{arity: 2, c: "($b < $a) | ($b != $b) ? $b : $a", cost: 3,
+		eval:   func(a, b float64) float64 { return pick(b < a || math.IsNaN(b), b, a) },
+		slopes: folds["min"].step.slopes, span: folds["min"].step.span}
+)
 
 // fold combines a series of numbers into one.
 type fold struct {
@@ -138,6 +167,11 @@ func unary(c string, cost int, f func(float64) float64, slope func(a, y float64)
 	if slope != nil {
 		o.slopes = func(a, _, y float64) (float64, float64) { return slope(a, y), 0 }
 	}
+	return o
+}
+
+func (o *op) with(source string) *op {
+	o.source = source
 	return o
 }
 

@@ -15,6 +15,12 @@
 #define pow_real pow
 #define fmod_real fmod
 
+#if LANES == 1
+#define FIRST_LANE(x) (x)
+#else
+#define FIRST_LANE(x) (x).s0
+#endif
+
 // The remainder has the sign of its divisor.
 #define DEFINE_MODULO(T)                                                                 \
   INLINE T modulo_##T(T a, T b) {                                                        \

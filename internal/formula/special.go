@@ -1,0 +1,49 @@
+package formula
+
+import (
+	_ "embed"
+	"math"
+	"slices"
+	"strings"
+)
+
+//go:embed bessel.cl
+var besselSource string
+
+// supportSource is what the program's OpenCL C calls. The source of a special function
+// is there only if the program uses it, so that no other formula waits for it to compile.
+func (p *Program) supportSource() string {
+	sources := []string{support}
+	for _, n := range p.nodes {
+		if n.op != nil && n.op.source != "" && !slices.Contains(sources, n.op.source) {
+			sources = append(sources, n.op.source)
+		}
+	}
+	return strings.Join(sources, "")
+}
+
+// logGamma is the logarithm of the size of the gamma function.
+func logGamma(x float64) float64 {
+	y, _ := math.Lgamma(x)
+	return y
+}
+
+func sinc(x float64) float64 {
+	if x == 0 {
+		return 1
+	}
+	return math.Sin(math.Pi*x) / (math.Pi * x)
+}
+
+func sincSlope(x, y float64) float64 {
+	angle := math.Pi * x
+	if q := angle * angle; q < 1e-2 { // The difference below would cancel.
+		return -math.Pi * angle / 3 * (1 - q/10*(1-q/28*(1-q/54)))
+	}
+	return (math.Cos(angle) - y) / x
+}
+
+// As in SciPy, the Bessel functions are NaN at infinity, where Go's are 0.
+
+func j0(x float64) float64 { return pick(math.IsInf(x, 0), math.NaN(), math.J0(x)) }
+func j1(x float64) float64 { return pick(math.IsInf(x, 0), math.NaN(), math.J1(x)) }
