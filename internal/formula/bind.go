@@ -40,6 +40,16 @@ func (s *Scope) Array(name string, first, count int) {
 	s.names = s.names.with(name, block{dataNode, s.number(float64(first)), &shape{length: count}})
 }
 
+// Block names numbers of the data, from first on, as an array of the given lengths: one
+// for a plain array, or rows and columns for a matrix that lies row by row. None is 0.
+func (s *Scope) Block(name string, first int, lengths ...int) {
+	var whole *shape
+	for _, length := range slices.Backward(lengths) {
+		whole = &shape{length: length, inner: whole}
+	}
+	s.names = s.names.with(name, block{dataNode, s.number(float64(first)), whole})
+}
+
 // Column is like Array, but names the number of the current row. All columns are equally long.
 func (s *Scope) Column(name string, first, count int) {
 	if s.row == nil {
