@@ -11,33 +11,34 @@ import (
 type Scope struct {
 	graph
 	names      *names
-	row        *node // the counter of the loop over rows, if there are columns
+	row        *node           // the counter of the loop over rows, if there are columns
+	columns    map[*node]array // each whole column, by its number in the current row
 	expansions int
 }
 
 // NewScope returns a scope that holds only the built-in constants. Arrays and
 // columns are parts of data, which it neither copies nor changes.
 func NewScope(data ...float64) *Scope {
-	s := &Scope{graph: graph{nodes: map[identity]*node{}, data: slices.Clip(data)}}
+	s := &Scope{graph: graph{nodes: map[identity]*node{}, data: slices.Clip(data)}, columns: map[*node]array{}}
 	for _, name := range slices.Sorted(maps.Keys(constants)) {
-		s.names = s.names.with(name, s.number(constants[name]))
+		s.define(name, s.number(constants[name]))
 	}
 	return s
 }
 
 // Gene names one gene.
 func (s *Scope) Gene(name string, at int) {
-	s.names = s.names.with(name, s.load(geneNode, s.number(float64(at))))
+	s.define(name, s.load(geneNode, s.number(float64(at))))
 }
 
 // Genes names count genes, from first on, as an array.
 func (s *Scope) Genes(name string, first, count int) {
-	s.names = s.names.with(name, block{geneNode, s.number(float64(first)), &shape{length: count}})
+	s.define(name, block{geneNode, s.number(float64(first)), &shape{length: count}})
 }
 
 // Array names count numbers of the data, from first on. There is at least one.
 func (s *Scope) Array(name string, first, count int) {
-	s.names = s.names.with(name, block{dataNode, s.number(float64(first)), &shape{length: count}})
+	s.define(name, block{dataNode, s.number(float64(first)), &shape{length: count}})
 }
 
 // Block names numbers of the data, from first on, as an array of the given lengths: one
@@ -47,7 +48,7 @@ func (s *Scope) Block(name string, first int, lengths ...int) {
 	for _, length := range slices.Backward(lengths) {
 		whole = &shape{length: length, inner: whole}
 	}
-	s.names = s.names.with(name, block{dataNode, s.number(float64(first)), whole})
+	s.define(name, block{dataNode, s.number(float64(first)), whole})
 }
 
 // Column is like Array, but names the number of the current row. All columns are equally long.
@@ -55,16 +56,19 @@ func (s *Scope) Column(name string, first, count int) {
 	if s.row == nil {
 		s.row = s.counter(place{}, s.number(0), s.number(float64(count)), 1)
 	}
-	s.names = s.names.with(name, s.index(block{dataNode, s.number(float64(first)), &shape{length: count}}, s.row, site{}))
+	column := block{dataNode, s.number(float64(first)), &shape{length: count}}
+	cell := s.index(column, s.row, site{}).(*node)
+	s.columns[cell] = column
+	s.define(name, cell)
 }
 
 // Define names a formula or a function.
 func (s *Scope) Define(name string, f *Formula) (err error) {
 	defer catch(&err)
 	if f.parameters != nil {
-		s.names = s.names.with(name, &function{Formula: f, names: s.names, results: map[call]value{}})
+		s.define(name, &function{Formula: f, names: s.names, results: map[call]value{}})
 	} else {
-		s.names = s.names.with(name, s.bind(f.root, s.names))
+		s.define(name, s.bind(f.root, s.names))
 	}
 	return nil
 }

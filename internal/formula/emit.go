@@ -20,7 +20,7 @@ var support string
 // to. Nothing that a user typed is in the source except as a number.
 func (p *Program) OpenCL(name string, bits int) (source string, data [][]float64) {
 	e := emitter{hoisted: p.hoist(), bits: bits}
-	e.text.WriteString(support)
+	e.text.WriteString(p.supportSource())
 	e.line("\nINLINE void %s(GENE_SPACE const vreal *x, global const real *data, const subgroup *sg, vreal *values) {", name)
 	e.block(func() {
 		e.instructions(p.body)

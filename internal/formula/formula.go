@@ -18,7 +18,7 @@ import (
 // Limits, each far above what a person types.
 const (
 	maxDepth      = 200        // brackets and signs inside one another
-	maxNodes      = 50_000     // operations, once functions are written out
+	maxNodes      = 500_000    // operations, once functions are written out
 	maxExpansions = 3_000_000  // pieces of syntax visited on the way there
 	maxSteps      = 60_000_000 // operations that a dry run goes through one by one
 	maxWork       = 5e8        // additions, or their like, in one evaluation

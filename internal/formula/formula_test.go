@@ -89,7 +89,7 @@ func TestRefusals(t *testing.T) {
 	for marked, want := range map[string]string{
 		"1 + §hlaf": `did you mean "half"`, "§sqr(a)": `did you mean "sqrt"`, "§ln(a)": `"log(x)"`, "2§a": `needs its "*"`,
 		"(a + 1§": `expected ")"`, "a +§": "expected a number", "a §= 1": `"=="`, "a §— 1": "EM DASH", "§1e999": "too large",
-		"§mean(x)": "sum(x)/len(x)", "§“a”": "straight", "a§\u200b": "ZERO WIDTH SPACE", "1§–5": "EN DASH", "2§·5": "ambiguous", "a§²": `"^"`,
+		"§avg(x)": "mean(x)", "§“a”": "straight", "a§\u200b": "ZERO WIDTH SPACE", "1§–5": "EN DASH", "2§·5": "ambiguous", "a§²": `"^"`,
 		"§h\u0430lf": "CYRILLIC SMALL LETTER A", "sum([500, §1,000])": `"1,000"`, "[§0,5, 1,5][0]": `"0,5"`, "min(a, §1,000)": `"1,000"`,
 		"§x + 1": "is an array", "§a[0]": "is one number", "§m[0] * 2": "is an array", "m[0§, 1]": "own brackets", "x[1§:2]": "no slices",
 		"§gap(1)": "takes 2", "§log(a, 10)": "takes 1", "§gap": "is a function", "§a(1)": "not a function", "§sum(1, 2)": "takes 1",
