@@ -1,11 +1,8 @@
 package main
 
 import (
-	"context"
-	"io"
 	"os"
 	"sync/atomic"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -17,6 +14,9 @@ import (
 	"github.com/skerry-ea/skerry/internal/statuspage"
 	"github.com/skerry-ea/skerry/internal/worker"
 )
+
+// defaultPatience is how long an island does without its coordinator.
+const defaultPatience = 5 * time.Minute
 
 func joinCommand() *cobra.Command {
 	command := &cobra.Command{
@@ -41,13 +41,11 @@ func joinCommand() *cobra.Command {
 	flags.BoolVar(&c.Stay, "stay", false, "when a run ends, wait for the next at this address")
 	flags.BoolVar(&c.AllowCommand, "allow-command", false, "run the program that a run names as its objective, in this folder")
 	cores := flags.Uint16("cores", 0, "copies of such a program at once, unless the run says (default: one for each core)")
-	flags.DurationVar(&c.Patience, "patience", 5*time.Minute, "give a run up after this long without its coordinator")
+	flags.DurationVar(&c.Patience, "patience", defaultPatience, "give a run up after this long without its coordinator")
 	cli.AdvertiseFlag(flags, &c.Advertise)
 	gossipPort := cli.GossipPortFlag(flags)
 	probes := flags.String("http", "", "HOST:PORT for /healthz and /readyz (default: none)")
 	c.Access.AddFlags(flags, "a client certificate, if the server asks for one")
-	flags.BoolVar(&c.Local, "local", false, "the coordinator's own island, which stops when standard input closes")
-	flags.Lookup("local").Hidden = true
 
 	command.RunE = func(command *cobra.Command, args []string) (err error) {
 		switch {
@@ -70,10 +68,6 @@ func joinCommand() *cobra.Command {
 				return cli.RefuseAdvertise(err)
 			}
 		}
-		ctx := command.Context()
-		if c.Local {
-			ctx = untilClosed(ctx, os.Stdin)
-		}
 		c.GossipPort, c.Cores = int(*gossipPort), int(*cores)
 		if c.Device, err = findDevice(*device); err != nil {
 			return err
@@ -85,23 +79,7 @@ func joinCommand() *cobra.Command {
 			}
 			defer server.Close()
 		}
-		return worker.Join(ctx, c)
+		return worker.Join(command.Context(), c)
 	}
 	return command
-}
-
-// untilClosed ties a local island to its coordinator, which holds the other
-// end of the pipe. The kernel closes that however the coordinator dies.
-func untilClosed(ctx context.Context, pipe io.Reader) context.Context {
-	ctx, cancel := context.WithCancelCause(ctx)
-	parent := os.Getppid()
-	go func() {
-		_, _ = io.Copy(io.Discard, pipe) // Either way it has ended.
-		cancel(cli.Interrupted{Signal: syscall.SIGTERM})
-		for os.Getppid() == parent {
-			time.Sleep(20 * time.Millisecond)
-		}
-		os.Exit(cli.Failed)
-	}()
-	return ctx
 }

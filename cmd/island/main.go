@@ -20,7 +20,7 @@ func main() {
 			"add another machine to a run, or to see what devices there are.",
 		Example: "  island devices\n  SKERRY_TOKEN=… island join nats://first-machine:4222",
 	}
-	root.AddCommand(joinCommand(), devicesCommand(), benchCommand(), profileCommand(), verifyCommand())
+	root.AddCommand(joinCommand(), localCommand(), devicesCommand(), benchCommand(), profileCommand(), verifyCommand())
 	os.Exit(cli.Main(root))
 }
 

@@ -26,7 +26,6 @@ type Config struct {
 	Task            *task.Task
 	Folder          *runfolder.Folder
 	State           *runfolder.State // as the folder gave it
-	LocalIslands    int
 	CheckpointEvery time.Duration
 	Log             *zap.Logger
 	Warn            func(text string) // of a fault that leaves the result as it is
@@ -42,6 +41,7 @@ type Coordinator struct {
 	warn            func(string)
 	log             *zap.Logger
 	ended           chan struct{} // closed when the run ends
+	islandChanged   chan struct{}
 
 	// shown is all that the page and the terminal see. It is on disk before it is here.
 	shown      atomic.Pointer[Snapshot]
@@ -81,12 +81,13 @@ type holder struct {
 	contact       contact
 }
 
-// New takes up a run, finds slots for its local islands, and saves its state.
+// New takes up a run, and saves its state.
 func New(config Config) (*Coordinator, error) {
 	now, s := time.Now(), config.State
 	tracker, outdated := convergence.Resume(config.Task, s.Tracker)
 	c := &Coordinator{
-		task: config.Task, checkpointEvery: config.CheckpointEvery, out: config.Folder, log: config.Log, warn: config.Warn, ended: make(chan struct{}),
+		task: config.Task, checkpointEvery: config.CheckpointEvery, out: config.Folder, log: config.Log, warn: config.Warn,
+		ended: make(chan struct{}), islandChanged: make(chan struct{}, 1),
 		stored: *s, rejected: func() int64 { return 0 }, tracker: tracker,
 		holders: map[int]*holder{}, state: spec.Waiting, notes: map[int]string{}, reviewed: now,
 	}
@@ -107,18 +108,30 @@ func New(config Config) (*Coordinator, error) {
 	if c.stored.Stop != "" {
 		c.end(spec.Finished, spec.StopReason(s.Stop), nil)
 	}
-	for slot := 0; len(c.local) < config.LocalIslands && !c.over(); slot++ {
-		if !c.tracker.IsAtWork(slot) {
-			c.local = append(c.local, slot)
-			c.tracker.Plan(slot)
-			c.holder(slot).Local, c.holder(slot).Name = true, ""
-		}
-	}
-	c.applyStopRules() // A budget may be spent already.
 	if err := c.commit(); err != nil {
 		return nil, err
 	}
 	return c, c.out.Describe(c.task, s, c.Snapshot().Result)
+}
+
+// planLocal finds slots for the local islands. No island may have been admitted yet.
+func (c *Coordinator) planLocal(islands int) error {
+	ended := false
+	c.update(func() {
+		for slot := 0; len(c.local) < islands && !c.over(); slot++ {
+			if !c.tracker.IsAtWork(slot) {
+				c.local, c.unsaved = append(c.local, slot), true
+				c.tracker.Plan(slot)
+				c.holder(slot).Local, c.holder(slot).Name = true, ""
+			}
+		}
+		c.applyStopRules() // A budget may be spent already.
+		ended = c.over()
+	})
+	if ended {
+		return c.commit()
+	}
+	return nil
 }
 
 // LocalSlots are those that the local islands are to take. There are none if the run has ended already.

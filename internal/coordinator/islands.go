@@ -9,6 +9,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/skerry-ea/skerry/internal/cli"
+	"github.com/skerry-ea/skerry/internal/convergence"
 	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/grid"
 	"github.com/skerry-ea/skerry/internal/stored"
@@ -36,8 +37,15 @@ func (c *Coordinator) setState(slot int, state spec.State) {
 		c.unsaved = true
 		c.activity.noteState(slot, state)
 		c.log.Info("island", zap.Int("slot", slot), zap.String("state", string(state)))
+		select {
+		case c.islandChanged <- struct{}{}:
+		default: // A signal is waiting already.
+		}
 	}
 }
+
+// IslandChanged signals, to one listener, that some island's state has changed.
+func (c *Coordinator) IslandChanged() <-chan struct{} { return c.islandChanged }
 
 // failIsland fails the run too, unless the island came from elsewhere and others are at work.
 func (c *Coordinator) failIsland(slot int, reason string) {
@@ -163,7 +171,7 @@ func (c *Coordinator) observe(s grid.Status) {
 		c.unsaved = c.unsaved || c.state != spec.Running
 		c.state, c.countsUntil = spec.Running, c.clock.Add(c.reportEvery()+time.Second)
 	}
-	if s.Idle { // Otherwise the next review is soon enough.
+	if s.Idle || convergence.OnTarget(c.task, s.Report.Fitness()) { // Otherwise the next review is soon enough.
 		c.applyStopRules()
 	}
 }
@@ -183,14 +191,15 @@ func (c *Coordinator) ordersFor(slot int) grid.Orders {
 	return orders
 }
 
-// Review applies the stop rules, and returns the slots of islands that it finds lost.
-func (c *Coordinator) Review() (lost []int) {
+// Review applies the stop rules, and returns the slots of the islands whose processes are of no
+// more use: those that it finds lost, and local ones that the run has ended without.
+func (c *Coordinator) Review() (useless []int) {
 	return c.review(c.network.Alive, c.network.Conn.NATS.IsConnected())
 }
 
 // review is Review with the state of the network as arguments.
 // While NATS is not connected, silence alone means nothing.
-func (c *Coordinator) review(alive func(name string) bool, connected bool) (lost []int) {
+func (c *Coordinator) review(alive func(name string) bool, connected bool) (useless []int) {
 	c.update(func() {
 		wasFrozen := c.clock.Sub(c.reviewed) > silenceIfDead/2
 		c.reviewed = c.clock
@@ -204,12 +213,14 @@ func (c *Coordinator) review(alive func(name string) bool, connected bool) (lost
 				c.failIsland(slot, fmt.Sprintf("it has not started in %v; the formula may be too long for the driver to compile", startUpLimit))
 			case h.Name != "" && (silence > silenceIfAlive || silence > silenceIfDead && !alive(h.Name)):
 				c.setState(slot, spec.Lost)
-				lost = append(lost, slot)
+				useless = append(useless, slot)
+			case h.Local && h.Name == "" && c.over():
+				useless = append(useless, slot)
 			}
 		}
 		c.applyStopRules()
 	})
-	return lost
+	return useless
 }
 
 // Launching takes the news that a local island's process is starting. It returns

@@ -27,9 +27,10 @@ func testTask(overrides ...string) *task.Task {
 
 // coordinatorIn takes up whatever run the folder holds.
 func coordinatorIn(t *testing.T, path string, local int, overrides ...string) *Coordinator {
-	c := Config{Task: testTask(overrides...), Folder: &runfolder.Folder{Path: path}, LocalIslands: local, Log: zap.NewNop()}
+	c := Config{Task: testTask(overrides...), Folder: &runfolder.Folder{Path: path}, Log: zap.NewNop()}
 	c.State = testkit.Must(c.Folder.Open(t.Context(), c.Task, runfolder.Options{}))
 	r := testkit.Must(New(c))
+	testkit.Check(t, r.planLocal(local))
 	r.self = grid.Coordinator{Name: grid.NewName(), Epoch: 1}
 	return r
 }

@@ -31,7 +31,8 @@ type Server interface {
 }
 
 // Publish fills the run's store, and then answers the islands, until stop is called.
-func (c *Coordinator) Publish(ctx context.Context, n Network) (stop func(), err error) {
+// localIslands counts those that this machine will have. It is asked as late as can be, since it waits for the drivers.
+func (c *Coordinator) Publish(ctx context.Context, n Network, localIslands func(context.Context) (int, error)) (stop func(), err error) {
 	c.network = n
 	store, created, err := n.Conn.CreateStore(ctx, c.stored.Run, n.Store)
 	if err != nil {
@@ -39,13 +40,25 @@ func (c *Coordinator) Publish(ctx context.Context, n Network) (stop func(), err 
 	}
 	c.store = store
 	c.log.Info("opened the store", zap.String("stream", grid.StreamName(c.stored.Run)), zap.Int("replicas", store.Replicas()))
-	if err = c.fillStore(ctx); err == nil {
-		stop, err = c.listen()
-	}
+	stop, err = c.open(ctx, localIslands)
 	if err != nil && created && n.Embedded == nil {
 		_ = store.Delete(context.WithoutCancel(ctx)) // It holds nothing that the folder does not. The first error says more.
 	}
 	return stop, err
+}
+
+func (c *Coordinator) open(ctx context.Context, localIslands func(context.Context) (int, error)) (stop func(), err error) {
+	if err := c.fillStore(ctx); err != nil {
+		return nil, err
+	}
+	count, err := localIslands(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.planLocal(count); err != nil {
+		return nil, err
+	}
+	return c.listen()
 }
 
 // fillStore claims the run, stores what islands need, and records how they reach this coordinator.

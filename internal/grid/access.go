@@ -32,16 +32,6 @@ func (a *Access) AddFlags(flags *pflag.FlagSet, certificateUse string) {
 	flags.StringVar(&a.Key, "tls-key", "", "PEM file of the key for --tls-cert")
 }
 
-// Flags are the flags that give another process the same files.
-func (a Access) Flags() (flags []string) {
-	for _, flag := range [][2]string{{"--creds", a.Credentials}, {"--tls-ca", a.CA}, {"--tls-cert", a.Certificate}, {"--tls-key", a.Key}} {
-		if flag[1] != "" {
-			flags = append(flags, flag[:]...)
-		}
-	}
-	return flags
-}
-
 // CheckURLs refuses a list of URLs in which a password cannot be told from the
 // rest. It reads the list as nats.go does, and its error quotes none of it.
 func CheckURLs(urls string) error {

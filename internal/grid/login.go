@@ -53,11 +53,3 @@ func (a *Access) hidePassword() error {
 	}
 	return fmt.Errorf("take the password out of the argument list: %w; give it in %s", err, core.PasswordVariable)
 }
-
-// Environment gives the secrets to another process, whose argument is the redacted URL.
-func (a Access) Environment() []string {
-	return []string{
-		core.TokenVariable + "=" + string(a.Token), core.URLVariable + "=" + a.URL,
-		core.UserVariable + "=" + a.User, core.PasswordVariable + "=" + a.Password,
-	}
-}

@@ -12,6 +12,8 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
+	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -39,19 +41,24 @@ const (
 	pendingFolder       = stateFolder + "/skerry-pending" // files that are being written
 )
 
+// runsFolder holds the folders of the runs that are given none.
+const runsFolder = "runs"
+
 // Folder is a run's --out folder, locked: two NATS servers on one store lose writes.
 type Folder struct {
 	Path string
 	lock *flock.Flock
+	made []string // by Lock: the folder, and then its parents
 }
 
 func (f *Folder) file(name ...string) string { return filepath.Join(f.Path, filepath.Join(name...)) }
 
 // Lock makes the folder if need be; with no path, a new one named after the run.
 func Lock(path, name string) (f *Folder, err error) {
-	f = &Folder{Path: path}
+	f = &Folder{Path: path, made: missing(cmp.Or(path, runsFolder))}
 	if path == "" {
 		f.Path, err = newFolder(name)
+		f.made = slices.Insert(f.made, 0, f.Path)
 	}
 	if err == nil {
 		err = os.MkdirAll(f.Path, 0o777)
@@ -66,6 +73,31 @@ func Lock(path, name string) (f *Folder, err error) {
 		return nil, cli.Refuse("another coordinator is running in %s; stop it, or give another --out", f.Path)
 	}
 	return f, nil
+}
+
+// Exists reports whether Lock would find something at a path, and so make no new folder.
+func Exists(path string) bool { return path != "" && len(missing(path)) == 0 }
+
+// missing lists a path and its parents, as far as they do not exist.
+func missing(path string) (paths []string) {
+	for path = filepath.Clean(path); path != filepath.Dir(path); path = filepath.Dir(path) {
+		if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+		paths = append(paths, path)
+	}
+	return paths
+}
+
+// RemoveIfNew removes the folder if Lock made it, and the parents that Lock made if they are then empty.
+func (f *Folder) RemoveIfNew() {
+	if len(f.made) == 0 {
+		return
+	}
+	_ = os.RemoveAll(f.made[0]) // What is left does no harm.
+	for _, parent := range f.made[1:] {
+		_ = os.Remove(parent)
+	}
 }
 
 // Unlock lets another coordinator have the folder.
@@ -100,6 +132,17 @@ func (f *Folder) stream(name string, mode os.FileMode, fill func(io.Writer) erro
 	return nil
 }
 
+// together makes some writes side by side, since each waits for the disk. It returns the first one's error, of those that fail.
+func together(writes ...func() error) error {
+	var writing sync.WaitGroup
+	errs := make([]error, len(writes))
+	for i, write := range writes {
+		writing.Go(func() { errs[i] = write() })
+	}
+	writing.Wait()
+	return cmp.Or(errs...)
+}
+
 // Store is the folder of the embedded server's store.
 func (f *Folder) Store() string { return f.file(storeFolder) }
 
@@ -108,7 +151,9 @@ func (f *Folder) TokenFile() string { return f.file(tokenFile) }
 
 // SavePageAccess writes what a scraper of the status page needs: its key, and its certificate as PEM.
 func (f *Folder) SavePageAccess(key string, certificate []byte) error {
-	return cmp.Or(f.write(pageKeyFile, []byte(key+"\n"), 0o600), f.write(pageCertificateFile, certificate, 0o666))
+	return together(
+		func() error { return f.write(pageKeyFile, []byte(key+"\n"), 0o600) },
+		func() error { return f.write(pageCertificateFile, certificate, 0o666) })
 }
 
 // Token returns the folder's token, which it makes if there is none.
@@ -138,10 +183,10 @@ func (f *Folder) OpenLog(name string) (*os.File, error) {
 var unsafeInName = regexp.MustCompile(`[^\pL\pN_]+`)
 
 func newFolder(name string) (string, error) {
-	if err := os.MkdirAll("runs", 0o777); err != nil {
+	if err := os.MkdirAll(runsFolder, 0o777); err != nil {
 		return "", err
 	}
-	stem := fmt.Sprintf("runs/%.40s-%s", unsafeInName.ReplaceAllString(name, "-"), time.Now().Format("20060102-150405"))
+	stem := fmt.Sprintf("%s/%.40s-%s", runsFolder, unsafeInName.ReplaceAllString(name, "-"), time.Now().Format("20060102-150405"))
 	for n, path := 2, stem; ; n, path = n+1, fmt.Sprintf("%s-%d", stem, n) {
 		if err := os.Mkdir(path, 0o777); !errors.Is(err, fs.ErrExist) {
 			return path, err

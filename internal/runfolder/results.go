@@ -25,12 +25,12 @@ func (f *Folder) SaveResults(t *task.Task, r spec.Result, samples []convergence.
 	for _, sample := range samples {
 		fmt.Fprintf(history, "%.4f,%d,%v\n", sample.Seconds, sample.Evaluations, sample.Objective)
 	}
-	return cmp.Or(
-		f.write(resultFile, append(result, '\n'), 0o666),
-		f.write(historyFile, history.Bytes(), 0o666),
-		f.stream(reportFile, 0o666, report),
-		f.saveRunFile(t.Run, r),
-		f.saveFiles(t.Files(r)))
+	err = f.write(resultFile, append(result, '\n'), 0o666) // It has the first claim on a disk that is nearly full.
+	return cmp.Or(err, together(
+		func() error { return f.write(historyFile, history.Bytes(), 0o666) },
+		func() error { return f.stream(reportFile, 0o666, report) },
+		func() error { return f.saveRunFile(t.Run, r) },
+		func() error { return f.saveFiles(t.Files(r)) }))
 }
 
 func (f *Folder) saveFiles(files []answer.File) (err error) {

@@ -1,7 +1,6 @@
 package runfolder
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -36,7 +35,10 @@ func (f *Folder) Open(ctx context.Context, t *task.Task, o Options) (*State, err
 // Describe records which run the folder holds. It follows the first SaveState,
 // since Open refuses a folder that has these files and no run to resume.
 func (f *Folder) Describe(t *task.Task, s *State, soFar spec.Result) error {
-	return cmp.Or(f.saveIdentity(s.Identity), f.saveRunFile(t.Run, soFar), f.saveProgram(s.program))
+	return together(
+		func() error { return f.saveIdentity(s.Identity) },
+		func() error { return f.saveRunFile(t.Run, soFar) },
+		func() error { return f.saveProgram(s.program) })
 }
 
 func (f *Folder) findState(t *task.Task, seedGiven bool) (*State, error) {

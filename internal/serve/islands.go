@@ -1,19 +1,11 @@
 package serve
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
-	"io"
 	"net"
-	"os"
-	"os/exec"
-	"runtime"
 	"strconv"
-	"strings"
 	"sync"
-	"syscall"
 	"time"
 
 	"github.com/skerry-ea/skerry/internal/coordinator"
@@ -32,37 +24,42 @@ const (
 
 // localIslands keeps the local islands running.
 type localIslands struct {
-	*plan
-	access      grid.Access
-	run         string
+	assignment  grid.Assignment // the part that they have in common
 	out         *runfolder.Folder
 	coordinator *coordinator.Coordinator
-	host        string // at which other machines reach this one
 
 	supervisors sync.WaitGroup
 	dismissed   context.Context // once it ends, the islands checkpoint and go
 	dismiss     context.CancelFunc
 
 	mu        sync.Mutex
-	processes map[int]*os.Process
+	processes map[int]*process
 }
 
+// startIslands puts the first island to work, and starts the others.
 func (s *session) startIslands() *localIslands {
-	l := &localIslands{plan: s.plan, access: s.network.access, run: s.found.Run, out: s.out, coordinator: s.coordinator}
-	l.host, _, _ = net.SplitHostPort(s.network.group.Address()) // memberlist has joined the two.
-	l.processes = map[int]*os.Process{}
+	l := &localIslands{assignment: grid.Assignment{Access: s.network.access, Run: s.found.Run}, out: s.out, coordinator: s.coordinator}
+	l.assignment.Advertise, _, _ = net.SplitHostPort(s.network.group.Address()) // memberlist has joined the two.
+	l.processes = map[int]*process{}
 	l.dismissed, l.dismiss = context.WithCancel(context.Background())
 	for i, slot := range l.coordinator.LocalSlots() {
-		cores := max(1, (runtime.GOMAXPROCS(0)+len(l.devices)-1-i)/len(l.devices))
-		l.supervisors.Go(func() { l.supervise(slot, l.devices[i], cores) })
+		a := l.assignment
+		a.Slot, a.Device, a.Cores = slot, s.plan.devices[i].Index, coresFor(i, len(s.plan.devices))
+		var started *process
+		if i == 0 {
+			started = s.first
+		}
+		l.supervisors.Go(func() { l.supervise(a, started) })
 	}
 	return l
 }
 
-func (l *localIslands) supervise(slot int, d device, cores int) {
-	for deaths := 1; ; deaths++ {
+// supervise keeps an island in a slot. It begins with the process p, unless that is nil.
+func (l *localIslands) supervise(a grid.Assignment, p *process) {
+	slot := a.Slot
+	for deaths := 1; ; deaths, p = deaths+1, nil {
 		started, saved := time.Now(), l.coordinator.Launching(slot)
-		how := l.runOnce(slot, d, cores)
+		how := l.runOnce(a, p)
 		if l.coordinator.Exited(slot, how) > saved || time.Since(started) > longUptime {
 			deaths = 1
 		}
@@ -77,40 +74,22 @@ func (l *localIslands) supervise(slot int, d device, cores int) {
 	}
 }
 
-// runOnce runs one island process, and says how it ended.
-func (l *localIslands) runOnce(slot int, d device, cores int) string {
-	log, err := l.out.OpenLog(fmt.Sprintf("island-%d", slot))
+// runOnce runs one island process, which it starts if p is nil, and says how it ended.
+func (l *localIslands) runOnce(a grid.Assignment, p *process) string {
+	log, err := l.out.OpenLog(fmt.Sprintf("island-%d", a.Slot))
 	if err != nil {
 		return err.Error()
 	}
 	defer log.Close()
-	start, _ := log.Seek(0, io.SeekEnd)
-
-	command := exec.Command(l.program, append([]string{
-		"join", grid.Redact(l.access.URL), "--local", "--run", l.run, "--slot", strconv.Itoa(slot), "--device", strconv.Itoa(d.Index),
-		"--cores", strconv.Itoa(cores), "--advertise", l.host,
-	}, l.access.Flags()...)...)
-	command.Stdout, command.Stderr = log, log
-	// The last value of a name counts, so the user's own thread setting wins.
-	command.Env = append([]string{"POCL_MAX_PTHREAD_COUNT=" + strconv.Itoa(cores)}, os.Environ()...)
-	command.Env = append(command.Env, l.access.Environment()...)
-	// In a group of its own, Ctrl-C reaches it only by way of the coordinator.
-	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	stdin, err := command.StdinPipe()
-	if err == nil {
-		err = command.Start()
-	}
-	if err != nil {
-		return err.Error()
+	if p == nil {
+		if p, err = startProcess(strconv.Itoa(a.Device), a.Cores); err != nil {
+			return err.Error()
+		}
 	}
 	l.mu.Lock()
-	l.processes[slot] = command.Process
+	l.processes[a.Slot] = p
 	l.mu.Unlock()
-	defer context.AfterFunc(l.dismissed, func() { _ = stdin.Close() })()
-
-	_ = command.Wait() // The state says the same.
-	said, _ := io.ReadAll(io.NewSectionReader(log, start, 16<<20))
-	return fmt.Sprintf("%s (%v; see %s)", causeIn(said), command.ProcessState, log.Name())
+	return p.work(l.dismissed, a, log)
 }
 
 // kill ends the processes in those of the slots that are local.
@@ -118,25 +97,14 @@ func (l *localIslands) kill(slots []int) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for _, slot := range slots {
-		if process := l.processes[slot]; process != nil {
-			_ = process.Kill() // It may have gone already.
+		if p := l.processes[slot]; p != nil {
+			p.kill()
 		}
 	}
 }
 
 // wait returns when the islands have gone, and kills those left at the deadline.
-func (l *localIslands) wait(deadline context.Context) {
-	defer context.AfterFunc(deadline, func() { l.kill(l.coordinator.LocalSlots()) })()
+func (l *localIslands) wait(deadline time.Time) {
+	defer time.AfterFunc(time.Until(deadline), func() { l.kill(l.coordinator.LocalSlots()) }).Stop()
 	l.supervisors.Wait()
-}
-
-// causeIn picks the cause out of what a process printed: the first line that
-// is not a log entry, which is also the head of any crash dump.
-func causeIn(output []byte) string {
-	for line := range bytes.Lines(output) {
-		if text := strings.TrimSpace(string(line)); text != "" && !json.Valid(line) {
-			return text
-		}
-	}
-	return "it ended without a word"
 }

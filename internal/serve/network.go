@@ -82,7 +82,7 @@ func (n *network) publish(ctx context.Context, s *session, way coordinator.Netwo
 	} else if way.Store, err = n.prepareOutside(ctx, s); err != nil {
 		return err
 	}
-	stop, err := s.coordinator.Publish(ctx, way)
+	stop, err := s.coordinator.Publish(ctx, way, s.planIslands)
 	if err == nil {
 		n.closers = append(n.closers, stop)
 	}

@@ -19,7 +19,7 @@ const outsidePartBytes = 128 << 10
 
 // prepareOutside readies a run for an outside NATS server, and says how its store is to be made there.
 func (n *network) prepareOutside(ctx context.Context, s *session) (store grid.StoreConfig, err error) {
-	if len(s.plan.devices) > 0 {
+	if s.hasLocalIslands() {
 		if err := n.conn.CheckIslandRights(n.run); err != nil {
 			return store, fmt.Errorf("the local islands cannot reach the coordinator: %w", err)
 		}

@@ -2,89 +2,61 @@ package serve
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
-	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
+	"runtime"
 
-	"github.com/skerry-ea/skerry/internal/cli"
+	"github.com/skerry-ea/skerry/internal/grid"
 )
+
+// cpuIslands is how many islands share the CPU by default.
+const cpuIslands = 2
 
 // plan is the islands that the coordinator will start on its own machine.
 type plan struct {
-	program string
-	devices []device // one for each island
-	advice  string   // on a GPU that OpenCL cannot see
+	devices []grid.Device // one for each island
+	advice  string        // on a GPU that OpenCL cannot see
 }
 
-// device is an entry of "island devices --json".
-type device struct {
-	Index int    `json:"index"`
-	Name  string `json:"name"`
-	GPU   bool   `json:"gpu"`
+// hasLocalIslands is false for a coordinator that only waits for others to join.
+func (c Config) hasLocalIslands() bool { return c.Islands == nil || *c.Islands > 0 }
+
+// islandsOnCPU is the number of local islands if they are to share the CPU.
+func (c Config) islandsOnCPU() int {
+	if c.Islands == nil {
+		return cpuIslands
+	}
+	return *c.Islands
 }
 
-// planIslands gives each island a device. By default there is an island for each
-// GPU, or two that share the CPU.
-func planIslands(ctx context.Context, islands *int, selector string) (p *plan, err error) {
-	p = &plan{}
-	if islands != nil && *islands == 0 {
-		return p, nil
+// coresFor is the ith local island's share of the machine.
+func coresFor(i, islands int) int { return max(1, (runtime.GOMAXPROCS(0)+islands-1-i)/islands) }
+
+// awaitListing returns the devices that the first local island has found; none if there is no such island.
+func (s *session) awaitListing(ctx context.Context) (grid.Listing, error) {
+	if s.first == nil {
+		return grid.Listing{}, nil
 	}
-	if p.program, err = findIsland(); err != nil {
-		return nil, err
+	listing, err := s.first.awaitListing(ctx)
+	s.lacksDevice = err != nil
+	return listing, err
+}
+
+// planIslands makes the session's plan, and returns the number of its islands.
+// By default there is an island for each GPU, or two that share the CPU.
+func (s *session) planIslands(ctx context.Context) (int, error) {
+	listing, err := s.awaitListing(ctx)
+	if err != nil || !s.hasLocalIslands() {
+		return 0, err
 	}
-	chosen, err := p.listDevices(ctx, selector)
-	if err != nil {
-		return nil, err
-	}
+	s.plan.advice = listing.Advice
+	chosen := listing.Chosen
 	count := len(chosen)
-	if islands != nil {
-		count = *islands
+	if s.Islands != nil {
+		count = *s.Islands
 	} else if !chosen[0].GPU {
-		count, chosen = 2, chosen[:1]
+		count, chosen = cpuIslands, chosen[:1]
 	}
-	for slot := range count {
-		p.devices = append(p.devices, chosen[slot%len(chosen)])
+	for i := range count {
+		s.plan.devices = append(s.plan.devices, chosen[i%len(chosen)])
 	}
-	return p, nil
-}
-
-func findIsland() (string, error) {
-	if self, err := os.Executable(); err == nil {
-		if path, err := exec.LookPath(filepath.Join(filepath.Dir(self), "island")); err == nil {
-			return path, nil
-		}
-	}
-	path, err := exec.LookPath("island")
-	if err != nil {
-		return "", errors.New(`the program "island" is neither beside the coordinator nor on PATH; "make build" builds both`)
-	}
-	return path, nil
-}
-
-func (p *plan) listDevices(ctx context.Context, selector string) ([]device, error) {
-	output, err := exec.CommandContext(ctx, p.program, "devices", "--json", "--device", selector).Output()
-	var exit *exec.ExitError
-	switch {
-	case ctx.Err() != nil:
-		return nil, context.Cause(ctx)
-	case errors.As(err, &exit) && exit.ExitCode() == cli.BadInput:
-		return nil, cli.Refuse("%s", causeIn(exit.Stderr))
-	case errors.As(err, &exit):
-		return nil, fmt.Errorf("%s (island devices: %w)", causeIn(exit.Stderr), err)
-	case err != nil:
-		return nil, err
-	}
-	var listing struct {
-		Chosen []device `json:"chosen"`
-		Advice string   `json:"advice"`
-	}
-	if err := json.Unmarshal(output, &listing); err != nil || len(listing.Chosen) == 0 {
-		return nil, fmt.Errorf("%s does not list devices as Skerry's island does", p.program)
-	}
-	p.advice = listing.Advice
-	return listing.Chosen, nil
+	return count, nil
 }

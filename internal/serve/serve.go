@@ -28,7 +28,6 @@ const lastReportsLimit = 20 * time.Second
 // session is a process's time with one run.
 type session struct {
 	Config
-	plan    *plan
 	address address
 	tls     *tls.Config
 	log     *zap.Logger
@@ -40,6 +39,10 @@ type session struct {
 	tokenFile   string           // empty if the token was given
 	coordinator *coordinator.Coordinator
 
+	first       *process // the local island that lists the devices; nil if there are to be none
+	lacksDevice bool     // it has listed none
+	plan        plan
+
 	network *network
 	islands *localIslands
 }
@@ -49,14 +52,27 @@ type session struct {
 // a finished, feasible one.
 func Run(ctx context.Context, c Config) (_ *spec.Result, err error) {
 	s := &session{Config: c}
-	if err := s.checkInput(ctx); err != nil {
+	if err := s.checkInput(); err != nil {
 		return nil, err
+	}
+	if c.hasLocalIslands() {
+		if s.first, err = startProcess(c.Device, coresFor(0, c.islandsOnCPU())); err != nil {
+			return nil, err
+		}
+		defer s.first.end()
+	}
+	// A run that has no device leaves nothing behind. A new folder is prepared while the
+	// drivers load, since it can be removed again; one that exists is not touched before.
+	if runfolder.Exists(c.Out) {
+		if _, err := s.awaitListing(ctx); err != nil {
+			return nil, err
+		}
 	}
 	if s.out, err = runfolder.Lock(c.Out, s.task.Run.Name); err != nil {
 		return nil, err
 	}
-	defer s.out.Unlock()
-	if s.found, err = s.out.Open(ctx, s.task, runfolder.Options{SeedGiven: c.Run.Seed != nil, RunsHere: len(s.plan.devices) > 0}); err != nil {
+	defer s.releaseFolder()
+	if s.found, err = s.out.Open(ctx, s.task, runfolder.Options{SeedGiven: c.Run.Seed != nil, RunsHere: c.hasLocalIslands()}); err != nil {
 		return nil, err
 	}
 	logFile, err := s.out.OpenLog("coordinator")
@@ -69,7 +85,7 @@ func Run(ctx context.Context, c Config) (_ *spec.Result, err error) {
 		s.log, s.display = cli.NewLog(io.MultiWriter(c.Progress, logFile)), terminal.NewDisplay(io.Discard)
 	}
 	if s.coordinator, err = coordinator.New(coordinator.Config{
-		Task: s.task, Folder: s.out, State: s.found, LocalIslands: len(s.plan.devices), CheckpointEvery: c.CheckpointEvery, Log: s.log, Warn: s.warn,
+		Task: s.task, Folder: s.out, State: s.found, CheckpointEvery: c.CheckpointEvery, Log: s.log, Warn: s.warn,
 	}); err != nil {
 		return nil, err
 	}
@@ -82,18 +98,22 @@ func Run(ctx context.Context, c Config) (_ *spec.Result, err error) {
 	return s.serve(ctx)
 }
 
-// checkInput finds all that can be wrong before anything is written.
-func (s *session) checkInput(ctx context.Context) (err error) {
+func (s *session) releaseFolder() {
+	if s.lacksDevice {
+		s.out.RemoveIfNew()
+	}
+	s.out.Unlock()
+}
+
+// checkInput finds what can be wrong, but for the device, before anything is written.
+func (s *session) checkInput() (err error) {
 	if s.task, err = task.New(s.Run); err != nil {
 		return err
 	}
 	if s.address, err = parseAddress(s.Listen, s.Advertise); err != nil {
 		return err
 	}
-	if s.tls, err = serverTLS(s.Access); err != nil {
-		return err
-	}
-	if s.plan, err = planIslands(ctx, s.Islands, s.Device); err != nil || len(s.plan.devices) == 0 {
+	if s.tls, err = serverTLS(s.Access); err != nil || !s.hasLocalIslands() {
 		return err
 	}
 	return s.task.FindProgram()
@@ -122,15 +142,15 @@ func (s *session) serve(ctx context.Context) (*spec.Result, error) {
 	s.islands = s.startIslands()
 	defer context.AfterFunc(ctx, s.coordinator.Suspend)()
 	s.watch()
-	s.dismissIslands(ctx)
+	awaitExits := s.dismissIslands(ctx)
 	result, err := s.deliver(ctx)
+	awaitExits()
 	s.coordinator.RetireStore()
 	s.linger(ctx)
 	return &result, err
 }
 
-// review also kills a local island that is lost without having exited, so that
-// a successor can start.
+// review also kills the local islands that are of no more use.
 func (s *session) review() { s.islands.kill(s.coordinator.Review()) }
 
 // watch returns when the run has ended.
@@ -149,8 +169,9 @@ func (s *session) watch() {
 	}
 }
 
-// dismissIslands gathers the islands' last checkpoints and reports, and waits for the local ones to exit.
-func (s *session) dismissIslands(ctx context.Context) {
+// dismissIslands gathers the islands' last checkpoints and reports, and tells the local ones to go.
+// A driver can be slow to let go of its device, so waiting for their exits is left to the caller.
+func (s *session) dismissIslands(ctx context.Context) (awaitExits func()) {
 	limit := lastReportsLimit
 	if s.coordinator.StoreTrouble() != nil {
 		limit = time.Second // No checkpoint will ever be answered.
@@ -159,25 +180,29 @@ func (s *session) dismissIslands(ctx context.Context) {
 		s.islands.dismiss()
 	}
 	s.network.conn.Summon(s.found.Run)
-	deadline, cancel := context.WithTimeout(context.Background(), limit)
-	defer cancel()
-	s.awaitLastReports(deadline)
+	deadline := time.Now().Add(limit)
+	s.awaitLastReports(context.Background(), deadline)
 	if !s.coordinator.Settled() && s.task.LastChecks > 0 && ctx.Err() == nil {
 		s.display.Note("waiting for the islands' last checks of the program; Ctrl-C skips them")
-		checks, cancelChecks := context.WithTimeout(ctx, s.task.LastChecks)
-		defer cancelChecks()
-		s.awaitLastReports(checks)
-		deadline, cancel = context.WithTimeout(context.Background(), limit)
-		defer cancel()
+		s.awaitLastReports(ctx, time.Now().Add(s.task.LastChecks))
+		deadline = time.Now().Add(limit)
 	}
 	s.islands.dismiss()
-	s.islands.wait(deadline)
+	if !s.coordinator.Settled() { // How they end then belongs in the result.
+		s.islands.wait(deadline)
+	}
+	return func() { s.islands.wait(deadline) }
 }
 
-func (s *session) awaitLastReports(ctx context.Context) {
+func (s *session) awaitLastReports(ctx context.Context, deadline time.Time) {
+	ctx, cancel := context.WithDeadline(ctx, deadline)
+	defer cancel()
 	for ctx.Err() == nil && !s.coordinator.Settled() {
-		time.Sleep(coordinator.Tick / 20)
 		s.review()
+		select {
+		case <-s.coordinator.IslandChanged():
+		case <-time.After(coordinator.Tick / 20):
+		}
 	}
 }
 
