@@ -144,8 +144,6 @@ func TestFailures(t *testing.T) {
 		t.Errorf("got %+v", r)
 	}
 	startRun(t, write(t, sphere), "POCL_EXTRA_BUILD_FLAGS=-Dvreal=@", "--device=portable").exits(1, "cannot build")
-	startRun(t, write(t, sphere), "OCL_ICD_VENDORS="+t.TempDir(), "OCL_ICD_FILENAMES=").exits(1, "no OpenCL device")
-	startRun(t, write(t, sphere), "--device=abacus").exits(2, `no device matches "abacus"`)
 	startRun(t, write(t, sphere), "--islands=1", "--set=algorithm=de", "--set=minimize=log(x[0] - 9)", "--set=stop.generations=5").exits(3, "no feasible point")
 	startRun(t, write(t, sphere), "--set=minimize=x[8]").exits(2, `the index of "x" reaches 8`)
 	startRun(t, "nowhere.yaml").exits(2, "nowhere.yaml: no such file")
@@ -162,6 +160,17 @@ func TestABadFlagIsBadInputAndLeavesNoFolder(t *testing.T) {
 		r.exits(2, name)
 		if _, err := os.Stat(r.out); err == nil {
 			t.Errorf("%s left a folder", flag)
+		}
+	}
+}
+
+func TestARunWithNoDeviceLeavesNothingBehind(t *testing.T) {
+	folder, file := t.TempDir(), write(t, sphere)
+	for _, out := range []string{folder, filepath.Join(folder, "new", "out")} {
+		startRun(t, file, "--out="+out, "OCL_ICD_VENDORS="+t.TempDir(), "OCL_ICD_FILENAMES=").exits(1, "no OpenCL device")
+		startRun(t, file, "--out="+out, "--device=abacus").exits(2, `no device matches "abacus"`)
+		if left, err := os.ReadDir(folder); err != nil || len(left) > 0 {
+			t.Errorf("with --out %s, the folder holds %v (%v)", out, left, err)
 		}
 	}
 }
