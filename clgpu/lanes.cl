@@ -5,6 +5,9 @@
 #ifndef INLINE  // Oclgrind needs another: see scripts/oclgrind.
 #define INLINE static inline __attribute__((always_inline))
 #endif
+// An OUTLINE function is compiled once, however many calls it has. It is not static, because
+// PoCL 3.1 crashes on a static one that is given a kernel's local memory.
+#define OUTLINE __attribute__((noinline))
 #define PASTE_(a, b) a##b
 #define PASTE(a, b) PASTE_(a, b)
 

@@ -15,7 +15,19 @@
 
 #define KERNEL kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void
 #define GROUP_KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
+
+// PoCL compiles three copies of whatever is in a kernel. So a kernel only opens its deme and
+// calls a BODY, which stays outside it if it needs no barrier and no work-item's index.
+#if ITEMS == 1 && GROUP == 1
+#define BODY OUTLINE
+#define ITEM 0u
+#define RESTRICT_IF_ALONE restrict
+#else
+#define BODY INLINE
 #define ITEM ((uint)get_local_id(0))
+#define RESTRICT_IF_ALONE  // Other work-items write there too.
+#endif
+
 #define SHARE(i, n) FEW_ITERATIONS for (uint i = ITEM; i < (n); i += ITEMS)
 #define EACH_BLOCK(at, d) FEW_ITERATIONS for (uint at = ITEM * LANES; at < (d)->size; at += ITEMS * LANES)
 

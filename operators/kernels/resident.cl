@@ -59,17 +59,21 @@ INLINE void replace_generation(deme *d, const deme_plan *dp, global const real *
 
 #endif
 
+BODY void evolve_deme(deme *restrict d, global real *RESTRICT_IF_ALONE state, global real *best_so_far, global const real *restrict data, uint count) {
+  d->state = state;  // The same address, now known to overlap no table. CMA-ES gains a tenth by it.
+  fitness best_fitness = record_fitness(best_so_far);
+  for (const ulong end = d->generation + count; d->generation < end; d->generation++) {
+    const deme_plan dp = begin_generation(d, best_so_far, &best_fitness);
+    replace_generation(d, &dp, data);
+    BARRIER();
+  }
+}
+
 // evolve takes every deme through `count` generations: variation, evaluation
 // and selection in one launch.
 KERNEL evolve(DEME_PARAMETERS, global real *all_best_so_far, global const real *restrict data, uint count) {
   OPEN_DEME(d, get_group_id(0));
-  global real *best_so_far = all_best_so_far + (size_t)d.number * RECORD;
-  fitness best_fitness = record_fitness(best_so_far);
-  for (; d.generation < generation + count; d.generation++) {
-    const deme_plan dp = begin_generation(&d, best_so_far, &best_fitness);
-    replace_generation(&d, &dp, data);
-    BARRIER();
-  }
+  evolve_deme(&d, d.state, all_best_so_far + (size_t)d.number * RECORD, data, count);
   close_deme(&d, count % 2 ? spare : current);
   save_header(&d);
 }

@@ -8,30 +8,31 @@
 // Each kernel returns at once if it is given 0 demes or groups. The host launches it so at
 // start-up, for drivers that compile a kernel at its first launch.
 
+BODY void prepare_deme(deme *restrict d, global real *best_so_far, global deme_plan *deme_plans) {
+  fitness best_fitness = record_fitness(best_so_far);
+  BARRIER();  // Every work-item has read the best-so-far and the header.
+  const deme_plan dp = begin_generation(d, best_so_far, &best_fitness);
+  BARRIER();
+  save_header(d);
+  if (ITEM == 0) deme_plans[d->number] = dp;
+}
+
 // prepare_demes runs after the host has had the demes sorted, if they need that.
 KERNEL prepare_demes(DEME_PARAMETERS, global real *all_best_so_far, global deme_plan *deme_plans, uint demes) {
   if (get_group_id(0) >= demes) return;
   OPEN_DEME(d, get_group_id(0));
-  global real *best_so_far = all_best_so_far + (size_t)d.number * RECORD;
-  fitness best_fitness = record_fitness(best_so_far);
-  BARRIER();  // Every work-item has read the best-so-far and the header.
-  const deme_plan dp = begin_generation(&d, best_so_far, &best_fitness);
-  BARRIER();
-  save_header(&d);
-  if (ITEM == 0) deme_plans[d.number] = dp;
+  prepare_deme(&d, all_best_so_far + (size_t)d.number * RECORD, deme_plans);
 }
 
 // A work-group lies within one deme. Its columns past the size compute too,
 // since they must reach the barriers.
-#define OPEN_BREEDING(d, b, p, group, groups)                                      \
-  if ((group) >= (groups)) return;                                                 \
-  OPEN_DEME(d, (group) / (CAPACITY / GROUP_COLUMNS));                              \
-  const uint first_column = (group) % (CAPACITY / GROUP_COLUMNS) * GROUP_COLUMNS;  \
-  if (first_column >= d.size) return;                                              \
-  update_epsilon(&d);                                                              \
-  const breeding b = breeding_at(&d, first_column + ITEM / SUBGROUP_SIZE * LANES); \
-  const deme_plan dp = deme_plans[d.number];                                       \
-  const plan p = choose(&b, &dp)
+#define OPEN_GROUP(d, at, group, groups)                                          \
+  if ((group) >= (groups)) return;                                                \
+  OPEN_DEME(d, (group) / (CAPACITY / GROUP_COLUMNS));                             \
+  const uint first_column = (group) % (CAPACITY / GROUP_COLUMNS) * GROUP_COLUMNS; \
+  if (first_column >= d.size) return;                                             \
+  update_epsilon(&d);                                                             \
+  const uint at = first_column + ITEM / SUBGROUP_SIZE * LANES
 
 INLINE void put_chunk(const breeding *b, uint from, const vreal genes[CHUNK]) {
 #if IN_FOURS
@@ -92,40 +93,58 @@ INLINE void survive(deme *d, const breeding *b, const plan *p, fitness score) {
 
 #if ON_HOST
 
-// vary_all makes the children, and marks as unscored those that could take a
-// column. The host then scores those, and survive_all places them.
-GROUP_KERNEL vary_all(DEME_PARAMETERS, global const deme_plan *deme_plans, uint groups) {
-  OPEN_BREEDING(d, b, p, (uint)get_group_id(0), groups);
-  vary(&d, &b, &p);
+BODY void vary_columns(deme *restrict d, uint at, deme_plan dp) {
+  const breeding b = breeding_at(d, at);
+  const plan p = choose(&b, &dp);
+  vary(d, &b, &p);
   const vmask wanted = accept(&b, &p, (fitness){(vreal)0, (vreal)-INFINITY}) | is_unscored(b.incumbent);
   put_once(&b, VIOLATION, unscored().violation);
   put_once(&b, COST, wanted ? unscored().cost : (vreal)INFINITY);
 }
 
-GROUP_KERNEL survive_all(DEME_PARAMETERS, global const deme_plan *deme_plans, uint groups) {
-  OPEN_BREEDING(d, b, p, (uint)get_group_id(0), groups);
-  const fitness given = {LOAD(d.next + CELL(VIOLATION, b.at)), LOAD(d.next + CELL(COST, b.at))};
+// vary_all makes the children, and marks as unscored those that could take a
+// column. The host then scores those, and survive_all places them.
+GROUP_KERNEL vary_all(DEME_PARAMETERS, global const deme_plan *deme_plans, uint groups) {
+  OPEN_GROUP(d, at, (uint)get_group_id(0), groups);
+  vary_columns(&d, at, deme_plans[d.number]);
+}
+
+BODY void survive_columns(deme *restrict d, uint at, deme_plan dp) {
+  const breeding b = breeding_at(d, at);
+  const plan p = choose(&b, &dp);
+  const fitness given = {LOAD(d->next + CELL(VIOLATION, at)), LOAD(d->next + CELL(COST, at))};
   const fitness score = select_fitness(is_unscored(given), given, make_fitness(given.violation, given.cost));  // float32 may have overflowed.
   SUBGROUP_BARRIER();
-  survive(&d, &b, &p, score);
+  survive(d, &b, &p, score);
   SUBGROUP_BARRIER();  // Without it, PoCL 3.1 takes the first work-item's branches for all.
 }
 
+GROUP_KERNEL survive_all(DEME_PARAMETERS, global const deme_plan *deme_plans, uint groups) {
+  OPEN_GROUP(d, at, (uint)get_group_id(0), groups);
+  survive_columns(&d, at, deme_plans[d.number]);
+}
+
 #else
+
+BODY void breed_columns(deme *restrict d, uint at, deme_plan dp, global const real *restrict data, subgroup sg) {
+  const breeding b = breeding_at(d, at);
+  const plan p = choose(&b, &dp);
+  vary(d, &b, &p);
+  SUBGROUP_BARRIER();
+  const fitness score = objective((global const vreal *)(d->next + CELL(0, at)), data, &sg);
+  SUBGROUP_BARRIER();
+  survive(d, &b, &p, score);
+  SUBGROUP_BARRIER();  // Without it, PoCL 3.1 takes the first work-item's branches for all.
+}
 
 // breed_all varies, evaluates and places in one launch, while the children are
 // still in the cache. `values` is room to decode genes in, if they need that.
 GROUP_KERNEL breed_all(DEME_PARAMETERS, global const deme_plan *deme_plans, global const real *restrict data, global vreal *values,
                        uint first_group, uint groups) {
   local vreal parts[GROUP];
-  OPEN_BREEDING(d, b, p, first_group + (uint)get_group_id(0), groups);
-  vary(&d, &b, &p);
-  SUBGROUP_BARRIER();
-  const subgroup sg = {parts + ITEM / SUBGROUP_SIZE * SUBGROUP_SIZE, values + (CODED ? ((size_t)d.number * CAPACITY + b.at) / LANES * GENES : 0)};
-  const fitness score = objective((global const vreal *)(d.next + CELL(0, b.at)), data, &sg);
-  SUBGROUP_BARRIER();
-  survive(&d, &b, &p, score);
-  SUBGROUP_BARRIER();  // Without it, PoCL 3.1 takes the first work-item's branches for all.
+  OPEN_GROUP(d, at, first_group + (uint)get_group_id(0), groups);
+  const subgroup sg = {parts + ITEM / SUBGROUP_SIZE * SUBGROUP_SIZE, values + (CODED ? ((size_t)d.number * CAPACITY + at) / LANES * GENES : 0)};
+  breed_columns(&d, at, deme_plans[d.number], data, sg);
 }
 
 #endif

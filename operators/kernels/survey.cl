@@ -19,25 +19,27 @@ INLINE bool is_permutation(const deme *d) {
   return reduce(d, right).x == (real)d->size;
 }
 
+BODY void survey_deme(const deme *restrict d, global real *best_so_far, global real *stats, global real *parcel, uint migrants) {
+  fitness best_fitness = record_fitness(best_so_far);
+  BARRIER();  // Every work-item has read the best-so-far.
+  rank(d);
+  const bool is_ranked = is_permutation(d);
+  update_best_so_far(d, best_so_far, &best_fitness);
+  for (uint k = 0; k < migrants; k++) copy_out(d, emigrant(d, k, migrants), parcel + (size_t)k * RECORD);
+  const real deviation = spread(d);
+  if (ITEM == 0) {
+    stats[0] = field_at_rank(d, VIOLATION, 0), stats[1] = cost_at_rank(d, 0);
+    stats[2] = field_at_rank(d, VIOLATION, d->size - 1), stats[3] = cost_at_rank(d, d->size - 1);
+    stats[4] = best_so_far[GENES], stats[5] = best_so_far[GENES + 1];
+    stats[6] = is_ranked ? deviation : -1;
+    for (int i = HEADER_EPSILON; i < HEADER; i++) stats[7 + i - HEADER_EPSILON] = d->header[i];
+  }
+}
+
 // survey writes each deme's statistics for the host (readStats in population.go), and copies
 // its emigrants to its part of the outbox. It changes no individual. A spread of -1 means that
 // the ranks are wrong.
 KERNEL survey(DEME_PARAMETERS, global real *all_best_so_far, global real *all_stats, global real *outbox, uint migrants) {
   OPEN_DEME(d, get_group_id(0));
-  global real *best_so_far = all_best_so_far + (size_t)d.number * RECORD;
-  fitness best_fitness = record_fitness(best_so_far);
-  BARRIER();  // Every work-item has read the best-so-far.
-  rank(&d);
-  const bool is_ranked = is_permutation(&d);
-  update_best_so_far(&d, best_so_far, &best_fitness);
-  for (uint k = 0; k < migrants; k++) copy_out(&d, emigrant(&d, k, migrants), outbox + ((size_t)d.number * migrants + k) * RECORD);
-  const real deviation = spread(&d);
-  if (ITEM == 0) {
-    global real *stats = all_stats + d.number * 11;
-    stats[0] = field_at_rank(&d, VIOLATION, 0), stats[1] = cost_at_rank(&d, 0);
-    stats[2] = field_at_rank(&d, VIOLATION, d.size - 1), stats[3] = cost_at_rank(&d, d.size - 1);
-    stats[4] = best_so_far[GENES], stats[5] = best_so_far[GENES + 1];
-    stats[6] = is_ranked ? deviation : -1;
-    for (int i = HEADER_EPSILON; i < HEADER; i++) stats[7 + i - HEADER_EPSILON] = d.header[i];
-  }
+  survey_deme(&d, all_best_so_far + (size_t)d.number * RECORD, all_stats + d.number * 11, outbox + (size_t)d.number * migrants * RECORD, migrants);
 }
