@@ -40,6 +40,9 @@ type points struct {
 
 func (s *Scope) points(e *expr, in *names) points {
 	v := s.bind(e, in)
+	if n, isNumber := v.(*node); isNumber {
+		v = s.columns[n]
+	}
 	a, ok := v.(array)
 	if !ok {
 		e.fail("%s is one number where an array is needed", e.subject())

@@ -106,7 +106,7 @@ var functions = map[string]*op{
 	"erf":    unary("erf($a)", 80, math.Erf, func(a, _ float64) float64 { return 2 / math.SqrtPi * math.Exp(-a*a) }),
 	"erfc":   unary("erfc($a)", 100, math.Erfc, func(a, _ float64) float64 { return -2 / math.SqrtPi * math.Exp(-a*a) }),
 	"gamma":  unary("tgamma($a)", 200, math.Gamma, func(a, y float64) float64 { return y * mathext.Digamma(a) }),
-	"lgamma": unary("lgamma($a)", 150, logGamma, func(a, _ float64) float64 { return mathext.Digamma(a) }),
+	"lgamma": unary("$a == ($T)-INFINITY ? $a : lgamma($a)", 150, logGamma, func(a, _ float64) float64 { return mathext.Digamma(a) }),
 	"sinc":   unary("$a == ($T)0 ? ($T)1 : sin_$T(BY_BITS(M_PI_F, M_PI) * $a) / (BY_BITS(M_PI_F, M_PI) * $a)", 50, sinc, sincSlope),
 	"j0":     unary("bessel_$T(0, $a)", 400, j0, func(a, _ float64) float64 { return -j1(a) }).with(besselSource),
 	"j1":     unary("bessel_$T(1, $a)", 400, j1, func(a, _ float64) float64 { return (j0(a) - math.Jn(2, a)) / 2 }).with(besselSource),

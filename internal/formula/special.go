@@ -22,8 +22,11 @@ func (p *Program) supportSource() string {
 	return strings.Join(sources, "")
 }
 
-// logGamma is the logarithm of the size of the gamma function.
+// logGamma is the logarithm of the size of the gamma function. math.Lgamma is wrong for subnormal numbers, as math.Log is.
 func logGamma(x float64) float64 {
+	if math.Abs(x) < 0x1p-1022 {
+		return -log(math.Abs(x))
+	}
 	y, _ := math.Lgamma(x)
 	return y
 }
@@ -43,7 +46,10 @@ func sincSlope(x, y float64) float64 {
 	return (math.Cos(angle) - y) / x
 }
 
-// As in SciPy, the Bessel functions are NaN at infinity, where Go's are 0.
-
+// As in SciPy, j0 and j1 are NaN at infinity, where Go's are 0.
 func j0(x float64) float64 { return pick(math.IsInf(x, 0), math.NaN(), math.J0(x)) }
-func j1(x float64) float64 { return pick(math.IsInf(x, 0), math.NaN(), math.J1(x)) }
+
+// math.J1 loses the sign of a tiny negative number.
+func j1(x float64) float64 {
+	return pick(math.IsInf(x, 0), math.NaN(), math.Copysign(1, x)*math.J1(math.Abs(x)))
+}

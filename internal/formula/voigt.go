@@ -13,11 +13,11 @@ import (
 func (s *Scope) voigt(x, sigma, gamma *node) *node {
 	v := map[string]*node{"x": x, "sigma": sigma, "gamma": gamma, "pi": s.number(math.Pi)}
 	v["r"] = s.expand("hypot(x, gamma)", v)
-	v["sine"], v["t"] = s.expand("min(1, gamma/r)", v), s.expand("(sigma/r)^2", v)
+	v["sine"], v["t"] = s.expand("1 if gamma == 1/0 else gamma/r", v), s.expand("(sigma/r)^2", v)
 	v["far"] = s.expand("sine*(1 + t*(3 - 4*sine^2 + t*(15 - 60*sine^2 + 48*sine^4)))/(pi*r)", v)
 	v["scale"] = s.expand("sqrt(0.5)/sigma", v)
 	v["w"] = s.apply(faddeeva, s.expand("x*scale", v), s.expand("gamma*scale", v))
-	return s.expand("0/0 if sigma < 0 or gamma < 0 else far if r > 1000*sigma else w*scale/sqrt(pi) if sigma else 1/r", v)
+	return s.expand("0/0 if sigma < 0 or gamma < 0 or x != x else far if r > 1000*sigma else w*scale/sqrt(pi) if sigma else 1/r", v)
 }
 
 //go:embed voigt.cl

@@ -46,3 +46,34 @@ func TestAPointHasNoCommasInsideNumbers(t *testing.T) {
 		}
 	}
 }
+
+func TestARunsOwnNamesWinOverFunctions(t *testing.T) {
+	for name := range strings.FieldsSeq("sign round clip mean log1p expm1 erfc gamma lgamma sinc j0 j1 voigt interp") {
+		for _, c := range []struct{ text, header string }{
+			{"variables: {@: [0, 9]}\nminimize: 2*@", ""},
+			{"variables: {@: {min: 0, max: 9, count: 1}}\nminimize: 2*@[0]", ""},
+			{"variables: {a: [0, 9]}\nlet: {@: 2*a}\nminimize: (@)", ""},
+			{"variables: {a: [0, 9]}\nlet: {'@(p, q, r, s)': p*s, b: '@(a, 0, 0, 2)'}\nminimize: b", ""},
+			{"variables: {a: [0, 9]}\nlet: {'f(@)': 2*@}\nminimize: sum(f(a*@) for @ in range(2))", ""},
+			{"variables: {a: [0, 9]}\nminimize: a*sum(@)", "x,@"},
+			{"variables: {a: [0, 9]}\nfit: x ~ a*@ + 1\nloss: absolute", "x,@"},
+		} {
+			named := strings.NewReplacer("@", name).Replace
+			var lines []string
+			if c.header != "" {
+				lines = []string{named(c.header), "1,2"}
+			}
+			tk, err := tasktest.Load(t, named(c.text), lines)
+			if err != nil || tk.Problem.Score([]float64{3}).Cost != 6 {
+				t.Errorf("%q is not 6 at 3: %v", named(c.text), err)
+			}
+		}
+	}
+}
+
+func TestAVariableAndAFunctionMayShareAName(t *testing.T) {
+	tk := testkit.Must(tasktest.Load(t, "variables: {gamma: [0, 9]}\nlet: {mean: 'mean([gamma, 1])'}\nminimize: gamma(gamma)*mean", nil))
+	if got := tk.Problem.Score([]float64{5}).Cost; got != 72 {
+		t.Errorf("got %v, want 72", got)
+	}
+}

@@ -101,6 +101,8 @@ func (kt kernelTester) language() error {
 		"sum(x[i]*w[i] for i in range(4) if x[i]) + prod(c % 2 for c in x) + max(abs(c) for c in x)",
 		"sum(x[i] * (w[i]/2 + j/4) for i in range(3, -1, -1) for j in range(i, 3) if w[j] / 4 < 0.3)",
 		"sum(x[i] * (j/4) for i in range(4) for j in range(20 - i, i, -3))",
+		"sign(x[0]) + 4*round(x[1]) + 32*clip(x[2], x[3], 2) + mean(x)", "mean(x[i] for i in range(2) if x[i] > 0)",
+		"interp(x[0], [-1, 0, 1, 3], x) + interp(x[1], [x[2], x[2] + 2], m[0]) + sum(x[clip(sign(i - 1), 0, 3)] * interp(i, [0, 4], m[1]) for i in range(3))",
 	} {
 		cases = append(cases, formulaCase{formula: text})
 	}
@@ -116,20 +118,40 @@ func (kt kernelTester) language() error {
 // extremes puts ordinary numbers in lanes beside extreme ones, which must not disturb them.
 func (kt kernelTester) extremes() error {
 	texts := []string{"x[0] / x[1]", "x[0] % x[1]", "x[2] % x[1]", "x[0] ^ x[1]", "x[0] ^ -3", "3 + cos(2*pi*min(abs(x[0]), 1.25)) + sin(pi*x[2])", "max(abs(cos(2*pi*x[0])), abs(sin(2*pi*x[0])), 1)", "atan2(x[0], x[1])", "hypot(x[0], x[1])"}
-	for name := range strings.FieldsSeq("abs sqrt exp log log10 log2 sin cos tan asin acos atan sinh cosh tanh erf floor ceil") {
+	for name := range strings.FieldsSeq("abs sqrt exp log log10 log2 sin cos tan asin acos atan sinh cosh tanh erf floor ceil sign round") {
 		texts = append(texts, name+"(x[0])", fmt.Sprintf("x[3] + sum(%s(x[3] + i / 4) + %[1]s(i / 4) for i in range(1, 3))", name))
 	}
 	var cases []formulaCase
 	for _, text := range texts {
 		cases = append(cases, formulaCase{formula: text, relative: map[int]float64{32: 32, 64: 400}[kt.Bits]})
 	}
-	var points []point
+	return kt.agree(cases, besideExtremes())
+}
+
+func besideExtremes() (points []point) {
 	for _, extreme := range []float64{0.25, 200, 1 << 14, 1 << 23, 1<<30 - 64, -(1 << 40), math.Inf(1), math.Inf(-1), math.NaN()} {
 		for i, x := range []float64{extreme, 0, 1. / 256, -1. / 256, 1. / (1 << 20), 0.5, -0.75, 1, -1, 1.5, -2, 3, 7.25, -10, 20, 50} {
 			points = append(points, point{x, []float64{2, -1.5, 0, 3, 0.7}[i%5], float64(i) / 4})
 		}
 	}
-	return kt.agree(cases, points)
+	return points
+}
+
+// spread is the kth of a series of numbers that lie evenly from -1 to 1, as the fractions of multiples of an irrational step do.
+func spread(k int, step float64) float64 { return 2*math.Mod(float64(k+1)*step, 1) - 1 }
+
+// specialFunctions holds them to what docs/kernels.md says, beside extreme values and over their usual ranges.
+func (kt kernelTester) specialFunctions() error {
+	points := besideExtremes()
+	for k := range 2048 {
+		points = append(points, point{30 * spread(k, math.Phi) * math.Exp(4*spread(k, math.Sqrt2)-4), 1 + spread(k, math.E), math.Exp(9*spread(k, math.Pi) - 6)})
+	}
+	return kt.agree([]formulaCase{
+		{"log1p(x[0])", 8, 0}, {"expm1(x[0])", 8, 0}, {"erfc(x[0])", 32, 0}, {"gamma(x[0])", 64, 0}, {"lgamma(x[0])", 32, 32},
+		{"sinc(x[0])", 0, 8}, {"j0(x[0])", 0, 32}, {"j1(x[0])", 0, 32}, {"voigt(x[0], x[1], x[2])", 500, 1e-6},
+		{"sum(x[1] * (sinc(i/4) + j0(i/4) + voigt(i/4, 1, 0.5)) for i in range(3))", 32, 0},
+		{"clip(x[0], x[1], x[2]) + clip(x[1], x[0], 1) + clip(x[1], 0, x[0])", 2, 2}, {"interp(x[0], [-1, 0, 1.5, 7, 9], [x[1], 2, 0, 1/0, 3])", 4, 8},
+	}, points)
 }
 
 // accuracy holds the functions that Skerry may replace to what docs/kernels.md says of them.
@@ -137,8 +159,7 @@ func (kt kernelTester) accuracy() error {
 	reach := map[int]float64{32: 110, 64: 760}[kt.Bits] // a little past where exp underflows and overflows
 	points := make([]point, 1<<14)
 	for k := range points {
-		// Fractions of multiples of irrational numbers are spread evenly.
-		even := func(step float64) float64 { return 2*math.Mod(float64(k+1)*step, 1) - 1 }
+		even := func(step float64) float64 { return spread(k, step) }
 		points[k] = point{even(math.Phi) * math.Exp(9*even(math.Sqrt2)+9), even(math.E), min(709, reach*even(math.Pi)), math.Exp(0.7 * reach * math.Pow(even(math.Ln2), 5))}
 	}
 	return kt.agree([]formulaCase{

@@ -42,5 +42,6 @@ func (kt kernelTester) checks() []Check {
 	return []Check{
 		check("random numbers", kt.randomNumbers), check("the order of fitnesses", kt.order), check("the formula language", kt.language),
 		check("functions beside extreme values", kt.extremes), check("the accuracy of functions", kt.accuracy),
+		check("special functions", kt.specialFunctions),
 	}
 }

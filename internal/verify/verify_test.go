@@ -64,7 +64,7 @@ func exactFormula(t *rapid.T, depth int, counters []string) string {
 	text := rapid.SampledFrom([]string{
 		"($ + $)", "($ - $)", "($ * $)", "(-$)", "($ / 4)", "($ % 3)", "($ // 2)", "($ % -2)", "($ // -4)", "($ % $)", "(abs($) % 4)^2",
 		"($ < $)", "($ >= $)", "($ == $)", "($ <= $ != $)", "(not $)", "($ and $)", "($ or $)", "($ if $ else $)",
-		"abs($)", "floor($)", "ceil($)", "min($, $)", "max($, $, $)", "f($, $)",
+		"abs($)", "sign($)", "round($)", "clip($, $, $)", "interp($, [-2, 0, 1, 2], w)", "floor($)", "ceil($)", "min($, $)", "max($, $, $)", "f($, $)",
 		"x[$]", "w[$]", "m[$][$]", "ragged[$][$]", "x[floor($) % 4]", "w[floor($) % 4]",
 		"sum(@ for # in range(3))", "prod(@ % 2 for # in range(3, 0, -2))", "sum(@ for # in range(4) if @)", "max(@ for # in x)",
 		"min(@ for # in range(-1, 3) if @)", "sum(@ for # in range(3) for k in range(#, 2))", "min(@ for # in m[1] for k in range(#))",
