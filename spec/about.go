@@ -5,7 +5,13 @@ var about = map[string]string{
 	"name":      "The run's name. Default: the file's base name.",
 	"precision": "The numbers that a device searches with. Default: float64.",
 	"seed":      "The seed of all random numbers. Default: drawn at random.",
-	"let":       "Named numbers, lists, formulas and functions such as r2(i, j), in order.",
+	"let":       "Named numbers, lists, matrix files, formulas and functions such as r2(i, j), in order.",
+
+	"let.file":     "A file of numbers, relative to the run file: a matrix, or with one row or column an array.",
+	"let.header":   "Whether the first row names the columns, and is left out.",
+	"let.decimal":  "The decimal mark, where the file leaves it in doubt.",
+	"let.sheet":    "The sheet of a workbook to read.",
+	"let.encoding": "The encoding of a text file, as the web names it. Default: utf-8.",
 
 	"data":          "A table whose columns formulas may use.",
 	"data.file":     "The table's path, relative to the run file.",

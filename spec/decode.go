@@ -74,9 +74,15 @@ func (o *origin) decode(n *node, into reflect.Value, path string) error {
 		})
 	case *[]Definition:
 		return eachEntry(n, path, func(name, value *node) error {
-			o.values[join(path, name.text)] = value
-			*into = append(*into, Definition{Name: name.text, Formula: value.formula()})
-			return checkFormula(value, join(path, name.text))
+			d, key := Definition{Name: name.text}, join(path, name.text)
+			if value.kind == mappingNode {
+				d.Matrix = new(Matrix)
+				*into = append(*into, d)
+				return o.decode(value, reflect.ValueOf(d.Matrix).Elem(), key)
+			}
+			o.values[key], d.Formula = value, value.formula()
+			*into = append(*into, d)
+			return checkFormula(value, key)
 		})
 	case *map[string]string:
 		*into = map[string]string{}

@@ -42,7 +42,11 @@ func entryOf(key string, value reflect.Value) entry {
 		}
 	case []Definition:
 		for _, d := range v {
-			e.inner = append(e.inner, entry{key: d.Name, scalar: quote(d.Formula)})
+			if d.Matrix != nil {
+				e.inner = append(e.inner, entryOf(d.Name, reflect.ValueOf(*d.Matrix)))
+			} else {
+				e.inner = append(e.inner, entry{key: d.Name, scalar: quote(d.Formula)})
+			}
 		}
 	case map[string]string:
 		for _, name := range slices.Sorted(maps.Keys(v)) {

@@ -71,7 +71,11 @@ func (r *Run) anchor(folder string) (err error) {
 	if o.Command != nil {
 		o.Folder = cmp.Or(o.Folder, ".")
 	}
-	for _, path := range []*string{&r.Data.File, &o.OpenCL, &o.Folder} {
+	paths := []*string{&r.Data.File, &o.OpenCL, &o.Folder}
+	for _, d := range r.Matrices() {
+		paths = append(paths, &d.Matrix.File)
+	}
+	for _, path := range paths {
 		if err == nil && *path != "" && !filepath.IsAbs(*path) {
 			*path, err = filepath.Abs(filepath.Join(folder, *path))
 		}

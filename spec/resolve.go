@@ -42,6 +42,7 @@ func (r *Run) Resolve() (*Run, error) {
 		genes = c.variables(&run)
 	}
 	c.data(run.Data)
+	c.matrices(&run)
 	c.fit(&run)
 	c.constraints(&run)
 	if run.Population.Size != 0 {

@@ -42,6 +42,8 @@ type Run struct {
 type Definition struct {
 	Name    string // a name, or a function's head such as "r2(i, j)"
 	Formula string // a list is written "[1, 2, 3]"
+
+	Matrix *Matrix // in place of a Formula
 }
 
 // Loss is what a residual adds to a fit's objective.

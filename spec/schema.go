@@ -33,7 +33,7 @@ func schemaOf(t reflect.Type, path string) object {
 		pair := object{"type": "array", "minItems": 2, "maxItems": 2, "items": oneOfTypes("number", "string")}
 		return mappingOf(object{"anyOf": []object{pair, schemaOf(t.Elem(), path)}})
 	case reflect.TypeFor[[]Definition]():
-		return mappingOf(oneOfTypes("number", "string", "array"))
+		return mappingOf(object{"anyOf": []object{oneOfTypes("number", "string", "array"), schemaOf(reflect.TypeFor[Matrix](), path)}})
 	case reflect.TypeFor[Stall]():
 		return oneOfTypes("integer", "string")
 	case reflect.TypeFor[time.Duration]():

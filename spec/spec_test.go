@@ -58,7 +58,7 @@ func TestParse(t *testing.T) {
 	want := &Run{
 		Name: "test", Data: Data{File: "/dir/t.csv", Columns: map[string]string{"m": "Mass (g)"}, Missing: []string{"***", "-999"}},
 		Variables: []Variable{{Name: "y", Min: 1e-6, Max: 2 * math.Pi}, {Name: "N", Min: 1e-6, Max: 2 * math.Pi}, {Name: "on", Min: -1, Max: 1, Count: 3}},
-		Let:       []Definition{{"w", "[[1, 2], [3, y]]"}, {"r(i, j)", "w[i][j] + 1"}},
+		Let:       []Definition{{Name: "w", Formula: "[[1, 2], [3, y]]"}, {Name: "r(i, j)", Formula: "w[i][j] + 1"}},
 		Maximize:  Objective{Formula: "-y^2"}, Algorithm: Algorithm{Name: "de", CR: new(0.0)}, Seed: new(uint64(math.MaxUint64)),
 		Stop: Stop{Evaluations: 1e6, Time: 90 * time.Second, Stall: Stall{Time: 2 * time.Minute}, Target: new(0.0), Converged: new(true)},
 	}
@@ -102,7 +102,7 @@ func TestResolvedRunsResolveToThemselves(t *testing.T) {
 func TestAnyTextSurvivesWriting(t *testing.T) {
 	text := rapid.OneOf(rapid.StringN(1, 20, -1), rapid.StringMatching(`[-a1 :#'"\[\]{},~*&!|>%@.\\\n]{1,6}`), rapid.SampledFrom([]string{"null", "~", "true"}))
 	rapid.Check(t, func(t *rapid.T) {
-		run := &Run{Name: text.Draw(t, "name"), Let: []Definition{{text.Draw(t, "head"), text.Draw(t, "body")}}}
+		run := &Run{Name: text.Draw(t, "name"), Let: []Definition{{Name: text.Draw(t, "head"), Formula: text.Draw(t, "body")}}}
 		read, err := Parse("test", run.YAML())
 		if err != nil {
 			t.Fatal(err)

@@ -3,7 +3,6 @@ package dataset
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -27,8 +26,12 @@ const (
 	predicting         // a missing value reads as NaN, and the table needs only the named columns
 )
 
-// Read reads the columns that the run's formulas use, and its OpenCL C with the columns that that uses.
+// Read reads the run's matrices, the columns that its formulas use, and its OpenCL C with the columns that that uses.
 func Read(run *spec.Run, f symbols.Formulas) (Data, error) {
+	notes, err := ReadMatrices(run)
+	if err != nil {
+		return Data{}, err
+	}
 	source, columns, err := readSource(run)
 	if err != nil {
 		return Data{}, err
@@ -36,12 +39,15 @@ func Read(run *spec.Run, f symbols.Formulas) (Data, error) {
 	names := symbols.FreeNames(run.Variables, f.Let, f.Roots()...)
 	columns = slices.DeleteFunc(columns, func(c formula.Use) bool { return symbols.IsUsed(c.Name, names) })
 	data, err := readData(run, append(names, columns...))
-	data.Source = source
+	data.Source, data.remarks = source, append(data.remarks, notes...)
 	return data, err
 }
 
-// ReadNewRows reads every row of a table that needs only the named columns. A missing value is NaN.
+// ReadNewRows reads the run's matrices, and every row of a table that needs only the named columns. A missing value is NaN.
 func ReadNewRows(run *spec.Run, names []formula.Use) (Data, error) {
+	if _, err := ReadMatrices(run); err != nil {
+		return Data{}, err
+	}
 	return readTable(run, names, predicting)
 }
 
@@ -92,10 +98,7 @@ func withTable(run *spec.Run, wanted []string, use func(*table.Table, cells) err
 	} else {
 		err = withFile(run, wanted, use)
 	}
-	if fault, ok := errors.AsType[*table.Error](err); ok {
-		return &spec.Error{File: run.Data.File, Line: fault.Line, Message: fault.Message}
-	}
-	return err
+	return inFile(run.Data.File, err)
 }
 
 func withFile(run *spec.Run, wanted []string, use func(*table.Table, cells) error) error {

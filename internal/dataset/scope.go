@@ -19,7 +19,16 @@ func (d Data) ArrayScope(variables []spec.Variable, let []symbols.Definition) (*
 }
 
 func (d Data) scope(nameColumn func(s *formula.Scope, name string, first, length int), variables []spec.Variable, let []symbols.Definition) (*formula.Scope, error) {
-	scope := formula.NewScope(d.joined()...)
+	var arrays [][]float64
+	for _, column := range d.Columns {
+		arrays = append(arrays, column.Numbers)
+	}
+	for _, definition := range let {
+		if definition.Matrix != nil {
+			arrays = append(arrays, definition.Matrix.Numbers)
+		}
+	}
+	scope := formula.NewScope(joined(arrays)...)
 	for i, column := range d.Columns {
 		nameColumn(scope, column.Name, i*d.Rows(), d.Rows())
 	}
@@ -32,24 +41,28 @@ func (d Data) scope(nameColumn func(s *formula.Scope, name string, first, length
 		}
 		first += v.Genes()
 	}
+	first = len(d.Columns) * d.Rows()
 	for _, definition := range let {
-		if err := scope.Define(definition.Name, definition.Formula); err != nil {
+		if m := definition.Matrix; m != nil {
+			scope.Block(definition.Name, first, m.Shape()...)
+			first += len(m.Numbers)
+		} else if err := scope.Define(definition.Name, definition.Formula); err != nil {
 			return nil, err
 		}
 	}
 	return scope, nil
 }
 
-// joined returns the columns end to end, without a copy if they lie so.
-func (d Data) joined() (all []float64) {
-	for i, column := range d.Columns {
-		switch end := len(all) + len(column.Numbers); {
+// joined returns arrays end to end, without a copy if they lie so.
+func joined(arrays [][]float64) (all []float64) {
+	for i, array := range arrays {
+		switch end := len(all) + len(array); {
 		case i == 0:
-			all = column.Numbers
-		case end <= cap(all) && &all[:end][len(all)] == &column.Numbers[0]:
+			all = array
+		case end <= cap(all) && &all[:end][len(all)] == &array[0]:
 			all = all[:end]
 		default:
-			all = slices.Concat(all, column.Numbers)
+			return slices.Concat(arrays...)
 		}
 	}
 	return all

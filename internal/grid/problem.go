@@ -31,7 +31,11 @@ func (s *Store) PutProblem(ctx context.Context, t *task.Task) (Blob, error) {
 		if !yield(head) {
 			return
 		}
-		for _, column := range t.Data.Columns {
+		arrays := slices.Clone(t.Data.Columns)
+		for _, d := range t.Run.Matrices() {
+			arrays = append(arrays, dataset.Column{Numbers: d.Matrix.Numbers})
+		}
+		for _, column := range arrays {
 			for piece := range column.Bytes {
 				if !yield(piece) {
 					return
@@ -42,14 +46,18 @@ func (s *Store) PutProblem(ctx context.Context, t *task.Task) (Blob, error) {
 }
 
 func encodeHead(t *task.Task) ([]byte, error) {
-	head := bytes.NewBuffer([]byte{problemFormat})
-	err := gob.NewEncoder(head).Encode(storedProblem{t.Run.YAML(), freezeData(t.Data), t.Data.Rows()})
+	format, stored := byte(problemFormat), storedProblem{RunFile: t.Run.YAML(), Data: freezeData(t.Data), Rows: t.Data.Rows()}
+	for _, d := range t.Run.Matrices() {
+		format, stored.Matrices = problemWithMatricesFormat, append(stored.Matrices, storedMatrix{len(d.Matrix.Numbers), d.Matrix.Columns})
+	}
+	head := bytes.NewBuffer([]byte{format})
+	err := gob.NewEncoder(head).Encode(stored)
 	return head.Bytes(), err
 }
 
 // DecodeProblem reads a blob that PutProblem stored.
 func DecodeProblem(blob []byte) (*task.Task, error) {
-	if err := core.CheckFormat("the problem", blob, problemFormat); err != nil {
+	if err := core.CheckFormat("the problem", blob, problemWithMatricesFormat); err != nil && !bytes.HasPrefix(blob, []byte{problemFormat}) {
 		return nil, err
 	}
 	var stored storedProblem
@@ -57,31 +65,44 @@ func DecodeProblem(blob []byte) (*task.Task, error) {
 	if err := gob.NewDecoder(rest).Decode(&stored); err != nil {
 		return nil, err
 	}
-	data := stored.Data.thaw()
-	if err := fillColumns(data.Columns, stored.Rows, rest.Bytes()); err != nil {
-		return nil, err
-	}
-	if large := 1 << 20; stored.Rows*len(data.Columns) > large {
-		debug.FreeOSMemory() // The blob must be gone before a driver makes its own copies.
-	}
 	run, err := spec.Parse("run.yaml", stored.RunFile)
 	if err != nil {
 		return nil, err
 	}
+	data, size := stored.Data.thaw(), rest.Len()
+	if err := stored.fill(data.Columns, run.Matrices(), rest.Bytes()); err != nil {
+		return nil, err
+	}
+	if large := 8 << 20; size > large {
+		debug.FreeOSMemory() // The blob must be gone before a driver makes its own copies.
+	}
 	return task.WithData(run, data)
 }
 
-// fillColumns lays the columns end to end in one array.
-func fillColumns(columns []dataset.Column, rows int, raw []byte) error {
-	if rows < 0 || rows > len(raw) || len(raw) != 8*rows*len(columns) {
-		return fmt.Errorf("the problem has %d bytes for %d rows of %d columns", len(raw), rows, len(columns))
+// fill gives the columns and the matrices their numbers, end to end in one array.
+func (s storedProblem) fill(columns []dataset.Column, matrices []spec.Definition, raw []byte) error {
+	misfit := fmt.Errorf("the problem has %d bytes for %d rows of %d columns and %d matrices", len(raw), s.Rows, len(columns), len(matrices))
+	if len(raw)%8 != 0 || len(matrices) != len(s.Matrices) {
+		return misfit
 	}
 	all := make([]float64, len(raw)/8)
 	for i := range all {
 		all[i] = math.Float64frombits(binary.LittleEndian.Uint64(raw[8*i:]))
 	}
 	for i := range columns {
-		columns[i].Numbers = all[i*rows:][:rows]
+		if s.Rows < 0 || s.Rows > len(all) {
+			return misfit
+		}
+		columns[i].Numbers, all = all[:s.Rows], all[s.Rows:]
+	}
+	for i, m := range s.Matrices {
+		if m.Numbers < 1 || m.Numbers > len(all) {
+			return misfit
+		}
+		matrices[i].Matrix.Numbers, matrices[i].Matrix.Columns, all = all[:m.Numbers], m.Columns, all[m.Numbers:]
+	}
+	if len(all) > 0 {
+		return misfit
 	}
 	return nil
 }

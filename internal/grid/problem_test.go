@@ -37,3 +37,23 @@ func TestAStoredProblemComesBackWhole(t *testing.T) {
 		t.Error("a problem that lacks a number was read")
 	}
 }
+
+func TestMatricesTravelWithAProblem(t *testing.T) {
+	base := line(3)
+	run := *base.Run
+	run.Fit, run.Let = "y ~ a*D[1][0] + v[2]", []spec.Definition{
+		{Name: "D", Matrix: &spec.Matrix{File: "/absent/d.csv", Numbers: []float64{1, 2, 3, 4}, Columns: 2}},
+		{Name: "v", Matrix: &spec.Matrix{File: "/absent/v.csv", Numbers: []float64{5, 6, 7}}},
+	}
+	s, p := newStore(t), testkit.Must(task.WithData(&run, base.Data))
+	data := testkit.Must(s.Get(t.Context(), testkit.Must(s.PutProblem(t.Context(), p))))
+	if got := testkit.Must(DecodeProblem(data)); !reflect.DeepEqual(got.Run.Let, run.Let) || got.Digest != p.Digest {
+		t.Error("the problem has changed")
+	}
+	if _, err := DecodeProblem(data[:len(data)-8]); err == nil {
+		t.Error("a matrix that lacks a number was read")
+	}
+	if plain := testkit.Must(encodeHead(base)); data[0] != 2 || plain[0] != 1 {
+		t.Errorf("the format is %d with matrices, and %d without", data[0], plain[0])
+	}
+}

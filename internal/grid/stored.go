@@ -25,14 +25,21 @@ type storedBlob struct {
 }
 
 // A stored problem is a format byte, a gob of storedProblem, and then the
-// numbers of each column as little-endian float64.
-const problemFormat = 1
+// numbers of each column and each matrix as little-endian float64. One with no
+// matrices keeps the first format, which older islands can read.
+const (
+	problemFormat             = 1
+	problemWithMatricesFormat = 2
+)
 
 type storedProblem struct {
-	RunFile []byte
-	Data    storedData
-	Rows    int
+	RunFile  []byte
+	Data     storedData
+	Rows     int
+	Matrices []storedMatrix // in the order of let
 }
+
+type storedMatrix struct{ Numbers, Columns int }
 
 type storedData struct {
 	Columns           []storedColumn

@@ -23,6 +23,7 @@ type Formulas struct {
 type Definition struct {
 	Name string
 	*formula.Formula
+	Matrix *spec.Matrix // the run's own, or nil; beside it the formula is 0
 }
 
 // Parse reads all the formulas of a run. An objective that is no formula counts as 0.
@@ -118,6 +119,9 @@ func ParseLet(let []spec.Definition, variables []spec.Variable) (parsed []Defini
 	taken := namesOf(variables)
 	for _, d := range let {
 		key := "let." + d.Name
+		if d.Matrix != nil {
+			d.Formula = "0"
+		}
 		name, body, err := formula.ParseDefinition(key, d.Name, d.Formula)
 		if err != nil {
 			return nil, err
@@ -126,7 +130,7 @@ func ParseLet(let []spec.Definition, variables []spec.Variable) (parsed []Defini
 			return nil, Errorf(key, "%q already names a variable or an earlier formula", name)
 		}
 		taken[name] = true
-		parsed = append(parsed, Definition{name, body})
+		parsed = append(parsed, Definition{name, body, d.Matrix})
 	}
 	return parsed, nil
 }

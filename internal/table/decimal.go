@@ -99,7 +99,7 @@ func (r *numberReader) refuse(c cell) error {
 	case isNumber(c.text) && r.witness != nil:
 		return r.table.errorIn(c, "has another decimal mark than %q on line %d", r.witness.text, r.witness.line)
 	case isNumber(c.text):
-		return r.table.errorIn(c, "does not have the decimal mark that data.decimal names")
+		return r.table.errorIn(c, "does not have the decimal mark that %s.decimal names", r.table.key)
 	case isMoment(c.text) || dateOrTime.MatchString(c.text):
 		return r.table.errorIn(c, "is a date or a time, not a number; to count the days, hours, minutes or seconds since the earliest, write data.elapsed: {%s: days}", r.table.Header[c.column])
 	case accountsNegative.MatchString(c.text):
@@ -130,7 +130,7 @@ func (t *Table) refuse(c cell, fault string) error {
 // thousands only if a cell such as 1.234,5 shows it, so that one mistyped comma
 // cannot turn 1.250 into 1250; and never in a workbook, whose own numbers have points.
 func (r *numberReader) doubt() error {
-	c, fix := r.doubtful[1-r.notation], `set data.decimal to "." or ","`
+	c, fix := r.doubtful[1-r.notation], "set "+r.table.key+`.decimal to "." or ","`
 	if r.notation == comma && r.table.Sheet != "" {
 		fix = "store the column as numbers, not as text"
 	} else if r.settled && (r.notation == point || r.grouped) {

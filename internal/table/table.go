@@ -3,6 +3,7 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -60,6 +61,7 @@ func (l Layout) Name(lines Lines) string {
 type Table struct {
 	Layout
 	Header     []string
+	key        string // as in Format
 	decimal    string
 	above      []row         // lines above the header that look like rows
 	undecoded  bool          // some of the first lines are not in the encoding
@@ -88,6 +90,7 @@ type body interface {
 
 // Format is what the user says of a file, where it cannot be told from the contents.
 type Format struct {
+	Key      string // under which the user says it, for messages; by default "data"
 	Sheet    string // of a workbook; by default the one with most of the wanted names
 	Encoding string // of text, as the web names it; by default UTF-8
 	Decimal  string // "." or ","; empty to tell from the numbers
@@ -97,6 +100,7 @@ type Format struct {
 // Open finds the header of a file: the line that has most of the wanted names.
 // Titles and comments above it are passed over. The table must be closed.
 func Open(file *io.SectionReader, wanted []string, format Format) (t *Table, err error) {
+	format.Key = cmp.Or(format.Key, "data")
 	if file.Size() > maxBytes {
 		return nil, errorAt(0, "the file is over the limit of %d GiB", maxBytes>>30)
 	}
@@ -112,7 +116,7 @@ func Open(file *io.SectionReader, wanted []string, format Format) (t *Table, err
 		t.Close()
 		return nil, errorAt(t.HeaderLine, "the header is over the limit of %d columns", maxColumns)
 	}
-	t.decimal = format.Decimal
+	t.key, t.decimal = format.Key, format.Decimal
 	return t, nil
 }
 

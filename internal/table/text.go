@@ -29,9 +29,9 @@ type text struct {
 func openText(file *io.SectionReader, wanted []string, format Format) (t *Table, err error) {
 	x := &text{file: file}
 	if x.encoding, err = htmlindex.Get(cmp.Or(format.Encoding, "utf-8")); err != nil {
-		return nil, errorAt(0, "data.encoding: %q is no encoding, as windows-1252, shift_jis and utf-16le are", format.Encoding)
+		return nil, errorAt(0, "%s.encoding: %q is no encoding, as windows-1252, shift_jis and utf-16le are", format.Key, format.Encoding)
 	}
-	top, err := x.survey()
+	top, err := x.survey(format.Key)
 	if err != nil {
 		return nil, err
 	}
@@ -57,12 +57,12 @@ func openText(file *io.SectionReader, wanted []string, format Format) (t *Table,
 func isUndecoded(text string) bool { return strings.ContainsRune(text, utf8.RuneError) }
 
 // survey counts the lines, and returns those among which the header may be.
-func (x *text) survey() (top []string, err error) {
+func (x *text) survey(key string) (top []string, err error) {
 	lines, size := x.scan(), 0
 	for ; lines.Scan(); x.lines++ {
 		switch {
 		case bytes.IndexByte(lines.Bytes(), 0) >= 0:
-			return nil, errorAt(x.lines+1, "not a text file, as it has a NUL; save it as CSV in UTF-8 or as .xlsx without a password, or set data.encoding")
+			return nil, errorAt(x.lines+1, "not a text file, as it has a NUL; save it as CSV in UTF-8 or as .xlsx without a password, or set %s.encoding", key)
 		case x.lines == maxLines:
 			return nil, errorAt(0, "the file is over the limit of %s lines", humanize.Comma(maxLines))
 		case x.lines <= maxPreamble && size <= maxTopBytes:

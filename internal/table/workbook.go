@@ -50,7 +50,7 @@ func (w *workbook) choose(wanted []string, format Format) (*Table, error) {
 	if len(sheets) == 0 {
 		return nil, unreadable(errors.New("it has no sheets"))
 	} else if given != "" && !slices.ContainsFunc(sheets, func(sheet string) bool { return strings.EqualFold(sheet, given) }) {
-		return nil, errorAt(0, "data.sheet: the workbook has no sheet %q%s", given, suggest.HintOrList(given, sheets))
+		return nil, errorAt(0, "%s.sheet: the workbook has no sheet %q%s", format.Key, given, suggest.HintOrList(given, sheets))
 	}
 	var best candidate
 	var bestTop []candidate
@@ -78,7 +78,7 @@ func (w *workbook) choose(wanted []string, format Format) (*Table, error) {
 	if len(rivals) == 0 {
 		return nil, errorAt(0, "%s is empty", cmp.Or(given, "the workbook"))
 	} else if len(rivals) > 1 && best.found > 0 {
-		return nil, errorAt(0, "the data could be on any of the sheets %q; name one as data.sheet", rivals)
+		return nil, errorAt(0, "the data could be on any of the sheets %q; name one as %s.sheet", rivals, format.Key)
 	}
 	t := newTable(Layout{HeaderLine: best.line, Sheet: rivals[0]}, best, bestTop, w)
 	t.staleZeros = w.amendments[t.Sheet].staleZeros

@@ -26,6 +26,12 @@ func digest(r *spec.Run, data dataset.Data) string {
 	for _, d := range r.Let {
 		fmt.Fprintf(hash, "let %q %q\n", unspaced(d.Name), unspaced(d.Formula))
 	}
+	for _, d := range r.Matrices() {
+		fmt.Fprintf(hash, "matrix %q %d\n", d.Name, d.Matrix.Shape())
+		for part := range (dataset.Column{Numbers: d.Matrix.Numbers}).Bytes {
+			hash.Write(part)
+		}
+	}
 	fmt.Fprintf(hash, "objective %q %q %q\n", unspaced(r.Minimize.Formula), unspaced(r.Maximize.Formula), unspaced(r.Fit))
 	if o := r.Objective(); o.Command != nil || o.OpenCL != "" {
 		fmt.Fprintf(hash, "%s %q %q\n", r.ObjectiveKey(), o.Command, data.Source)
