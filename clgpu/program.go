@@ -41,6 +41,7 @@ type Dialect struct {
 // Program is compiled OpenCL C.
 type Program struct {
 	name    string
+	key     programKey
 	queue   *Queue
 	program *cl.Program
 }
@@ -48,13 +49,13 @@ type Program struct {
 // Build compiles the prelude and then source, under a name for a profile. Drivers cache by the text, so
 // whatever differs from run to run belongs in arguments.
 func (q *Queue) Build(name string, dialect Dialect, source string) *Program {
-	p := &Program{name: name, queue: q}
 	space := "global"
 	if dialect.SubGroup == 0 {
 		space = "private"
 	}
 	source = dialect.Preface + fmt.Sprintf("#define BITS %d\n#define LANES %d\n#define SUBGROUP_SIZE %d\n#define GENE_SPACE %s\n",
 		dialect.Bits, dialect.Lanes, max(1, dialect.SubGroup), space) + lanesSource + elementarySource + approxSource + randomSource + fitnessSource + subGroupSource + source
+	p := &Program{name: name, key: keyOf(q.device, source), queue: q}
 	q.try("build the kernels", func() (err error) {
 		start := time.Now()
 		defer func() { q.device.Profile.Built(profile.Build{Name: name, Source: source, Took: time.Since(start)}) }()
@@ -62,28 +63,36 @@ func (q *Queue) Build(name string, dialect Dialect, source string) *Program {
 			return err
 		}
 		q.owned = append(q.owned, p.program)
-		// No option may assume away NaN or infinity: better() relies on them.
-		if err = p.program.BuildProgram(nil, "-w"); err != nil {
-			// PoCL can fail while another process writes the same program to its cache.
-			err = p.program.BuildProgram(nil, "-w")
-		}
-		return err
+		return q.cache.inTurn(p.key, "build", p.compile)
 	})
 	return p
 }
 
+func (p *Program) compile() error {
+	// No option may assume away NaN or infinity: better() relies on them.
+	err := p.program.BuildProgram(nil, "-w")
+	if err != nil {
+		// PoCL can fail while another process writes the same program to its cache.
+		err = p.program.BuildProgram(nil, "-w")
+	}
+	return err
+}
+
 // Kernel is a kernel of a program.
 type Kernel struct {
-	queue  *Queue
-	name   string
-	kernel *cl.Kernel
-	args   map[int]any // as they were last set, to skip setting them again, which takes a microsecond each
-	bytes  int
+	queue    *Queue
+	program  *Program
+	function string // its name in the source
+	name     string // and in a profile or an error
+	launched bool
+	kernel   *cl.Kernel
+	args     map[int]any // as they were last set, to skip setting them again, which takes a microsecond each
+	bytes    int
 }
 
 // Kernel returns the named kernel.
 func (p *Program) Kernel(name string) *Kernel {
-	k := &Kernel{queue: p.queue, name: p.name + "." + name, args: map[int]any{}}
+	k := &Kernel{queue: p.queue, program: p, function: name, name: p.name + "." + name, args: map[int]any{}}
 	p.queue.try("find the kernel "+name, func() (err error) {
 		if k.kernel, err = p.program.CreateKernel(name); err != nil {
 			return err
@@ -115,7 +124,21 @@ func (k *Kernel) Moving(bytes int) *Kernel {
 
 // Launch queues the kernel on work-groups of the given number of work-items.
 // An argument is a buffer, a uint32 or a uint64.
+//
+// The first launch waits for the kernel to end, since some drivers compile it only then.
 func (k *Kernel) Launch(groups, items int, args ...any) {
+	if k.launched || k.queue.err != nil {
+		k.enqueue(groups, items, args)
+		return
+	}
+	k.launched = true
+	_ = k.queue.cache.inTurn(k.program.key, k.function, func() error { // The queue keeps the error.
+		k.enqueue(groups, items, args)
+		return k.queue.Finish()
+	})
+}
+
+func (k *Kernel) enqueue(groups, items int, args []any) {
 	bytes := k.bytes
 	k.bytes = 0
 	k.queue.enqueue("launch "+k.name, bytes, func() (*cl.Event, error) {

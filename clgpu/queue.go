@@ -17,6 +17,7 @@ import (
 // reads give zeros, and Err or Finish tells.
 type Queue struct {
 	device      Device
+	cache       driverCache
 	context     *cl.Context
 	commands    *cl.CommandQueue
 	side        *cl.CommandQueue // for reads that bypass background work
@@ -35,7 +36,7 @@ type timed struct {
 
 // Open returns a new queue. Close it, even if it has failed.
 func Open(device Device) *Queue {
-	q := &Queue{device: device}
+	q := &Queue{device: device, cache: cacheOf(device)}
 	q.try("open", func() (err error) {
 		if q.context, err = device.context.acquire(device.handle); err == nil {
 			q.owned = append(q.owned, device.context)

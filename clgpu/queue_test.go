@@ -9,6 +9,8 @@ import (
 	"github.com/skerry-ea/skerry/internal/testkit"
 )
 
+const setSource = "kernel void set(global uint *to, uint n) { *to = n; }"
+
 func open(t *testing.T) *Queue {
 	q := Open(testkit.Must(Fastest(testkit.Device())))
 	t.Cleanup(q.Close)
@@ -32,7 +34,7 @@ func TestAQueueKeepsItsFirstError(t *testing.T) {
 func TestReadsPassBackgroundWorkUntilTheNextChange(t *testing.T) {
 	q := open(t)
 	early, late := NewBuffer[uint32](q, 1), NewBuffer[uint32](q, 1)
-	set := q.Build("test", Dialect{Bits: 32, Lanes: 1}, "kernel void set(global uint *to, uint n) { *to = n; }").Kernel("set")
+	set := q.Build("test", Dialect{Bits: 32, Lanes: 1}, setSource).Kernel("set")
 	set.Launch(1, 1, early, uint32(1))
 	// The background work cannot start until the test lets it.
 	gate := testkit.Must(q.context.CreateUserEvent())

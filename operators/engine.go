@@ -76,18 +76,28 @@ func newInShape(c Config, shapeFor func(Config, *method) shape) (*Engine, error)
 		e.exchange = *c.Migration.BetweenDemes
 	}
 	e.device.seed(e.searches.beginAll(0), e.searches.demes)
-	// Some drivers compile a kernel at its first launch, which is start-up too.
-	e.device.layout.warmUp()
-	if e.exchange > 0 || c.Migration.Topology != "none" {
-		e.device.admit(0, nil)
-	}
-	e.device.survey()
+	e.warmUp(c)
 	e.stats = e.device.readStats()
 	if err := e.device.queue.Err(); err != nil {
 		e.Close()
 		return nil, err
 	}
 	return e, nil
+}
+
+// warmUp launches each kernel that the run needs, since some drivers compile it only then.
+// Odd slots go in the opposite order, so that two islands share that work.
+func (e *Engine) warmUp(c Config) {
+	launches := []func(){e.device.layout.warmUp, e.device.survey}
+	if e.exchange > 0 || c.Migration.Topology != "none" {
+		launches = append(launches, func() { e.device.admit(0, nil) })
+	}
+	if c.Stream.Slot%2 == 1 {
+		slices.Reverse(launches)
+	}
+	for _, launch := range launches {
+		launch()
+	}
 }
 
 // Close frees the device.
