@@ -1,7 +1,5 @@
 package formula
 
-import "slices"
-
 // value is what a piece of syntax stands for: a *node, an array or a *function.
 type value any
 
@@ -36,56 +34,53 @@ type checked struct {
 
 func (a checked) element(g *graph, c check) value { return g.guarded(a.row, a.array.element(g, c)) }
 
-// block is a rectangular array that lies in the genes or the data.
+// block is a rectangular array that lies in the genes, the data or a listNode.
 type block struct {
 	from   kind
+	list   *node
 	offset *node
 	shape  *shape
 }
 
 type shape struct {
-	length int
+	length *node  // a constant
 	inner  *shape // nil for numbers
 }
 
-func (s *shape) size() int {
+func (s *shape) size() float64 {
 	if s == nil {
 		return 1
 	}
-	return s.length * s.inner.size()
+	return s.length.span.lo * s.inner.size()
 }
 
 func (s *shape) equals(t *shape) bool {
 	return s == t || s != nil && t != nil && s.length == t.length && s.inner.equals(t.inner)
 }
 
-func (b block) length(g *graph) *node { return g.number(float64(b.shape.length)) }
+func (b block) length(*graph) *node { return b.shape.length }
 
 func (b block) element(g *graph, c check) value {
 	offset := g.clamp(c.index, b.shape.length)
 	if stride := b.shape.inner.size(); stride != 1 {
-		offset = g.apply(operators["*"], offset, g.number(float64(stride)))
+		offset = g.apply(operators["*"], offset, g.number(stride))
 	}
-	if b.offset != g.number(0) {
-		offset = g.apply(operators["+"], b.offset, offset)
+	offset = g.shift(offset, b.offset)
+	switch {
+	case b.shape.inner != nil:
+		return block{b.from, b.list, offset, b.shape.inner}
+	case b.from == listNode:
+		return g.element(b.list, []*node{offset})
+	default:
+		return g.load(b.from, offset, unbounded())
 	}
-	if b.shape.inner != nil {
-		return block{b.from, offset, b.shape.inner}
-	}
-	return g.load(b.from, offset)
 }
 
-// store adds numbers to the data.
-func (g *graph) store(numbers []float64, s *shape) block {
-	b := block{dataNode, g.number(float64(len(g.data))), s}
-	g.data = append(g.data, numbers...)
-	return b
-}
-
-// list is an array of anything: formulas, or rows of unlike lengths.
+// list is an array that is written item by item.
 type list struct {
-	items  []value
-	stored *block // the same items in the data, once an index has needed that
+	items []value
+	site  site
+	flat  array // the same items as a block or a ragged list, once a computed index has needed that
 }
 
 func (l *list) length(g *graph) *node { return g.number(float64(len(l.items))) }
@@ -97,26 +92,24 @@ func (l *list) element(g *graph, c check) value {
 	if i, known := c.index.constant(); known {
 		return l.items[int(pick(inside(i, float64(len(l.items))), i, 0))]
 	}
-	if l.stored == nil {
-		numbers, s, ok := flatten(l)
-		if !ok {
-			return g.among(c.index, l.items)
+	if l.flat == nil {
+		l.flat = &ragged{list: l}
+		if numbers, s, ok := g.flatten(l); ok {
+			l.flat = block{listNode, g.list(numbers, l.site), g.number(0), s}
 		}
-		l.stored = new(g.store(numbers, s))
 	}
-	return l.stored.element(g, c)
+	return l.flat.element(g, c)
 }
 
-// flatten returns the numbers of v if it is a rectangular array of constants.
-func flatten(v value) (numbers []float64, s *shape, ok bool) {
+// flatten returns the numbers of v if it is a rectangle of lists.
+func (g *graph) flatten(v value) (numbers []*node, s *shape, ok bool) {
 	switch v := v.(type) {
 	case *node:
-		x, known := v.constant()
-		return []float64{x}, nil, known
+		return []*node{v}, nil, true
 	case *list:
-		s = &shape{length: len(v.items)}
+		s = &shape{length: v.length(g)}
 		for i, item := range v.items {
-			more, inner, ok := flatten(item)
+			more, inner, ok := g.flatten(item)
 			if !ok || i > 0 && !inner.equals(s.inner) || len(numbers) > maxExpansions {
 				return nil, nil, false
 			}
@@ -127,45 +120,40 @@ func flatten(v value) (numbers []float64, s *shape, ok bool) {
 	return nil, nil, false
 }
 
-// among returns items[index] by comparing the index with each position.
-func (g *graph) among(index *node, items []value) value {
-	if slices.ContainsFunc(items, isArray) {
-		return &oneOf{index, items}
+// ragged is a list of arrays that make no rectangle of lists.
+type ragged struct {
+	*list
+	lengths array
+}
+
+func (r *ragged) element(g *graph, c check) value {
+	if r.lengths == nil {
+		r.lengths = r.each(func(row array) value { return row.length(g) })
 	}
-	chosen := items[0].(*node)
-	for i, item := range items[1:] {
-		chosen = g.choose(g.apply(operators["=="], index, g.number(float64(i+1))), item.(*node), chosen)
-	}
-	return chosen
+	return raggedRow{r, c}
 }
 
-func isArray(v value) bool {
-	_, ok := v.(array)
-	return ok
-}
-
-// oneOf is the row of a list that an index selects.
-type oneOf struct {
-	index *node
-	rows  []value
-}
-
-func (o *oneOf) each(g *graph, part func(array) value) value {
-	parts := make([]value, len(o.rows))
-	for i, row := range o.rows {
-		a, ok := row.(array)
+// each lists one part of each row.
+func (r *ragged) each(part func(row array) value) *list {
+	parts := &list{site: r.site}
+	for _, item := range r.items {
+		row, ok := item.(array)
 		if !ok {
-			a = &list{} // A number among rows has no elements.
+			row = &list{} // A number among rows has no elements.
 		}
-		parts[i] = part(a)
+		parts.items = append(parts.items, part(row))
 	}
-	return g.among(o.index, parts)
+	return parts
 }
 
-func (o *oneOf) length(g *graph) *node {
-	return o.each(g, func(row array) value { return row.length(g) }).(*node)
+// raggedRow is the row that a computed index selects. It has the same element of every row computed.
+type raggedRow struct {
+	of  *ragged
+	row check
 }
 
-func (o *oneOf) element(g *graph, c check) value {
-	return o.each(g, func(row array) value { return row.element(g, c) })
+func (r raggedRow) length(g *graph) *node { return r.of.lengths.element(g, r.row).(*node) }
+
+func (r raggedRow) element(g *graph, c check) value {
+	return r.of.each(func(row array) value { return row.element(g, c) }).element(g, r.row)
 }

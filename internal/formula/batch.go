@@ -15,13 +15,14 @@ type Batch struct {
 	*Program
 	machine           // computes what no gene affects, which all points share
 	v        []vector // by register
+	vCells   []vector // of the arrays that depend on the genes
 	isShared []bool   // for a register of the machine that is copied into v
 	points   [][]float64
 }
 
 // Batch returns a new batch of the program.
 func (p *Program) Batch() *Batch {
-	b := &Batch{Program: p, machine: *p.start(nil), v: make([]vector, len(p.nodes)), isShared: make([]bool, len(p.nodes))}
+	b := &Batch{Program: p, machine: *p.start(nil), v: make([]vector, len(p.nodes)), vCells: make([]vector, p.cells), isShared: make([]bool, len(p.nodes))}
 	b.markShared(p.body)
 	for _, register := range p.results {
 		b.isShared[register] = !p.nodes[register].varying
@@ -34,18 +35,23 @@ func (p *Program) Batch() *Batch {
 
 func (b *Batch) markShared(body []instruction) {
 	mark := func(register int) { b.isShared[register] = !b.nodes[register].varying }
-	for _, ins := range body {
+	walk(body, func(ins *instruction) {
 		switch {
-		case ins.varying && ins.kind == applyNode:
+		case !ins.varying:
+		case ins.kind == applyNode:
 			mark(ins.in[0])
 			mark(ins.in[1])
-		case ins.varying && ins.kind == foldNode:
+		case ins.kind == selectNode && ins.args[0].varying:
+			mark(ins.in[1])
+			mark(ins.in[2])
+		case ins.nests != nil:
 			mark(ins.in[0])
-			for _, n := range ins.nests {
-				b.markShared(n.body)
+		default:
+			for _, part := range ins.parts {
+				mark(part)
 			}
 		}
-	}
+	})
 }
 
 func (b *Batch) share(register int) {
@@ -83,6 +89,19 @@ func (b *Batch) runLanes(body []instruction) {
 			out, gene := &b.v[ins.out], int(b.r[ins.in[0]])
 			for lane, genes := range b.points {
 				out[lane] = genes[gene]
+			}
+		case ins.kind == selectNode && ins.args[0].varying:
+			out, condition, yes, no := &b.v[ins.out], &b.v[ins.in[0]], &b.v[ins.in[1]], &b.v[ins.in[2]]
+			for lane := range b.points {
+				out[lane] = pick(condition[lane] != 0, yes[lane], no[lane])
+			}
+		case ins.kind == arrayNode || ins.kind == listNode:
+			b.fillLanes(ins)
+		case ins.kind == elementNode && !ins.args[0].varying:
+			copy(b.v[ins.out][:len(b.points)], b.vCells[ins.first+int(b.r[ins.in[0]])][:])
+		case ins.kind == elementNode && ins.args[1].varying:
+			for lane, offset := range b.v[ins.in[0]][:len(b.points)] {
+				b.v[ins.out][lane] = b.vCells[ins.first+int(offset)][lane]
 			}
 		default:
 			b.computeEach(ins)
@@ -168,10 +187,20 @@ func (b *Batch) foldLanes(ins *instruction) {
 	})
 }
 
+func (b *Batch) fillLanes(ins *instruction) {
+	cells := b.vCells[ins.first:]
+	for i, part := range ins.parts {
+		cells[i] = b.v[part]
+	}
+	if ins.kind == arrayNode {
+		b.loopLanes(ins.nests, func() { cells[0], cells = b.v[ins.in[0]], cells[1:] })
+	}
+}
+
 func (b *Batch) loopLanes(nests []nest, innermost func()) {
 	n := &nests[0]
-	for i := range trips(b.r[n.from], b.r[n.to], n.step) {
-		b.r[n.counter] = b.r[n.from] + float64(i)*n.step
+	for i := range b.trips(n) {
+		b.count(n, i)
 		b.share(n.counter)
 		b.runLanes(n.body)
 		if len(nests) > 1 {

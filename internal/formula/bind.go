@@ -19,7 +19,7 @@ type Scope struct {
 // NewScope returns a scope that holds only the built-in constants. Arrays and
 // columns are parts of data, which it neither copies nor changes.
 func NewScope(data ...float64) *Scope {
-	s := &Scope{graph: graph{nodes: map[identity]*node{}, data: slices.Clip(data)}, columns: map[*node]array{}}
+	s := &Scope{graph: newGraph(data), columns: map[*node]array{}}
 	for _, name := range slices.Sorted(maps.Keys(constants)) {
 		s.define(name, s.number(constants[name]))
 	}
@@ -28,17 +28,22 @@ func NewScope(data ...float64) *Scope {
 
 // Gene names one gene.
 func (s *Scope) Gene(name string, at int) {
-	s.define(name, s.load(geneNode, s.number(float64(at))))
+	s.define(name, s.load(geneNode, s.number(float64(at)), unbounded()))
 }
 
 // Genes names count genes, from first on, as an array.
 func (s *Scope) Genes(name string, first, count int) {
-	s.define(name, block{geneNode, s.number(float64(first)), &shape{length: count}})
+	s.define(name, block{from: geneNode, offset: s.number(float64(first)), shape: &shape{length: s.number(float64(count))}})
 }
 
-// Array names count numbers of the data, from first on. There is at least one.
+// Array names a column of the table: count numbers of the data, from first on. There is at least one.
 func (s *Scope) Array(name string, first, count int) {
-	s.define(name, block{dataNode, s.number(float64(first)), &shape{length: count}})
+	s.define(name, s.column(name, first, count))
+}
+
+func (s *Scope) column(name string, first, count int) block {
+	s.layout = fromTable
+	return block{from: dataNode, offset: s.offset(first, name), shape: &shape{length: s.integer(float64(count), fromTable, nil)}}
 }
 
 // Block names numbers of the data, from first on, as an array of the given lengths: one
@@ -46,17 +51,17 @@ func (s *Scope) Array(name string, first, count int) {
 func (s *Scope) Block(name string, first int, lengths ...int) {
 	var whole *shape
 	for _, length := range slices.Backward(lengths) {
-		whole = &shape{length: length, inner: whole}
+		whole = &shape{length: s.number(float64(length)), inner: whole}
 	}
-	s.define(name, block{dataNode, s.number(float64(first)), whole})
+	s.define(name, block{from: dataNode, offset: s.offset(first, name), shape: whole})
 }
 
 // Column is like Array, but names the number of the current row. All columns are equally long.
 func (s *Scope) Column(name string, first, count int) {
+	column := s.column(name, first, count)
 	if s.row == nil {
-		s.row = s.counter(place{}, s.number(0), s.number(float64(count)), 1)
+		s.row = s.counter(place{}, s.number(0), column.shape.length, 1)
 	}
-	column := block{dataNode, s.number(float64(first)), &shape{length: count}}
 	cell := s.index(column, s.row, site{}).(*node)
 	s.columns[cell] = column
 	s.define(name, cell)
@@ -80,6 +85,9 @@ func (s *Scope) bind(e *expr, in *names) value {
 	}
 	switch e.form {
 	case numberForm:
+		if e.isDatum {
+			return s.datum(e.number, fromDefinition, e)
+		}
 		return s.number(e.number)
 	case nameForm:
 		return s.lookUp(e, in)
@@ -92,10 +100,9 @@ func (s *Scope) bind(e *expr, in *names) value {
 	case indexForm:
 		return s.subscript(e, in)
 	case listForm:
-		return &list{items: s.bindAll(e.args, in)}
+		return s.bindList(e, in)
 	default:
-		e.fail(`"for" belongs inside sum, prod, min or max; to name a series, define a function such as "z(i)"`)
-		return nil
+		return s.comprehend(e, in)
 	}
 }
 
@@ -168,13 +175,21 @@ func (s *Scope) operate(e *expr, in *names) *node {
 
 func (s *Scope) subscript(e *expr, in *names) value {
 	a, written := s.array(e.args[0], in), e.args[1]
-	index := s.scalar(written, in)
-	// x[-1] counts from the end. A computed index never does: when it goes
-	// negative, that is far more often a mistake than intended.
-	if written.text == "negate" && written.form == operationForm && written.args[0].form == numberForm && written.args[0].number > 0 {
+	index := s.asIndex(s.scalar(written, in))
+	if e.countsFromEnd() {
 		if fromEnd := s.apply(operators["+"], a.length(&s.graph), index); fromEnd.span.hi >= 0 {
 			index = fromEnd
 		}
 	}
 	return s.index(a, index, site{written.place, e.args[0].subject()})
+}
+
+// countsFromEnd reports whether e is like x[-1]. A computed index never counts from the
+// end: when it goes negative, that is far more often a mistake than intended.
+func (e *expr) countsFromEnd() bool {
+	if e.form != indexForm {
+		return false
+	}
+	index := e.args[1]
+	return index.text == "negate" && index.form == operationForm && index.args[0].form == numberForm && index.args[0].number > 0
 }

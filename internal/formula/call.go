@@ -68,9 +68,19 @@ func (s *Scope) enter(clauses []clause, in *names) (_ *names, levels []level) {
 	return in, levels
 }
 
+func (e *expr) isRange() bool { return e.form == callForm && e.text == "range" }
+
+// itemAt is the item of a range or an array at a value of the counter that iterate gives.
+func (s *Scope) itemAt(over *expr, counter *node, in *names) value {
+	if over.isRange() {
+		return counter
+	}
+	return s.index(s.array(over, in), counter, site{over.place, over.subject()})
+}
+
 // iterate opens a loop over a range or an array.
 func (s *Scope) iterate(over *expr, in *names) (counter *node, element value) {
-	if over.form != callForm || over.text != "range" {
+	if !over.isRange() {
 		a := s.array(over, in)
 		counter = s.counter(over.place, s.number(0), s.fixed(over, a.length(&s.graph)), 1)
 		return counter, s.index(a, counter, site{over.place, over.subject()})
@@ -98,5 +108,5 @@ func (s *Scope) fixed(e *expr, n *node) *node {
 	if n.varying {
 		e.fail(`the length of a loop cannot depend on a variable; loop over the longest range, and add "if i < n"`)
 	}
-	return n
+	return s.asIndex(n)
 }

@@ -42,14 +42,16 @@ func (g *Gradient) clear() {
 // Differentiate computes the program's first value, and its gradient.
 func (p *Program) Differentiate(genes []float64) (float64, *Gradient) {
 	m := p.start(genes)
+	defer p.release(m)
 	m.run(p.body)
-	return m.r[p.results[0]], m.gradientOf(p.results[0], p.body)
+	return m.r[p.results[0]], m.reversal().gradientOf(p.results[0], p.body)
 }
 
 // Differentiate yields each number of All with its gradient, which the next overwrites.
 func (s Series) Differentiate(genes []float64) iter.Seq2[float64, *Gradient] {
 	return func(yield func(float64, *Gradient) bool) {
 		m, sum := s.open(genes)
+		defer s.program.release(m)
 		s.differentiate(m, sum.nests, yield)
 	}
 }
@@ -58,6 +60,7 @@ func (s Series) Differentiate(genes []float64) iter.Seq2[float64, *Gradient] {
 func (s Series) DifferentiateRows(genes []float64, from, to int) iter.Seq2[float64, *Gradient] {
 	return func(yield func(float64, *Gradient) bool) {
 		m, sum := s.open(genes)
+		defer s.program.release(m)
 		s.differentiate(m, m.narrow(sum.nests, from, to), yield)
 	}
 }
@@ -66,7 +69,7 @@ func (s Series) differentiate(m *machine, nests []nest, yield func(float64, *Gra
 	last := len(s.program.body) - 1
 	before, sum := s.program.body[:last], &s.program.body[last]
 	r, wanted := m.reversal(), true
-	shared := map[int][]partial{} // the gradients of the folds that come before the loops
+	var shared map[int][]partial // the gradients of the folds that come before the loops
 	m.loop(sum, nests, func(term float64) {
 		if !wanted {
 			return
@@ -79,11 +82,14 @@ func (s Series) differentiate(m *machine, nests []nest, yield func(float64, *Gra
 		for i := len(before) - 1; i >= 0; i-- {
 			out := before[i].out
 			if before[i].kind != foldNode || r.adjoints[out] == 0 {
-				r.pass(&before[i])
+				r.reverse(before[i : i+1])
 				continue
 			}
+			if shared == nil {
+				shared = map[int][]partial{}
+			}
 			if _, done := shared[out]; !done {
-				shared[out] = m.gradientOf(out, before[:i+1]).partials()
+				shared[out] = m.newReversal().gradientOf(out, before[:i+1]).partials()
 			}
 			for _, p := range shared[out] {
 				r.gradient.add(p.gene, chain(r.adjoints[out], p.slope))
@@ -110,20 +116,29 @@ func (g *Gradient) partials() (partials []partial) {
 // reversal goes backwards through what a machine has run.
 type reversal struct {
 	*machine
-	adjoints []float64 // the derivative of the result by each register, until it is passed on
-	gradient *Gradient
+	adjoints     []float64 // the derivative of the result by each register, until it is passed on
+	cellAdjoints []float64 // the same for arrays, whose registers only say whether any is other than 0
+	gradient     *Gradient
 }
 
+func (m *machine) newReversal() *reversal {
+	return &reversal{m, make([]float64, len(m.r)), make([]float64, len(m.cells)), newGradient(len(m.genes))}
+}
+
+// reversal returns the machine's own. A pass leaves adjoints only where they are never passed on, so it can serve again.
 func (m *machine) reversal() *reversal {
-	return &reversal{m, make([]float64, len(m.r)), newGradient(len(m.genes))}
+	if m.reverser == nil || len(m.reverser.gradient.Slopes) != len(m.genes) {
+		m.reverser = m.newReversal()
+	}
+	return m.reverser
 }
 
 // gradientOf differentiates a register of body, which has been run.
-func (m *machine) gradientOf(register int, body []instruction) *Gradient {
-	r := m.reversal()
+func (r *reversal) gradientOf(register int, body []instruction) *Gradient {
+	r.gradient.clear()
 	r.adjoints[register] = 1
 	r.reverse(body)
-	return r.gradient
+	return &Gradient{Slopes: slices.Clone(r.gradient.Slopes), Genes: slices.Clone(r.gradient.Genes)}
 }
 
 // chain multiplies two slopes. Zero times infinity or NaN is zero, so that what has no
@@ -135,19 +150,43 @@ func chain(outer, inner float64) float64 {
 	return outer * inner
 }
 
+// reverse hands the adjoint of each instruction on to its operands, from the last to the first.
 func (r *reversal) reverse(body []instruction) {
+	values, adjoints := r.r, r.adjoints
 	for i := len(body) - 1; i >= 0; i-- {
-		r.pass(&body[i])
+		ins := &body[i]
+		adjoint := adjoints[ins.out]
+		if adjoint == 0 || !ins.varying {
+			continue
+		}
+		adjoints[ins.out] = 0
+		switch a, b := ins.in[0], ins.in[1]; ins.code {
+		case addCode:
+			adjoints[a] += adjoint
+			adjoints[b] += adjoint
+		case subtractCode:
+			adjoints[a] += adjoint
+			adjoints[b] -= adjoint
+		case multiplyCode:
+			adjoints[a] += chain(adjoint, values[b])
+			adjoints[b] += chain(adjoint, values[a])
+		case geneCode:
+			r.gradient.add(int(values[a]), adjoint)
+		case elementCode:
+			if ins.args[1].varying {
+				r.cellAdjoints[ins.first+int(values[a])] += adjoint
+				adjoints[b] = 1
+			}
+		case sumCode:
+			r.reverseSum(ins, adjoint)
+		default:
+			r.pass(ins, adjoint)
+		}
 	}
 }
 
-// pass hands an instruction's adjoint on to its operands.
-func (r *reversal) pass(ins *instruction) {
-	adjoint := r.adjoints[ins.out]
-	if adjoint == 0 || !ins.varying {
-		return
-	}
-	r.adjoints[ins.out] = 0
+// pass reverses the instructions that reverse has no case for.
+func (r *reversal) pass(ins *instruction, adjoint float64) {
 	a, b := r.r[ins.in[0]], r.r[ins.in[1]]
 	switch ins.kind {
 	case applyNode:
@@ -160,11 +199,52 @@ func (r *reversal) pass(ins *instruction) {
 		r.adjoints[ins.in[int(pick(a != 0, 1, 2))]] += adjoint
 	case guardNode:
 		r.adjoints[ins.in[2]] += pick(inside(a, b), adjoint, 0)
-	case geneNode:
-		r.gradient.add(int(a), adjoint)
 	case foldNode:
 		r.unfold(ins, ins.nests, r.termAdjoints(ins, adjoint))
+	case arrayNode, listNode:
+		cells := r.cellAdjoints[ins.first:][:ins.size]
+		for i, part := range ins.parts {
+			r.adjoints[part] += cells[i]
+		}
+		if ins.kind == arrayNode {
+			r.reverseCells(ins, ins.nests, cells)
+		}
+		clear(cells)
 	}
+}
+
+func (r *reversal) reverseSum(ins *instruction, adjoint float64) {
+	n := &ins.nests[0]
+	for i := range r.trips(n) {
+		r.count(n, i)
+		r.run(n.body)
+		if r.r[n.filter] != 0 {
+			r.adjoints[ins.in[0]] += adjoint
+			r.reverse(n.body)
+		}
+	}
+}
+
+// reverseCells is unfold for an array, given the adjoints of its cells; it returns those
+// that are left. It skips the terms that had no effect, which for one row of a Jacobian may be most.
+func (r *reversal) reverseCells(ins *instruction, nests []nest, cells []float64) []float64 {
+	n := &nests[0]
+	for i := range r.trips(n) {
+		if len(nests) == 1 && cells[0] == 0 {
+			cells = cells[1:]
+			continue
+		}
+		r.count(n, i)
+		r.run(n.body)
+		if len(nests) > 1 {
+			cells = r.reverseCells(ins, nests[1:], cells)
+		} else {
+			r.adjoints[ins.in[0]] += cells[0]
+			cells = cells[1:]
+		}
+		r.reverse(n.body)
+	}
+	return cells
 }
 
 // termAdjoints returns a function that gives the adjoint of each term of a fold in turn.
@@ -197,8 +277,8 @@ func (r *reversal) termAdjoints(ins *instruction, adjoint float64) (next func() 
 // unfold runs a fold's loops again, and reverses each trip as it ends.
 func (r *reversal) unfold(ins *instruction, nests []nest, nextAdjoint func() float64) {
 	n := &nests[0]
-	for i := range trips(r.r[n.from], r.r[n.to], n.step) {
-		r.r[n.counter] = r.r[n.from] + float64(i)*n.step
+	for i := range r.trips(n) {
+		r.count(n, i)
 		r.run(n.body)
 		if len(nests) > 1 {
 			r.unfold(ins, nests[1:], nextAdjoint)

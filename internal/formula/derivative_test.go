@@ -60,7 +60,7 @@ func randomFormula(r *rand.Rand, depth int, counters []string) string {
 		return one("a", "t", "0.7", "x["+i+"]", "x["+i+"]", "x[floor(9*a) % 4]", "[a, x[1], 2, a*a]["+i+"]")
 	}
 	part := func() string { return randomFormula(r, r.IntN(depth), counters) }
-	switch r.IntN(7) {
+	switch r.IntN(9) {
 	case 0, 1:
 		name := one(slices.Sorted(maps.Keys(functions))...)
 		return name + "(" + strings.Join([]string{part(), part()}[:functions[name].arity], ", ") + ")"
@@ -72,6 +72,15 @@ func randomFormula(r *rand.Rand, depth int, counters []string) string {
 		return "(" + part() + sign + "(1.01*" + part() + "))" // The sides differ: sqrt(a - a) has the slope ∞ − ∞.
 	case 4:
 		return fmt.Sprintf(one("(%s if %s > 0.5 else %s)", "(%s and %s or %s)", "max(%s, %s, %s)", "(%s + %s*%s)"), part(), part(), part())
+	case 5, 6:
+		i, k := fmt.Sprint("i", depth), fmt.Sprint("k", depth)
+		outer := one(append([]string{"0", "3"}, counters...)...)
+		counters = append(slices.Clip(counters), i)
+		a := fmt.Sprintf(one("[%[1]s for # in range(4)]", "[%[1]s for # in range(3, -1, -1)]", "[%[1]s for # in range(4) for j in range(2) if j != # %% 2]",
+			"[[%[1]s*x[j] for j in range(# + 4) if j < 4] for # in range(4)][@]", "[%[1]s*x[j] for # in range(4) if # != @ for j in range(2)]",
+			"[[%[1]s + x[0], %[1]s + x[1], %[1]s + x[2], %[1]s + x[3]] for # in range(4)][@]"), part())
+		use := one("$[@]", "$[floor(9*a) % 4]", "sum(?*x[j] for j in range(4) for ? in $)", "prod(? for ? in $)")
+		return strings.NewReplacer("#", i, "?", k, "@", outer).Replace(strings.ReplaceAll(use, "$", a))
 	default:
 		i, j := fmt.Sprint("i", depth), fmt.Sprint("j", depth)
 		counters = append(slices.Clip(counters), i)

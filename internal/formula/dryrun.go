@@ -11,49 +11,80 @@ import (
 // a choice that is known passes on only the side that it takes. So
 // "x[i+1] if i < 3 else 0" is accepted, and "x[i+1]" alone is refused.
 type dryRunner struct {
-	machine
+	*machine
 	*Program
-	taints []func() // each fails with its reason
-	steps  *int
-	work   float64
+	taints     []func() // each fails with its reason; an array has that of any of its cells
+	cellTaints []func()
+	steps      *int
+	work       float64
 }
 
-// dryRun refuses p if a result is tainted or takes too much work. It records the work, and
-// returns the first result, which is meaningful only if it depends on no gene.
-func (p *Program) dryRun(steps *int) float64 {
-	d := dryRunner{
-		machine: machine{r: slices.Clone(p.registers), data: p.data},
-		Program: p, taints: make([]func(), len(p.nodes)), steps: steps,
-	}
-	d.run(p.body)
+// dryRun refuses p if a result is tainted or takes too much work, and records the work.
+func (p *Program) dryRun(steps *int) *dryRunner {
+	d := p.rehearse(steps)
 	for _, register := range p.results {
 		if fail := d.taints[register]; fail != nil {
 			fail()
 		}
 	}
 	p.work = max(1, d.work)
-	return d.r[p.results[0]]
+	return d
 }
+
+// rehearse is a dry run that refuses only too much work.
+func (p *Program) rehearse(steps *int) *dryRunner {
+	d := &dryRunner{machine: p.start(nil), Program: p, taints: make([]func(), len(p.nodes)), cellTaints: make([]func(), p.cells), steps: steps}
+	d.run(p.body)
+	return d
+}
+
+// result is the first one, which is meaningful only if it depends on no gene.
+func (d *dryRunner) result() float64 { return d.r[d.results[0]] }
+
+// lastArray is the result of a program that computes one array of constants.
+func (d *dryRunner) lastArray() []float64 { return d.machine.cells[d.body[len(d.body)-1].first:] }
 
 func (d *dryRunner) run(body []instruction) {
 	for i := range body {
 		ins := &body[i]
 		d.taints[ins.out] = nil
-		if ins.kind == foldNode {
+		switch ins.kind {
+		case foldNode:
 			total := accumulator{fold: ins.folding.fold, value: ins.folding.empty}
-			d.loop(ins, ins.nests, true, &total)
+			d.loop(ins, ins.nests, true, total.add)
 			d.r[ins.out] = total.value
-			continue
+		case arrayNode, listNode:
+			d.fill(ins)
+		default:
+			d.work++
+			if ins.kind == applyNode {
+				d.work += float64(ins.op.cost - 1)
+			}
+			if !ins.varying {
+				d.r[ins.out] = d.compute(ins)
+			}
+			d.spread(ins)
 		}
-		d.work++
-		if ins.kind == applyNode {
-			d.work += float64(ins.op.cost - 1)
-		}
-		if !ins.varying {
-			d.r[ins.out] = d.compute(ins)
-		}
-		d.spread(ins)
 	}
+}
+
+// fill taints each cell of an array apart, so that a bad one matters only if it is read.
+func (d *dryRunner) fill(ins *instruction) {
+	at := ins.first
+	keep := func(register int) {
+		d.machine.cells[at], d.cellTaints[at] = d.r[register], d.taints[register]
+		d.taint(ins.out, d.taints[register])
+		at++
+	}
+	for _, part := range ins.parts {
+		keep(part)
+	}
+	d.work += float64(len(ins.parts))
+	if ins.kind == arrayNode {
+		d.loop(ins, ins.nests, true, func(float64) { keep(ins.in[0]) })
+	}
+	clear(d.machine.cells[at : ins.first+ins.size])
+	clear(d.cellTaints[at : ins.first+ins.size])
 }
 
 func (d *dryRunner) known(register int) bool { return !d.nodes[register].varying }
@@ -70,6 +101,9 @@ func (d *dryRunner) spread(ins *instruction) {
 	switch {
 	case ins.kind == selectNode && d.known(first):
 		d.taint(ins.out, d.taints[ins.in[int(pick(d.r[first] != 0, 1, 2))]])
+		return
+	case ins.kind == elementNode && d.known(first):
+		d.taint(ins.out, d.cellTaints[ins.first+int(d.r[first])])
 		return
 	case ins.kind == guardNode && d.known(first) && d.known(ins.in[1]):
 		if index, length := d.r[first], d.r[ins.in[1]]; !inside(index, length) {
@@ -95,7 +129,7 @@ func (s site) refuse(index, length float64) {
 }
 
 // loop runs nests; wanted is whether the filters outside them may hold.
-func (d *dryRunner) loop(ins *instruction, nests []nest, wanted bool, total *accumulator) {
+func (d *dryRunner) loop(ins *instruction, nests []nest, wanted bool, add func(term float64)) {
 	n := &nests[0]
 	for _, end := range [...]int{n.from, n.to} {
 		if x := d.r[end]; wanted {
@@ -105,7 +139,7 @@ func (d *dryRunner) loop(ins *instruction, nests []nest, wanted bool, total *acc
 			}
 		}
 	}
-	count := trips(d.r[n.from], d.r[n.to], n.step)
+	count := d.trips(n)
 	all, before := count, d.work
 	if count > 100 && ins.varying && d.isUniform(nests) && !slices.ContainsFunc(d.taints, func(fail func()) bool { return fail != nil }) {
 		count = min(1, count) // All trips do the same work, so one is enough.
@@ -115,15 +149,15 @@ func (d *dryRunner) loop(ins *instruction, nests []nest, wanted bool, total *acc
 	*d.steps += count * (1 + len(n.body))
 	d.work += float64(count)
 	for i := range count {
-		d.r[n.counter] = d.r[n.from] + float64(i)*n.step
+		d.count(n, i)
 		d.run(n.body)
 		d.taint(ins.out, d.taints[n.filter])
 		passes := !d.known(n.filter) || d.r[n.filter] != 0
 		if len(nests) > 1 {
-			d.loop(ins, nests[1:], passes, total)
+			d.loop(ins, nests[1:], passes, add)
 		} else if passes {
 			d.taint(ins.out, d.taints[ins.in[0]])
-			total.add(d.r[ins.in[0]])
+			add(d.r[ins.in[0]])
 		}
 	}
 	d.work += (d.work - before) * float64(all-count)
@@ -138,7 +172,7 @@ func (d *dryRunner) isUniform(nests []nest) bool {
 	for i, n := range nests {
 		if i > 0 && d.length(n) == 0 || slices.ContainsFunc(n.body, func(ins instruction) bool {
 			return ins.kind == guardNode && d.known(ins.in[0]) ||
-				ins.kind == foldNode && (!ins.varying || d.length(ins.nests[0]) == 0 || !d.isUniform(ins.nests))
+				ins.nests != nil && (!ins.varying || d.length(ins.nests[0]) == 0 || !d.isUniform(ins.nests))
 		}) {
 			return false
 		}

@@ -4,13 +4,16 @@ import (
 	_ "embed"
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 )
 
-//go:embed support.cl
-var support string
+var (
+	//go:embed support.cl
+	support string
+	//go:embed memory.cl
+	memorySource string
+)
 
 // OpenCL returns source that, after clgpu's prelude, defines
 //
@@ -19,16 +22,18 @@ var support string
 // with constants of the given size in bits, and in parts, what data must point
 // to. Nothing that a user typed is in the source except as a number.
 func (p *Program) OpenCL(name string, bits int) (source string, data [][]float64) {
-	e := emitter{hoisted: p.hoist(), bits: bits}
-	e.text.WriteString(p.supportSource())
-	e.line("\nINLINE void %s(GENE_SPACE const vreal *x, global const real *data, const subgroup *sg, vreal *values) {", name)
-	e.block(func() {
-		e.instructions(p.body)
-		for i, register := range p.results {
-			e.line("values[%d] = %s;", i, e.as(vectorType, register))
-		}
-	})
-	return e.text.String(), [][]float64{p.data, e.numbers}
+	e := emitter{hoisted: p.hoist(), bits: bits, registerOf: map[*node]int{}, reads: map[any]string{}, indent: 1}
+	for register, n := range p.nodes {
+		e.registerOf[n] = register
+	}
+	e.instructions(p.body)
+	for i, register := range p.results {
+		e.line("values[%d] = %s;", i, e.as(vectorType, register))
+	}
+	e.header = append(e.header, make([]float64, -len(e.header)&15)...) // so that columns stay aligned
+	source = fmt.Sprintf("%s%s\nINLINE void %s(GENE_SPACE const vreal *x, global const real *header, const subgroup *sg, vreal *values) {\n"+
+		"  global const real *data = header + %d;\n%s%s}\n", p.supportSource(), memorySource, name, len(e.header), &e.integers, &e.text)
+	return source, [][]float64{e.header, p.data, e.numbers}
 }
 
 // A number is held in the narrowest type that serves: only what depends on
@@ -52,9 +57,14 @@ func typeOf(n *node) string {
 
 type emitter struct {
 	*hoisted
-	bits   int
-	text   strings.Builder
-	indent int
+	bits       int
+	text       strings.Builder
+	indent     int
+	registerOf map[*node]int
+
+	header   []float64       // the constants that are data; they come before the program's own
+	reads    map[any]string  // the text that reads each
+	integers strings.Builder // the lines that read the whole ones
 }
 
 func (e *emitter) line(format string, args ...any) {
@@ -74,16 +84,44 @@ func (e *emitter) block(inside func()) {
 func (e *emitter) as(wanted string, register int) string {
 	n := e.nodes[register]
 	text, has := fmt.Sprintf("t%d", register), typeOf(n)
-	if x, known := n.constant(); known && wanted == wholeType && n.whole {
-		return fmt.Sprintf("(%d)", int(x))
-	} else if known {
-		text, has = e.literal(x), scalarType
+	switch x, known := n.constant(); {
+	case known && n.whole && (wanted == wholeType || n.source != fromText):
+		text = e.integer(int(x), n.source, n)
+	case known:
+		text, has = e.real(x, n.source, n), scalarType
 	}
 	if has == wanted {
 		return text
 	}
 	return fmt.Sprintf("(%s)(%s)", wanted, text)
 }
+
+// real is the text of a constant. If that is data, key tells it from others.
+func (e *emitter) real(x float64, from source, key any) string {
+	if from == fromText {
+		return e.literal(x)
+	}
+	if e.reads[key] == "" {
+		e.reads[key], e.header = fmt.Sprintf("header[%d]", len(e.header)), append(e.header, x)
+	}
+	return e.reads[key]
+}
+
+// integer is the same for an int, which is data only if it comes from the table.
+func (e *emitter) integer(x int, from source, key any) string {
+	if from != fromTable {
+		return fmt.Sprintf("(%d)", x)
+	}
+	if e.reads[key] == "" {
+		at := len(e.header)
+		e.reads[key], e.header = fmt.Sprint("n", at), append(e.header, IntegerAsData(x)...)
+		fmt.Fprintf(&e.integers, "  const int n%d = integer_at(header + %[1]d);\n", at)
+	}
+	return e.reads[key]
+}
+
+// IntegerAsData returns numbers that float32 holds exactly, from which a kernel's integer_at gets x.
+func IntegerAsData(x int) []float64 { return []float64{float64(x >> 16), float64(x & 0xFFFF)} }
 
 func (e *emitter) literal(x float64) string {
 	suffix := ""
@@ -106,9 +144,11 @@ func (e *emitter) instructions(body []instruction) {
 		ins := &body[i]
 		switch t, isHoisted := e.tables[ins.out]; {
 		case isHoisted: // The compiler drops what it was made from.
-			e.line("const %s t%d = %s;", scalarType, ins.out, e.lookup(t))
+			e.line("const %s t%d = %s;", scalarType, ins.out, e.lookup(ins.out, t))
 		case ins.kind == foldNode:
 			e.fold(ins)
+		case ins.kind == arrayNode || ins.kind == listNode:
+			e.array(ins)
 		default:
 			e.line("const %s t%d = %s;", typeOf(ins.node), ins.out, e.expression(ins))
 		}
@@ -132,9 +172,11 @@ func (e *emitter) expression(ins *instruction) string {
 		return fmt.Sprintf("x[%s]", e.as(wholeType, a))
 	case dataNode:
 		if e.nodes[a].varying {
-			return fmt.Sprintf("data_at(data, %d, t%d)", len(e.data), a)
+			return fmt.Sprintf("data_at(data, %s, t%d)", e.integer(len(e.data), e.layout, "length"), a)
 		}
-		return fmt.Sprintf("data[%s]", e.as(wholeType, a))
+		return fmt.Sprintf("(%s)data[%s]", t, e.as(wholeType, a))
+	case elementNode:
+		return e.element(ins)
 	case clampNode:
 		return fmt.Sprintf("%s ? %s : (%s)0", e.inside(a, b), e.as(t, a), t)
 	default:
@@ -150,10 +192,21 @@ func (e *emitter) inTurns(ins *instruction) string {
 	}
 	factor, known := angle.args[0].constant()
 	k := math.Round(factor / math.Pi)
-	if !known || k*math.Pi != factor {
+	if !known || k == 0 || k*math.Pi != factor {
 		return ""
 	}
-	return fmt.Sprintf("%s_turns(%s * t%d)", name, e.literal(k/2), slices.Index(e.nodes, angle.args[1]))
+	return fmt.Sprintf("%s_turns(%s * t%d)", name, e.real(k/2, angle.args[0].source, angle), e.registerOf[angle.args[1]])
+}
+
+// lookup reads a hoisted table, which lies after the program's own data.
+func (e *emitter) lookup(register int, t table) string {
+	at := "0"
+	for _, a := range t.axes {
+		from := e.nodes[a.counter].source
+		length, least := e.integer(a.length, from, [2]any{a.counter, "length"}), e.integer(a.least, from, [2]any{a.counter, "least"})
+		at = fmt.Sprintf("(%s * %s + (t%d - %s) / %d)", at, length, a.counter, least, a.stride)
+	}
+	return fmt.Sprintf("data[%s + %s]", e.integer(len(e.data)+t.start, e.layout, register), at)
 }
 
 func applied(o *op, t, a, b string) string {

@@ -3,11 +3,13 @@
 //
 // A formula is parsed into a syntax tree (lex.go, parse.go). A Scope binds its
 // names, inlines its functions and folds its constants, which leaves a graph
-// of arithmetic and loops (bind.go, builtin.go, call.go, array.go, graph.go). Its values
-// (value.go, comparison.go) are put in order as a Program (program.go), which gets a dry run
-// to find bad indices and count its work (dryrun.go), and is then evaluated in Go or emitted as
-// OpenCL C (emit.go, emit_fold.go). Both take each operation from one table (ops.go),
-// which also has the slopes from which a program is differentiated (derivative.go).
+// of arithmetic, loops and arrays (bind.go, builtin.go, call.go, array.go, comprehension.go,
+// roll.go, constant.go, graph.go). Its values (value.go, comparison.go) are put in order as a
+// Program (program.go), which stores the arrays that are read often and recomputes the others
+// (storage.go, rewrite.go). That gets a dry run to find bad indices and count its work (dryrun.go),
+// and is then evaluated in Go (machine.go, batch.go) or emitted as OpenCL C (emit*.go, hoist.go).
+// Both take each operation from one table (ops.go), which also has the slopes from
+// which a program is differentiated (derivative.go).
 package formula
 
 import (
@@ -23,6 +25,7 @@ const (
 	maxSteps      = 60_000_000 // operations that a dry run goes through one by one
 	maxWork       = 5e8        // additions, or their like, in one evaluation
 	maxWorkEach   = 2000       // or so many for each number of the data, if that is more
+	maxLength     = 1 << 24    // numbers in a comprehension
 	maxWhole      = 1 << 30    // the ends of a range, and integer arithmetic on the device
 )
 
@@ -98,7 +101,23 @@ func ParseDefinition(key, head, body string) (name string, f *Formula, err error
 		return "", nil, err
 	}
 	f.parameters = parameters
+	f.root.markData(false)
 	return name, f, nil
+}
+
+// markData makes the numbers of a definition data. A whole number that is passed to one of the
+// user's functions is left out: it is mostly an index, and equal calls should be written out once.
+func (e *expr) markData(isArgument bool) {
+	e.isDatum = e.form == numberForm && (!isArgument || !spanOf(e.number).fitsInt())
+	for _, arg := range e.args {
+		arg.markData(isArgument || e.form == callForm && !IsBuiltin(e.text))
+	}
+	for _, c := range e.clauses {
+		c.over.markData(isArgument)
+		if c.filter != nil {
+			c.filter.markData(isArgument)
+		}
+	}
 }
 
 func parseHead(head string) (name string, parameters []string, ok bool) {

@@ -66,6 +66,16 @@ func TestMeaning(t *testing.T) {
 		"sum(sum(a for a in range(3)) + a for i in range(2))": 10,
 		"m[1][2] + len(m) + len(m[0])":                        11, "sum(m[i][j] * x[j] for i in range(2) for j in range(3))": 460, "m[a - 1][a]": 6, "m[a][0]": nan,
 		"sum(c * a for row in ragged for c in row)": 12, "sum(mixed[i] for i in range(3))": 13, "mixed[a]": 7, "[5, 6][a - 1]": 6,
+		"[c*a for c in x][1] + len([c for c in x])": 24, "sum([x[i] - i for i in range(1, 4)])": 84, "[x[i] for i in range(3, -1, -2)][-1]": 20,
+		"[c/a for c in x][a]": 15, "[c/a for c in x][2*a]": nan, "[[m[i][j]*a for i in range(2)] for j in range(3)][a][1]": 12,
+		"[gap(j, i) for i in range(4) for j in range(i + 1, 4)][4]": 20, "len([c for c in column if c > 1])": 2, "[c*a for c in column if c > 1][-1]": 4,
+		"sum([x[j] for j in range(4) if j != i][1] for i in range(4))": 100, "[[x[j] for j in range(4) if j != i] for i in range(4)][a][a]": 40,
+		"sum(len(row)*c for row in [[x[j] for j in range(i)] for i in range(4)] for c in row)": 250, "[[x[j] for j in range(i)] for i in range(4)][a][a]": nan,
+		"len([[x[i + j] for j in range(4 - i)] for i in range(4)][a])": 2, "[[c*a for c in row] for row in ragged][1][1]": 6,
+		"[[a*k for k in range(n)] for n in column][2][1]": 2, "[sum(x[j] for j in range(i)) for i in range(5)][a]": 30, "[x[i + 1] for i in range(4)][2]": 40,
+		"norm([gap(i, 0)/10 for i in range(3)])^2": 5, "len([a for i in range(0)]) + len([a for i in range(2, 0)])": 0, "[2^i for i in range(4)][a]": 4,
+		"[[i, c] for i in range(2) for c in x][5][1]": 20, "[m[i] for i in range(2)][1][a]": 6, "[x, column][a - 1][a]": 2,
+		"[gap(0, 0), gap(1, 0), gap(2, 0), gap(3, 0)][a]": 20, "[x[-1], x[-2], x[-3], x[-4]][1]": 30, "[x[1], x[2], x[3], x[4]][0]": 20,
 		"half + θ + seven()": 11, "norm([3, 2 * a])": 5, "norm(m[0])^2": 14,
 	} {
 		p, err := compile(text, library...)
@@ -97,8 +107,11 @@ func TestRefusals(t *testing.T) {
 		"sum(x[i §+ 1] for i in range(4))": "reaches 4", "sum(x[i §- 1] for i in range(4))": "reaches -1",
 		"sum(x[i §+ 1] if a > 0 else 0 for i in range(4))": "reaches 4", "sum(m[0][§j] * a for j in range(4))": "reaches 3",
 		"sum(column[§i] for i in range(4))": `"column" reaches 3`, "sum(x[§c] for c in [0, 4])": "reaches 4",
+		"[c for c in x][§4]": "reaches 4", "sum(c for c in [x[i §+ 1] for i in range(4)])": "reaches 4", "[c §for c in x if c > a][0]": "cannot depend on a variable",
+		"[[c for c in row] for row in ragged][0][§1]": "0 to 0", "sum(c*d for c in [a] for d in [x[i §+ 1] for i in range(4)] for k in x)": "reaches 4",
+		"[a §for i in range(1e8)][0]": "more than", "[column[§i] for i in range(4)][0]": "reaches 3",
 		"sum(i for i in range(§a))": "cannot depend on a variable", "sum(a for i in §range(2.5))": "whole numbers",
-		"sum(a for i in range(0, 4, §0))": "step", "(a §for i in x)": "belongs inside", "§range(3)": "belongs after",
+		"sum(a for i in range(0, 4, §0))": "step", "(a §for i in x)": "is an array", "§range(3)": "belongs after",
 		"sum(a for i in §range(1e9))": "operations", "sum(a for i in §range(1e5) for j in range(1e5))": "operations",
 	} {
 		before, after, _ := strings.Cut(marked, "§")
@@ -146,8 +159,8 @@ func TestWhatNoGeneAffectsIsWorkedOutOnce(t *testing.T) {
 		"sum(x[floor(i/2)] for i in range(3))":                                nil,
 		"sum(a * sqrt(i) for i in range(5000000))":                            nil,
 	} {
-		if _, data := testkit.Must(compile(text)).OpenCL("f", 64); !slices.Equal(data[1], want) {
-			t.Errorf("%s has the table %v, not %v", text, data[1], want)
+		if _, data := testkit.Must(compile(text)).OpenCL("f", 64); !slices.Equal(data[2], want) {
+			t.Errorf("%s has the table %v, not %v", text, data[2], want)
 		}
 	}
 }

@@ -17,6 +17,9 @@ const (
 	clampNode         // args[0] if it is an index below args[1], else 0
 	guardNode         // args[2] if args[0] is an index below args[1], else NaN
 	foldNode          // folding
+	arrayNode         // the array of folding's terms
+	listNode          // the array of items
+	elementNode       // the number at offset args[0] of the array args[1]
 )
 
 // identity is what makes a node the same as another.
@@ -25,18 +28,25 @@ type identity struct {
 	op      *op
 	args    [3]*node
 	bits    uint64 // a constant's value
+	origin  any    // what a constant was made from, if it is data
 	loop    *loop
 	folding *folding
+	items   *[]*node
 }
 
-// node is one number in a bound formula.
+// node is one number, or an array, in a bound formula.
 type node struct {
 	identity
 	varying bool    // it depends on the genes
 	whole   bool    // it does not, and is an integer within span
 	span    span    // infinite unless whole
 	loops   []*loop // the counters that it depends on, outermost first
-	site    site    // where a guard's index was written
+	source  source
+	arrays  bool    // it is an array, or is computed from one
+	site    site    // where a guard's index, or an array, was written
+	size    int     // the room that an array needs
+	held    span    // of an array's numbers
+	indices []*node // from which an element's offset was computed
 }
 
 type site struct {
@@ -45,12 +55,16 @@ type site struct {
 }
 
 type loop struct {
-	serial int // an inner loop has a higher one than those round it
-	step   float64
-	place  place
+	serial  int // an inner loop has a higher one than those round it
+	step    float64
+	place   place
+	counter *node
+
+	shapesOthers bool // its counter decides how long a loop or an array inside it is
+	isExponent   bool // its counter decides a whole exponent
 }
 
-// folding is a fold of term over loops that lie one inside the other.
+// folding is a term in loops that lie one inside the other. An array has no fold.
 type folding struct {
 	*fold
 	levels []level
@@ -62,7 +76,10 @@ type level struct{ counter, filter *node }
 
 // operands lists the nodes that this one is computed from.
 func (id identity) operands() []*node {
-	if id.kind != foldNode {
+	if id.items != nil {
+		return *id.items
+	}
+	if id.folding == nil {
 		return slices.DeleteFunc(id.args[:], func(n *node) bool { return n == nil })
 	}
 	operands := []*node{id.folding.term}
@@ -74,20 +91,33 @@ func (id identity) operands() []*node {
 
 // closes reports whether l is one of this node's own loops.
 func (id identity) closes(l *loop) bool {
-	return id.kind == foldNode && slices.ContainsFunc(id.folding.levels, func(own level) bool { return own.counter.loop == l })
+	return id.folding != nil && slices.ContainsFunc(id.folding.levels, func(own level) bool { return own.counter.loop == l })
 }
 
-func (n *node) constant() (float64, bool) {
-	return math.Float64frombits(n.bits), n.kind == constantNode
+func (n *node) isIn(l *loop) bool { return slices.Contains(n.loops, l) }
+
+// innermost is the loop in whose body the node belongs, or nil.
+func (n *node) innermost() *loop {
+	if len(n.loops) == 0 {
+		return nil
+	}
+	return n.loops[len(n.loops)-1]
 }
 
 // graph makes nodes, each only once, and folds what it can as it goes.
 type graph struct {
 	nodes      map[identity]*node
 	data       []float64
+	layout     source          // of positions in the data, which follow from the lengths of any columns
+	starts     map[*node]*node // in the data, of arrays of constants
+	indices    *frame          // what asIndex has made
 	operations int
 	loops      int
 	steps      int // spent on dry runs so far
+}
+
+func newGraph(data []float64) graph {
+	return graph{nodes: map[identity]*node{}, data: slices.Clip(data), starts: map[*node]*node{}, indices: newFrame(nil)}
 }
 
 func (g *graph) make(id identity, s span) *node {
@@ -95,13 +125,19 @@ func (g *graph) make(id identity, s span) *node {
 		return n
 	}
 	n := &node{identity: id, varying: id.kind == geneNode, span: unbounded()}
+	switch id.kind {
+	case dataNode:
+		n.source = fromDefinition
+	case arrayNode, listNode:
+		n.arrays, n.held = true, n.heldSpan()
+	}
 	for _, operand := range id.operands() {
-		n.varying = n.varying || operand.varying
+		n.varying, n.arrays, n.source = n.varying || operand.varying, n.arrays || operand.arrays, max(n.source, operand.source)
 		n.loops = append(n.loops, operand.loops...)
 	}
 	slices.SortFunc(n.loops, func(a, b *loop) int { return a.serial - b.serial })
 	n.loops = slices.DeleteFunc(slices.Compact(n.loops), id.closes)
-	if !n.varying && -maxWhole <= s.lo && s.hi <= maxWhole {
+	if !n.varying && s.fitsInt() {
 		n.whole, n.span = true, s
 	}
 	if id.kind != constantNode {
@@ -111,35 +147,33 @@ func (g *graph) make(id identity, s span) *node {
 	return n
 }
 
-func (g *graph) number(x float64) *node {
-	s := unbounded()
-	if negativeZero := x == 0 && math.Signbit(x); x == math.Trunc(x) && !negativeZero {
-		s = span{x, x}
-	}
-	return g.make(identity{kind: constantNode, bits: math.Float64bits(x)}, s)
-}
-
 // apply makes op(a, b). An operation on one number is given it twice.
 func (g *graph) apply(o *op, a, b *node) *node {
+	y, knowB := b.constant()
+	switch isPower := o == operators["^"]; {
+	case knowB && a.kind == constantNode:
+		return g.applyToConstants(o, a, b)
+	case isPower && knowB && spanOf(y).fitsInt() && math.Abs(y) <= 32:
+		return g.power(a, int(y))
+	case isPower && g.asIndex(b).whole:
+		for _, l := range b.loops {
+			l.isExponent = true
+		}
+	}
 	s := unbounded()
 	if o.span != nil && a.whole && b.whole {
 		s = o.span(a.span, b.span)
 	}
-	x, knowA := a.constant()
-	y, knowB := b.constant()
-	switch {
-	case knowA && knowB && s != unbounded():
-		return g.number(asInteger(o.eval(x, y)))
-	case knowA && knowB:
-		return g.number(o.eval(x, y))
-	case knowB && o == operators["^"] && b.whole && math.Abs(y) <= 32:
-		return g.power(a, int(y))
-	}
 	return g.make(identity{kind: applyNode, op: o, args: [3]*node{a, b}}, s)
 }
 
-// asInteger turns -0 into 0: integers have only one zero.
-func asInteger(x float64) float64 { return x + 0 }
+// shift adds a start to an offset.
+func (g *graph) shift(offset, start *node) *node {
+	if start == g.number(0) {
+		return offset
+	}
+	return g.apply(operators["+"], start, offset)
+}
 
 // power multiplies by repeated squaring.
 func (g *graph) power(base *node, exponent int) *node {
@@ -159,24 +193,36 @@ func (g *graph) power(base *node, exponent int) *node {
 
 func (g *graph) choose(condition, yes, no *node) *node {
 	if c, known := condition.constant(); known {
+		chosen := no
 		if c != 0 {
-			return yes
+			chosen = yes
 		}
-		return no
+		if x, _ := chosen.constant(); condition.source != fromText && yes.kind == constantNode && no.kind == constantNode {
+			return g.datum(x, max(condition.source, yes.source, no.source), [3]*node{condition, yes, no})
+		}
+		return chosen
 	}
 	s := unbounded()
 	if condition.whole {
-		s = span{min(yes.span.lo, no.span.lo), max(yes.span.hi, no.span.hi)}
+		s = yes.span.union(no.span)
 	}
 	return g.make(identity{kind: selectNode, args: [3]*node{condition, yes, no}}, s)
 }
 
-// load reads genes or data at an offset that clamp has made safe.
-func (g *graph) load(from kind, offset *node) *node {
-	if at, known := offset.constant(); known && from == dataNode {
-		return g.number(g.data[int(at)])
+// offset is a position in the data.
+func (g *graph) offset(at int, origin any) *node { return g.integer(float64(at), g.layout, origin) }
+
+// load reads genes or data, whose numbers lie in s, at an offset that clamp has made safe.
+func (g *graph) load(from kind, offset *node, s span) *node {
+	at, known := offset.constant()
+	switch {
+	case !known || from == geneNode:
+		return g.make(identity{kind: from, args: [3]*node{offset}}, s)
+	case s.fitsInt():
+		return g.integer(g.data[int(at)], offset.source, offset)
+	default:
+		return g.datum(g.data[int(at)], max(offset.source, fromDefinition), offset)
 	}
-	return g.make(identity{kind: from, args: [3]*node{offset}}, unbounded())
 }
 
 func surelyInside(index, length *node) bool {
@@ -187,12 +233,12 @@ func inside(index, length float64) bool {
 	return 0 <= index && index < length && index == math.Trunc(index)
 }
 
-func (g *graph) clamp(index *node, length int) *node {
-	limit := g.number(float64(length))
-	if surelyInside(index, limit) {
+// clamp takes a constant length.
+func (g *graph) clamp(index, length *node) *node {
+	if surelyInside(index, length) {
 		return index
 	}
-	return g.make(identity{kind: clampNode, args: [3]*node{index, limit}}, span{0, float64(length - 1)})
+	return g.make(identity{kind: clampNode, args: [3]*node{index, length}}, span{0, max(0, length.span.hi-1)})
 }
 
 // check is an index that must prove to be inside its array.
@@ -223,7 +269,10 @@ func (g *graph) counter(at place, from, to *node, step float64) *node {
 	g.loops++
 	l := &loop{serial: g.loops, step: step, place: at}
 	n := g.make(identity{kind: counterNode, args: [3]*node{from, to}, loop: l}, s)
-	n.loops = append(n.loops, l)
+	for _, outer := range n.loops {
+		outer.shapesOthers = true
+	}
+	n.loops, l.counter = append(n.loops, l), n
 	return n
 }
 
@@ -233,5 +282,5 @@ func (g *graph) fold(f *fold, term *node, levels ...level) *node {
 	if n.varying || len(n.loops) > 0 {
 		return n
 	}
-	return g.number(g.schedule(n).dryRun(&g.steps))
+	return g.datum(g.schedule(n).dryRun(&g.steps).result(), n.source, n)
 }

@@ -1,7 +1,6 @@
 package formula
 
 import (
-	"fmt"
 	"math"
 	"slices"
 )
@@ -24,8 +23,12 @@ type table struct {
 type axis struct{ counter, least, stride, length int }
 
 func (h *hoisted) axisOf(l *loop) axis {
-	s, stride := h.nodes[h.counters[l]].span, int(math.Abs(l.step))
-	return axis{h.counters[l], int(s.lo), stride, int(s.hi-s.lo)/stride + 1}
+	return axis{h.counters[l], int(l.counter.span.lo), int(math.Abs(l.step)), axisLength(l.counter)}
+}
+
+// axisLength bounds the number of values that a counter takes in one run of its loop.
+func axisLength(counter *node) int {
+	return int((counter.span.hi-counter.span.lo)/math.Abs(counter.loop.step)) + 1
 }
 
 // hoisted is the tables of a program, by the register that each stands for.
@@ -54,7 +57,10 @@ func (h *hoisted) choose(body []instruction) {
 		if !ins.varying {
 			continue
 		}
-		operands := map[kind][]int{applyNode: ins.in[:2], selectNode: ins.in[:], guardNode: ins.in[2:], foldNode: ins.in[:1]}[ins.kind]
+		operands := map[kind][]int{
+			applyNode: ins.in[:2], selectNode: ins.in[:], guardNode: ins.in[2:],
+			foldNode: ins.in[:1], arrayNode: ins.in[:1], listNode: ins.parts,
+		}[ins.kind]
 		for _, n := range ins.nests {
 			h.counters[n.loop] = n.counter
 			h.choose(n.body)
@@ -87,7 +93,7 @@ func (h *hoisted) cost(n *node) float64 {
 	switch {
 	case known || n.whole || len(n.loops) == 0:
 		return cost
-	case n.kind == foldNode:
+	case n.folding != nil:
 		cost = leastHoisted
 	case n.kind == applyNode:
 		cost = float64(n.op.cost)
@@ -124,18 +130,9 @@ func (h *hoisted) fillLoops(m *machine, nests []nest) {
 		return
 	}
 	n := &nests[0]
-	for i := range trips(m.r[n.from], m.r[n.to], n.step) {
-		m.r[n.counter] = m.r[n.from] + float64(i)*n.step
+	for i := range m.trips(n) {
+		m.count(n, i)
 		h.fill(m, n.body)
 		h.fillLoops(m, nests[1:])
 	}
-}
-
-// lookup is the OpenCL C that reads a table, which lies after the program's own data.
-func (h *hoisted) lookup(t table) string {
-	at := "0"
-	for _, a := range t.axes {
-		at = fmt.Sprintf("(%s * %d + (t%d - (%d)) / %d)", at, a.length, a.counter, a.least, a.stride)
-	}
-	return fmt.Sprintf("data[%d + %s]", len(h.data)+t.start, at)
 }

@@ -21,6 +21,7 @@ type expr struct {
 	form    form
 	text    string
 	number  float64
+	isDatum bool // the number is data to a kernel, and no part of its text
 	args    []*expr
 	clauses []clause
 }

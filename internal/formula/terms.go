@@ -27,6 +27,8 @@ func (g *graph) termSizes(n *node, known map[*node]termSizes) termSizes {
 	switch {
 	case !n.varying:
 		sizes.fixed = sizes.largest
+	case n.kind == elementNode && a.kind == constantNode && canRecompute(b, n.indices):
+		sizes = of(g.recompute(n))
 	case n.op == operators["+"] || n.op == operators["-"]:
 		sizes = combine(folds["max"].step, of(a), of(b))
 	case n.op == operators["negate"] || n.op == functions["abs"]:

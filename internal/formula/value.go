@@ -32,13 +32,16 @@ func (s *Scope) Bind(f *Formula) (v Value, err error) {
 }
 
 func (s *Scope) value(at place, n *node, levels []level) Value {
-	onRows := func(n *node) bool { return s.row != nil && slices.Contains(n.loops, s.row.loop) }
+	onRows := func(n *node) bool { return s.row != nil && n.isIn(s.row.loop) }
 	rows := onRows(n) || slices.ContainsFunc(levels, func(l level) bool { return onRows(l.counter) || onRows(l.filter) })
 	return Value{n, rows, levels, at}
 }
 
 // Number returns a constant.
 func (s *Scope) Number(x float64) Value { return Value{node: s.number(x)} }
+
+// Datum returns a constant that follows from the user's numbers, and so must stay out of a kernel's text.
+func (s *Scope) Datum(x float64) Value { return Value{node: s.datum(x, fromDefinition, &x)} }
 
 // Derive returns a formula of Skerry's own over values, which it names a, b, c
 // and so on. No name of the user's can hide a function in it.
@@ -80,6 +83,9 @@ func (s *Scope) Program(values ...Value) (p *Program, err error) {
 		roots = append(roots, v.node)
 	}
 	p = s.schedule(roots...)
+	if p.stored > maxStored {
+		p.largest.fail("the arrays that must be kept at one time have %d numbers, and the most is %d; this is the largest", p.stored, maxStored)
+	}
 	p.dryRun(new(s.steps))
 	return p, nil
 }
@@ -108,21 +114,24 @@ func (s *Scope) Series(v Value) Series {
 // All returns every number.
 func (s Series) All(genes []float64) []float64 {
 	m, sum := s.open(genes)
+	defer s.program.release(m)
 	return m.terms(sum, sum.nests)
 }
 
 // Rows returns the numbers of the rows from one up to another.
 func (s Series) Rows(genes []float64, from, to int) []float64 {
 	m, sum := s.open(genes)
+	defer s.program.release(m)
 	return m.terms(sum, m.narrow(sum.nests, from, to))
 }
 
 // narrow returns nests with other ends to the outermost loop.
 func (m *machine) narrow(nests []nest, from, to int) []nest {
-	nests = slices.Clone(nests)
-	nests[0].from, nests[0].to = len(m.r), len(m.r)+1
-	m.r = append(m.r, float64(from), float64(to))
-	return nests
+	spare := len(m.r) - spareRegisters
+	m.r[spare], m.r[spare+1] = float64(from), float64(to)
+	m.narrowed = append(m.narrowed[:0], nests...)
+	m.narrowed[0].from, m.narrowed[0].to = spare, spare+1
+	return m.narrowed
 }
 
 // open runs all that comes before the sum, which is the last instruction.
@@ -132,7 +141,8 @@ func (s Series) open(genes []float64) (*machine, *instruction) {
 	return m, &s.program.body[last]
 }
 
-func (m *machine) terms(sum *instruction, nests []nest) (terms []float64) {
+func (m *machine) terms(sum *instruction, nests []nest) []float64 {
+	terms := make([]float64, 0, m.trips(&nests[0]))
 	m.loop(sum, nests, func(term float64) { terms = append(terms, term) })
 	return terms
 }

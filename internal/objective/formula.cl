@@ -14,13 +14,13 @@ INLINE fitness objective(GENE_SPACE const vreal *genes, global const real *data,
   genes = sg->values;
 #endif
   vreal results[2];
-  formula(genes, data, sg, results);
+  formula(genes, data + FORMULA_DATA, sg, results);
 #ifdef USER_DATA
   real costs[LANES];
   _Pragma("nounroll") for (int lane = 0; lane < LANES; lane++) {
     real values[GENES];
     for (int j = 0; j < GENES; j++) values[j] = lane_of(genes[j], lane);
-    costs[lane] = skerry_cost(values, data + USER_DATA);
+    costs[lane] = skerry_cost(values, data + USER_DATA, integer_at(data + USER_DATA), data + integer_at(data + USER_DATA + 2));
   }
   results[0] = LOAD(costs);
 #endif

@@ -27,7 +27,8 @@ type Evaluator struct {
 	Coded       bool    // it needs the sub-group's room for values
 	Constrained bool    // a finite violation can be other than 0
 
-	paddings []padding // in Data, round what the user's OpenCL C may read
+	paddings  []padding // in Data, round what the user's OpenCL C may read
+	userTable []float64 // in Data: the number of rows, and where the columns start
 }
 
 var (
@@ -38,13 +39,13 @@ var (
 )
 
 // For returns the evaluator of a problem that runs on the device, for reals of
-// the given size in bits.
+// the given size in bits. The data whose length depends on the table come last, so that
+// no offset in the source does.
 func For(p *task.Task, bits int) Evaluator {
 	program := p.Problem.OnDevice(bits)
-	source, data := program.OpenCL("formula", bits)
 	e := Evaluator{
-		Source: fmt.Sprintf("#define SIGN (%v)\n", p.Problem.Sign), Data: data,
-		Work: p.Work, Breadth: program.Breadth(), Constrained: len(p.Run.SubjectTo) > 0,
+		Source: fmt.Sprintf("#define SIGN (%v)\n", p.Problem.Sign),
+		Work:   p.Work, Breadth: program.Breadth(), Constrained: len(p.Run.SubjectTo) > 0,
 		Coded: slices.ContainsFunc(p.Problem.Codings, func(c problem.Coding) bool { return !c.Plain() }),
 	}
 	if e.Coded {
@@ -53,7 +54,11 @@ func For(p *task.Task, bits int) Evaluator {
 	if p.UserCode {
 		e.addUserCode(p, bits)
 	}
-	e.Source += source + formulaSource
+	source, data := program.OpenCL("formula", bits)
+	e.Source += fmt.Sprintf("#define FORMULA_DATA %d\n", e.addData(data...)) + source + formulaSource
+	if p.UserCode {
+		e.addUserTable(p)
+	}
 	return e
 }
 

@@ -101,13 +101,12 @@ func (e *Evaluator) findFault(point core.Individual, patches []Patch, score Scor
 	return e.paddings[len(patches)-1].fault
 }
 
-// addColumn adds a column between paddings, and returns where its numbers will start.
-func (e *Evaluator) addColumn(column dataset.Column) (at int) {
+// addColumn adds a column between paddings.
+func (e *Evaluator) addColumn(column dataset.Column) {
 	advice := fmt.Sprintf("the column %q, whose indices run from 0 to rows - 1, which is %d", column.Name, len(column.Numbers)-1)
 	e.addPadding(columnPadding, column.Numbers, "cost reads before the start of "+advice)
-	at = e.addData(column.Numbers)
+	e.addData(column.Numbers)
 	e.addPadding(columnPadding, column.Numbers, "cost reads past the end of "+advice)
-	return at
 }
 
 // addArrayPaddings returns where the numbers to copy before and after an array variable will start.

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/skerry-ea/skerry/internal/formula"
 	"github.com/skerry-ea/skerry/internal/task"
 	"github.com/skerry-ea/skerry/internal/userc"
 	"github.com/skerry-ea/skerry/spec"
@@ -29,7 +30,8 @@ func (e *Evaluator) addUserCode(p *task.Task, bits int) {
 		fmt.Fprintf(&text, "#pragma push_macro(%q)\n#undef %[1]s\n#define %[1]s %s%[1]s\n", name, userPrefix)
 	}
 	fmt.Fprintf(&text, "typedef %s real;\ntypedef struct {", map[int]string{32: "float", 64: "double"}[bits])
-	first, start := 0, e.addData()
+	e.userTable = make([]float64, 4)
+	first, start := 0, e.addData(e.userTable)
 	for _, v := range p.Run.Variables {
 		if field := userc.Field(v.Name); v.Count > 0 {
 			fmt.Fprintf(&text, " real skerry_before_%s[%d], %[1]s[%[3]d], skerry_after_%[1]s[%[2]d];", field, arrayPadding, v.Count)
@@ -44,21 +46,29 @@ func (e *Evaluator) addUserCode(p *task.Task, bits int) {
 		first += v.Genes()
 	}
 	text.WriteString(" } variables;\ntypedef struct { int rows;")
-	table := strconv.Itoa(p.Data.Rows())
-	for _, column := range p.Data.Columns {
+	table := "skerry_rows"
+	for i, column := range p.Data.Columns {
 		fmt.Fprintf(&text, " global const real *%s;", userc.Field(column.Name))
-		table += fmt.Sprintf(", skerry_data + %d", e.addColumn(column)-start)
+		table += fmt.Sprintf(", skerry_columns + %d * (skerry_rows + %d) + %d", i, 2*columnPadding, columnPadding)
 	}
 	fmt.Fprintf(&text, " } table;\n#line 1 %q\n%s\n\n#line 1 \"skerry.cl\"\n", userFile, p.Data.Source)
 	for _, name := range file.Macros {
 		fmt.Fprintf(&text, "#undef %s\n", name)
 	}
-	fmt.Fprintf(&text, "static real skerry_cost(const real *skerry_values, global const real *skerry_data) {\n"+
+	fmt.Fprintf(&text, "static real skerry_cost(const real *skerry_values, global const real *skerry_data, int skerry_rows, global const real *skerry_columns) {\n"+
 		"  variables skerry_v;\n%s  const table skerry_t = {%s};\n  return cost(skerry_v, skerry_t);\n}\n", &fill, table)
 	for _, name := range names {
 		fmt.Fprintf(&text, "#undef %s\n#pragma pop_macro(%[1]q)\n", name)
 	}
 	e.Preface, e.Source = text.String(), e.Source+fmt.Sprintf("#define USER_DATA %d\n", start)
+}
+
+// addUserTable adds the columns, and tells the kernel how long they are and where they start.
+func (e *Evaluator) addUserTable(p *task.Task) {
+	copy(e.userTable, append(formula.IntegerAsData(p.Data.Rows()), formula.IntegerAsData(e.addData())...))
+	for _, column := range p.Data.Columns {
+		e.addColumn(column)
+	}
 }
 
 // Compilers put the word "error" before the place, or after it.

@@ -66,7 +66,7 @@ type Link struct {
 // "x == y" at zero. The size is then at least a thousandth of the typical gap.
 func (p *Problem) equalitySize(s *formula.Scope, gap formula.Value, typical float64) (size, tolerance formula.Value) {
 	largest, fixed := s.TermSizes(gap)
-	least := s.Number(math.Ldexp(1, math.Ilogb(typical)-10))
+	least := s.Datum(math.Ldexp(1, math.Ilogb(typical)-10))
 	size = s.Derive("a if b else max(a, c)", largest, fixed, least)
 	if p.Tolerance != nil {
 		return size, s.Number(*p.Tolerance)
@@ -99,7 +99,7 @@ func (p *Problem) bindConstraints(s *formula.Scope, texts []string, comparisons 
 				size, tolerance = p.equalitySize(s, gap, typical)
 			}
 			unit = cmp.Or(unit, typical)
-			scale := s.Number(math.Ldexp(1, 4*int(math.Round((math.Log2(unit)-math.Log2(typical))/4))))
+			scale := s.Datum(math.Ldexp(1, 4*int(math.Round((math.Log2(unit)-math.Log2(typical))/4))))
 			for _, m := range margins {
 				violations[m] = s.Derive("a + b*c", violations[m], s.Sum(s.Derive("a if a > 0 else 0*a", m.excess(s, l, tolerance))), scale)
 			}

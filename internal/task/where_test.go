@@ -61,7 +61,7 @@ func TestWhereLeavesPredictionsAlone(t *testing.T) {
 func TestFormulasShareTheColumns(t *testing.T) {
 	for _, overrides := range [][]string{nil, {"data.where=t > 1"}} {
 		p := testkit.Must(load(t, head+"fit: n ~ a*t", overrides...))
-		if _, data := p.Problem.OnDevice(64).OpenCL("f", 64); &data[0][0] != &p.Data.Columns[0].Numbers[0] {
+		if _, data := p.Problem.OnDevice(64).OpenCL("f", 64); &data[1][0] != &p.Data.Columns[0].Numbers[0] {
 			t.Errorf("with %q the columns were copied", overrides)
 		}
 	}
