@@ -69,7 +69,7 @@ func randomFormula(r *rand.Rand, depth int, counters []string) string {
 		if operators[sign].arity == 1 {
 			return "(" + one("-", "not ") + part() + ")"
 		}
-		return "(" + part() + sign + "(1.01*" + part() + "))" // The sides differ: sqrt(a - a) has the slope ∞ − ∞.
+		return "(" + part() + sign + "(0.01 + 1.01*" + part() + "))" // The sides differ: sqrt(a - a) has the slope ∞ − ∞.
 	case 4:
 		return fmt.Sprintf(one("(%s if %s > 0.5 else %s)", "(%s and %s or %s)", "max(%s, %s, %s)", "(%s + %s*%s)"), part(), part(), part())
 	case 5, 6:

@@ -66,7 +66,7 @@ func TestMeaning(t *testing.T) {
 		"sum(sum(a for a in range(3)) + a for i in range(2))": 10,
 		"m[1][2] + len(m) + len(m[0])":                        11, "sum(m[i][j] * x[j] for i in range(2) for j in range(3))": 460, "m[a - 1][a]": 6, "m[a][0]": nan,
 		"sum(c * a for row in ragged for c in row)": 12, "sum(mixed[i] for i in range(3))": 13, "mixed[a]": 7, "[5, 6][a - 1]": 6,
-		"[c*a for c in x][1] + len([c for c in x])": 24, "sum([x[i] - i for i in range(1, 4)])": 84, "[x[i] for i in range(3, -1, -2)][-1]": 20,
+		"[c*a for c in x][1] + len([c for c in x])": 44, "sum([x[i] - i for i in range(1, 4)])": 84, "[x[i] for i in range(3, -1, -2)][-1]": 20,
 		"[c/a for c in x][a]": 15, "[c/a for c in x][2*a]": nan, "[[m[i][j]*a for i in range(2)] for j in range(3)][a][1]": 12,
 		"[gap(j, i) for i in range(4) for j in range(i + 1, 4)][4]": 20, "len([c for c in column if c > 1])": 2, "[c*a for c in column if c > 1][-1]": 4,
 		"sum([x[j] for j in range(4) if j != i][1] for i in range(4))": 100, "[[x[j] for j in range(4) if j != i] for i in range(4)][a][a]": 40,
