@@ -7,8 +7,8 @@ import (
 	"github.com/jgillich/go-opencl/cl"
 )
 
-// Buffer is an array on a device. Reads and writes block, so C never keeps a
-// pointer into Go's memory.
+// Buffer is an array on a device. Reads and writes block, so C keeps no
+// pointer into Go's memory, but for what Send has pinned.
 type Buffer[T uint32 | float32 | float64] struct {
 	queue *Queue
 	block
@@ -62,21 +62,42 @@ func (b *Buffer[T]) Write(at int, values []T) {
 	}
 }
 
+// Send is Write without the wait. The values must not change until the next read from any of the queue's buffers.
+func (b *Buffer[T]) Send(at int, values []T) {
+	if len(values) > 0 {
+		b.queue.enqueue("write a buffer", b.bytes(len(values)), func() (*cl.Event, error) {
+			b.queue.sending.Pin(&values[0])
+			return b.queue.forWrite().EnqueueWriteBuffer(b.memory, false, b.bytes(at), b.bytes(len(values)), unsafe.Pointer(&values[0]), nil)
+		})
+	}
+}
+
 // Read returns n elements from at on, once all earlier commands have run.
 func (b *Buffer[T]) Read(at, n int) []T {
 	values := make([]T, n)
-	if n > 0 {
-		b.queue.enqueue("read a buffer", b.bytes(n), func() (*cl.Event, error) {
-			return b.queue.forRead().EnqueueReadBuffer(b.memory, true, b.bytes(at), b.bytes(n), unsafe.Pointer(&values[0]), nil)
-		})
-	}
+	b.ReadInto(at, values)
 	return values
+}
+
+// ReadInto is Read into the caller's memory.
+func (b *Buffer[T]) ReadInto(at int, values []T) {
+	if len(values) == 0 {
+		return
+	}
+	b.queue.enqueue("read a buffer", b.bytes(len(values)), func() (*cl.Event, error) {
+		return b.queue.forRead().EnqueueReadBuffer(b.memory, true, b.bytes(at), b.bytes(len(values)), unsafe.Pointer(&values[0]), nil)
+	})
+	if b.queue.err == nil && !b.queue.readsBypass {
+		b.queue.sending.Unpin()
+	}
 }
 
 // Reals is a buffer of the prelude's type real, which the host sees as float64.
 type Reals interface {
 	Write(at int, values []float64)
+	Send(at int, values []float64)
 	Read(at, n int) []float64
+	ReadInto(at int, values []float64)
 	anyBuffer
 }
 
@@ -104,8 +125,10 @@ func RealsOf(q *Queue, dialect Dialect, lists ...[]float64) Reals {
 
 type singles struct{ *Buffer[float32] }
 
-func (s singles) Write(at int, values []float64) { s.Buffer.Write(at, convert[float32](values)) }
-func (s singles) Read(at, n int) []float64       { return convert[float64](s.Buffer.Read(at, n)) }
+func (s singles) Write(at int, values []float64)    { s.Buffer.Write(at, convert[float32](values)) }
+func (s singles) Send(at int, values []float64)     { s.Buffer.Send(at, convert[float32](values)) }
+func (s singles) ReadInto(at int, values []float64) { copy(values, s.Read(at, len(values))) }
+func (s singles) Read(at, n int) []float64          { return convert[float64](s.Buffer.Read(at, n)) }
 
 func convert[To, From float32 | float64](from []From) []To {
 	to := make([]To, len(from))

@@ -2,6 +2,7 @@ package clgpu
 
 import (
 	"fmt"
+	"runtime"
 	"slices"
 	"time"
 
@@ -23,7 +24,8 @@ type Queue struct {
 	side        *cl.CommandQueue // for reads that bypass background work
 	readsBypass bool             // only background work is unfinished, so reads use side
 	owned       []interface{ Release() }
-	used        int64 // bytes in buffers
+	used        int64          // bytes in buffers
+	sending     runtime.Pinner // of what the driver may not have read yet
 	timed       []timed
 	err         error
 }
@@ -160,4 +162,5 @@ func (q *Queue) Close() {
 		resource.Release()
 	}
 	q.owned = nil
+	q.sending.Unpin()
 }

@@ -71,7 +71,12 @@ func newSearches(c Config, a spec.Algorithm, s shape) searches {
 		// Each size comes half as often as the one below, so all get as many
 		// evaluations: 16, 32, 16, 64, 16, 32, 16, 128…
 		ss.sizeOf = func(number int64, _ uint32) int {
-			return min(s.size, smallestGrowingSize<<min(16, bits.TrailingZeros64(uint64(number+1))))
+			doublings := min(16, bits.TrailingZeros64(uint64(number+1)))
+			if c.Evaluator.Host != nil {
+				// Each generation is a round trip to the host, so once small demes have had their turns, they grow.
+				doublings = max(doublings, int(min(3, number/3)))
+			}
+			return min(s.size, smallestGrowingSize<<doublings)
 		}
 	default:
 		ss.sizeOf = func(_ int64, word uint32) int { return min(s.size, largestDrawnSize>>core.Below(word, 3)) }

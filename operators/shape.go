@@ -82,9 +82,9 @@ func shapeFor(c Config, m *method) shape {
 	switch {
 	case c.Device.GPU:
 		s.fitGPU(c)
-	case c.Evaluator.Host != nil:
+	case c.Evaluator.Host != nil && !c.Evaluator.Host.Quick():
 		s.Lanes = 1 // It compiles faster, and speed is up to the host.
-	case s.size <= 8:
+	case s.size <= 8 || c.Evaluator.Host != nil:
 		s.Lanes = 8
 	}
 	typical := min(s.size, cmp.Or(c.Population.Size, m.typical))
@@ -147,7 +147,11 @@ func (s shape) defaultDemes(c Config, m *method, work float64, typical int) int 
 	}
 	// A small budget is better spent on generations than on demes.
 	if budget := c.Budget; budget > 0 {
-		demes = int(min(int64(demes), budget/(int64(s.size)*10*core.Patience(s.genes))))
+		size := s.size
+		if c.Evaluator.Host != nil {
+			size = typical // Too few points in a generation would leave the run waiting for round trips.
+		}
+		demes = int(min(int64(demes), budget/(int64(size)*10*core.Patience(s.genes))))
 	}
 	s.demes = max(1, min(demes, int(min(c.Device.Memory/16, 1<<30)/int64(s.tableBytes()))))
 	for s.staged && s.demes > 1 && s.generationSeconds(c, work, typical) > longestGeneration {

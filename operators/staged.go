@@ -1,7 +1,6 @@
 package operators
 
 import (
-	"math"
 	"math/bits"
 	"slices"
 
@@ -17,26 +16,26 @@ const sortRun = 256
 type stages struct {
 	*population
 	method *method
-	host   *objective.Host
+	host   *hostScoring // nil unless the host scores the children
 
 	demePlans *clgpu.Buffer[uint32]
 	values    clgpu.Reals
 
 	sortKernel, mergeKernel, scanKernel, prepareKernel *clgpu.Kernel
-	breedKernel, varyKernel, surviveKernel             *clgpu.Kernel
+	breedKernel                                        *clgpu.Kernel
 }
 
 func newStages(p *population, m *method, e objective.Evaluator) *stages {
 	s := &stages{
-		population: p, method: m, host: e.Host, demePlans: clgpu.NewBuffer[uint32](p.queue, 4*p.demes),
+		population: p, method: m, demePlans: clgpu.NewBuffer[uint32](p.queue, 4*p.demes),
 		values:     p.reals(int(boolToUint(e.Coded)) * p.demes * p.capacity() * p.genes),
 		sortKernel: p.kernel("sort_runs", p.group), mergeKernel: p.kernel("merge_runs", p.group),
 		scanKernel: p.kernel("scan_wheels", p.group), prepareKernel: p.kernel("prepare_demes", p.items),
 	}
-	if s.host == nil {
+	if e.Host == nil {
 		s.breedKernel = p.kernel("breed_all", p.group)
 	} else {
-		s.varyKernel, s.surviveKernel = p.kernel("vary_all", p.group), p.kernel("survive_all", p.group)
+		s.host = newHostScoring(p, m, e.Host)
 	}
 	return s
 }
@@ -49,10 +48,18 @@ func (s *stages) launchPlaces(k *clgpu.Kernel, args ...any) {
 
 func (s *stages) groups() int { return s.demes * s.capacity() / s.groupColumns() }
 
+// largestDeme is the size of the largest of the present searches.
+func (s *stages) largestDeme() (size int) {
+	for _, deme := range s.searches {
+		size = max(size, deme.size)
+	}
+	return size
+}
+
 // rank sorts every deme. The passes alternate between two lists, so that the last one writes
 // the order.
 func (s *stages) rank(useEpsilon bool) {
-	merges := bits.Len(uint((s.size - 1) / sortRun))
+	merges := bits.Len(uint((s.largestDeme() - 1) / sortRun))
 	s.launchPlaces(s.sortKernel, boolToUint(useEpsilon), boolToUint(merges%2 == 0))
 	for pass := range merges {
 		s.launchPlaces(s.mergeKernel, boolToUint(useEpsilon), boolToUint((merges-pass)%2 == 1), uint32(sortRun<<pass))
@@ -68,6 +75,10 @@ func (s *stages) scan() {
 
 func (s *stages) warmUp() {
 	idle := func(k *clgpu.Kernel, args ...any) { k.Launch(1, s.group, s.arguments(append(args, uint32(0)))...) }
+	if s.turnsWholeDemes() {
+		s.turn(false, false)
+		return
+	}
 	s.launch(s.prepareKernel, 1, s.bestSoFar, s.demePlans, uint32(0))
 	if s.method.scans {
 		idle(s.scanKernel, uint32(0), uint32(0))
@@ -75,12 +86,15 @@ func (s *stages) warmUp() {
 	if s.host == nil {
 		idle(s.breedKernel, s.demePlans, s.data, s.values, uint32(0))
 	} else {
-		idle(s.varyKernel, s.demePlans)
-		idle(s.surviveKernel, s.demePlans)
+		idle(s.host.varyKernel, s.demePlans, s.host.children, uint32(0))
+		idle(s.host.surviveKernel, s.demePlans, s.host.scores, uint32(0))
 	}
 }
 
 func (s *stages) evolve(generations int64) (unscored int64, err error) {
+	if s.turnsWholeDemes() {
+		return s.evolveInTurns(generations)
+	}
 	for range generations {
 		// Whatever the operator, a search's first scored generation is ranked, for
 		// record_first_generation.
@@ -115,39 +129,4 @@ func (s *stages) breed() {
 		groups := min(s.groupsPerLaunch, s.groups()-first)
 		s.breedKernel.Moving(2*groups*s.groupColumns()*s.rows()*s.Bits/8).Launch(groups, s.group, s.arguments([]any{s.demePlans, s.data, s.values, uint32(first), uint32(s.groups())})...)
 	}
-}
-
-// breedOnHost has the host score the children. If it is interrupted, the
-// generation still ends, and those that it did not reach stay unscored.
-func (s *stages) breedOnHost() (unscored int64, err error) {
-	s.varyKernel.Launch(s.groups(), s.group, s.arguments([]any{s.demePlans, uint32(s.groups())})...)
-	tables, cell := s.spare.Read(0, s.demes*s.table()), s.cells()
-	if err := s.queue.Err(); err != nil {
-		return 0, err
-	}
-	var points [][]float64
-	var costs []int // the index of each point's cost in tables; its violation is one row earlier
-	for d, deme := range s.searches {
-		start := d * s.table()
-		for who := range deme.size {
-			if at := start + cell(s.rows()-1, who); math.IsNaN(tables[at]) {
-				genes := make([]float64, s.genes)
-				for j := range genes {
-					genes[j] = tables[start+cell(j, who)]
-				}
-				points, costs = append(points, genes), append(costs, at)
-			}
-		}
-	}
-	scores, err := s.host.Score(points)
-	for i, score := range scores {
-		if score == nil {
-			unscored++
-		} else {
-			tables[costs[i]-s.capacity()], tables[costs[i]] = score.Violation, score.Cost
-		}
-	}
-	s.spare.Write(0, tables)
-	s.surviveKernel.Launch(s.groups(), s.group, s.arguments([]any{s.demePlans, uint32(s.groups())})...)
-	return unscored, err
 }

@@ -5,10 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/simulator"
@@ -34,7 +34,9 @@ type Host struct {
 	subject  string          // of messages
 	ctx      context.Context
 	giveUp   context.CancelCauseFunc
-	slots    chan struct{}
+	slots    chan struct{} // holds a token for each worker that is busy
+	brief    atomic.Bool   // the last batch was, so one worker begins the next alone
+	working  atomic.Bool   // the last point to be scored got an answer
 
 	mu          sync.Mutex
 	best        *core.Individual
@@ -83,46 +85,103 @@ func (h *Host) Close() {
 	}
 }
 
+// Quick says that calls are many and cheap, so that the speed of variation matters.
+func (h *Host) Quick() bool { return !h.task.Frugal }
+
+// worthSharing is how long a batch must take to repay waking more workers.
+const worthSharing = 200 * time.Microsecond
+
 // Score returns the fitness of each point. With an error, those that it did not
-// reach are nil.
+// reach are nil. It keeps none of the points.
+//
+// A worker stays with these points until none is left, and only then turns to those of
+// another engine. So one engine's are done early, and it varies while the other's are scored.
 func (h *Host) Score(points [][]float64) ([]*core.Fitness, error) {
-	scores := make([]*core.Fitness, len(points))
-	var group errgroup.Group
-	group.SetLimit(h.Workers)
-	for i, genes := range points {
-		group.Go(func() error {
-			h.slots <- struct{}{}
-			defer func() { <-h.slots }()
-			if h.ctx.Err() == nil {
-				scores[i] = h.score(genes)
-			}
-			return nil
-		})
+	if len(points) == 0 {
+		return nil, context.Cause(h.ctx)
 	}
-	_ = group.Wait() // None returns an error.
-	return scores, context.Cause(h.ctx)
+	b := &batch{points: points, fitness: make([]core.Fitness, len(points)), scores: make([]*core.Fitness, len(points)), allTaken: make(chan struct{})}
+	began := time.Now()
+	if h.brief.Load() {
+		h.workOn(b, func() bool { return time.Since(began) < worthSharing })
+	}
+	var workers sync.WaitGroup
+	sharing := max(1, min(h.Workers, len(points)-int(b.taken.Load())))
+	always := func() bool { return true }
+	for range sharing - 1 {
+		workers.Go(func() { h.workOn(b, always) })
+	}
+	h.workOn(b, always)
+	workers.Wait()
+	h.brief.Store(time.Duration(sharing)*time.Since(began) < 2*worthSharing)
+	h.keepBest(b)
+	return b.scores, context.Cause(h.ctx)
 }
 
-func (h *Host) score(genes []float64) *core.Fitness {
+// batch is the points of one call of Score. Workers take them one at a time,
+// which costs some nanoseconds, and leaves none idle however uneven their times are.
+type batch struct {
+	points   [][]float64
+	fitness  []core.Fitness
+	scores   []*core.Fitness // into fitness, for the points that have been scored
+	taken    atomic.Int64
+	allTaken chan struct{}
+}
+
+// take returns the index of a point that no worker has had, if there is one.
+func (b *batch) take() (i int, ok bool) {
+	taken := int(b.taken.Add(1))
+	if taken == len(b.points) {
+		close(b.allTaken)
+	}
+	return taken - 1, taken <= len(b.points)
+}
+
+// workOn waits for a worker to be free, and has it score points while there are any, and goesOn says so.
+func (h *Host) workOn(b *batch, goesOn func() bool) {
+	select {
+	case <-b.allTaken:
+		return
+	case h.slots <- struct{}{}:
+	}
+	defer func() { <-h.slots }()
+	for h.ctx.Err() == nil && goesOn() {
+		i, ok := b.take()
+		if !ok {
+			return
+		}
+		if b.fitness[i], ok = h.score(b.points[i]); ok {
+			b.scores[i] = &b.fitness[i]
+		}
+	}
+}
+
+// score is not ok if the end of the run cut the point short.
+func (h *Host) score(genes []float64) (_ core.Fitness, ok bool) {
 	h.task.Bounds.Clamp(genes)
-	values := h.task.Problem.Decode(genes)
-	reply, err := h.ask(values)
+	reply, err := h.ask(h.task.Problem.ValuesOf(genes))
 	if errors.Is(err, simulator.ErrOutOfStep) {
 		h.distrust(err)
 	}
-	if err != nil && h.ctx.Err() != nil {
-		return nil
+	switch {
+	case err != nil && h.ctx.Err() != nil:
+		return core.Fitness{}, false
+	case err != nil:
+		h.recordFailure(err)
+		return core.Worst(), true
 	}
-	fitness := core.Worst()
-	if f := h.task.Problem.Judge(values, reply.Cost, reply.Constraints); err == nil && f.Finite() {
-		fitness = f
+	h.recordAnswer()
+	var values []float64 // Only constraints need them, and the function may have changed its own.
+	if h.task.Problem.IsConstrained() {
+		values = h.task.Problem.Decode(genes)
 	}
-	h.record(core.Individual{Genes: genes, Fitness: fitness}, err)
-	return &fitness
+	if f := h.task.Problem.Judge(values, reply.Cost, reply.Constraints); f.Finite() {
+		return f, true
+	}
+	return core.Worst(), true
 }
 
-func (h *Host) ask(values []float64) (_ spec.Evaluation, err error) {
-	point := h.task.Problem.Values(values)
+func (h *Host) ask(point spec.Values) (_ spec.Evaluation, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("the objective panicked at %v: %v", point, cause)
@@ -160,21 +219,35 @@ func (h *Host) Distrusted() error {
 	return h.distrusted
 }
 
-func (h *Host) record(scored core.Individual, err error) {
+func (h *Host) keepBest(b *batch) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if err != nil {
-		h.recordFailure(err)
+	for i, score := range b.scores {
+		if score == nil || !score.Finite() {
+			continue
+		}
+		if scored := (core.Individual{Genes: b.points[i], Fitness: *score}); h.best == nil || scored.Precedes(h.best) {
+			h.best = &core.Individual{Genes: slices.Clone(scored.Genes), Fitness: *score}
+		}
+	}
+}
+
+// recordAnswer ends a streak of failures. Workers do not wait for each other unless there is one.
+func (h *Host) recordAnswer() {
+	if h.working.Load() {
 		return
 	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
 	h.worked, h.streak = true, 0
-	if scored.Finite() && (h.best == nil || scored.Precedes(h.best)) {
-		h.best = &scored
-	}
+	h.working.Store(true)
 }
 
 // recordFailure counts a point with no answer, and gives up after too many in a row.
 func (h *Host) recordFailure(err error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.working.Store(false)
 	if h.failures == 0 {
 		h.firstFailed = time.Now()
 	}

@@ -4,7 +4,11 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/skerry-ea/skerry/internal/task"
 	"github.com/skerry-ea/skerry/internal/testkit"
@@ -81,6 +85,78 @@ func TestAFunctionsContextEndsWithTheRun(t *testing.T) {
 	case <-ended:
 	default:
 		t.Error("the context outlasts the run")
+	}
+}
+
+// sleeper is a host with three workers, whose function sleeps for x seconds.
+func sleeper(t *testing.T) *Host {
+	var busy atomic.Int32
+	run := runOf(spec.Objective{Workers: 3, Func: func(p spec.Values) float64 {
+		defer busy.Add(-1)
+		if busy.Add(1) > 3 {
+			t.Error("more calls at once than workers")
+		}
+		<-time.After(time.Duration(p.Number("x")) * time.Second)
+		return 0
+	}})
+	h := testkit.Must(OnHost(t.Context(), testkit.Must(task.New(run)), 1)).Host
+	t.Cleanup(h.Close)
+	return h
+}
+
+func secondsToScore(h *Host, xs ...float64) float64 {
+	var points [][]float64
+	for _, x := range xs {
+		points = append(points, []float64{x})
+	}
+	began := time.Now()
+	testkit.Must(h.Score(points))
+	return time.Since(began).Seconds()
+}
+
+func TestWorkersShareSlowPoints(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		h := sleeper(t)
+		uneven := secondsToScore(h, 4, 1, 1, 1, 1, 1, 1, 1, 1)
+		secondsToScore(h, 0, 0, 0, 0)
+		afterQuickOnes := secondsToScore(h, 1, 1, 1, 1, 1, 1, 1) // The first is scored alone.
+		afterSlowOnes := secondsToScore(h, 1, 1, 1, 1, 1, 1)
+		if uneven != 4 || afterQuickOnes != 3 || afterSlowOnes != 2 {
+			t.Errorf("they took %v, %v and %v s", uneven, afterQuickOnes, afterSlowOnes)
+		}
+	})
+}
+
+func TestOneEnginesPointsAreDoneWhileAnothersKeepTheWorkersBusy(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		h := sleeper(t)
+		var engines sync.WaitGroup
+		var first float64
+		engines.Go(func() { first = secondsToScore(h, 1, 1, 1, 1) })
+		synctest.Wait()
+		second := secondsToScore(h, 1, 1, 1, 1, 1)
+		engines.Wait()
+		if first != 2 || second != 3 {
+			t.Errorf("they took %v and %v s", first, second)
+		}
+	})
+}
+
+func TestAFunctionMayKeepAndChangeItsPoint(t *testing.T) {
+	var kept []spec.Values
+	run := runOf(spec.Objective{Func: func(p spec.Values) float64 {
+		kept = append(kept, p)
+		p[0].Numbers[0] += 50
+		return p.Number("x")
+	}})
+	run.SubjectTo = []string{"x >= 2"}
+	h := testkit.Must(OnHost(t.Context(), testkit.Must(task.New(run)), 1)).Host
+	defer h.Close()
+	points := pointsFrom(1, 3)
+	testkit.Must(h.Score(points))
+	points[1][0] = 9 // An engine uses its lists again.
+	if best := h.Best(); best.Genes[0] != 2 || kept[0].Number("x") != 51 || kept[1].Number("x") != 52 {
+		t.Errorf("the best is %v, and the function kept %v", best, kept)
 	}
 }
 

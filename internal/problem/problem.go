@@ -96,7 +96,10 @@ func (p *Problem) Slopes(values []float64) []float64 {
 // Judge is the fitness of values whose objective was computed elsewhere, as were
 // any further constraints, each of which is broken by its excess over zero.
 func (p *Problem) Judge(values []float64, objective float64, excesses []float64) core.Fitness {
-	f := core.Fitness{Cost: p.Sign * objective, Violation: p.Fitness(values).Violation}
+	f := core.Fitness{Cost: p.Sign * objective}
+	if p.IsConstrained() {
+		f.Violation = p.Fitness(values).Violation
+	}
 	for _, excess := range excesses {
 		f.Violation += max(0, excess) + 0*excess // One that is not finite spoils the sum.
 	}

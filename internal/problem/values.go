@@ -9,11 +9,27 @@ import (
 	"github.com/skerry-ea/skerry/spec"
 )
 
-// Values gives numbers, one for each gene, their names.
-func (p *Problem) Values(numbers []float64) (values spec.Values) {
-	for _, v := range p.Variables {
-		values = append(values, spec.Value{Name: v.Name, Numbers: slices.Clone(numbers[:v.Genes()]), IsArray: v.Count > 0})
-		numbers = numbers[v.Genes():]
+// Values gives a copy of numbers, one for each gene, their names.
+func (p *Problem) Values(numbers []float64) spec.Values { return p.name(slices.Clone(numbers)) }
+
+// ValuesOf returns the named values that genes stand for.
+func (p *Problem) ValuesOf(genes []float64) spec.Values {
+	numbers := slices.Clone(genes)
+	for j := range numbers {
+		if c := &p.Codings[j]; !c.Plain() {
+			numbers[j] = c.Decode(genes[j])
+		}
+	}
+	return p.name(numbers)
+}
+
+func (p *Problem) name(numbers []float64) spec.Values {
+	values := make(spec.Values, len(p.Variables))
+	for i := range values {
+		v := &p.Variables[i]
+		n := v.Genes()
+		values[i].Name, values[i].Numbers, values[i].IsArray = v.Name, numbers[:n:n], v.Count > 0
+		numbers = numbers[n:]
 	}
 	return values
 }

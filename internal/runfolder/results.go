@@ -29,7 +29,7 @@ func (f *Folder) SaveResults(t *task.Task, r spec.Result, samples []convergence.
 	return cmp.Or(err, together(
 		func() error { return f.write(historyFile, history.Bytes(), 0o666) },
 		func() error { return f.stream(reportFile, 0o666, report) },
-		func() error { return f.saveRunFile(t.Run, r) },
+		func() error { return f.saveRun(t, r) },
 		func() error { return f.saveFiles(t.Files(r)) }))
 }
 

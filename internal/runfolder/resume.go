@@ -37,7 +37,7 @@ func (f *Folder) Open(ctx context.Context, t *task.Task, o Options) (*State, err
 func (f *Folder) Describe(t *task.Task, s *State, soFar spec.Result) error {
 	return together(
 		func() error { return f.saveIdentity(s.Identity) },
-		func() error { return f.saveRunFile(t.Run, soFar) },
+		func() error { return f.saveRun(t, soFar) },
 		func() error { return f.saveProgram(s.program) })
 }
 

@@ -93,36 +93,77 @@ INLINE void survive(deme *d, const breeding *b, const plan *p, fitness score) {
 
 #if ON_HOST
 
-BODY void vary_columns(deme *restrict d, uint at, deme_plan dp) {
+// Children go to the host, and their scores come back, in lists that have `width` columns
+// for each deme. That is enough for the present sizes, which may be far below the CAPACITY.
+
+BODY void vary_columns(deme *restrict d, uint at, deme_plan dp, global real *children) {
   const breeding b = breeding_at(d, at);
   const plan p = choose(&b, &dp);
   vary(d, &b, &p);
   const vmask wanted = accept(&b, &p, (fitness){(vreal)0, (vreal)-INFINITY}) | is_unscored(b.incumbent);
-  put_once(&b, VIOLATION, unscored().violation);
-  put_once(&b, COST, wanted ? unscored().cost : (vreal)INFINITY);
+  real flags[LANES];
+  STORE(wanted ? (vreal)1 : (vreal)0, flags);
+  _Pragma("nounroll") for (uint lane = 0; lane < LANES; lane++) {
+    global real *child = children + (size_t)(at + lane) * (GENES + 1);
+    EACH_CHUNK(s) {
+      for (uint j = (uint)s * CHUNK; j < min(((uint)s + 1) * CHUNK, (uint)GENES); j++) child[j] = d->next[GENE_CELL(j, at + lane)];
+    }
+    if (MEMBER == 0) child[GENES] = flags[lane];
+  }
 }
 
-// vary_all makes the children, and marks as unscored those that could take a
-// column. The host then scores those, and survive_all places them.
-GROUP_KERNEL vary_all(DEME_PARAMETERS, global const deme_plan *deme_plans, uint groups) {
+// vary_all makes the children, and lists each one's genes and whether it could take
+// a column. The host then scores those that could, and survive_all places them.
+GROUP_KERNEL vary_all(DEME_PARAMETERS, global const deme_plan *deme_plans, global real *children, uint width, uint groups) {
   OPEN_GROUP(d, at, (uint)get_group_id(0), groups);
-  vary_columns(&d, at, deme_plans[d.number]);
+  vary_columns(&d, at, deme_plans[d.number], children + (size_t)d.number * width * (GENES + 1));
 }
 
-BODY void survive_columns(deme *restrict d, uint at, deme_plan dp) {
+BODY void survive_columns(deme *restrict d, uint at, deme_plan dp, global const real *violations, global const real *costs) {
   const breeding b = breeding_at(d, at);
   const plan p = choose(&b, &dp);
-  const fitness given = {LOAD(d->next + CELL(VIOLATION, at)), LOAD(d->next + CELL(COST, at))};
+  const fitness given = {LOAD(violations + at), LOAD(costs + at)};
   const fitness score = select_fitness(is_unscored(given), given, make_fitness(given.violation, given.cost));  // float32 may have overflowed.
   SUBGROUP_BARRIER();
   survive(d, &b, &p, score);
   SUBGROUP_BARRIER();  // Without it, PoCL 3.1 takes the first work-item's branches for all.
 }
 
-GROUP_KERNEL survive_all(DEME_PARAMETERS, global const deme_plan *deme_plans, uint groups) {
+// scores has the violations of each deme, followed by its costs.
+GROUP_KERNEL survive_all(DEME_PARAMETERS, global const deme_plan *deme_plans, global const real *scores, uint width, uint groups) {
   OPEN_GROUP(d, at, (uint)get_group_id(0), groups);
-  survive_columns(&d, at, deme_plans[d.number]);
+  global const real *violations = scores + (size_t)d.number * 2 * width;
+  survive_columns(&d, at, deme_plans[d.number], violations, violations + width);
 }
+
+#if ITEMS == 1 && GROUP == 1
+
+BODY void rank_deme(deme *restrict d) {
+  if (!RANKED && age(d) != 1) return;
+  update_epsilon(d);
+  EACH_BLOCK(at, d) write_ranks(d, at, at + LANE_IDS, count_ahead(d, at, 0, d->size), d->order);
+}
+
+// turn_demes does in one launch all that lies between two calls on the host: it places the children of
+// the generation before, if they are `scored`, and if it `goes_on`, ranks, prepares and varies for this one.
+KERNEL turn_demes(DEME_PARAMETERS, global real *all_best_so_far, global deme_plan *deme_plans, global real *children,
+                  global const real *scores, uint width, uint scored, uint goes_on) {
+  OPEN_DEME(d, get_group_id(0));
+  if (scored) {
+    deme before = d;
+    before.now = d.next, before.next = d.now, before.generation--;
+    update_epsilon(&before);
+    global const real *violations = scores + (size_t)d.number * 2 * width;
+    EACH_BLOCK(at, &d) survive_columns(&before, at, deme_plans[d.number], violations, violations + width);
+  }
+  if (!goes_on) return;
+  rank_deme(&d);
+  prepare_deme(&d, all_best_so_far + (size_t)d.number * RECORD, deme_plans);
+  update_epsilon(&d);
+  EACH_BLOCK(at, &d) vary_columns(&d, at, deme_plans[d.number], children + (size_t)d.number * width * (GENES + 1));
+}
+
+#endif
 
 #else
 
