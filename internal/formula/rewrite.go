@@ -1,12 +1,16 @@
 package formula
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // rewriting makes nodes anew, with others in the place of some counters.
 type rewriting struct {
 	*graph
 	enters     func(n *node) bool // picks further nodes to make anew; a constant among them becomes an integer
 	recomputed map[*node]bool     // arrays whose elements are to be computed where they are read
+	limit      int                // on the graph's operations, past which no further element is recomputed
 }
 
 // frame holds what has become of some loops' counters, and of the nodes that depend on them.
@@ -104,8 +108,8 @@ func (r *rewriting) remakeElement(n *node, in *frame) *node {
 	if !r.recomputed[a] || !canRecompute(a, indices) {
 		return r.element(r.rewrite(a, in), indices)
 	}
-	if r.operations > maxNodes {
-		a.site.fail("computing this array wherever it is read takes more than %d operations", maxNodes)
+	if r.operations > r.limit {
+		a.site.fail("this array is too large to compute wherever it is read")
 	}
 	in = newFrame(in.of(a))
 	for i, l := range a.folding.levels {
@@ -129,6 +133,6 @@ func canRecompute(a *node, indices []*node) bool {
 
 // recompute returns an element as its array's term, if it can be had so.
 func (g *graph) recompute(element *node) *node {
-	r := rewriting{graph: g, enters: func(*node) bool { return false }, recomputed: map[*node]bool{element.args[1]: true}}
+	r := rewriting{graph: g, enters: func(*node) bool { return false }, recomputed: map[*node]bool{element.args[1]: true}, limit: math.MaxInt}
 	return r.remakeElement(element, newFrame(nil))
 }

@@ -9,6 +9,9 @@ import "slices"
 // GPU needs that much private memory, and each core of a CPU that much stack for each lane.
 const maxStored = 4096
 
+// maxGrowth is the operations that recomputing may add, beyond a few times those that were written.
+const maxGrowth = 20_000
+
 // schedule returns the program of roots. Past maxStored it recomputes more and more
 // arrays, the cheap ones first; if that is not enough, the program is not fit for a device.
 func (g *graph) schedule(roots ...*node) *Program {
@@ -42,9 +45,8 @@ func (g *graph) schedule(roots ...*node) *Program {
 
 func (g *graph) recomputeArrays(roots []*node, recomputed map[*node]bool) (_ []*node, err error) {
 	defer catch(&err)
-	defer func(operations int) { g.operations = operations }(g.operations) // The limit is for what the user wrote.
-	g.operations = 0
-	r := rewriting{graph: g, enters: (*node).usesArrays, recomputed: recomputed}
+	defer func(operations int) { g.operations = operations }(g.operations) // They count only what the user wrote.
+	r := rewriting{graph: g, enters: (*node).usesArrays, recomputed: recomputed, limit: 4*g.operations + maxGrowth}
 	return r.rewriteAll(roots, newFrame(nil)), nil
 }
 
