@@ -14,6 +14,8 @@ import (
 	"github.com/gofrs/flock"
 )
 
+const poclPlatform = "Portable Computing Language"
+
 // driverCache is the folder in which a driver keeps what it has compiled. Processes that share
 // it take turns through lock files inside it, so that one compiles and the others find the result.
 //
@@ -27,7 +29,7 @@ type driverCache struct {
 func cacheOf(d Device) driverCache {
 	c := driverCache{patience: 10 * time.Second}
 	switch {
-	case d.Platform == "Portable Computing Language" && os.Getenv("POCL_KERNEL_CACHE") != "0":
+	case d.Platform == poclPlatform && os.Getenv("POCL_KERNEL_CACHE") != "0":
 		c.folder = cmp.Or(os.Getenv("POCL_CACHE_DIR"), under(os.UserCacheDir, "pocl/kcache"))
 	case d.Platform == "NVIDIA CUDA" && os.Getenv("CUDA_CACHE_DISABLE") != "1":
 		c.folder = cmp.Or(os.Getenv("CUDA_CACHE_PATH"), under(os.UserHomeDir, ".nv/ComputeCache"))

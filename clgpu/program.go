@@ -11,6 +11,8 @@ import (
 )
 
 var (
+	//go:embed builtins.cl
+	builtinsSource string
 	//go:embed lanes.cl
 	lanesSource string
 	//go:embed elementary.cl
@@ -54,7 +56,8 @@ func (q *Queue) Build(name string, dialect Dialect, source string) *Program {
 		space = "private"
 	}
 	source = dialect.Preface + fmt.Sprintf("#define BITS %d\n#define LANES %d\n#define SUBGROUP_SIZE %d\n#define GENE_SPACE %s\n",
-		dialect.Bits, dialect.Lanes, max(1, dialect.SubGroup), space) + lanesSource + elementarySource + approxSource + randomSource + fitnessSource + subGroupSource + source
+		dialect.Bits, dialect.Lanes, max(1, dialect.SubGroup), space) +
+		builtinsSource + lanesSource + elementarySource + approxSource + randomSource + fitnessSource + subGroupSource + source
 	p := &Program{name: name, key: keyOf(q.device, source), queue: q}
 	q.try("build the kernels", func() (err error) {
 		start := time.Now()
@@ -63,17 +66,27 @@ func (q *Queue) Build(name string, dialect Dialect, source string) *Program {
 			return err
 		}
 		q.owned = append(q.owned, p.program)
-		return q.cache.inTurn(p.key, "build", p.compile)
+		return q.cache.inTurn(p.key, "build", func() error { return p.compile(dialect) })
 	})
 	return p
 }
 
-func (p *Program) compile() error {
-	// No option may assume away NaN or infinity: better() relies on them.
-	err := p.program.BuildProgram(nil, "-w")
+// No option may assume away NaN or infinity: better() relies on them.
+const (
+	plainOptions = "-w"
+	// _OPENCL_H_ is the include guard of Clang's header, which builtins.cl then stands in for.
+	leanOptions = plainOptions + " -D_OPENCL_H_ -DDECLARE_BUILTINS"
+)
+
+func (p *Program) compile(dialect Dialect) error {
+	options := plainOptions
+	if p.queue.device.Platform == poclPlatform && dialect.Preface == "" {
+		options = leanOptions
+	}
+	err := p.program.BuildProgram(nil, options)
 	if err != nil {
-		// PoCL can fail while another process writes the same program to its cache.
-		err = p.program.BuildProgram(nil, "-w")
+		// It may lack a declaration. PoCL can also fail while another process writes the same program to its cache.
+		err = p.program.BuildProgram(nil, plainOptions)
 	}
 	return err
 }
