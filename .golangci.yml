@@ -66,8 +66,9 @@ linters:
           files: [*tests, *testkit, *cmd, *serve, *coordinator, *runfolder, *grid, *island, *operators, *engine, *clgpu, *task, *discover, &fit "!${base-path}/internal/fit/**"]
           deny:
             - {pkg: github.com/skerry-ea/skerry/internal/minimum, desc: *order}
+            - {pkg: github.com/skerry-ea/skerry/internal/multistart, desc: *order}
         row-local:
-          files: [*tests, *testkit, *cmd, *serve, *coordinator, *runfolder, *grid, *island, *operators, *engine, *clgpu, *task, *discover, *fit, &minimum "!${base-path}/internal/minimum/**"]
+          files: [*tests, *testkit, *cmd, *serve, *coordinator, *runfolder, *grid, *island, *operators, *engine, *clgpu, *task, *discover, *fit, &minimum "!${base-path}/internal/{minimum,multistart}/**"]
           deny:
             - {pkg: github.com/skerry-ea/skerry/internal/local, desc: *order}
             - {pkg: github.com/skerry-ea/skerry/internal/answer, desc: *order}

@@ -10,13 +10,16 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/skerry-ea/skerry/clgpu"
+	"github.com/skerry-ea/skerry/internal/task"
 	"github.com/skerry-ea/skerry/internal/testkit"
 	"github.com/skerry-ea/skerry/spec"
 )
 
+// solve leaves the search to the device.
 func solve(t *testing.T, runFile string, overrides ...string) (*spec.Result, error) {
 	overrides = append([]string{"seed=1", "population.demes=8"}, overrides...)
-	return Optimize(t.Context(), testkit.Must(spec.Parse("test", []byte(runFile), overrides...)), WithDevice(testkit.Device()))
+	return Measure(t.Context(), testkit.Must(spec.Parse("test", []byte(runFile), overrides...)), WithDevice(testkit.Device()))
 }
 
 // The point of the unit circle that is furthest along (1, 1), but for y <= 0.6.
@@ -91,7 +94,7 @@ stop: {generations: 3000, converged: false}`
 	for _, name := range []string{"auto", "cmaes"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			if r := testkit.Must(solve(t, needle, "algorithm="+name)); r.Objective > 1e-6 {
+			if r := testkit.Must(solve(t, needle, "algorithm="+name)); *r.Islands[0].Objective > 1e-6 {
 				t.Errorf("%+v", r)
 			}
 		})
@@ -116,7 +119,9 @@ minimize: offset + unit * sum((c - 1)^2 + 1 - cos(2*pi*(c - 1)) for c in x)`
 func TestAutoGivesASkewValleyToCMAES(t *testing.T) {
 	t.Parallel()
 	// An ellipsoid that lies askew to every axis.
-	i := newIsland(t, "minimize=sum(1e6^(i/31) * sum(cos(pi/32 * i * (j + 0.5)) * (x[j] - 1) for j in range(32))^2 for i in range(32))")
+	run := runOf("minimize=sum(1e6^(i/31) * sum(cos(pi/32 * i * (j + 0.5)) * (x[j] - 1) for j in range(32))^2 for i in range(32))")
+	i := testkit.Must(New(t.Context(), Config{Task: testkit.Must(task.New(run)), Device: testkit.Must(clgpu.Fastest(testkit.Device())), DeviceOnly: true}))
+	defer i.Close()
 	most := 0
 	for r := i.Report(); r.Fitness().Cost > 1e-10; r = i.stepTo(r.Generation + 1) {
 		most = max(most, i.portfolio.secondaries[0].logShare)

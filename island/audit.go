@@ -12,6 +12,9 @@ import (
 // Finish makes the last checks of the objective, before the island's finds become
 // an answer. The island cannot evolve afterwards.
 func (i *Island) Finish(ctx context.Context) error {
+	if i.portfolio == nil {
+		return nil
+	}
 	i.objective.Finish(ctx)
 	return i.audit()
 }

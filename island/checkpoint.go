@@ -10,14 +10,20 @@ import (
 	"github.com/skerry-ea/skerry/internal/stored"
 )
 
+// ErrNoPopulation says that an island has nothing to checkpoint yet. Its search on the host is short, and a successor repeats it.
+var ErrNoPopulation = errors.New("the island has no population yet")
+
 // Checkpoint copies all of the island's state. Another goroutine may encode
 // the copy while the island goes on.
 func (i *Island) Checkpoint() (encoding.BinaryMarshaler, error) {
+	if i.portfolio == nil {
+		return nil, ErrNoPopulation
+	}
 	r := i.Report()
 	start, _ := i.task.Start()
 	c := stored.Checkpoint{Island: stored.Island{
 		Digest: i.task.Digest, Start: start, Best: stored.IndividualOf(r.Best), Record: i.archive.Record(), Gained: r.Gained,
-		Tally: stored.TallyOf(r.Tally), Front: stored.FrontOf(r.Front),
+		Tally: stored.TallyOf(r.Tally), OnHost: stored.HostSearchesOf(r.OnHost), Front: stored.FrontOf(r.Front),
 		Sent: r.Sent, Received: r.Received, Dropped: r.Dropped, Failures: r.Failures, Failure: r.Failure,
 		Books: stored.Team{Record: stored.Fitness(i.portfolio.record), Retired: stored.Progress(i.portfolio.retired)},
 	}}
@@ -45,10 +51,13 @@ func (i *Island) Restore(data []byte) error {
 	if saved.Digest != i.task.Digest {
 		return errors.New("the checkpoint is of another problem")
 	}
+	if err := i.joinFor(saved); err != nil {
+		return err
+	}
 	r := &i.report
 	finds, outdated := i.task.Reconsider(core.Finds{Best: saved.Best.Load(), Front: saved.Front.Load()})
 	if outdated {
-		saved.Record = stored.Fitness(finds.Fitness())
+		saved.Record, saved.OnHost = stored.Fitness(finds.Fitness()), stored.HostSearches{}
 	}
 	// Costs from another precision or a looser tolerance may be out of reach now, so no search is compared with them.
 	if outdated || saved.Tally.Coarse != r.Tally.Coarse {
@@ -60,13 +69,26 @@ func (i *Island) Restore(data []byte) error {
 	i.archive = i.task.NewArchive()
 	i.archive.Merge(finds)
 	i.archive.SetRecord(saved.Record)
-	r.Gained, r.Tally = saved.Gained, saved.Tally.Load()
+	r.Gained, r.Tally, r.OnHost = saved.Gained, saved.Tally.Load(), saved.OnHost.Load()
 	r.Sent, r.Received, r.Dropped = saved.Sent, saved.Received, saved.Dropped
 	r.Failures, r.Failure = saved.Failures, saved.Failure
 	if start, _ := i.task.Start(); !slices.Equal(saved.Start, start) {
 		return i.admitStart()
 	}
 	return nil
+}
+
+// joinFor waits for the engines that a checkpoint has.
+func (i *Island) joinFor(saved stored.Island) error {
+	if i.portfolio == nil {
+		if err := i.joinPrimary(); err != nil {
+			return err
+		}
+	}
+	if len(saved.Helpers) == 0 {
+		return nil
+	}
+	return i.joinSecondaries()
 }
 
 // restore gives each engine its own snapshot. If the settings have changed so

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"sync"
 
 	"github.com/skerry-ea/skerry/internal/cgp"
 	"github.com/skerry-ea/skerry/internal/core"
@@ -37,21 +36,29 @@ func graphEngines(c Config) (engine.Set, error) {
 	return engine.Set{Primary: e, Objective: engine.InKernel{}}, nil
 }
 
-// deviceEngines evolve real genes, with the objective in their kernels.
+// deviceEngines evolve real genes, with the objective in their kernels. The secondaries join later.
 func deviceEngines(c Config) (engine.Set, error) {
 	evaluator := objective.For(c.Task, c.bits())
-	engines, err := buildOperators(c, evaluator)
+	primary, err := operators.New(primaryConfig(c, evaluator))
 	if err != nil {
 		return engine.Set{}, objective.Blame(c.Task, evaluator, err)
 	}
-	set := engine.Set{Primary: engines[0], Objective: engine.InKernel{}}
-	for k, method := range secondaryMethods(c.Task) {
-		set.Secondaries = append(set.Secondaries, engine.Secondary{Member: engines[1+k], Method: method})
-	}
+	set := engine.Set{Primary: primary, Objective: engine.InKernel{}}
 	if evaluator.Padded() {
-		set.Objective = &userCode{task: c.Task, evaluator: evaluator, score: engines[0].Scorer()}
+		set.Objective = &userCode{task: c.Task, evaluator: evaluator, score: primary.Scorer()}
 	}
 	return set, nil
+}
+
+// lateSecondariesOf returns what builds the secondaries of deviceEngines, or nil if there are
+// none. Each must compile the objective, which is worth putting off.
+func lateSecondariesOf(p *task.Task) func(Config) ([]engine.Secondary, error) {
+	if p.Genome != task.Reals || p.OnHost || len(secondaryMethods(p)) == 0 {
+		return nil
+	}
+	return func(c Config) ([]engine.Secondary, error) {
+		return buildSecondaries(c, objective.For(p, c.bits()), func(e *operators.Engine) engine.Member { return e })
+	}
 }
 
 // hostEngines evolve real genes, and have the host score them.
@@ -61,14 +68,16 @@ func hostEngines(ctx context.Context, c Config) (engine.Set, error) {
 		return engine.Set{}, err
 	}
 	host := evaluator.Host
-	engines, err := buildOperators(c, evaluator)
+	primary, err := operators.New(primaryConfig(c, evaluator))
 	if err != nil {
 		host.Close()
 		return engine.Set{}, err
 	}
-	set := engine.Set{Primary: hostScored{engines[0], host, ctx}, Objective: hostObjective{host}}
-	for k, method := range secondaryMethods(c.Task) {
-		set.Secondaries = append(set.Secondaries, engine.Secondary{Member: hostScored{engines[1+k], host, ctx}, Method: method})
+	set := engine.Set{Primary: hostScored{primary, host, ctx}, Objective: hostObjective{host}}
+	set.Secondaries, err = buildSecondaries(c, evaluator, func(e *operators.Engine) engine.Member { return hostScored{e, host, ctx} })
+	if err != nil {
+		closeSet(set)
+		return engine.Set{}, err
 	}
 	return set, nil
 }
@@ -88,51 +97,43 @@ func secondaryMethods(p *task.Task) (methods []string) {
 	return methods
 }
 
-// buildOperators builds the primary engine and then one for each secondary method.
-//
-// A build can take seconds. A GPU's driver runs several at once. PoCL runs one at a
-// time, so there each slot starts with a different engine, and finds the others in
-// the cache that the machine's other islands have filled meanwhile.
-func buildOperators(c Config, evaluator objective.Evaluator) ([]*operators.Engine, error) {
-	p := c.Task
-	configs := []operators.Config{{
-		Device: c.Device, Bits: c.bits(), Settings: engine.SettingsOf(p.Run), Stream: c.stream(),
-		Bounds: p.Bounds, Levels: p.Problem.Levels(), SubjectTo: p.Problem.IsConstrained(), Evaluator: evaluator,
-	}}
-	for k, method := range secondaryMethods(p) {
-		configs = append(configs, secondaryConfig(p.Run, configs[0], method, 1+k))
-	}
-	engines, errs := make([]*operators.Engine, len(configs)), make([]error, len(configs))
-	var building sync.WaitGroup
-	for turn := range configs {
-		k := (turn + c.Slot) % len(configs)
-		if p.Frugal {
-			configs[k].Population = frugalPopulation(configs[k])
+// buildSecondaries builds an engine for each secondary method, one after another.
+func buildSecondaries(c Config, evaluator objective.Evaluator, asMember func(*operators.Engine) engine.Member) (secondaries []engine.Secondary, err error) {
+	for k, method := range secondaryMethods(c.Task) {
+		e, err := operators.New(secondaryConfig(c, evaluator, method, 1+k))
+		if err != nil {
+			closeSecondaries(secondaries)
+			return nil, err
 		}
-		building.Go(func() { engines[k], errs[k] = operators.New(configs[k]) })
-		if !c.Device.GPU {
-			building.Wait()
-		}
+		secondaries = append(secondaries, engine.Secondary{Member: asMember(e), Method: method})
 	}
-	building.Wait()
-	if err := cmp.Or(errs...); err != nil {
-		for _, e := range engines {
-			if e != nil {
-				e.Close()
-			}
-		}
-		return nil, err
-	}
-	return engines, nil
+	return secondaries, nil
+}
+
+func primaryConfig(c Config, evaluator objective.Evaluator) operators.Config {
+	return operatorsConfig(c, evaluator, engine.SettingsOf(c.Task.Run), c.stream())
 }
 
 // secondaryConfig is for an engine that restarts, takes no migrants, and has random numbers of its own.
-func secondaryConfig(run *spec.Run, c operators.Config, method string, number int) operators.Config {
-	c.Algorithm, c.Population = run.ResolveAlgorithm(spec.Algorithm{Name: method, Restarts: new(true)})
-	c.Population.Demes = (c.Population.Demes + 1) / 2
-	c.Migration = spec.Migration{Topology: "none", Send: c.Migration.Send, Replace: "worst", Migrants: min(c.Migration.Migrants, 8), BetweenDemes: new(int64(0))}
-	c.Stream.Seed += uint64(number) * 0x9E3779B97F4A7C15
-	return c
+func secondaryConfig(c Config, evaluator objective.Evaluator, method string, number int) operators.Config {
+	s, stream := engine.SettingsOf(c.Task.Run), c.stream()
+	s.Algorithm, s.Population = c.Task.Run.ResolveAlgorithm(spec.Algorithm{Name: method, Restarts: new(true)})
+	s.Population.Demes = (s.Population.Demes + 1) / 2
+	s.Migration = spec.Migration{Topology: "none", Send: s.Migration.Send, Replace: "worst", Migrants: min(s.Migration.Migrants, 8), BetweenDemes: new(int64(0))}
+	stream.Seed += uint64(number) * 0x9E3779B97F4A7C15
+	return operatorsConfig(c, evaluator, s, stream)
+}
+
+func operatorsConfig(c Config, evaluator objective.Evaluator, settings engine.Settings, stream core.Stream) operators.Config {
+	p := c.Task
+	config := operators.Config{
+		Device: c.Device, Bits: c.bits(), Settings: settings, Stream: stream,
+		Bounds: p.Bounds, Levels: p.Problem.Levels(), SubjectTo: p.Problem.IsConstrained(), Evaluator: evaluator,
+	}
+	if p.Frugal {
+		config.Population = frugalPopulation(config)
+	}
+	return config
 }
 
 // frugalPopulation is one small deme, for evaluations that are few or expensive,

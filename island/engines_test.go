@@ -26,8 +26,9 @@ func runOf(overrides ...string) *spec.Run {
 	return testkit.Must(spec.Parse("test", []byte(sphere), overrides...))
 }
 
+// solveSphere leaves the search to the device. An island's objective is the device's best, before any polish.
 func solveSphere(t *testing.T, overrides ...string) (*spec.Result, error) {
-	return Optimize(t.Context(), runOf(overrides...), WithDevice(testkit.Device()))
+	return Measure(t.Context(), runOf(overrides...), WithDevice(testkit.Device()))
 }
 
 func TestEveryAlgorithmSolvesTheSphereAndRepeats(t *testing.T) {
@@ -38,9 +39,9 @@ func TestEveryAlgorithmSolvesTheSphereAndRepeats(t *testing.T) {
 				settings := []string{"algorithm=" + name, "precision=" + precision, "stop={generations: 700, converged: false}"}
 				var opening *spec.Result // after one generation
 				keepOpening := WithProgress(func(soFar *spec.Result) { opening = cmp.Or(opening, soFar) })
-				first := testkit.Must(Optimize(t.Context(), runOf(settings...), WithDevice(testkit.Device()), keepOpening))
+				first := testkit.Must(Measure(t.Context(), runOf(settings...), WithDevice(testkit.Device()), keepOpening))
 				second := testkit.Must(solveSphere(t, settings...))
-				if first.Objective > 1e-6 || first.Stop != spec.StopGenerations || first.Islands[0].Generations != 700 {
+				if *first.Islands[0].Objective > 1e-6 || first.Stop != spec.StopGenerations || first.Islands[0].Generations != 700 {
 					t.Errorf("got %+v", first)
 				}
 				want := 0.0
@@ -55,7 +56,7 @@ func TestEveryAlgorithmSolvesTheSphereAndRepeats(t *testing.T) {
 					t.Errorf("the same seed gave %+v and %+v", first, second)
 				}
 				other := testkit.Must(solveSphere(t, append(settings, "seed=4", "stop.generations=1")...))
-				if reflect.DeepEqual(other.Variables, opening.Variables) {
+				if *other.Islands[0].Objective == opening.Objective {
 					t.Error("the seed makes no difference")
 				}
 			})
@@ -66,10 +67,10 @@ func TestEveryAlgorithmSolvesTheSphereAndRepeats(t *testing.T) {
 // These two rules depend on what real engines report.
 func TestTheSphereStopsOnSpreadAndOnConvergence(t *testing.T) {
 	t.Parallel()
-	if r := testkit.Must(solveSphere(t, "algorithm=de", "stop.spread=1e-9")); r.Stop != spec.StopSpread || r.Objective >= 1e-6 {
+	if r := testkit.Must(solveSphere(t, "algorithm=de", "stop.spread=1e-9")); r.Stop != spec.StopSpread || *r.Islands[0].Objective >= 1e-6 {
 		t.Errorf("stop.spread: %+v", r)
 	}
-	if r := testkit.Must(solveSphere(t, "algorithm=de", "stop.converged=true")); r.Stop != spec.StopConverged || r.Objective >= 1e-20 {
+	if r := testkit.Must(solveSphere(t, "algorithm=de", "stop.converged=true")); r.Stop != spec.StopConverged || *r.Islands[0].Objective >= 1e-20 {
 		t.Errorf("stop.converged: %+v", r)
 	}
 }
@@ -95,7 +96,7 @@ func TestHardInputs(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			r := testkit.Must(solve(t, runFile+"0", append(c.settings, fmt.Sprintf("variables.which=[%d, %[1]d]", k))...))
-			if !testkit.Near(r.Objective, c.want, c.within) || r.Stop != spec.StopConverged {
+			if !testkit.Near(*r.Islands[0].Objective, c.want, c.within) || r.Stop != spec.StopConverged {
 				t.Errorf("got %+v", r)
 			}
 		})
@@ -117,7 +118,7 @@ func TestADeviceWithoutFloat64UsesFloat32(t *testing.T) {
 	t.Parallel()
 	device := testkit.Must(clgpu.Fastest(testkit.Device()))
 	device.Float64 = false
-	i := testkit.Must(New(t.Context(), Config{Task: testkit.Must(task.New(runOf())), Device: device}))
+	i := testkit.Must(New(t.Context(), Config{Task: testkit.Must(task.New(runOf())), Device: device, DeviceOnly: true}))
 	defer i.Close()
 	testkit.Must(i.Step(math.MaxInt64))
 	if r := i.Report(); r.Precision != "float32" || fmt.Sprint(float32(r.Best.Genes[0])) != fmt.Sprint(r.Best.Genes[0]) {

@@ -17,6 +17,7 @@ import (
 	"github.com/skerry-ea/skerry/internal/answer"
 	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/engine"
+	"github.com/skerry-ea/skerry/internal/multistart"
 	"github.com/skerry-ea/skerry/internal/profile"
 	"github.com/skerry-ea/skerry/internal/task"
 	"github.com/skerry-ea/skerry/spec"
@@ -28,10 +29,16 @@ type Config struct {
 	Device clgpu.Device
 	Slot   int
 	Link   link // nil for an island on its own
-	Cores  int  // for an objective on the host; 0 for all
+	Cores  int  // for work on the host; 0 for all
+
+	// DeviceOnly leaves out the search on the host, and builds all engines at once. It is for measuring a device.
+	DeviceOnly bool
 
 	// Engines, unless it is nil, builds engines in place of those that suit the task.
 	Engines func(context.Context, Config) (engine.Set, error)
+
+	// lateSecondaries, unless it is nil, builds those that join the Engines later.
+	lateSecondaries func(Config) ([]engine.Secondary, error)
 }
 
 // bits is the size of a real on the device.
@@ -49,24 +56,32 @@ func (c Config) stream() core.Stream { return core.Stream{Seed: *c.Task.Run.Seed
 type Island struct {
 	task      *task.Task
 	archive   answer.Archive
-	portfolio *portfolio
+	portfolio *portfolio // nil until the primary has joined
 	objective engine.Objective
 	link      link
+
+	// These are nil once the primary has joined.
+	onHost       *multistart.Multistart
+	seeds        [][][]float64 // the points of each call of StartFrom
+	primaryBuild *build[engine.Set]
+
+	secondariesBuild *build[[]engine.Secondary] // nil unless some are still to join
+	buildsAll        bool                       // their build starts with the primary's
 
 	report     core.Report // without the finds, and without the counts that the engines, the objective and the link keep
 	sentAt     time.Time   // of the last emigrants
 	timedRound int64       // the generations in a round, if the task is not predictable
 }
 
-// New builds the kernels and seeds the population. When ctx ends, an objective
-// on the host stops in the middle of its generation.
+// New makes an island. Unless the host can search first, it builds the primary's kernels and seeds
+// the population. When ctx ends, an objective on the host stops in the middle of its generation.
 func New(ctx context.Context, c Config) (*Island, error) {
 	p := c.Task
 	c.Device.Profile = profile.From(ctx)
 	c.Device.ComputeUnits = cmp.Or(p.Run.Population.ComputeUnits, c.Device.ComputeUnits)
 	c.Cores = cmp.Or(c.Cores, runtime.GOMAXPROCS(0))
 	if c.Engines == nil {
-		c.Engines = newEngines
+		c.Engines, c.lateSecondaries = newEngines, lateSecondariesOf(p)
 	}
 	precision := p.Run.Precision
 	if c.bits() == 32 {
@@ -75,16 +90,19 @@ func New(ctx context.Context, c Config) (*Island, error) {
 			return nil, fmt.Errorf("%s has no float64, and a bound of size %v is too large for float32", c.Device.Name, widest)
 		}
 	}
-	set, err := c.Engines(ctx, c)
-	if err != nil {
-		return nil, err
-	}
-	i := &Island{task: p, archive: p.NewArchive(), portfolio: newPortfolio(set), objective: set.Objective, link: c.Link, timedRound: 1}
+	i := &Island{task: p, archive: p.NewArchive(), objective: engine.InKernel{}, link: c.Link, onHost: newMultistart(c), timedRound: 1}
+	i.planBuilds(ctx, c)
 	i.report = core.Report{
-		Device: c.Device.Name, Precision: string(precision), Layout: set.Primary.Layout(), Tally: core.Tally{Coarse: c.bits() == 32},
-		Sizes: core.Sizes{ComputeUnits: c.Device.ComputeUnits, Demes: i.portfolio.demes(), Workers: set.Objective.Workers()},
+		Device: c.Device.Name, Precision: string(precision), Tally: core.Tally{Coarse: c.bits() == 32}, Sizes: core.Sizes{ComputeUnits: c.Device.ComputeUnits},
 	}
-	if err := i.admitStart(); err != nil {
+	err := i.admitStart()
+	if err == nil && i.onHost == nil {
+		err = i.joinPrimary()
+	}
+	if err == nil && c.DeviceOnly {
+		err = i.joinSecondaries()
+	}
+	if err != nil {
 		i.Close()
 		return nil, err
 	}
@@ -102,22 +120,25 @@ func (i *Island) admitStart() error {
 	return i.StartFrom([][]float64{genes})
 }
 
-// StartFrom puts points that are known to be good among the population.
-func (i *Island) StartFrom(points [][]float64) error {
-	_, err := i.portfolio.primary.Admit(slices.DeleteFunc(slices.Clone(points), func(genes []float64) bool { return !i.task.Bounds.Contains(genes) }))
-	return err
-}
-
-// Close frees the device, and ends any programs.
+// Close frees the device, and ends any programs. It does not wait for a compiler.
 func (i *Island) Close() {
-	i.portfolio.close()
+	i.primaryBuild.abandon()
+	i.secondariesBuild.abandon()
+	if i.portfolio != nil {
+		i.portfolio.close()
+	}
 	i.objective.Close()
 }
 
 // Report says what the island has done so far.
 func (i *Island) Report() core.Report {
 	r := i.report
-	r.Progress, r.Finds = i.portfolio.progress(), i.archive.Finds()
+	r.Finds = i.archive.Finds()
+	if i.portfolio != nil {
+		r.Progress = i.portfolio.progress()
+	} else {
+		r.Progress = core.Progress{Evaluations: i.onHost.Evaluations(), Next: multistart.Next}
+	}
 	if i.link != nil {
 		sent, dropped := i.link.Counts()
 		r.Sent, r.Dropped = r.Sent+sent, r.Dropped+dropped

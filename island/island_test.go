@@ -21,7 +21,11 @@ import (
 
 // The tests in engines_test.go, answers_test.go, blackbox_test.go and restore_test.go
 // need a device, as do the released program and the examples. The others use fake engines.
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	// A compiler cannot be interrupted, so a build may outlive its island.
+	const build = "github.com/skerry-ea/skerry/island.(*build[...])."
+	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction(build+"start.func1"), goleak.IgnoreAnyFunction(build+"abandon.func1"))
+}
 
 // fakes are the parts of an island that needs no device.
 type fakes struct {

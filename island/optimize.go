@@ -15,16 +15,17 @@ import (
 type Option func(*options)
 
 type options struct {
-	device   string
-	progress func(*spec.Result)
+	device     string
+	progress   func(*spec.Result)
+	deviceOnly bool
 }
 
 // WithDevice chooses the device: "gpu", "cpu", an index or a part of a name, as
 // "island devices" lists them. The default is the best GPU, or else the CPU.
 func WithDevice(selector string) Option { return func(o *options) { o.device = selector } }
 
-// WithProgress calls report with the result so far: after the first round of
-// generations, and then about ten times a second. The run waits for it.
+// WithProgress calls report with the result so far: after the first round of the
+// search, and then about ten times a second. The run waits for it.
 func WithProgress(report func(soFar *spec.Result)) Option {
 	return func(o *options) { o.progress = report }
 }
@@ -32,10 +33,20 @@ func WithProgress(report func(soFar *spec.Result)) Option {
 // Optimize solves a run on one island in this process, with no network.
 //
 // When ctx ends, it returns the best so far, stopped as spec.StopInterrupted.
+// It does not wait for a compiler whose kernels it turns out not to need.
 // Bad input is a *spec.Error. If no point was feasible, the result
 // comes with spec.ErrNoFeasiblePoint, or with ctx's error if that cut it short.
 func Optimize(ctx context.Context, run *spec.Run, opts ...Option) (*spec.Result, error) {
-	var o options
+	return optimizeWith(ctx, run, options{}, opts)
+}
+
+// Measure is Optimize with nothing but the device's generations in its counts and
+// its time. It is for Skerry's own commands.
+func Measure(ctx context.Context, run *spec.Run, opts ...Option) (*spec.Result, error) {
+	return optimizeWith(ctx, run, options{deviceOnly: true}, opts)
+}
+
+func optimizeWith(ctx context.Context, run *spec.Run, o options, opts []Option) (*spec.Result, error) {
 	for _, apply := range opts {
 		apply(&o)
 	}
@@ -50,7 +61,7 @@ func Optimize(ctx context.Context, run *spec.Run, opts ...Option) (*spec.Result,
 	if err != nil {
 		return nil, err
 	}
-	return optimize(ctx, Config{Task: p, Device: device}, o.progress)
+	return optimize(ctx, Config{Task: p, Device: device, DeviceOnly: o.deviceOnly}, o.progress)
 }
 
 func optimize(ctx context.Context, c Config, progress func(*spec.Result)) (*spec.Result, error) {
@@ -105,11 +116,11 @@ type localSupervisor struct {
 }
 
 func (s *localSupervisor) Orders(report core.Report) (Orders, error) {
-	if !s.roundBegan.IsZero() {
+	if !s.roundBegan.IsZero() && !report.Building && !s.tracker.Building() {
 		s.tracker.Elapse(time.Since(s.roundBegan))
 	}
 	s.tracker.Observe(0, report)
-	if s.progress != nil && report.Generation > 0 && time.Since(s.shownAt) >= progressEvery {
+	if s.progress != nil && report.Evaluations > 0 && time.Since(s.shownAt) >= progressEvery {
 		soFar := s.tracker.Result()
 		soFar.State = spec.Running
 		s.progress(&soFar)

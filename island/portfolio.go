@@ -27,7 +27,7 @@ type portfolio struct {
 	members     []engine.Member // the primary, if it is one, and the secondaries
 
 	record  core.Fitness  // the best at the last rebalancing
-	retired core.Progress // the counts of secondaries that the run had before its settings changed
+	retired core.Progress // the counts of the search on the host, and of secondaries that earlier settings had
 }
 
 type secondary struct {
@@ -41,10 +41,14 @@ func newPortfolio(set engine.Set) *portfolio {
 	if member, ok := set.Primary.(engine.Member); ok {
 		p.members = append(p.members, member)
 	}
-	for _, s := range set.Secondaries {
+	p.add(set.Secondaries)
+	return p
+}
+
+func (p *portfolio) add(secondaries []engine.Secondary) {
+	for _, s := range secondaries {
 		p.secondaries, p.members = append(p.secondaries, &secondary{Secondary: s}), append(p.members, s.Member)
 	}
-	return p
 }
 
 // engines lists them all, the primary first.

@@ -12,12 +12,23 @@ import (
 // Step evolves for one round, which takes some milliseconds: it admits the
 // migrants that have come, advances, and sends migrants if that is due. It
 // stays within stop.generations and a total of allowance evaluations, and
-// reports whether they left it anything to do.
+// reports whether they left it anything to do. A round may also be a search on the
+// host, or a short wait for kernels.
 func (i *Island) Step(allowance int64) (advanced bool, err error) {
+	if i.portfolio == nil {
+		return i.stepOnHost(allowance)
+	}
 	progress := i.portfolio.progress()
 	end := i.endOfRound(progress.Generation)
 	if end <= progress.Generation || allowance-progress.Evaluations < progress.Next {
 		return false, nil
+	}
+	if i.secondariesBuild != nil && progress.Generation >= i.secondariesDue() {
+		i.report.Building = !i.secondariesBuild.ready()
+		if i.report.Building {
+			return true, nil
+		}
+		return true, i.joinSecondaries()
 	}
 	if err := i.admitMigrants(); err != nil {
 		return false, err
@@ -55,6 +66,9 @@ func (i *Island) endOfRound(generation int64) int64 {
 		if period > 0 {
 			end = min(end, generation+period-generation%period)
 		}
+	}
+	if i.secondariesBuild != nil && generation < i.secondariesDue() {
+		end = min(end, i.secondariesDue())
 	}
 	if run.Stop.Generations > 0 {
 		end = min(end, run.Stop.Generations)

@@ -91,7 +91,7 @@ func (t *Tracker) Result() spec.Result {
 	if note := failuresOf(reports); note != "" {
 		result.Notes = append(result.Notes, note)
 	}
-	if tally := core.TallyOf(reports); t.task.Restarts {
+	if tally := core.Combine(core.TallyOf(reports), core.HostSearchesOf(reports).Tally); t.task.Restarts {
 		result.Restarts = &spec.Restarts{Finished: tally.Finished, Agreeing: tally.Agreeing}
 	}
 	return result

@@ -31,6 +31,7 @@ func (i *island) stored() stored.Slot {
 		Progress: stored.Progress(i.Progress), Device: i.Device, Precision: i.Precision, Layout: i.Layout, Sizes: stored.Sizes(i.Sizes),
 		Gained: i.Gained, Saved: i.Saved, Tally: stored.TallyOf(i.Tally), Failures: i.Failures, Failure: i.Failure,
 		Sent: i.Sent, Received: i.Received, Dropped: i.Dropped, State: string(i.state), Granted: i.granted, Forfeited: i.forfeited,
+		OnHost: stored.HostSearchesOf(i.OnHost),
 	}
 	if i.Best != nil {
 		s.Best = &stored.Individual{Fitness: stored.Fitness(i.Best.Fitness)}
@@ -42,7 +43,7 @@ func resumeIsland(s stored.Slot) *island {
 	return &island{state: spec.State(s.State), granted: s.Granted, forfeited: s.Forfeited, Report: core.Report{
 		Progress: core.Progress(s.Progress), Device: s.Device, Precision: s.Precision, Layout: s.Layout, Sizes: core.Sizes(s.Sizes),
 		Finds: core.Finds{Best: s.Best.Load()}, Gained: s.Gained, Saved: s.Saved, Tally: s.Tally.Load(), Failures: s.Failures, Failure: s.Failure,
-		Sent: s.Sent, Received: s.Received, Dropped: s.Dropped,
+		Sent: s.Sent, Received: s.Received, Dropped: s.Dropped, OnHost: s.OnHost.Load(),
 	}}
 }
 
@@ -60,7 +61,7 @@ func Resume(of *task.Task, saved stored.Tracker) (_ *Tracker, outdated bool) {
 			i.granted = i.Evaluations
 		}
 		if outdated {
-			i.Best, i.Gained, i.Tally, i.Spread = nil, i.Generation, core.Tally{}, nil
+			i.Best, i.Gained, i.Tally, i.OnHost, i.Spread = nil, i.Generation, core.Tally{}, core.HostSearches{}, nil
 		}
 		t.islands[slot] = i
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/skerry-ea/skerry/spec"
 )
 
-// Tracker is the state of a run. Its times count from the first generation.
+// Tracker is the state of a run. Its times count only the search, and not the waits for a compiler.
 type Tracker struct {
 	task    *task.Task
 	islands map[int]*island
@@ -100,6 +100,19 @@ func (t *Tracker) AtWork() (slots []int) {
 // Alone reports whether the run is meant for one island, and has only one.
 func (t *Tracker) Alone() bool { return t.planned == 1 && len(t.AtWork()) == 1 }
 
+// Building reports whether the islands that are running all wait for their kernels. That time is not the run's.
+func (t *Tracker) Building() (building bool) {
+	for _, i := range t.islands {
+		if i.state == spec.Running {
+			if !i.Building {
+				return false
+			}
+			building = true
+		}
+	}
+	return building
+}
+
 // Elapse moves the run's time on.
 func (t *Tracker) Elapse(d time.Duration) { t.elapsed += d }
 
@@ -135,7 +148,10 @@ func merge(a, b core.Report) core.Report {
 		merged = a
 		merged.Device, merged.Precision, merged.Next = b.Device, cmp.Or(b.Precision, a.Precision), cmp.Or(b.Next, a.Next)
 	}
-	merged.Best = b.Best
+	if a.OnHost.Work > b.OnHost.Work {
+		merged.OnHost = a.OnHost
+	}
+	merged.Best, merged.Building = b.Best, b.Building
 	if a.Fitness().Better(b.Fitness()) {
 		merged.Best = a.Best
 	}

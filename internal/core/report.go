@@ -14,6 +14,12 @@ type Report struct {
 	Saved  int64 `json:"saved"`  // the generation of the newest checkpoint
 	Tally  Tally `json:"tally"`
 
+	// OnHost is the searches that came before the first generation.
+	OnHost HostSearches `json:"on_host,omitzero"`
+
+	// Building says that the island is waiting for its driver to compile kernels.
+	Building bool `json:"building,omitempty"`
+
 	// Retracted says that the island has found its objective faulty, so that any cost that it has reported may be wrong.
 	Retracted bool `json:"retracted,omitempty"`
 

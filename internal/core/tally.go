@@ -104,3 +104,19 @@ func TallyOf(reports []Report) Tally {
 	}
 	return Combine(tallies...)
 }
+
+// HostSearches is what an island's searches on the host have shown.
+type HostSearches struct {
+	Tally
+	Work float64 `json:"work"` // that they took, in additions
+}
+
+// HostSearchesOf combines those of some reports.
+func HostSearchesOf(reports []Report) (all HostSearches) {
+	tallies := make([]Tally, len(reports))
+	for i, r := range reports {
+		tallies[i], all.Work = r.OnHost.Tally, all.Work+r.OnHost.Work
+	}
+	all.Tally = Combine(tallies...)
+	return all
+}

@@ -184,7 +184,7 @@ func (f *Fit) fitWithout(s *minimum.Solution, rows []int, limit, share float64) 
 	if err != nil {
 		return nil, false
 	}
-	e := others.Explore()
+	e := others.Explore(local.CheckWork)
 	refitted := e.Descend(e.Try(s.Values))
 	for k := 0; k < 4 && !e.Spent(); k++ { // The rows may have dragged the answer out of the right valley.
 		refitted = slices.MinFunc([]local.Point{refitted, e.Descend(e.Try(f.RandomPoint(k)))}, local.ByFitness)

@@ -28,8 +28,8 @@ type bfgs struct {
 // quadratic is the model of the cost at a point, or nil. The multipliers are those
 // of the previous point's edges, from the step that led here.
 func (b *bfgs) quadratic(at Point, edges []edge, multipliers []float64) *quadratic {
-	n, gradient := len(b.free), finiteSlopes(b.Slopes(at.Values), b.free)
-	floats.Scale(b.Sign, gradient)
+	_, slopes := b.CostAndSlopes(at.Values)
+	n, gradient := len(b.free), finiteSlopes(slopes, b.free)
 	if b.hessian == nil {
 		for _, j := range b.free {
 			b.lengths = append(b.lengths, 1/b.Codings[j].Reach(at.Values[j]))

@@ -16,8 +16,8 @@ type Explorer struct {
 	left float64 // of its work
 }
 
-// Explore returns an explorer with CheckWork to spend.
-func (s *Search) Explore() *Explorer { return &Explorer{Search: s, left: CheckWork} }
+// Explore returns an explorer with so much work to spend.
+func (s *Search) Explore(work float64) *Explorer { return &Explorer{Search: s, left: work} }
 
 // Spent reports whether its work is used up.
 func (e *Explorer) Spent() bool { return e.left <= 0 }

@@ -9,6 +9,8 @@ const (
 	polishSteps = 200
 	// PolishWork bounds a polish, in additions. It is some seconds of work.
 	PolishWork = 2e9
+	// proposalWork is the least that a step takes, mostly to set its matrices up.
+	proposalWork = 800
 	// mostLinearWork is the most expensive linearisation that is begun at all.
 	mostLinearWork = 3e10
 )
@@ -19,24 +21,37 @@ func (s *Search) linearWork(free []int) float64 {
 	if s.Residuals != nil {
 		rows = float64(s.Residuals.Data.Rows())
 	}
-	return 4*s.Work() + n*n*(rows+20*n)
+	return 4*s.Work() + n*n*(rows+20*n) + 2*proposalWork
 }
 
 // CanLinearise reports whether the problem is small enough for a polish.
 func (s *Search) CanLinearise() bool { return s.linearWork(s.Continuous()) <= mostLinearWork }
 
-// Polish takes the real values to the bottom of their valley. Each step goes to
-// the minimum of a damped quadratic within the bounds and the linearised
-// constraints, and is then restored to the true ones. For a fit that is Levenberg
-// and Marquardt's method, and for a formula, sequential quadratic programming.
+// Polish is Minimize with so much work.
 func (s *Search) Polish(from Point, work float64) Point {
-	free := s.Continuous()
-	if len(free) == 0 || !s.CanLinearise() {
+	return s.Minimize(from, &Budget{Work: work, Evaluations: math.MaxInt64})
+}
+
+// Minimize takes the real values to the bottom of their valley, as far as the budget allows.
+func (s *Search) Minimize(from Point, budget *Budget) Point {
+	switch free := s.Continuous(); {
+	case len(free) == 0 || !budget.affordsAStep():
 		return from
-	}
-	if s.Residuals == nil && 5*s.linearWork(free) > work {
+	case s.Residuals == nil && !s.IsConstrained():
+		return s.minimizeInBox(from, free, budget)
+	case !s.CanLinearise():
+		return from
+	case s.Residuals == nil && 5*s.linearWork(free) > budget.Work:
 		return from // In fewer steps, BFGS learns nothing.
+	default:
+		return s.minimizeByQuadratics(from, free, budget)
 	}
+}
+
+// minimizeByQuadratics steps to the minimum of a damped quadratic within the bounds and the
+// linearised constraints, and restores each step to the true ones. For a fit that is Levenberg
+// and Marquardt's method, and for a formula, sequential quadratic programming.
+func (s *Search) minimizeByQuadratics(from Point, free []int, budget *Budget) Point {
 	// Near a formula's minimum, its cost changes by less than rounding while its slopes
 	// are still accurate. So a step may raise the cost by a rounding error, and the polish
 	// ends only after several steps in a row with no gain.
@@ -44,21 +59,22 @@ func (s *Search) Polish(from Point, work float64) Point {
 	if s.Residuals != nil {
 		quadraticAt, rounding, patience = s.gaussNewton, 0, 1
 	}
-	here := s.Restore(from.Values, RepairWork)
+	here := s.Restore(from.Values, min(budget.Work, RepairWork))
+	budget.spend(here.Work)
 	var multipliers []float64
 	damping, idle := 0.0, 0
-	for step := 0; step < polishSteps && idle < patience && work > 0; step++ {
+	for step := 0; step < polishSteps && idle < patience && budget.affordsAStep(); step++ {
 		edges := s.edges(here.Values, free)
 		q := quadraticAt(here.Point, edges, multipliers)
-		work -= s.linearWork(free)
+		budget.spend(s.linearWork(free))
 		if q == nil {
 			break
 		}
 		before, moved := here, false
-		for range 30 {
+		for range mostTrials {
 			next := s.propose(q, before.Values, edges, damping)
 			there := s.Restore(next.values, RepairWork)
-			work -= there.Work
+			budget.spend(there.Work + proposalWork)
 			margin := rounding * math.Abs(before.Cost)
 			noFurtherOff := there.off <= max(1, before.off) || !before.Feasible()
 			moved = noFurtherOff && there.GainsBy(-margin, before.Fitness)

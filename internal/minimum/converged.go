@@ -49,7 +49,7 @@ func (rule StopRule) Converged(reports []core.Report) bool {
 		return true
 	}
 	return stillFor(func(r core.Report) int64 {
-		switch slow, flat := rule.Slow, r.Gained <= 1; {
+		switch slow, flat := rule.Slow, r.Gained <= 1 && r.OnHost.Finished == 0; {
 		case slow && !flat:
 			return patience
 		case !slow && flat:

@@ -69,9 +69,12 @@ func (m *Minimum) sideGroups(yield func([]side) bool) {
 
 // searchDecades looks where a search of the box does not: very close to zero and
 // to the bounds. If the rest of the range is flat, nothing leads to a best value
-// of 4e-16 within [0, 1]. A better point becomes the solution.
+// of 4e-16 within [0, 1]. A better point becomes the solution, unless that is good enough already.
 func (m *Minimum) searchDecades(s *Solution) {
-	e := m.explore()
+	if m.meetsTarget(s.Point) {
+		return
+	}
+	e := m.explore(local.CheckWork)
 	for again := true; again; { // One tiny value may hide another.
 		again = false
 		for group := range m.sideGroups {

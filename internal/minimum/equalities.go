@@ -25,12 +25,7 @@ func (m *Minimum) ontoEqualities(from local.Point) local.Point {
 // miss it on the equalities. The answer goes back only as far as it must, which
 // is a rounding error if the target is the true optimum.
 func (m *Minimum) keepTarget(s *Solution, found local.Point) {
-	if m.Target == nil {
-		return
-	}
-	targetCost := m.Sign * *m.Target
-	meets := func(at local.Point) bool { return at.Feasible() && at.Cost <= targetCost }
-	if !meets(found) || meets(s.Point) {
+	if !m.meetsTarget(found) || m.meetsTarget(s.Point) {
 		return
 	}
 	for part := 0x1p-40; part < 1; part *= 2 {
@@ -38,7 +33,7 @@ func (m *Minimum) keepTarget(s *Solution, found local.Point) {
 		for _, j := range m.Continuous() {
 			values[j] += part * (found.Values[j] - values[j])
 		}
-		if between := m.At(values); meets(between) {
+		if between := m.At(values); m.meetsTarget(between) {
 			s.Point = between
 			return
 		}

@@ -10,13 +10,13 @@ type explorer struct {
 	resolutions []float64 // of each value at the answer, in a search for rivals
 }
 
-func (m *Minimum) explore() *explorer {
+func (m *Minimum) explore(work float64) *explorer {
 	if m.Sample != nil {
 		if sample, err := m.Sample(); err == nil {
-			return &explorer{Explorer: sample.Explore(), whole: m}
+			return &explorer{Explorer: sample.Explore(work), whole: m}
 		}
 	}
-	return &explorer{Explorer: m.Explore(), whole: m}
+	return &explorer{Explorer: m.Explore(work), whole: m}
 }
 
 func (e *explorer) isSample() bool { return e.Search != e.whole.Search }

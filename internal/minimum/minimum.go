@@ -66,9 +66,7 @@ func (m *Minimum) Refine(best core.Individual) *Solution {
 	if !from.Feasible() {
 		return &Solution{Point: from}
 	}
-	if m.Residuals != nil || m.HasExactEqualities() {
-		from = m.Polish(from, local.PolishWork)
-	}
+	from = m.Polish(from, m.polishWork())
 	first := m.settle(Solution{Point: from}, found)
 	s := first
 	for range mostReplacements {
@@ -80,7 +78,7 @@ func (m *Minimum) Refine(best core.Individual) *Solution {
 			m.noteTie(s, other)
 			break
 		}
-		next := m.settle(Solution{Point: m.Polish(other.Point, local.PolishWork/mostReplacements), tiny: s.tiny}, found)
+		next := m.settle(Solution{Point: m.Polish(other.Point, m.polishWork()/mostReplacements), tiny: s.tiny}, found)
 		if !next.GainsBy(other.margin, s.Fitness) {
 			break // It was better only on a sample of the rows, or by using an equality's tolerance.
 		}
@@ -103,4 +101,17 @@ func (m *Minimum) settle(s Solution, found local.Point) *Solution {
 	m.noteTinyValues(&s)
 	m.noteOffEqualities(&s)
 	return &s
+}
+
+// polishWork is generous where the answer depends on the polish: a fit's errors
+// need the true minimum, and an equality is to be met exactly.
+func (m *Minimum) polishWork() float64 {
+	if m.Residuals != nil || m.HasExactEqualities() {
+		return local.PolishWork
+	}
+	return local.CheckWork
+}
+
+func (m *Minimum) meetsTarget(at local.Point) bool {
+	return m.Target != nil && at.Feasible() && at.Cost <= m.Sign**m.Target
 }

@@ -23,7 +23,11 @@ type rival struct {
 // another minimum. A flat valley is no tie in this sense, as its points are not apart.
 // It returns the first that it finds, or nil.
 func (m *Minimum) findRival(at local.Point) *rival {
-	e := m.explore()
+	work := local.CheckWork
+	if m.Residuals == nil && m.meetsTarget(at) {
+		work /= 30 // Any point that good was asked for. A fit's values mean something, so a tie still matters there.
+	}
+	e := m.explore(work)
 	answer := e.Descend(e.Try(at.Values))
 	e.resolutions = e.resolutionsAt(answer)
 	noise := e.descentError(answer)

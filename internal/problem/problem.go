@@ -5,6 +5,8 @@ package problem
 import (
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/formula"
 	"github.com/skerry-ea/skerry/spec"
@@ -87,10 +89,11 @@ func (p *Problem) Fitness(values []float64) core.Fitness {
 	return core.Fitness{Cost: p.Sign * results[0], Violation: results[1]}
 }
 
-// Slopes are the derivatives of the objective, with the user's sign, by each value.
-func (p *Problem) Slopes(values []float64) []float64 {
-	_, gradient := p.programs[onHost].Differentiate(values)
-	return gradient.Slopes
+// CostAndSlopes returns the cost of values, and its derivatives by each of them.
+func (p *Problem) CostAndSlopes(values []float64) (cost float64, slopes []float64) {
+	objective, gradient := p.programs[onHost].Differentiate(values)
+	floats.Scale(p.Sign, gradient.Slopes)
+	return p.Sign * objective, gradient.Slopes
 }
 
 // Judge is the fitness of values whose objective was computed elsewhere, as were

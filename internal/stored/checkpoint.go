@@ -12,7 +12,7 @@ import (
 
 // A checkpoint is a format byte, a gob of Island, and then gobs of each engine's
 // snapshot as bytes, the primary's first.
-const checkpointFormat = 1
+const checkpointFormat = 2
 
 // Island is an island's state, but for its engines'.
 type Island struct {
@@ -33,12 +33,14 @@ type Island struct {
 
 	Books   Team
 	Helpers []Helper
+
+	OnHost HostSearches // of format 2
 }
 
 // Team is what an island's engines have in common.
 type Team struct {
 	Record  Fitness  // the best when their shares of the device last changed
-	Retired Progress // the counts of secondaries that earlier settings had
+	Retired Progress // the counts of the search on the host, and of secondaries that earlier settings had
 }
 
 // Helper is a secondary engine.
@@ -74,7 +76,8 @@ func (c Checkpoint) MarshalBinary() ([]byte, error) {
 
 // ReadCheckpoint decodes a checkpoint, and leaves each snapshot for its engine to decode.
 func ReadCheckpoint(data []byte) (island Island, snapshots [][]byte, err error) {
-	if err := core.CheckFormat("the checkpoint", data, checkpointFormat); err != nil {
+	// Format 1 only lacks a field, which gob leaves at zero.
+	if err := core.CheckFormat("the checkpoint", data, checkpointFormat); err != nil && !bytes.HasPrefix(data, []byte{1}) {
 		return island, nil, err
 	}
 	decoder := gob.NewDecoder(bytes.NewReader(data[1:]))

@@ -84,7 +84,8 @@ type Slot struct {
 
 	// Of format 2.
 	Sizes
-	Forfeited int64 `json:"forfeited,omitempty"` // evaluations whose checkpoints were lost
+	Forfeited int64        `json:"forfeited,omitempty"` // evaluations whose checkpoints were lost
+	OnHost    HostSearches `json:"on_host,omitzero"`
 }
 
 // Sizes is a core.Sizes, and converts to one.

@@ -90,3 +90,17 @@ func (f Front) Load() (front core.Front) {
 	}
 	return front
 }
+
+// HostSearches is a core.HostSearches.
+type HostSearches struct {
+	Tally Tally   `json:"tally"`
+	Work  float64 `json:"work"`
+}
+
+// HostSearchesOf returns the stored form of an island's searches on the host.
+func HostSearchesOf(s core.HostSearches) HostSearches { return HostSearches{TallyOf(s.Tally), s.Work} }
+
+// Load returns the working form.
+func (s HostSearches) Load() core.HostSearches {
+	return core.HostSearches{Tally: s.Tally.Load(), Work: s.Work}
+}

@@ -1,11 +1,13 @@
 package task
 
 import (
+	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/discover"
 	"github.com/skerry-ea/skerry/internal/fit"
 	"github.com/skerry-ea/skerry/internal/formula"
 	"github.com/skerry-ea/skerry/internal/local"
 	"github.com/skerry-ea/skerry/internal/minimum"
+	"github.com/skerry-ea/skerry/internal/multistart"
 	"github.com/skerry-ea/skerry/internal/problem"
 	"github.com/skerry-ea/skerry/internal/symbols"
 )
@@ -33,6 +35,7 @@ func (t *Task) initFit(formulas symbols.Formulas) error {
 		return err
 	}
 	t.initProblem(f, f.Problem, Properties{Work: f.Work(), Predictable: true})
+	t.initMultistart(f.Search)
 	return nil
 }
 
@@ -43,6 +46,7 @@ func (t *Task) initMinimum(formulas symbols.Formulas) error {
 	}
 	m := &minimum.Minimum{Search: &local.Search{Problem: p}, Data: t.Data, Target: t.Run.Stop.Target}
 	t.initProblem(m, p, Properties{Work: p.Work(), Predictable: true})
+	t.initMultistart(m.Search)
 	return nil
 }
 
@@ -89,4 +93,13 @@ func (t *Task) initProblem(k kind, p *problem.Problem, properties Properties) {
 	properties.Restarts = t.Run.Algorithm.Name == "auto" || *t.Run.Algorithm.Restarts
 	t.Properties, t.kind, t.Problem, t.Bounds = properties, k, p, p.Bounds
 	t.converged = minimum.StopRule{Genes: p.Bounds.Genes(), Work: t.Work, Slow: t.Slow, Restarts: t.Restarts}.Converged
+}
+
+// initMultistart lets the host search a formula first, and end the run if its searches are conclusive.
+func (t *Task) initMultistart(s *local.Search) {
+	if t.Run.Algorithm.Name != "auto" || !multistart.Affordable(s.Problem) {
+		return
+	}
+	onDevice := t.converged
+	t.Multistart, t.converged = s, func(reports []core.Report) bool { return multistart.Converged(reports) || onDevice(reports) }
 }

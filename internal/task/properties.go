@@ -1,6 +1,10 @@
 package task
 
-import "time"
+import (
+	"time"
+
+	"github.com/skerry-ea/skerry/internal/local"
+)
 
 // Properties are what engines, loops and stop rules need to know of a run, in place of its kind.
 type Properties struct {
@@ -25,6 +29,9 @@ type Properties struct {
 
 	// Restarts says that settled demes start afresh, and that their agreement is evidence.
 	Restarts bool
+
+	// Multistart is the local methods with which the host searches before the first generation, or nil if it does not.
+	Multistart *local.Search
 
 	// LastChecks is how long an island may need after its last round, to count a program's replies.
 	LastChecks time.Duration

@@ -103,7 +103,10 @@ func (c *checkpointer) wait() {
 
 func (c *checkpointer) start() error {
 	state, err := c.island.Checkpoint()
-	if err != nil {
+	if errors.Is(err, island.ErrNoPopulation) {
+		c.update(func(status *grid.Status) { status.Flushed = c.flushed })
+		return nil
+	} else if err != nil {
 		return err
 	}
 	done := make(chan checkpoint, 1)

@@ -60,12 +60,14 @@ func (r *reporter) exchange(report core.Report) grid.Orders {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	last := r.status.Report
-	// The first rounds gain the most, and would all pass between two regular reports, so each doubling is sent at once.
-	if r.status.State != spec.Running || report.Generation >= max(1, 2*last.Generation) {
+	// The first rounds gain the most, and would all pass between two regular reports. So each
+	// round on the host is sent at once, and then each doubling of the generations.
+	early := report.OnHost.Work > last.OnHost.Work || report.Generation >= max(1, 2*last.Generation)
+	if early || r.status.State != spec.Running || report.Building != last.Building {
 		notify(r.urgent)
 	}
 	report.Saved = last.Saved
-	r.status.State, r.status.Report, r.status.Idle = spec.Running, report, r.status.Idle && report.Generation == last.Generation
+	r.status.State, r.status.Report, r.status.Idle = spec.Running, report, r.status.Idle && report.Evaluations == last.Evaluations
 	return r.orders
 }
 

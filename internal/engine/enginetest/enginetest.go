@@ -11,7 +11,7 @@ import (
 )
 
 // RunFile is the problem that an Engine pretends to solve: a point's one gene is its cost.
-const RunFile = "variables: {x: [0, 1]}\nminimize: x\nseed: 1\nstop: {converged: false, generations: 1000000000}\n"
+const RunFile = "variables: {x: [0, 1]}\nminimize: x\nalgorithm: {name: de, restarts: true}\nseed: 1\nstop: {converged: false, generations: 1000000000}\n"
 
 // Size is the evaluations in each generation of an Engine.
 const Size = 10

@@ -1,0 +1,17 @@
+package local
+
+// Budget is what a search may still spend. It counts work and not time, so a search
+// finds the same on every machine.
+type Budget struct {
+	Work        float64 // in additions, each of which takes the host some nanoseconds
+	Evaluations int64   // never overspent; one with its slopes counts once
+}
+
+func (b *Budget) spend(work float64) { b.Work, b.Evaluations = b.Work-work, b.Evaluations-1 }
+
+func (b *Budget) affordsAStep() bool { return b.Affords(mostTrials + 2) }
+
+// Affords reports whether there is work left, and so many evaluations.
+func (b *Budget) Affords(evaluations int) bool {
+	return b.Work > 0 && b.Evaluations >= int64(evaluations)
+}

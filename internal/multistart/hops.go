@@ -1,0 +1,92 @@
+package multistart
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"github.com/skerry-ea/skerry/internal/problem"
+)
+
+// hopDecades is the range of the hops' sizes, down from the whole box.
+const hopDecades = 5
+
+// sampler draws the points of one search. Each of its ways changes the values that it is given.
+type sampler struct {
+	*problem.Problem
+	random *rand.Rand
+	genes  []float64 // of the point that it hops from
+
+	// A scan is at this part of this gene's range.
+	gene, part int
+}
+
+func (s *sampler) anywhere(values []float64) {
+	for j := range values {
+		s.draw(values, j, s.Bounds.Lower[j], s.Bounds.Upper[j])
+	}
+}
+
+// way returns how the hops of the nth batch are made.
+func (s *sampler) way(n int) func(values []float64) {
+	switch few := len(s.genes) <= 3; {
+	case n%4 == 0, few && n%4 != 1:
+		return s.moveAll
+	case n%4 == 2:
+		return s.moveSome
+	default:
+		return s.scan
+	}
+}
+
+// scan goes through each gene's range in turn, in even parts. That solves a problem whose variables are independent.
+func (s *sampler) scan(values []float64) {
+	j, parts := s.gene, problem.BatchSize
+	if c := &s.Codings[j]; !c.Continuous() && !c.Log {
+		parts = int(min(problem.BatchSize, max(1, c.Levels)))
+	}
+	lower, upper := s.Bounds.Lower[j], s.Bounds.Upper[j]
+	width := (upper - lower) / float64(parts)
+	s.draw(values, j, lower+float64(s.part)*width, min(upper, lower+float64(s.part+1)*width))
+	s.part = (s.part + 1) % parts
+	if s.part == 0 {
+		s.gene = (j + 1) % len(values)
+	}
+}
+
+func (s *sampler) moveAll(values []float64) {
+	size := s.hopSize()
+	for j := range values {
+		s.move(values, j, size)
+	}
+}
+
+func (s *sampler) moveSome(values []float64) {
+	size := s.hopSize()
+	for range 2 + s.random.IntN(3) {
+		s.move(values, s.random.IntN(len(values)), size)
+	}
+}
+
+// hopSize is a part of the genes' ranges. Long hops have more room to search, so they come more often.
+func (s *sampler) hopSize() float64 {
+	u := s.random.Float64()
+	return math.Exp(-hopDecades * math.Ln10 * u * u)
+}
+
+// move changes the jth gene by up to a part of its range. A discrete one can always reach its neighbours.
+func (s *sampler) move(values []float64, j int, size float64) {
+	lower, upper := s.Bounds.Lower[j], s.Bounds.Upper[j]
+	reach := size * (upper - lower)
+	if c := &s.Codings[j]; c.Levels > 0 && !c.Log {
+		reach = max(reach, 1)
+	}
+	s.draw(values, j, max(lower, s.genes[j]-reach), min(upper, s.genes[j]+reach))
+}
+
+// draw gives the jth value that of a random gene between two others.
+func (s *sampler) draw(values []float64, j int, from, to float64) {
+	values[j] = min(from+s.random.Float64()*(to-from), to)
+	if c := &s.Codings[j]; !c.Plain() {
+		values[j] = c.Decode(values[j])
+	}
+}

@@ -1,0 +1,129 @@
+package multistart
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/local"
+	"github.com/skerry-ea/skerry/internal/problem"
+)
+
+// openingBatches is how many batches of random points a search starts from the best of.
+const openingBatches = 8
+
+// searcher makes searches, one after another. A search is monotonic basin hopping
+// (Leary, 2000): it descends from the best of some random points, and then hops
+// from the bottom in all directions and at all scales. It descends again from any hop
+// that is better, and ends when none has been for a while.
+type searcher struct {
+	*local.Search
+	batch  *problem.Batch
+	points [][]float64 // the values of a batch
+	goal   core.Fitness
+
+	sampler sampler
+	budget  local.Budget
+}
+
+// outcome is how a search ended.
+type outcome struct {
+	best    local.Point
+	opening core.Fitness // the best of its first batch
+	counts  bool         // as evidence: it was independent, did not lie on a plateau, and was not cut short
+	spent   local.Budget
+}
+
+func newSearcher(s *local.Search, goal core.Fitness) *searcher {
+	points := make([][]float64, problem.BatchSize)
+	for i := range points {
+		points[i] = make([]float64, len(s.Codings))
+	}
+	return &searcher{Search: s, batch: s.Batch(), points: points, goal: goal}
+}
+
+// patience is the batches of hops without a gain that end a search. Each gene is scanned about twice.
+func patience(genes int) int { return 12 + 4*genes }
+
+// batchWork is the work of a batch. Sharing the instructions makes each evaluation far cheaper.
+func batchWork(p *problem.Problem) float64 {
+	return problem.BatchSize * (p.Work()/5 + 10 + 2*float64(len(p.Codings)))
+}
+
+// search makes one search, from the given values or, if those are nil, from random ones.
+func (s *searcher) search(from []float64, random *rand.Rand, budget local.Budget) outcome {
+	s.sampler, s.budget = sampler{Problem: s.Problem, random: random}, budget
+	o := outcome{best: local.Point{Fitness: core.Worst()}}
+	flat := true
+	for n := 0; n < openingBatches && from == nil && s.budget.Affords(problem.BatchSize); n++ {
+		best, worst := s.sample(nil, s.sampler.anywhere)
+		if n == 0 {
+			o.opening = best.Fitness
+		}
+		flat = flat && best.Fitness == o.opening && worst == o.opening
+		if best.Better(o.best.Fitness) {
+			o.best = best
+		}
+		if s.budget.Work < budget.Work*7/8 {
+			break // The descent needs the rest.
+		}
+	}
+	if from != nil {
+		o.best = s.At(from)
+	}
+	if o.best.Finite() {
+		var settled bool
+		o.best, settled = s.descendAndHop(o.best)
+		o.counts = settled && !flat
+	}
+	o.spent = local.Budget{Work: budget.Work - s.budget.Work, Evaluations: budget.Evaluations - s.budget.Evaluations}
+	return o
+}
+
+// descendAndHop reports whether it has settled, and not run out of its budget or reached the goal.
+func (s *searcher) descendAndHop(from local.Point) (best local.Point, settled bool) {
+	best = s.Minimize(from, &s.budget)
+	s.sampler.genes = s.genesOf(best.Values)
+	for n, idle := 0, 0; idle < patience(len(s.Codings)); n++ {
+		if !s.budget.Affords(problem.BatchSize) || !s.goal.Better(best.Fitness) {
+			return best, false
+		}
+		hop, _ := s.sample(best.Values, s.sampler.way(n))
+		idle++
+		if !hop.GainsBy(1e-11*math.Abs(best.Cost), best.Fitness) {
+			continue
+		}
+		next := s.Minimize(hop, &s.budget)
+		if next.Gains(best.Fitness) {
+			idle = 0
+		}
+		best, s.sampler.genes = next, s.genesOf(next.Values)
+	}
+	return best, true
+}
+
+func (s *searcher) genesOf(values []float64) []float64 {
+	genes, _ := s.Encode(values) // They were decoded, or kept within their bounds.
+	s.Bounds.Clamp(genes)
+	return genes
+}
+
+// sample scores a batch of points, each of which draw makes from a copy of some values.
+func (s *searcher) sample(from []float64, draw func(values []float64)) (best local.Point, worst core.Fitness) {
+	for _, values := range s.points {
+		copy(values, from)
+		draw(values)
+	}
+	s.budget.Work, s.budget.Evaluations = s.budget.Work-batchWork(s.Problem), s.budget.Evaluations-problem.BatchSize
+	fitnesses, first := s.batch.Fitnesses(s.points), 0
+	worst = fitnesses[0]
+	for i, f := range fitnesses {
+		if f.Better(fitnesses[first]) {
+			first = i
+		} else if f != worst && worst.Better(f) {
+			worst = f
+		}
+	}
+	return local.Point{Values: slices.Clone(s.points[first]), Fitness: fitnesses[first]}, worst
+}

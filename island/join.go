@@ -1,0 +1,110 @@
+package island
+
+import (
+	"context"
+	"slices"
+
+	"github.com/skerry-ea/skerry/internal/engine"
+)
+
+// An island starts with no engine. The primary joins when the search on the host has
+// ended, and the secondaries at a fixed generation. If their kernels are not ready by then
+// the island waits for them, so that a compiler's speed cannot change the result.
+
+// planBuilds starts none of them yet.
+//
+// A GPU's driver builds several programs at once, so there the secondaries start with the primary.
+// PoCL builds one at a time, and stops the running kernels meanwhile. So on a CPU they wait
+// until they are due, except in every second slot. That builds them first, and then finds
+// the primary in the driver's cache, where its neighbour has put it.
+func (i *Island) planBuilds(ctx context.Context, c Config) {
+	i.primaryBuild = &build[engine.Set]{compile: func() (engine.Set, error) { return c.Engines(ctx, c) }, free: closeSet}
+	if c.lateSecondaries == nil {
+		return
+	}
+	secondaries := &build[[]engine.Secondary]{compile: func() ([]engine.Secondary, error) { return c.lateSecondaries(c) }, free: closeSecondaries}
+	i.secondariesBuild, i.buildsAll = secondaries, c.Device.GPU || c.Slot%2 == 1
+	if i.buildsAll && !c.Device.GPU {
+		i.primaryBuild.compile = func() (engine.Set, error) {
+			<-secondaries.done
+			return c.Engines(ctx, c)
+		}
+	}
+}
+
+func (i *Island) startPrimary() {
+	if i.buildsAll {
+		i.secondariesBuild.start()
+	}
+	i.primaryBuild.start()
+}
+
+// joinPrimary ends the search on the host, waits for the primary, and seeds it with what is known.
+func (i *Island) joinPrimary() error {
+	i.startPrimary()
+	set, err := i.primaryBuild.take()
+	i.primaryBuild = nil
+	if err != nil {
+		return err
+	}
+	i.portfolio, i.objective = newPortfolio(set), set.Objective
+	i.report.Layout, i.report.Demes, i.report.Workers = set.Primary.Layout(), i.portfolio.demes(), set.Objective.Workers()
+	seeds := i.seeds
+	if i.onHost != nil {
+		i.portfolio.retired.Evaluations = i.onHost.Evaluations()
+		for _, end := range i.onHost.Ends() {
+			seeds = append(seeds, [][]float64{end.Genes})
+		}
+	}
+	i.onHost, i.seeds = nil, nil
+	for _, points := range seeds {
+		if err := i.StartFrom(points); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// StartFrom puts points that are known to be good among the population, once there is one.
+func (i *Island) StartFrom(points [][]float64) error {
+	points = slices.DeleteFunc(slices.Clone(points), func(genes []float64) bool { return !i.task.Bounds.Contains(genes) })
+	if i.portfolio == nil {
+		i.seeds = append(i.seeds, points)
+		return nil
+	}
+	_, err := i.portfolio.primary.Admit(points)
+	return err
+}
+
+// secondariesDue is the generation at which the secondaries join. The primary gets some rounds
+// in which to end the run without them, unless the run is to converge: that needs the word of all.
+func (i *Island) secondariesDue() int64 {
+	if *i.task.Run.Stop.Converged {
+		return rebalanceEvery
+	}
+	return max(rebalanceEvery, 4*i.portfolio.primary.Round())
+}
+
+// joinSecondaries waits for those that are still to join.
+func (i *Island) joinSecondaries() error {
+	if i.secondariesBuild == nil {
+		return nil
+	}
+	secondaries, err := i.secondariesBuild.take()
+	i.secondariesBuild = nil
+	i.portfolio.add(secondaries)
+	i.report.Demes = i.portfolio.demes()
+	return err
+}
+
+func closeSet(set engine.Set) {
+	set.Primary.Close()
+	closeSecondaries(set.Secondaries)
+	set.Objective.Close()
+}
+
+func closeSecondaries(secondaries []engine.Secondary) {
+	for _, s := range secondaries {
+		s.Close()
+	}
+}

@@ -1,0 +1,52 @@
+package island
+
+import (
+	"math"
+
+	"github.com/skerry-ea/skerry/internal/multistart"
+)
+
+// newMultistart returns the search that comes before the first generation, or nil if there is none.
+func newMultistart(c Config) *multistart.Multistart {
+	p := c.Task
+	if p.Multistart == nil || c.DeviceOnly {
+		return nil
+	}
+	config := multistart.Config{Search: p.Multistart, Stream: c.stream(), Cores: c.Cores, Evaluations: math.MaxInt64, Converges: *p.Run.Stop.Converged}
+	if budget := p.Run.Stop.Evaluations; budget > 0 {
+		// Each slot gets half as much as the last, so that all together leave the devices half of the budget.
+		config.Evaluations = budget >> (2 + c.Slot)
+	}
+	if target := p.Run.Stop.Target; target != nil {
+		config.Target = new(p.Cost(*target))
+	}
+	if m := multistart.New(config); !m.Done() {
+		return m
+	}
+	return nil
+}
+
+// stepOnHost is Step before the primary has joined.
+func (i *Island) stepOnHost(allowance int64) (advanced bool, err error) {
+	m := i.onHost
+	if m.Done() {
+		i.startPrimary()
+		i.report.Building = !i.primaryBuild.ready()
+		if i.report.Building {
+			return true, nil
+		}
+		return true, i.joinPrimary()
+	}
+	if allowance-m.Evaluations() < multistart.Next {
+		return false, nil
+	}
+	if m.NeedsDevice() {
+		i.startPrimary()
+	}
+	m.Round(allowance)
+	i.report.OnHost = m.Evidence()
+	if ends := m.Ends(); len(ends) > 0 && ends[0].Better(i.archive.Finds().Fitness()) {
+		i.archive.Submit(ends[:1], 0)
+	}
+	return true, nil
+}
