@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/skerry-ea/skerry/internal/suggest"
 	"github.com/skerry-ea/skerry/spec"
@@ -15,14 +16,16 @@ import (
 
 // braces matches {word} and {word[index]}, with any dollar sign before them.
 // They are a placeholder if the word is a variable, and they are not a shell's ${word}.
-var braces = regexp.MustCompile(`(\$?)\{([\pL_][\pL\p{Nd}\pM_]*)(?:\[(-?\d+)\])?\}`)
+var braces = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(\$?)\{([\pL_][\pL\p{Nd}\pM_]*)(?:\[(-?\d+)\])?\}`)
+})
 
 // braced is a match of braces.
 type braced struct{ text, word, index string }
 
 func bracedIn(arguments ...string) (all []braced) {
 	for _, argument := range arguments {
-		for _, m := range braces.FindAllStringSubmatch(argument, -1) {
+		for _, m := range braces().FindAllStringSubmatch(argument, -1) {
 			if m[1] == "" {
 				all = append(all, braced{m[0], m[2], m[3]})
 			}
@@ -73,7 +76,7 @@ func namesOf(values spec.Values) (names []string) {
 // fill returns the arguments with the point's numbers for their placeholders.
 func fill(arguments, names []string, point spec.Values) (filled []string, err error) {
 	for _, argument := range arguments {
-		filled = append(filled, braces.ReplaceAllStringFunc(argument, func(text string) string {
+		filled = append(filled, braces().ReplaceAllStringFunc(argument, func(text string) string {
 			if !hasPlaceholder([]string{text}, names) {
 				return text
 			}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -107,7 +108,9 @@ func customaryOrders(text string) []int {
 }
 
 var (
-	clockPattern = regexp.MustCompile(`^(\d{1,5}):([0-5]\d)(?::([0-5]\d))?(?:[.,](\d+))?[ \x{a0}\x{202f}]*(?i:([ap])\.?m\.?)? *([A-Z]*) *(?:([-+]\d\d?):?(\d\d)?)?$`)
+	clockPattern = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(\d{1,5}):([0-5]\d)(?::([0-5]\d))?(?:[.,](\d+))?[ \x{a0}\x{202f}]*(?i:([ap])\.?m\.?)? *([A-Z]*) *(?:([-+]\d\d?):?(\d\d)?)?$`)
+	})
 
 	// Hours ahead of UTC. Names that several zones have, such as CST and IST, are not here.
 	zones = map[string]int{
@@ -121,7 +124,7 @@ func parseClock(text string) (m moment, ok bool) {
 	if plain, err := time.Parse(time.TimeOnly, text); err == nil { // The pattern is ten times slower.
 		return moment{clock: plain.Sub(time.Date(0, 1, 1, 0, 0, 0, 0, time.UTC))}, true
 	}
-	parts := clockPattern.FindStringSubmatch(text)
+	parts := clockPattern().FindStringSubmatch(text)
 	if parts == nil {
 		return m, false
 	}

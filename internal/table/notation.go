@@ -5,12 +5,13 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // notation is a way to write numbers: 1,234.5 or 1.234,5.
 type notation struct {
 	mark, group string
-	pattern     *regexp.Regexp
+	pattern     func() *regexp.Regexp // compiled at its first use
 	plain       *strings.Replacer
 }
 
@@ -25,10 +26,12 @@ func newNotation(mark, group string) notation {
 		pairs = append(pairs, string(gap), "")
 	}
 	return notation{
-		mark:    mark,
-		group:   group,
-		pattern: regexp.MustCompile(`^` + sign + `?(?:(?:` + whole + `|` + fraction + `)` + ending + `|` + fraction + `[dD]\d+)$`),
-		plain:   strings.NewReplacer(pairs...),
+		mark:  mark,
+		group: group,
+		pattern: sync.OnceValue(func() *regexp.Regexp {
+			return regexp.MustCompile(`^` + sign + `?(?:(?:` + whole + `|` + fraction + `)` + ending + `|` + fraction + `[dD]\d+)$`)
+		}),
+		plain: strings.NewReplacer(pairs...),
 	}
 }
 
@@ -39,7 +42,7 @@ var notations = [2]notation{point: newNotation(".", ","), comma: newNotation(","
 // parse returns NaN for what is no finite number in this notation.
 func (n notation) parse(text string) float64 {
 	switch plain := n.isPlain(text); {
-	case !plain && !n.pattern.MatchString(text):
+	case !plain && !n.pattern().MatchString(text):
 		return math.NaN()
 	case !plain:
 		text = n.plain.Replace(text)

@@ -3,6 +3,7 @@ package table
 import (
 	"regexp"
 	"slices"
+	"sync"
 )
 
 // isText tells units, a logger's settings or a footer from a row of data with a fault.
@@ -16,7 +17,7 @@ func (p *pass) isText(r row) bool {
 	case isValue(r.cells[first]):
 		return isSentence && 2*values < filled && !p.hasAllValues(r)
 	case values == 0:
-		return slices.ContainsFunc(p.columns, func(c int) bool { return !quantity.MatchString(cellAt(r.cells, c)) && !p.isLabel(c) })
+		return slices.ContainsFunc(p.columns, func(c int) bool { return !quantity().MatchString(cellAt(r.cells, c)) && !p.isLabel(c) })
 	case isSentence, namesSetting(r.cells[first]):
 		return true
 	case r.fault != nil, p.interruption != nil:
@@ -31,20 +32,26 @@ func (p *pass) isKeyAndValue(r row) bool {
 	if len(p.table.Header) != 2 || len(r.cells) != 2 || !slices.Contains(p.columns, 0) || p.isLabel(0) {
 		return false
 	}
-	return startsWithWord.MatchString(r.cells[0]) && !isValue(r.cells[0]) ||
-		isMoment(r.cells[0]) && !isNumber(r.cells[0]) && p.elapsedIn(0) == nil && startsWithWord.MatchString(r.cells[1])
+	return startsWithWord().MatchString(r.cells[0]) && !isValue(r.cells[0]) ||
+		isMoment(r.cells[0]) && !isNumber(r.cells[0]) && p.elapsedIn(0) == nil && startsWithWord().MatchString(r.cells[1])
 }
 
-var startsWithWord = regexp.MustCompile(`^\pL{3}`)
+var startsWithWord = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^\pL{3}`)
+})
 
 // quantity matches "4 kg", which is data with a fault, but not the units "1/s" and "10^3 m".
-var quantity = regexp.MustCompile(`^[-+<>]?\d[\d.,]*(?: ?[\pL°].*)?$`)
+var quantity = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[-+<>]?\d[\d.,]*(?: ?[\pL°].*)?$`)
+})
 
-var siUnit = regexp.MustCompile(`^[\[(]?[pnµμumckMG]?(?:[mgsAKNJWVLΩ%]|mol|Hz|Pa|°C)(?:[/^·*²³)\]].*)?$`)
+var siUnit = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[\[(]?[pnµμumckMG]?(?:[mgsAKNJWVLΩ%]|mol|Hz|Pa|°C)(?:[/^·*²³)\]].*)?$`)
+})
 
 // isUnits reports whether a line has only SI units and "1", the unit of a pure number.
 func (r row) isUnits() bool {
-	return r.fault == nil && !slices.ContainsFunc(r.cells, func(cell string) bool { return cell != "" && cell != "1" && !siUnit.MatchString(cell) })
+	return r.fault == nil && !slices.ContainsFunc(r.cells, func(cell string) bool { return cell != "" && cell != "1" && !siUnit().MatchString(cell) })
 }
 
 // isCount reports whether a line is a lone cell in a file with no header, as the number of its rows is.

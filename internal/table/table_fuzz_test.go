@@ -63,9 +63,9 @@ func FuzzShortCuts(f *testing.F) {
 			if math.IsNaN(n.parse(text)) {
 				continue
 			}
-			if !n.pattern.MatchString(text) {
+			if !n.pattern().MatchString(text) {
 				t.Errorf("%q is read with %q", text, n.mark)
-			} else if n.couldBeThousands(text) && !notations[1-i].pattern.MatchString(text) {
+			} else if n.couldBeThousands(text) && !notations[1-i].pattern().MatchString(text) {
 				t.Errorf("%q cannot be thousands", text)
 			}
 		}
