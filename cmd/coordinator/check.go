@@ -2,13 +2,12 @@ package main
 
 import (
 	"fmt"
-	"slices"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
 	"github.com/skerry-ea/skerry/internal/cli"
-	"github.com/skerry-ea/skerry/internal/dataset"
 	"github.com/skerry-ea/skerry/internal/simulator"
 	"github.com/skerry-ea/skerry/internal/task"
 	"github.com/skerry-ea/skerry/internal/terminal"
@@ -71,14 +70,29 @@ func checkCommand() *cobra.Command {
 }
 
 // describe is the resolved run file, with the seed as the user gave it, and
-// comments on how its data was read.
+// comments on how its matrices and its data were read.
 func describe(p *task.Task, seed *uint64) string {
 	run := *p.Run
 	run.Seed = seed
-	text, reading := string(run.YAML()), p.Data.Reading
-	if len(p.Data.Columns) == 0 {
-		return text
+	text := string(run.YAML())
+	for _, d := range run.Matrices() {
+		m, shape := d.Matrix, fmt.Sprintf("an array of %d number(s)", len(d.Matrix.Numbers))
+		if m.Columns > 0 {
+			shape = fmt.Sprintf("a matrix of %d rows and %d columns", m.Shape()[0], m.Columns)
+		}
+		text += fmt.Sprintf("# %s is %s, and starts %v\n", d.Name, shape, m.Numbers[:min(4, len(m.Numbers))])
 	}
+	if len(p.Data.Columns) > 0 {
+		text += describeData(p)
+	}
+	for _, note := range p.Data.Notes() {
+		text += "# Note: " + note + "\n"
+	}
+	return text
+}
+
+func describeData(p *task.Task) (text string) {
+	reading := p.Data.Reading
 	if reading.HeaderLine > 0 {
 		text += "# The data's header is on " + reading.Place() + "."
 	} else {
@@ -88,19 +102,19 @@ func describe(p *task.Task, seed *uint64) string {
 		text += fmt.Sprintf(" The separator is %q and the decimal mark %q.", string(reading.Separator), reading.Decimal)
 	}
 	text += fmt.Sprintf("\n# The data has %d row(s), after leaving out %d with a missing value", p.Data.Rows(), p.Data.Dropped)
-	if run.Data.Where != "" {
+	if p.Run.Data.Where != "" {
 		text += fmt.Sprintf(" and %d by data.where", p.Data.Filtered)
 	}
-	text += ".\n"
+	numbers, lines := map[string][]float64{}, []string{text + ".\n"}
+	for _, column := range p.Data.Columns {
+		numbers[column.Name] = column.Numbers
+	}
 	for _, header := range reading.Headers {
 		use := "serves data.where"
-		if i := slices.IndexFunc(p.Data.Columns, func(c dataset.Column) bool { return c.Name == header.Name }); i >= 0 {
-			use = fmt.Sprint("starts ", p.Data.Columns[i].Numbers[:min(4, p.Data.Rows())])
+		if column := numbers[header.Name]; column != nil {
+			use = fmt.Sprint("starts ", column[:min(4, len(column))])
 		}
-		text += fmt.Sprintf("#   %s is column %d (%q) and %s\n", header.Name, header.Column, header.Text, use)
+		lines = append(lines, fmt.Sprintf("#   %s is column %d (%q) and %s\n", header.Name, header.Column, header.Text, use))
 	}
-	for _, note := range p.Data.Notes() {
-		text += "# Note: " + note + "\n"
-	}
-	return text
+	return strings.Join(lines, "")
 }
