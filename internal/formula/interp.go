@@ -79,10 +79,15 @@ func (s *Scope) firstWhere(condition *node, numbers ...*node) (values []float64,
 	if x, known := condition.constant(); condition.varying || known && x == 0 {
 		return nil, false
 	}
+	loops := slices.Clone(condition.loops)
+	for _, n := range numbers {
+		loops = append(loops, n.loops...)
+	}
+	slices.SortFunc(loops, func(a, b *loop) int { return a.serial - b.serial })
 	var levels []level
 	turns := 1.0
-	for _, counter := range openCounters(append(numbers, condition)) {
-		levels, turns = append(levels, level{counter, s.number(1)}), turns*(counter.span.hi-counter.span.lo+1)
+	for _, l := range slices.Compact(loops) {
+		levels, turns = append(levels, level{l.counter, s.number(1)}), turns*(l.counter.span.hi-l.counter.span.lo+1)
 	}
 	if turns > maxSteps {
 		return nil, false
@@ -103,26 +108,3 @@ func (s *Scope) firstWhere(condition *node, numbers ...*node) (values []float64,
 
 // firstTerm is a fold that keeps its first term. It is only for the host.
 var firstTerm = &fold{empty: math.NaN(), step: &op{arity: 2, eval: func(a, _ float64) float64 { return a }}}
-
-// openCounters lists the counters of the loops that some nodes lie in, outermost first.
-func openCounters(nodes []*node) (counters []*node) {
-	seen := map[*node]bool{}
-	var visit func(n *node)
-	visit = func(n *node) {
-		if seen[n] || len(n.loops) == 0 {
-			return
-		}
-		seen[n] = true
-		if n.kind == counterNode && slices.ContainsFunc(nodes, func(root *node) bool { return slices.Contains(root.loops, n.loop) }) {
-			counters = append(counters, n)
-		}
-		for _, operand := range n.operands() {
-			visit(operand)
-		}
-	}
-	for _, n := range nodes {
-		visit(n)
-	}
-	slices.SortFunc(counters, func(a, b *node) int { return a.loop.serial - b.loop.serial })
-	return counters
-}

@@ -9,7 +9,7 @@ import (
 // the genes lie between their bounds. It is a proof by interval arithmetic, so
 // false only means that none was found.
 func (s Series) NeverFinite(lower, upper []float64, row int) bool {
-	m := intervalMachine{lower: lower, upper: upper, data: s.program.data}
+	m := intervalMachine{lower: lower, upper: upper, data: s.program.data, cells: make([]interval, s.program.cells)}
 	for _, x := range s.program.registers {
 		m.r = append(m.r, exactly(x))
 	}
@@ -108,7 +108,7 @@ func (o *op) over(a, b interval) interval {
 
 // intervalMachine is a machine whose registers hold intervals.
 type intervalMachine struct {
-	r                  []interval
+	r, cells           []interval
 	lower, upper, data []float64
 	iterations         int // of loops, so far
 }
@@ -141,6 +141,13 @@ func (m *intervalMachine) compute(ins *instruction) interval {
 		return interval{lo: m.lower[int(a.lo)], hi: m.upper[int(a.lo)]}
 	case ins.kind == dataNode && a.single():
 		return exactly(m.data[int(a.lo)])
+	case ins.kind == listNode:
+		for i, part := range ins.parts {
+			m.cells[ins.first+i] = m.r[part]
+		}
+		return anything()
+	case ins.kind == elementNode && ins.args[1].kind == listNode && a.single():
+		return m.cells[ins.first+int(a.lo)]
 	case ins.kind == clampNode && a.single():
 		return exactly(pick(inside(a.lo, b.lo), a.lo, 0))
 	default:

@@ -40,6 +40,7 @@ func TestFunctionsMeanWhatNumPysDo(t *testing.T) {
 		"voigt(0, sqrt(1/a), 1)": math.E * math.Erfc(1) / math.SqrtPi, "voigt(a/0, 1, 1)": 0, "voigt(a, 1/0, 1)": 0, "voigt(a, 1, 1/0)": 0,
 		"voigt(0/0, a, 1)": nan, "voigt(0/0, 0, 0)": nan, "voigt(a, 0/0, 1)": nan, "voigt(a, 1, 0/0)": nan, "voigt(1, -a, 1)": nan, "voigt(1, 1, -a)": nan,
 		"interp(a, [0, 4], [1, 3])": 2, "interp(-a, [0, 4], [1, 3])": 1, "interp(a/0, [0, 4], [1, 3])": 3, "interp(log(-a), [0, 4], [1, 3])": nan,
+		"interp(a, [7 for i in range(1)], [3])": 3, "interp(a, [i*i for i in range(4)], [a*c for c in x])": 140.0 / 3,
 		"interp(a, [7], [3])": 3, "interp(35, x, [0, 0, a, 4])": 3, "interp(a + 0.5, m[0], m[1])": 5.5, "interp(1.5, m[0], mixed)": 3,
 		"interp(a, [1, 3], [-1/0, 5])": -inf, "interp(a, [2, 3], [5, 1/0])": 5, "interp(a, [1, 3], [1/0, 1/0])": inf,
 		"sum(interp(a + 1, m[i], column) for i in range(2))": 5, "sum(interp(a, ragged[i], ragged[i]) for i in range(2))": 3,
@@ -58,7 +59,8 @@ func TestFunctionsRefuse(t *testing.T) {
 	for marked, want := range map[string]string{
 		"§clip(a, 1)": "takes 3", "§mean(a, 1)": "takes 1", "mean(§a)": "is one number", "voigt(§x, 1, 1)": "is an array",
 		"interp(a, §a, x)": "is one number", "interp(a, §m, m)": "is an array", "interp(a, §[], [])": "at least one",
-		"interp(a, x, §column)": "4 xs and 3 ys", "interp(a, §ragged[a], x)": "cannot depend on a variable",
+		"interp(a, [7 §for i in range(3)], column)": "element 1",
+		"interp(a, x, §column)":                     "4 xs and 3 ys", "interp(a, §ragged[a], x)": "cannot depend on a variable",
 		"interp(a, §column, column)": `element 1 of "column" is 1, after 3`, "interp(a, §[1, 2, 2], column)": "must increase",
 		"sum(interp(a, §[[1, 2], [4, 3]][i], [5, 6]) for i in range(2))": "is 3, after 4",
 		"sum(interp(a, ragged[i], §ragged[0]) for i in range(2))":        "2 xs and 1 ys",

@@ -101,6 +101,8 @@ func (kt kernelTester) language() error {
 		"sum(x[i]*w[i] for i in range(4) if x[i]) + prod(c % 2 for c in x) + max(abs(c) for c in x)",
 		"sum(x[i] * (w[i]/2 + j/4) for i in range(3, -1, -1) for j in range(i, 3) if w[j] / 4 < 0.3)",
 		"sum(x[i] * (j/4) for i in range(4) for j in range(20 - i, i, -3))",
+		"sum(u*v for u in w for v in [x[i] - w[i] for i in range(4)]) + [x[i]*x[j] for i in range(4) for j in range(i)][floor(x[0]) % 6]",
+		"sum([x[j] for j in range(4) if j != i][floor(x[1]) % 3] + [x[0], 2, x[3]*x[1]][i] for i in range(3))",
 		"sign(x[0]) + 4*round(x[1]) + 32*clip(x[2], x[3], 2) + mean(x)", "mean(x[i] for i in range(2) if x[i] > 0)",
 		"interp(x[0], [-1, 0, 1, 3], x) + interp(x[1], [x[2], x[2] + 2], m[0]) + sum(x[clip(sign(i - 1), 0, 3)] * interp(i, [0, 4], m[1]) for i in range(3))",
 	} {

@@ -60,7 +60,7 @@ func searchChecks(device clgpu.Device) (checks []Check) {
 func solvesTwice(ctx context.Context, device clgpu.Device, run *spec.Run) error {
 	var results [2]*spec.Result
 	for i := range results {
-		r, err := island.Optimize(ctx, run, island.WithDevice(strconv.Itoa(device.Index)))
+		r, err := island.Measure(ctx, run, island.WithDevice(strconv.Itoa(device.Index)))
 		if err != nil {
 			return err
 		}
