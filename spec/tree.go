@@ -9,7 +9,6 @@ import (
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/lexer"
-	"github.com/goccy/go-yaml/parser"
 	"github.com/goccy/go-yaml/token"
 
 	"github.com/skerry-ea/skerry/internal/formula"
@@ -69,6 +68,7 @@ func (n *node) formula() string {
 type treeReader struct {
 	source  *source
 	anchors map[string]ast.Node
+	pieces  map[*token.Token][]*ast.MappingValueNode // of long mappings, by the key that each follows
 	budget  int
 }
 
@@ -78,7 +78,8 @@ func readTree(from *source, text string) (*node, error) {
 	if err := r.checkBrackets(tokens); err != nil {
 		return nil, err
 	}
-	file, err := parser.Parse(tokens, 0)
+	file, pieces, err := parseInPieces(tokens)
+	r.pieces = pieces
 	if bad := yaml.Error(nil); errors.As(err, &bad) {
 		fault := r.at(bad.GetToken()).errorf("not valid YAML: %s", bad.GetMessage())
 		if strings.HasPrefix(strings.TrimLeft(fault.text, " "), "\t") {
@@ -105,12 +106,7 @@ func readTree(from *source, text string) (*node, error) {
 func (r *treeReader) checkBrackets(tokens token.Tokens) error {
 	brackets, dashes := 0, 0
 	for _, t := range tokens {
-		switch t.Type {
-		case token.SequenceStartType, token.MappingStartType:
-			brackets++
-		case token.SequenceEndType, token.MappingEndType:
-			brackets--
-		}
+		brackets += opens(t)
 		dashes++
 		if t.Type != token.SequenceEntryType {
 			dashes = 0
@@ -197,8 +193,13 @@ var startsWithDigit = regexp.MustCompile(`^\d`)
 
 func (r *treeReader) readMapping(n *node, from *ast.MappingNode, depth int) error {
 	n.kind = mappingNode
+	var entries []*ast.MappingValueNode
+	for _, entry := range from.Values {
+		entries = append(append(entries, entry), r.pieces[entry.Key.GetToken()]...)
+	}
 	var merged []*node
-	for i, entry := range from.Values {
+	keys := map[string]*node{}
+	for i, entry := range entries {
 		key, err := r.read(entry.Key, depth+1)
 		if err != nil {
 			return err
@@ -210,8 +211,10 @@ func (r *treeReader) readMapping(n *node, from *ast.MappingNode, depth int) erro
 		switch {
 		case i > 0 && from.IsFlowStyle && value.kind == nullNode && startsWithDigit.MatchString(asTyped(entry.Key)):
 			return key.errorf("the comma before %q ends a value; %s", key.text, formula.CommaAdvice)
+		case keys[key.text] != nil:
+			return key.errorf("not valid YAML: mapping key %q already defined at [%d:%d]", key.text, keys[key.text].line, keys[key.text].column)
 		case !entry.Key.IsMergeKey():
-			n.keys, n.items = append(n.keys, key), append(n.items, value)
+			n.keys, n.items, keys[key.text] = append(n.keys, key), append(n.items, value), key
 		case value.kind == mappingNode:
 			merged = append(merged, value)
 		default:
@@ -220,8 +223,8 @@ func (r *treeReader) readMapping(n *node, from *ast.MappingNode, depth int) erro
 	}
 	for _, base := range merged {
 		for i, key := range base.keys {
-			if n.find(key.text) < 0 {
-				n.put(key, base.items[i])
+			if keys[key.text] == nil {
+				n.keys, n.items, keys[key.text] = append(n.keys, key), append(n.items, base.items[i]), key
 			}
 		}
 	}

@@ -1,9 +1,14 @@
 package spec
 
 import (
+	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/parser"
 
 	"github.com/skerry-ea/skerry/internal/testkit"
 )
@@ -44,6 +49,42 @@ func TestMessagesNameTheCause(t *testing.T) {
 	} {
 		if _, err := Parse("test", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v", text, err)
+		}
+	}
+}
+
+func TestALongMappingIsReadWhole(t *testing.T) {
+	forms := []string{
+		"k%d: plain\n", "'k%d': [1,\n  2]\n", "k%d:\n", "k%d: |\n  a: b\n\n  c\n", "k%d:\n- 1\n- a: 2\n  b: 3\n", "# remark\nk%d: {a: 1,\n  b: 2} # more\n",
+		"k%d:\n  a: 1\n  b:\n", "k%d: folded\n  on\n", "k%d: &last 7\n", "k%d: *last\n", "\nk%d: >\n  text\n",
+	}
+	var text strings.Builder
+	for i := range (len(forms) + 1) * pieceEntries {
+		fmt.Fprintf(&text, forms[i%len(forms)], i)
+	}
+	long := text.String()
+	var plain func(n *node) any
+	plain = func(n *node) any {
+		values := []any{n.kind, n.text}
+		for _, inner := range slices.Concat(n.keys, n.items) {
+			values = append(values, plain(inner))
+		}
+		return values
+	}
+	for _, whole := range []string{long, "outer:\n  " + strings.ReplaceAll(long, "\n", "\n  ") + "\nafter: 1"} {
+		whole = tidy(whole)
+		reader := treeReader{source: &source{}, anchors: map[string]ast.Node{}, budget: maxValues}
+		want := testkit.Must(reader.read(testkit.Must(parser.ParseBytes([]byte(whole), 0)).Docs[0].Body, 0))
+		if got := testkit.Must(readTree(&source{}, whole)); !reflect.DeepEqual(plain(got), plain(want)) {
+			t.Errorf("%.20q… is read otherwise in pieces", whole)
+		}
+	}
+	for faulty, want := range map[string]string{
+		long + "k5: again\n": `"k5" already defined`, "k5: early\n" + long: `"k5" already defined`,
+		"a: 1\n---\n" + long: "a second starts here", "a: 1\nb: ]\n" + long: "not valid YAML",
+	} {
+		if _, err := readTree(&source{}, faulty); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.20q… gave %v, want %s", faulty, err, want)
 		}
 	}
 }

@@ -19,7 +19,8 @@ func meansConstant(run *spec.Run, t *table.Table, cells cells, use formula.Use) 
 		return false, nil
 	}
 	uses, err := allUses(run)
-	if err != nil || !symbols.IsUsed(use.Name, uses) { // OpenCL C asks for it.
+	used := symbols.Used(uses)
+	if err != nil || !used[use.Name] { // OpenCL C asks for it.
 		return false, symbols.Locate(run, err)
 	}
 	at, err := t.Find(use.Name)
@@ -27,7 +28,7 @@ func meansConstant(run *spec.Run, t *table.Table, cells cells, use formula.Use) 
 		return true, err
 	}
 	header := t.Header[at]
-	if isRenamed(run, t, at) || header != use.Name && symbols.IsUsed(header, uses) {
+	if isRenamed(run, t, at) || header != use.Name && used[header] {
 		return true, nil
 	}
 	numeric, err := cells.Numeric(table.Options{Missing: run.Data.Missing})

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -81,11 +80,13 @@ func WriteCSV(to io.Writer, data Data, further ...Computed) error {
 // headerOf adds underscores to a heading until it is unlike those before it.
 func headerOf(columns []Computed) string {
 	var cells []string
+	taken := map[string]bool{}
 	for _, c := range columns {
-		for slices.Contains(cells, textCell(c.heading)) {
+		for taken[textCell(c.heading)] {
 			c.heading += "_"
 		}
-		cells = append(cells, textCell(c.heading))
+		cell := textCell(c.heading)
+		cells, taken[cell] = append(cells, cell), true
 	}
 	return strings.Join(cells, ",")
 }

@@ -136,5 +136,6 @@ func (d Data) Blocks(yield func(from, to int) bool) {
 
 // Only returns the named columns.
 func (d Data) Only(names []formula.Use) []Column {
-	return slices.DeleteFunc(slices.Clone(d.Columns), func(c Column) bool { return !symbols.IsUsed(c.Name, names) })
+	used := symbols.Used(names)
+	return slices.DeleteFunc(slices.Clone(d.Columns), func(c Column) bool { return !used[c.Name] })
 }

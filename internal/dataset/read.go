@@ -37,10 +37,15 @@ func Read(run *spec.Run, f symbols.Formulas) (Data, error) {
 		return Data{}, err
 	}
 	names := symbols.FreeNames(run.Variables, f.Let, f.Roots()...)
-	columns = slices.DeleteFunc(columns, func(c formula.Use) bool { return symbols.IsUsed(c.Name, names) })
-	data, err := readData(run, append(names, columns...))
+	data, err := readData(run, union(names, columns))
 	data.Source, data.remarks = source, append(data.remarks, notes...)
 	return data, err
+}
+
+// union adds to names those of more that it lacks.
+func union(names, more []formula.Use) []formula.Use {
+	used := symbols.Used(names)
+	return slices.Concat(names, slices.DeleteFunc(slices.Clone(more), func(use formula.Use) bool { return used[use.Name] }))
 }
 
 // ReadNewRows reads the run's matrices, and every row of a table that needs only the named columns. A missing value is NaN.
@@ -63,7 +68,7 @@ func readData(run *spec.Run, names []formula.Use) (Data, error) {
 	if err != nil {
 		return Data{}, symbols.Locate(run, err)
 	}
-	data, err := readTable(run, w.with(names), picking)
+	data, err := readTable(run, union(names, w.names), picking)
 	if err != nil {
 		return Data{}, err
 	}
@@ -180,6 +185,7 @@ func parseData(run *spec.Run, t *table.Table, cells cells, names []formula.Use, 
 
 // matchNames finds the column of each name that is no constant.
 func matchNames(run *spec.Run, t *table.Table, cells cells, names []formula.Use) (headers []Header, err error) {
+	namesOfColumn := map[int][]string{}
 	for _, use := range names {
 		isConstant, err := meansConstant(run, t, cells, use)
 		if err != nil {
@@ -196,14 +202,14 @@ func matchNames(run *spec.Run, t *table.Table, cells cells, names []formula.Use)
 		if at < 0 {
 			return nil, unknownName(run, use, t)
 		}
-		if j := slices.IndexFunc(headers, func(h Header) bool { return h.Column == at+1 && strings.EqualFold(use.Name, h.Name) }); j >= 0 {
+		if j := slices.IndexFunc(namesOfColumn[at], func(name string) bool { return strings.EqualFold(use.Name, name) }); j >= 0 {
 			return nil, &table.Error{Line: t.HeaderLine, Message: fmt.Sprintf(
-				"the formulas use both %q and %q, and there is only the column %q", headers[j].Name, use.Name, t.Header[at])}
+				"the formulas use both %q and %q, and there is only the column %q", namesOfColumn[at][j], use.Name, t.Header[at])}
 		}
 		if formula.IsConstant(use.Name) && run.Fit != "" { // New rows that lack the column must not get the number.
 			run.Data.Columns = withEntry(run.Data.Columns, use.Name, wanted)
 		}
-		headers = append(headers, Header{use.Name, t.Header[at], at + 1})
+		headers, namesOfColumn[at] = append(headers, Header{use.Name, t.Header[at], at + 1}), append(namesOfColumn[at], use.Name)
 	}
 	return headers, nil
 }
@@ -211,8 +217,9 @@ func matchNames(run *spec.Run, t *table.Table, cells cells, names []formula.Use)
 // checkHeader refuses a renamed column that is not there, and a name that
 // could mean either a variable or a column.
 func checkHeader(run *spec.Run, t *table.Table, names []formula.Use, why purpose) error {
+	used := symbols.Used(names)
 	for _, name := range slices.Sorted(maps.Keys(run.Data.Columns)) {
-		if why == predicting && !symbols.IsUsed(name, names) {
+		if why == predicting && !used[name] {
 			continue
 		}
 		header := run.Data.Columns[name]
@@ -222,9 +229,15 @@ func checkHeader(run *spec.Run, t *table.Table, names []formula.Use, why purpose
 			return run.ErrorAt("data.columns."+name, 0, fmt.Sprintf("the data has no column %q%s%s", header, suggest.HintOrList(header, t.Header), t.Advice()))
 		}
 	}
-	renamed := slices.Collect(maps.Values(run.Data.Columns))
+	inHeader := map[string]bool{}
+	for _, header := range t.Header {
+		inHeader[header] = true
+	}
+	for _, renamed := range run.Data.Columns {
+		delete(inHeader, renamed)
+	}
 	for _, v := range run.Variables {
-		if _, given := run.Data.Columns[v.Name]; given || slices.Contains(t.Header, v.Name) && !slices.Contains(renamed, v.Name) {
+		if _, given := run.Data.Columns[v.Name]; given || inHeader[v.Name] {
 			return run.ErrorAt("variables."+v.Name, 0, fmt.Sprintf(
 				"%q names both a variable and a column of the data; rename the variable, or the column under data.columns", v.Name))
 		}

@@ -36,14 +36,9 @@ func parseWhere(run *spec.Run) (*where, error) {
 	for _, d := range all.Let {
 		declared = append(declared, d.Name)
 	}
-	f.Respell(declared)
+	f.Respell(formula.NewSpellings(declared))
 	let := symbols.NeededBy(f, all.Let)
 	return &where{run, f, let, symbols.FreeNames(run.Variables, let, f)}, nil
-}
-
-// with adds the names that only w uses.
-func (w *where) with(names []formula.Use) []formula.Use {
-	return slices.Concat(names, slices.DeleteFunc(slices.Clone(w.names), func(use formula.Use) bool { return symbols.IsUsed(use.Name, names) }))
 }
 
 // pick returns the named columns of data, in which a missing value is NaN, in
@@ -106,7 +101,7 @@ func (w *where) bind(data Data) (formula.Series, error) {
 
 // withoutCodes gives w the numbers that a classifier's labels spell, in place of their codes.
 func (w *where) withoutCodes(data Data) (Data, error) {
-	if data.Labels == nil || !symbols.IsUsed(w.run.Discover.Target[0], w.names) {
+	if data.Labels == nil || !symbols.Used(w.names)[w.run.Discover.Target[0]] {
 		return data, nil
 	}
 	at := slices.IndexFunc(data.Columns, func(c Column) bool { return c.Name == w.run.Discover.Target[0] })

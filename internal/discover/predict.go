@@ -17,7 +17,7 @@ func Predict(to io.Writer, run *spec.Run, model *spec.Model) error {
 	for _, input := range run.Discover.Inputs {
 		if slices.ContainsFunc(slices.Concat(model.Let, model.Outputs), func(d spec.Definition) bool {
 			f, err := formula.Parse("model", d.Formula)
-			return err == nil && symbols.IsUsed(input, f.Uses())
+			return err == nil && symbols.Used(f.Uses())[input]
 		}) {
 			names = append(names, formula.UseAt("discover.inputs", input))
 		}

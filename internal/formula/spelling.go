@@ -1,37 +1,52 @@
 package formula
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 )
 
-// SpeltAs returns the known name that differs from name only in how a letter is
-// encoded, or else name. Keyboards have the micro sign where papers have the
-// Greek mu, and likewise for the ohm, the ångström and letters with accents.
-func SpeltAs(name string, known []string) string {
-	canonical := func(s string) string { return norm.NFC.String(strings.ReplaceAll(s, "\u00b5", "\u03bc")) }
-	if wanted := canonical(name); len(name) > len([]rune(name)) && !slices.Contains(known, name) {
-		for _, k := range known {
-			if canonical(k) == wanted {
-				return k
-			}
-		}
-	}
-	return name
+// Spellings holds declared names, so that one is found however its letters are encoded. Keyboards have
+// the micro sign where papers have the Greek mu, and likewise for the ohm, the ångström and letters with accents.
+type Spellings struct {
+	declared    map[string]bool
+	byCanonical map[string]string
 }
 
-// Respell changes each name in the formula to what it is SpeltAs.
-func (f *Formula) Respell(known []string) {
+// NewSpellings takes the names in order of precedence.
+func NewSpellings(declared []string) Spellings {
+	s := Spellings{map[string]bool{}, map[string]string{}}
+	for _, name := range slices.Backward(declared) {
+		s.declared[name], s.byCanonical[canonical(name)] = true, name
+	}
+	return s
+}
+
+func canonical(name string) string {
+	return norm.NFC.String(strings.ReplaceAll(name, "\u00b5", "\u03bc"))
+}
+
+// Of returns the declared name that differs from name only in how a letter is encoded, or else name.
+func (s Spellings) Of(name string) string {
+	if s.declared[name] || len(name) == utf8.RuneCountInString(name) {
+		return name
+	}
+	return cmp.Or(s.byCanonical[canonical(name)], name)
+}
+
+// Respell changes each name in the formula to its declared spelling.
+func (f *Formula) Respell(known Spellings) {
 	var walk func(e *expr)
 	walk = func(e *expr) {
 		if e == nil {
 			return
 		}
-		e.text = SpeltAs(e.text, known)
+		e.text = known.Of(e.text)
 		for i, c := range e.clauses {
-			e.clauses[i].name = SpeltAs(c.name, known)
+			e.clauses[i].name = known.Of(c.name)
 			walk(c.over)
 			walk(c.filter)
 		}
@@ -41,6 +56,6 @@ func (f *Formula) Respell(known []string) {
 	}
 	walk(f.root)
 	for i, name := range f.parameters {
-		f.parameters[i] = SpeltAs(name, known)
+		f.parameters[i] = known.Of(name)
 	}
 }

@@ -13,17 +13,19 @@ import (
 // fills a whole array, and a fixed variable may be left out.
 func (p *Problem) Point(assignments []string) (values []float64, err error) {
 	var names []string
-	for _, v := range p.Variables {
-		names = append(names, v.Name)
-	}
 	given := map[string][]float64{}
+	for _, v := range p.Variables {
+		names, given[v.Name] = append(names, v.Name), nil
+	}
+	spellings := formula.NewSpellings(names)
 	for _, assignment := range assignments {
 		name, text, ok := strings.Cut(assignment, "=")
-		name = formula.SpeltAs(name, names)
+		name = spellings.Of(name)
+		_, isVariable := given[name]
 		switch {
 		case !ok:
 			return nil, fmt.Errorf("%q is not name=value", assignment)
-		case !slices.Contains(names, name):
+		case !isVariable:
 			return nil, fmt.Errorf("unknown variable %q%s", name, suggest.HintOrList(name, names))
 		case given[name] != nil:
 			return nil, fmt.Errorf("%s is given twice", name)

@@ -19,11 +19,12 @@ func (f Formulas) settleNames(run *spec.Run) error {
 	for i, d := range f.Let {
 		declared, places[d.Name] = append(declared, d.Name), i
 	}
+	spellings := formula.NewSpellings(declared)
 	for _, root := range f.Roots() {
-		root.Respell(declared)
+		root.Respell(spellings)
 	}
 	for i, d := range f.Let {
-		d.Respell(declared)
+		d.Respell(spellings)
 		for _, use := range d.Uses() {
 			place, defined := places[use.Name]
 			switch {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/skerry-ea/skerry/internal/formula"
@@ -99,19 +100,24 @@ func Locate(run *spec.Run, err error) error {
 
 // NeededBy picks the definitions that a formula uses, directly or through others.
 func NeededBy(f *formula.Formula, let []Definition) (needed []Definition) {
-	uses := f.Uses()
+	used := Used(f.Uses())
 	for _, d := range slices.Backward(let) {
-		if slices.ContainsFunc(uses, func(use formula.Use) bool { return use.Name == d.Name }) {
-			needed, uses = append(needed, d), append(uses, d.Uses()...)
+		if used[d.Name] {
+			needed = append(needed, d)
+			maps.Copy(used, Used(d.Uses()))
 		}
 	}
 	slices.Reverse(needed)
 	return needed
 }
 
-// IsUsed reports whether a name is among some uses.
-func IsUsed(name string, uses []formula.Use) bool {
-	return slices.ContainsFunc(uses, func(use formula.Use) bool { return use.Name == name })
+// Used is the set of the names in some uses.
+func Used(uses []formula.Use) map[string]bool {
+	used := map[string]bool{}
+	for _, use := range uses {
+		used[use.Name] = true
+	}
+	return used
 }
 
 // ParseLet reads the entries of let. None may have a variable's name, or an earlier entry's.

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -60,12 +59,13 @@ func (l Layout) Name(lines Lines) string {
 // Table is a file whose header has been found.
 type Table struct {
 	Layout
-	Header     []string
-	key        string // as in Format
-	decimal    string
-	above      []row         // lines above the header that look like rows
-	undecoded  bool          // some of the first lines are not in the encoding
-	staleZeros map[int]Lines // by column, formulas saved as 0 that may never have been calculated
+	Header       []string
+	exact, loose map[string][]int // the columns of each name, once Find has needed them
+	key          string           // as in Format
+	decimal      string
+	above        []row         // lines above the header that look like rows
+	undecoded    bool          // some of the first lines are not in the encoding
+	staleZeros   map[int]Lines // by column, formulas saved as 0 that may never have been calculated
 	body
 }
 
@@ -136,17 +136,29 @@ func (t *Table) Advice() string {
 // Find returns the column called name, or else the only one that differs from
 // it in case, spaces or the form of a letter (µ and μ) alone, or else -1.
 func (t *Table) Find(name string) (int, error) {
-	for _, spelling := range []func(string) string{strings.TrimSpace, loosely} {
-		same := func(header string) bool { return spelling(header) == spelling(name) }
-		if i := slices.IndexFunc(t.Header, same); i >= 0 {
-			if j := slices.IndexFunc(t.Header[i+1:], same); j >= 0 {
-				return -1, errorAt(t.HeaderLine, "%q could be column %d (%q) or column %d (%q); rename one",
-					name, i+1, t.Header[i], i+j+2, t.Header[i+j+1])
-			}
-			return i, nil
-		}
+	if t.exact == nil {
+		t.exact, t.loose = columnsBy(strings.TrimSpace, t.Header), columnsBy(loosely, t.Header)
 	}
-	return -1, nil
+	found := t.exact[strings.TrimSpace(name)]
+	if found == nil {
+		found = t.loose[loosely(name)]
+	}
+	switch len(found) {
+	case 0:
+		return -1, nil
+	case 1:
+		return found[0], nil
+	}
+	i, j := found[0], found[1]
+	return -1, errorAt(t.HeaderLine, "%q could be column %d (%q) or column %d (%q); rename one", name, i+1, t.Header[i], j+1, t.Header[j])
+}
+
+func columnsBy(spelling func(string) string, header []string) map[string][]int {
+	columns := map[string][]int{}
+	for i, name := range header {
+		columns[spelling(name)] = append(columns[spelling(name)], i)
+	}
+	return columns
 }
 
 func loosely(name string) string {
