@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/skerry-ea/skerry/clgpu"
 	"github.com/skerry-ea/skerry/internal/convergence"
 	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/task"
@@ -21,7 +20,8 @@ type options struct {
 }
 
 // WithDevice chooses the device: "gpu", "cpu", an index or a part of a name, as
-// "island devices" lists them. The default is the best GPU, or else the CPU.
+// "island devices" lists them. The default is the best GPU, but the CPU if there is
+// none, or if that answers sooner: for a Go function or a program, a small table or a small budget.
 func WithDevice(selector string) Option { return func(o *options) { o.device = selector } }
 
 // WithProgress calls report with the result so far: after the first round of the
@@ -57,7 +57,7 @@ func optimizeWith(ctx context.Context, run *spec.Run, o options, opts []Option) 
 	if err := p.FindProgram(); err != nil {
 		return nil, err
 	}
-	device, err := clgpu.Fastest(o.device)
+	device, err := chooseDevice(p, o)
 	if err != nil {
 		return nil, err
 	}

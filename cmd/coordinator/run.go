@@ -37,7 +37,7 @@ func runCommand() *cobra.Command {
 	overrides := cli.SetFlag(command)
 	islands := flags.Int("islands", 0, "islands to start here; 0 waits for others to join (default: one a GPU, else two)")
 	asJSON := flags.Bool("json", false, "print result.json and nothing else")
-	device := cli.DeviceFlag(command, "every GPU, else the CPU")
+	device := cli.DeviceFlag(command, "every GPU, but the CPU if there is none or that answers sooner")
 	flags.StringVar(&c.Out, "out", "", "folder for the results; a run that is there is resumed (default: a new one under runs/)")
 	flags.StringVar(&c.Listen, "listen", "127.0.0.1:0", "HOST:PORT for islands to join; port 0 takes a free one")
 	flags.StringVar(&c.Access.URL, "nats", "", "URL of an outside NATS server with JetStream, or several with commas")

@@ -24,7 +24,6 @@ const (
 
 // localIslands keeps the local islands running.
 type localIslands struct {
-	assignment  grid.Assignment // the part that they have in common
 	out         *runfolder.Folder
 	coordinator *coordinator.Coordinator
 
@@ -36,30 +35,36 @@ type localIslands struct {
 	processes map[int]*process
 }
 
+// localIsland is what each process in a slot is started with.
+type localIsland struct {
+	grid.Assignment
+	threads int // for a CPU's driver
+}
+
 // startIslands puts the first island to work, and starts the others.
 func (s *session) startIslands() *localIslands {
-	l := &localIslands{assignment: grid.Assignment{Access: s.network.access, Run: s.found.Run}, out: s.out, coordinator: s.coordinator}
-	l.assignment.Advertise, _, _ = net.SplitHostPort(s.network.group.Address()) // memberlist has joined the two.
-	l.processes = map[int]*process{}
+	common := grid.Assignment{Access: s.network.access, Run: s.found.Run}
+	common.Advertise, _, _ = net.SplitHostPort(s.network.group.Address()) // memberlist has joined the two.
+	l := &localIslands{out: s.out, coordinator: s.coordinator, processes: map[int]*process{}}
 	l.dismissed, l.dismiss = context.WithCancel(context.Background())
 	for i, slot := range l.coordinator.LocalSlots() {
-		a := l.assignment
-		a.Slot, a.Device, a.Cores = slot, s.plan.devices[i].Index, coresFor(i, len(s.plan.devices))
+		island := localIsland{Assignment: common, threads: s.threadsFor(i)}
+		island.Slot, island.Device, island.Cores = slot, s.plan.devices[i].Index, coresFor(i, len(s.plan.devices))
 		var started *process
 		if i == 0 {
 			started = s.first
 		}
-		l.supervisors.Go(func() { l.supervise(a, started) })
+		l.supervisors.Go(func() { l.supervise(island, started) })
 	}
 	return l
 }
 
-// supervise keeps an island in a slot. It begins with the process p, unless that is nil.
-func (l *localIslands) supervise(a grid.Assignment, p *process) {
-	slot := a.Slot
+// supervise keeps an island in its slot. It begins with the process p, unless that is nil.
+func (l *localIslands) supervise(island localIsland, p *process) {
+	slot := island.Slot
 	for deaths := 1; ; deaths, p = deaths+1, nil {
 		started, saved := time.Now(), l.coordinator.Launching(slot)
-		how := l.runOnce(a, p)
+		how := l.runOnce(island, p)
 		if l.coordinator.Exited(slot, how) > saved || time.Since(started) > longUptime {
 			deaths = 1
 		}
@@ -75,21 +80,21 @@ func (l *localIslands) supervise(a grid.Assignment, p *process) {
 }
 
 // runOnce runs one island process, which it starts if p is nil, and says how it ended.
-func (l *localIslands) runOnce(a grid.Assignment, p *process) string {
-	log, err := l.out.OpenLog(fmt.Sprintf("island-%d", a.Slot))
+func (l *localIslands) runOnce(island localIsland, p *process) string {
+	log, err := l.out.OpenLog(fmt.Sprintf("island-%d", island.Slot))
 	if err != nil {
 		return err.Error()
 	}
 	defer log.Close()
 	if p == nil {
-		if p, err = startProcess(strconv.Itoa(a.Device), a.Cores); err != nil {
+		if p, err = startProcess(strconv.Itoa(island.Device), island.threads); err != nil {
 			return err.Error()
 		}
 	}
 	l.mu.Lock()
-	l.processes[a.Slot] = p
+	l.processes[island.Slot] = p
 	l.mu.Unlock()
-	return p.work(l.dismissed, a, log)
+	return p.work(l.dismissed, island.Assignment, log)
 }
 
 // kill ends the processes in those of the slots that are local.

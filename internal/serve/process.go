@@ -45,8 +45,8 @@ var islandProgram = sync.OnceValues(func() (string, error) {
 	return path, nil
 })
 
-// startProcess starts an island that may use the devices which a selector names, and of a CPU, so many cores.
-func startProcess(selector string, cores int) (*process, error) {
+// startProcess starts an island that may use the devices which a selector names, and on a CPU, so many threads.
+func startProcess(selector string, threads int) (*process, error) {
 	program, err := islandProgram()
 	if err != nil {
 		return nil, err
@@ -62,7 +62,7 @@ func startProcess(selector string, cores int) (*process, error) {
 	command.Stdout, command.Stderr, command.ExtraFiles = &p.printed, &p.printed, []*os.File{listingEnd}
 	command.WaitDelay = time.Second // A process that the driver has started may hold the output open.
 	// The last value of a name counts, so the user's own thread setting wins.
-	command.Env = append([]string{"POCL_MAX_PTHREAD_COUNT=" + strconv.Itoa(cores)}, os.Environ()...)
+	command.Env = append([]string{"POCL_MAX_PTHREAD_COUNT=" + strconv.Itoa(threads)}, os.Environ()...)
 	// In a group of its own, Ctrl-C reaches it only by way of the coordinator.
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if p.input, err = command.StdinPipe(); err == nil {

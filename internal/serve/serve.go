@@ -56,7 +56,7 @@ func Run(ctx context.Context, c Config) (_ *spec.Result, err error) {
 		return nil, err
 	}
 	if c.hasLocalIslands() {
-		if s.first, err = startProcess(c.Device, coresFor(0, c.islandsOnCPU())); err != nil {
+		if s.first, err = startProcess(c.Device, c.threadsFor(0)); err != nil {
 			return nil, err
 		}
 		defer s.first.end()
