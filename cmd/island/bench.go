@@ -73,7 +73,7 @@ func (t *trial) run(ctx context.Context, files []string) error {
 	}
 	run.Stop.Time = cmp.Or(run.Stop.Time, trialTime)
 	start := time.Now()
-	t.result, err = island.Optimize(ctx, run, island.WithDevice(*t.device))
+	t.result, err = island.Measure(ctx, run, island.WithDevice(*t.device))
 	t.took = time.Since(start)
 	if errors.Is(err, spec.ErrNoFeasiblePoint) {
 		return nil // Its timings are as good as any.

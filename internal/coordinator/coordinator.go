@@ -74,8 +74,9 @@ type Coordinator struct {
 
 // holder is the process in a slot.
 type holder struct {
-	stored.Holder // with no name until a local island has said hello
-	joined, heard time.Time
+	stored.Holder           // with no name until a local island has said hello
+	joined, heard time.Time // joined moves on when it begins to wait for its kernels
+	building      bool
 	serial        int64
 	flushed       bool
 	contact       contact
@@ -154,7 +155,7 @@ func (c *Coordinator) update(change func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	now, best := time.Now(), c.tracker.Best()
-	if c.state == spec.Running {
+	if c.state == spec.Running && !c.tracker.Building() {
 		c.tracker.Elapse(max(0, min(now.Sub(c.clock), c.countsUntil.Sub(c.clock))))
 	}
 	c.clock = now

@@ -115,9 +115,10 @@ func (c *Coordinator) hear(s grid.Status, alive bool) (orders grid.Orders, err e
 			c.followContact(s, c.clock.Sub(h.heard), alive)
 		}
 		h.Name, h.Epoch, h.serial, h.heard, h.flushed = s.Name, s.Epoch, s.Serial, c.clock, s.Flushed == c.self.Epoch
-		if s.State == spec.Starting && c.tracker.State(s.Slot) != spec.Starting {
+		if s.State == spec.Starting && c.tracker.State(s.Slot) != spec.Starting || s.Report.Building && !h.building {
 			h.joined = c.clock
 		}
+		h.building = s.Report.Building
 		c.observe(s)
 		before := c.tracker.Granted(s.Slot)
 		orders = c.ordersFor(s.Slot)
@@ -171,7 +172,8 @@ func (c *Coordinator) observe(s grid.Status) {
 		c.unsaved = c.unsaved || c.state != spec.Running
 		c.state, c.countsUntil = spec.Running, c.clock.Add(c.reportEvery()+time.Second)
 	}
-	if s.Idle || convergence.OnTarget(c.task, s.Report.Fitness()) { // Otherwise the next review is soon enough.
+	// A search on the host, before the first generation, takes less than a Tick. Otherwise the next review is soon enough.
+	if s.Idle || s.Report.Generation == 0 || convergence.OnTarget(c.task, s.Report.Fitness()) {
 		c.applyStopRules()
 	}
 }
@@ -209,7 +211,7 @@ func (c *Coordinator) review(alive func(name string) bool, connected bool) (usel
 				h.heard = c.clock
 			}
 			switch silence := c.clock.Sub(h.heard) - c.reportEvery(); {
-			case c.tracker.State(slot) == spec.Starting && c.clock.Sub(h.joined) > startUpLimit:
+			case (c.tracker.State(slot) == spec.Starting || h.building) && c.clock.Sub(h.joined) > startUpLimit:
 				c.failIsland(slot, fmt.Sprintf("it has not started in %v; the formula may be too long for the driver to compile", startUpLimit))
 			case h.Name != "" && (silence > silenceIfAlive || silence > silenceIfDead && !alive(h.Name)):
 				c.setState(slot, spec.Lost)

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"go.uber.org/zap"
@@ -200,4 +201,41 @@ func contents(t *testing.T, folder string) map[string]string {
 		return err
 	}))
 	return files
+}
+
+func TestAWaitForKernelsIsNotTheRunsTimeAndHasALimit(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := coordinatorIn(t, t.TempDir(), 0, "stop.time=1h")
+		m := join(r, nil)
+		reportFor := func(d time.Duration) {
+			for range d / time.Minute {
+				m.reports(1, 0.5)
+				<-time.After(time.Minute)
+				r.review(func(string) bool { return true }, true)
+			}
+		}
+		reportFor(2 * startUpLimit)
+		before := r.current().Result.Seconds
+		m.Report.Building = true
+		reportFor(startUpLimit)
+		if now := r.current().Result; now.Seconds != before || now.State != spec.Running {
+			t.Errorf("after %v s: %+v", before, now)
+		}
+		reportFor(time.Minute)
+		if now := r.current().Result; now.State != spec.Failed {
+			t.Errorf("got %+v", now)
+		}
+	})
+}
+
+func TestATargetEndsTheRunAtOnceAndWithoutIslandsThatAreLate(t *testing.T) {
+	r := coordinatorIn(t, t.TempDir(), 1, "stop.target=0.2")
+	useless := func() []int { return r.review(func(string) bool { return true }, true) }
+	m := join(r, nil)
+	if orders := m.reports(1, 0.5); orders.End != "" || useless() != nil {
+		t.Errorf("got %+v", orders)
+	}
+	if orders := m.reports(2, 0.1); orders.End != spec.Finished || !slices.Equal(useless(), r.LocalSlots()) {
+		t.Errorf("got %+v, and %v to kill", orders, useless())
+	}
 }

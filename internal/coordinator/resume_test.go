@@ -57,13 +57,14 @@ func TestABestThatUsedUpAStatedToleranceIsNotKeptAsFeasible(t *testing.T) {
 
 func TestRetractedCostsAreNotGivenAndCostNoEarlierResult(t *testing.T) {
 	for _, hadResult := range []bool{false, true} {
-		path := t.TempDir()
+		path, earlier := t.TempDir(), spec.Result{}
 		if hadResult {
 			r := coordinatorIn(t, path, 0)
 			join(r, nil).reports(1, 0.75)
 			r.Stop()
-			_, failure, unsaved := r.Deliver(noReport)
+			result, failure, unsaved := r.Deliver(noReport)
 			testkit.Check(t, errors.Join(failure, unsaved))
+			earlier = result
 		}
 		r := coordinatorIn(t, path, 0)
 		other, faulty := join(r, nil), join(r, nil)
@@ -79,7 +80,7 @@ func TestRetractedCostsAreNotGivenAndCostNoEarlierResult(t *testing.T) {
 		if failure == nil || warned != hadResult || got.State != spec.Failed || got.Variables != nil || got.Islands[other.Slot].Objective != nil || !r.stored.Retracted {
 			t.Errorf("%+v, %v", got, failure)
 		}
-		if saved := testkit.Must(runfolder.ReadResult(path)); saved.Feasible != hadResult || hadResult && saved.Objective != 0.75 {
+		if saved := testkit.Must(runfolder.ReadResult(path)); saved.Feasible != hadResult || hadResult && (saved.Objective != earlier.Objective || saved.Evaluations != earlier.Evaluations) {
 			t.Errorf("the folder has %+v", saved)
 		}
 	}
