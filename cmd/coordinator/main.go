@@ -3,7 +3,6 @@ package main
 
 import (
 	"os"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -11,10 +10,7 @@ import (
 )
 
 func main() {
-	// The heap is mostly the embedded server's buffers, which are cheap to scan.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(25)
-	}
+	cli.PaceCollector(25) // The heap is mostly the embedded server's buffers, which are cheap to scan.
 	root := &cobra.Command{
 		Use:   "coordinator",
 		Short: "Turn a Skerry run file into an answer",

@@ -12,6 +12,7 @@ import (
 )
 
 func main() {
+	cli.PaceCollector(100)
 	root := &cobra.Command{
 		Use:   "island",
 		Short: "Evolve a population on an OpenCL device, as part of a Skerry run",
