@@ -16,6 +16,7 @@ type dryRunner struct {
 	taints     []func() // each fails with its reason; an array has that of any of its cells
 	cellTaints []func()
 	steps      *int
+	arrayWork  float64
 	work       float64
 }
 
@@ -27,7 +28,7 @@ func (p *Program) dryRun(steps *int) *dryRunner {
 			fail()
 		}
 	}
-	p.work = max(1, d.work)
+	p.work, p.arrayWork = max(1, d.work), d.arrayWork
 	return d
 }
 
@@ -70,7 +71,7 @@ func (d *dryRunner) run(body []instruction) {
 
 // fill taints each cell of an array apart, so that a bad one matters only if it is read.
 func (d *dryRunner) fill(ins *instruction) {
-	at := ins.first
+	at, before := ins.first, d.work
 	keep := func(register int) {
 		d.machine.cells[at], d.cellTaints[at] = d.r[register], d.taints[register]
 		d.taint(ins.out, d.taints[register])
@@ -82,6 +83,9 @@ func (d *dryRunner) fill(ins *instruction) {
 	d.work += float64(len(ins.parts))
 	if ins.kind == arrayNode {
 		d.loop(ins, ins.nests, true, func(float64) { keep(ins.in[0]) })
+	}
+	if len(ins.loops) == 0 {
+		d.arrayWork += d.work - before
 	}
 	clear(d.machine.cells[at : ins.first+ins.size])
 	clear(d.cellTaints[at : ins.first+ins.size])

@@ -22,7 +22,7 @@ func (e *emitter) array(ins *instruction) {
 			condition = fmt.Sprintf("if (%s && %s < %d) ", e.holds(filter), filled, ins.size)
 		}
 		e.line("%s%s[%s++] = %s;", condition, name, filled, e.as(t, ins.in[0]))
-	}, func() {})
+	})
 	if ins.isPacked() {
 		e.line("while (%s < %d) %s[%[1]s++] = 0;", filled, ins.size, name)
 	}

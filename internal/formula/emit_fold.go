@@ -11,8 +11,8 @@ const (
 	leastShared = 16
 	// A sum of longSum terms is carried, every 64 of them, into a compensated total.
 	longSum = 1024
-	// A loop whose body costs more additions than this gains little by being unrolled, and compiles slowly.
-	mostUnrolledBody = 100
+	// These are costs of a loop's body, in additions: plain arithmetic, and a couple of functions such as exp.
+	cheapBody, costlyBody = 25, 100
 )
 
 // length is the number of trips round a loop, if that is a constant; or 0.
@@ -41,67 +41,81 @@ func (p *Program) shared(ins *instruction) bool {
 		p.isLong(ins.nests[0], leastShared) && math.Abs(ins.nests[0].step) <= 1<<16
 }
 
-// Breadth is the length of the longest loop that a sub-group can share.
+// Breadth is the length of the longest loop that a sub-group can share. Each member
+// computes all the stored arrays for itself, so the more work those are, the less it is.
 func (p *Program) Breadth() (breadth int) {
 	for i := range p.body {
 		if ins := &p.body[i]; p.shared(ins) && p.length(ins.nests[0]) >= leastShared {
 			breadth = max(breadth, p.length(ins.nests[0]))
 		}
 	}
-	return breadth
+	if p.arrayWork == 0 {
+		return breadth
+	}
+	return min(breadth, leastShared*int((p.work-p.arrayWork)/p.arrayWork))
 }
 
 func (e *emitter) fold(ins *instruction) {
-	t, outer := typeOf(ins.node), ins.nests[0]
+	t := typeOf(ins.node)
 	e.line("%s t%d = %s;", t, ins.out, e.literal(ins.folding.empty))
 	if ins.folding.startsFromFirst() {
 		e.line("%s started%d = 0;", t, ins.out)
 	}
-	long := ins.varying && ins.folding.fold == folds["sum"] && e.isLong(outer, longSum)
-	carry := fmt.Sprintf("carry(&t%d, &total%[1]d, &lost%[1]d);", ins.out)
-	if long {
-		e.line("vreal total%d = 0, lost%[1]d = 0;", ins.out)
-		e.line("uint terms%d = 0;", ins.out)
-	}
-	e.loop(ins.nests, e.shared(ins), func(filter int) { e.accumulate(ins, filter) }, func() {
-		if long {
-			e.line("if (++terms%d %% 64 == 0) %s", ins.out, carry)
-		}
-	})
-	if long {
-		e.line("%s t%d = total%[2]d;", carry, ins.out)
+	take := func(filter int) { e.accumulate(ins, filter) }
+	if ins.varying && ins.folding.fold == folds["sum"] && e.isLong(ins.nests[0], longSum) {
+		e.longSum(ins, take)
+	} else {
+		e.loop(ins.nests, e.shared(ins), take)
 	}
 	if e.shared(ins) {
 		e.line("t%d = subgroup_reduce(sg, t%[1]d, %t);", ins.out, ins.folding.fold == folds["prod"])
 	}
 }
 
-// loop writes nests. It calls take at the end of the innermost, and last at the end of the outermost.
-func (e *emitter) loop(nests []nest, shared bool, take func(filter int), last func()) {
-	n := nests[0]
-	switch innermost := len(nests) == 1; {
-	case innermost && e.unrolls(n):
-		e.line("UNROLL_ON_GPU")
-	case innermost && shared && len(n.body) <= 32 && !hasLoops(n):
-		e.line("UNROLL_SHARE")
-	case !innermost || hasLoops(n) || bodyCost(n) > mostUnrolledBody:
-		e.line("KEEP_LOOP")
+// longSum goes round its outermost loop in runs of 64 trips, and carries after each.
+func (e *emitter) longSum(ins *instruction, take func(filter int)) {
+	n, first, stride := ins.nests[0], "0", "1"
+	if e.shared(ins) {
+		first, stride = "MEMBER", "SUBGROUP_SIZE"
 	}
+	e.line("vreal total%d = 0, lost%[1]d = 0;", ins.out)
+	e.line("KEEP_LOOP")
+	e.line("for (int run%d = %s; run%[1]d < %[3]s; run%[1]d += 64 * %[4]s) {", ins.out, first, e.trips(n), stride)
+	e.block(func() {
+		e.line("const int end%d = min(%s, run%[1]d + 64 * %[3]s);", ins.out, e.trips(n), stride)
+		e.advise(ins.nests, e.shared(ins))
+		e.line("for (int trip%d = run%[1]d; trip%[1]d < end%[1]d; trip%[1]d += %s) {", ins.out, stride)
+		e.block(func() {
+			e.line("const int t%d = %s + trip%d * %d;", n.counter, e.as(wholeType, n.from), ins.out, int(n.step))
+			e.loopBody(ins.nests, take)
+		})
+		e.line("carry(&t%d, &total%[1]d, &lost%[1]d);", ins.out)
+	})
+	e.line("t%d = total%[1]d;", ins.out)
+}
+
+// trips is the text of a loop's constant length.
+func (e *emitter) trips(n nest) string { return e.integer(e.length(n), n.loop.counter.source, n.loop) }
+
+// loop writes nests, and calls take at the end of the innermost.
+func (e *emitter) loop(nests []nest, shared bool, take func(filter int)) {
+	n := nests[0]
+	e.advise(nests, shared)
 	if shared {
-		length := e.integer(e.length(n), n.loop.counter.source, n.loop)
-		e.line("FOR_MY_SHARE(t%d, %s, %d, %s) {", n.counter, e.as(wholeType, n.from), int(n.step), length)
+		e.line("FOR_MY_SHARE(t%d, %s, %d, %s) {", n.counter, e.as(wholeType, n.from), int(n.step), e.trips(n))
 	} else {
 		e.line("for (int t%[1]d = %[2]s; %[3]s; t%[1]d += %[4]d) {", n.counter, e.as(wholeType, n.from), e.loopCondition(n), int(n.step))
 	}
-	e.block(func() {
-		e.instructions(n.body)
-		if len(nests) > 1 {
-			e.loop(nests[1:], false, take, func() {})
-		} else {
-			take(n.filter)
-		}
-		last()
-	})
+	e.block(func() { e.loopBody(nests, take) })
+}
+
+func (e *emitter) loopBody(nests []nest, take func(filter int)) {
+	e.instructions(nests[0].body)
+	if len(nests) > 1 {
+		e.loop(nests[1:], false, take)
+	} else {
+		take(nests[0].filter)
+	}
 }
 
 func (e *emitter) loopCondition(n nest) string {
@@ -117,15 +131,24 @@ func (e *emitter) loopCondition(n nest) string {
 	return condition
 }
 
-// unrolls picks the short innermost loops over genes or arrays. Unrolled, they let a GPU
-// keep those in registers.
-func (e *emitter) unrolls(n nest) bool {
-	reads := slices.ContainsFunc(n.body, func(ins instruction) bool { return ins.kind == geneNode || ins.kind == elementNode })
-	return reads && !hasLoops(n) && !n.isOverTable() && e.length(n) > 0 && e.length(n)*len(n.body) <= 512 && bodyCost(n) <= mostUnrolledBody
-}
-
-func hasLoops(n nest) bool {
-	return slices.ContainsFunc(n.body, func(ins instruction) bool { return ins.nests != nil })
+// advise tells the compiler whether to unroll the first of nests. Short innermost loops over genes or
+// arrays are unrolled, which lets a GPU keep those in registers. Costly ones are not: that only compiles slowly.
+func (e *emitter) advise(nests []nest, shared bool) {
+	n := nests[0]
+	has := func(k kind) bool {
+		return slices.ContainsFunc(n.body, func(ins instruction) bool { return ins.kind == k })
+	}
+	cost, isShort := bodyCost(n), !n.isOverTable() && e.length(n) > 0 && e.length(n)*len(n.body) <= 512
+	switch {
+	case len(nests) > 1 || has(foldNode) || has(arrayNode):
+		e.line("KEEP_LOOP")
+	case isShort && (has(geneNode) && cost <= costlyBody || has(elementNode) && cost <= cheapBody):
+		e.line("UNROLL_ON_GPU")
+	case cost > costlyBody || isShort && cost > cheapBody:
+		e.line("KEEP_LOOP")
+	case shared && len(n.body) <= 32:
+		e.line("UNROLL_SHARE")
+	}
 }
 
 // bodyCost is the arithmetic on vectors in a loop's own body, in additions.

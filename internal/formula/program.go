@@ -15,6 +15,7 @@ type Program struct {
 	data      []float64
 	layout    source // of positions in the data
 	work      float64
+	arrayWork float64 // the part of work that goes on the arrays of the outermost body
 
 	cells   int         // the numbers of all arrays together, as the host keeps them
 	stored  int         // the same on a device, where some arrays take the places of others

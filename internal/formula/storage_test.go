@@ -67,6 +67,16 @@ func TestWhatIsStored(t *testing.T) {
 	}
 }
 
+func TestASubGroupIsNoWiderThanItsArraysAllow(t *testing.T) {
+	for text, want := range map[string]int{
+		"sum(z)": 4000, "sum(z[i]*z[3999 - i] for i in range(4000))": 0, "sum(few[i % 2]*few[i % 3] for i in range(4000))": 4000,
+	} {
+		if got := testkit.Must(compile(text, "z: [sin(a*i) for i in range(4000)]", "few: [sin(c) for c in x]")).Breadth(); got != want {
+			t.Errorf("%s has the breadth %d, want %d", text, got, want)
+		}
+	}
+}
+
 func TestTooMuchToStoreIsRefused(t *testing.T) {
 	definitions := []string{"u0: [a*i for i in range(5000)]"}
 	for k := 1; k < 40; k++ {
