@@ -13,6 +13,9 @@ func Constant(text string) (x float64, ok bool) {
 	if err != nil {
 		return 0, false
 	}
+	if f.root.form == numberForm {
+		return f.root.number, true
+	}
 	program, err := NewScope().Compile(f)
 	if err != nil {
 		return 0, false

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -81,7 +82,7 @@ func (p *Problem) equalitySize(s *formula.Scope, gap formula.Value, typical floa
 // of the first one's size.
 func (p *Problem) bindConstraints(s *formula.Scope, texts []string, comparisons []*formula.Comparison) (map[margin]formula.Value, error) {
 	violations := map[margin]formula.Value{onHost: s.Number(0), onDevice64: s.Number(0), onDevice32: s.Number(0)}
-	unit := 0.0
+	unit, points := 0.0, sync.OnceValue(p.samplePoints)
 	for i, comparison := range comparisons {
 		c := constraint{text: texts[i]}
 		links, err := s.BindComparison(comparison)
@@ -90,7 +91,7 @@ func (p *Problem) bindConstraints(s *formula.Scope, texts []string, comparisons 
 		}
 		for _, l := range links {
 			gap := s.Derive("a - b", l.Low, l.High)
-			typical, err := p.typicalSize(s, gap, len(comparisons))
+			typical, err := p.typicalSize(s, gap, points(), len(comparisons))
 			if err != nil {
 				return nil, err
 			}
@@ -110,17 +111,26 @@ func (p *Problem) bindConstraints(s *formula.Scope, texts []string, comparisons 
 	return violations, nil
 }
 
-// typicalSize is the median size of a value over some fixed points of the box, or 1.
+// samplePoints are some fixed points of the box.
+func (p *Problem) samplePoints() [][]float64 {
+	points := make([][]float64, 15)
+	for k := range points {
+		points[k] = p.RandomPoint(k)
+	}
+	return points
+}
+
+// typicalSize is the median size of a value over points, or 1.
 // It tries fewer points for each of many constraints.
-func (p *Problem) typicalSize(s *formula.Scope, v formula.Value, constraints int) (float64, error) {
+func (p *Problem) typicalSize(s *formula.Scope, v formula.Value, points [][]float64, constraints int) (float64, error) {
 	program, err := s.Program(s.Sum(s.Derive("abs(a)", v)))
 	if err != nil {
 		return 0, err
 	}
 	var sizes []float64
 	series := s.Series(v)
-	for k := range int(min(15, 1+1e8/(program.Work()*float64(constraints)))) {
-		numbers := series.All(p.RandomPoint(k))
+	for _, point := range points[:int(min(float64(len(points)), 1+1e8/(program.Work()*float64(constraints))))] {
+		numbers := series.All(point)
 		if size := floats.Norm(numbers, 1) / float64(len(numbers)); 1e-100 < size && size < 1e100 {
 			sizes = append(sizes, size)
 		}
