@@ -1,5 +1,7 @@
 package formula
 
+import "slices"
+
 // value is what a piece of syntax stands for: a *node, an array or a *function.
 type value any
 
@@ -80,7 +82,7 @@ func (b block) element(g *graph, c check) value {
 type list struct {
 	items []value
 	site  site
-	flat  array // the same items as a block or a ragged list, once a computed index has needed that
+	flat  array // the same items as a block, or as rows, once a computed index has needed that
 }
 
 func (l *list) length(g *graph) *node { return g.number(float64(len(l.items))) }
@@ -93,7 +95,7 @@ func (l *list) element(g *graph, c check) value {
 		return l.items[int(pick(inside(i, float64(len(l.items))), i, 0))]
 	}
 	if l.flat == nil {
-		l.flat = &ragged{list: l}
+		l.flat = &rows{list: l}
 		if numbers, s, ok := g.flatten(l); ok {
 			l.flat = block{listNode, g.list(numbers, l.site), g.number(0), s}
 		}
@@ -120,21 +122,24 @@ func (g *graph) flatten(v value) (numbers []*node, s *shape, ok bool) {
 	return nil, nil, false
 }
 
-// ragged is a list of arrays that make no rectangle of lists.
-type ragged struct {
+// rows is a list of arrays that is no rectangle of lists.
+type rows struct {
 	*list
-	lengths array
+	lengths *list
+	isEven  bool // the rows are equally long
 }
 
-func (r *ragged) element(g *graph, c check) value {
+func (r *rows) element(g *graph, c check) value {
 	if r.lengths == nil {
 		r.lengths = r.each(func(row array) value { return row.length(g) })
+		first := r.lengths.items[0]
+		r.isEven = !slices.ContainsFunc(r.lengths.items, func(length value) bool { return length != first })
 	}
-	return raggedRow{r, c}
+	return chosenRow{r, c}
 }
 
 // each lists one part of each row.
-func (r *ragged) each(part func(row array) value) *list {
+func (r *rows) each(part func(row array) value) *list {
 	parts := &list{site: r.site}
 	for _, item := range r.items {
 		row, ok := item.(array)
@@ -146,14 +151,19 @@ func (r *ragged) each(part func(row array) value) *list {
 	return parts
 }
 
-// raggedRow is the row that a computed index selects. It has the same element of every row computed.
-type raggedRow struct {
-	of  *ragged
+// chosenRow is the row that a computed index selects. It has the same element of every row computed.
+type chosenRow struct {
+	of  *rows
 	row check
 }
 
-func (r raggedRow) length(g *graph) *node { return r.of.lengths.element(g, r.row).(*node) }
+func (r chosenRow) length(g *graph) *node {
+	if r.of.isEven {
+		return r.of.lengths.items[0].(*node)
+	}
+	return r.of.lengths.element(g, r.row).(*node)
+}
 
-func (r raggedRow) element(g *graph, c check) value {
+func (r chosenRow) element(g *graph, c check) value {
 	return r.of.each(func(row array) value { return row.element(g, c) }).element(g, r.row)
 }

@@ -170,18 +170,22 @@ func (g *graph) element(a *node, indices []*node) *node {
 	if at, known := offset.constant(); known && a.kind == listNode {
 		return (*a.items)[int(at)]
 	}
-	if !a.varying && len(a.loops) == 0 {
-		return g.load(dataNode, g.shift(offset, g.startInData(a)), a.held)
+	if start := g.startInData(a); start != nil {
+		return g.load(dataNode, g.shift(offset, start), a.held)
 	}
 	n := g.make(identity{kind: elementNode, args: [3]*node{offset, a}}, a.held)
 	n.indices = indices
 	return n
 }
 
-// startInData works out an array of constants, once, and returns where it lies.
+// startInData works out an array of constants, once, and returns where it lies. It returns
+// nil for any other array, and for one with a bad index in it, which matters only if it is read.
 func (g *graph) startInData(a *node) *node {
-	if g.starts[a] == nil {
-		numbers := g.numbersOf(a)
+	if start, done := g.starts[a]; done || a.varying || len(a.loops) > 0 {
+		return start
+	}
+	g.starts[a] = nil
+	if numbers := g.numbersOf(a); numbers != nil {
 		g.starts[a] = g.offset(len(g.data), a)
 		g.data = append(g.data, numbers...)
 	}
@@ -190,7 +194,7 @@ func (g *graph) startInData(a *node) *node {
 
 func (g *graph) numbersOf(a *node) (numbers []float64) {
 	if a.kind == arrayNode || slices.ContainsFunc(*a.items, func(n *node) bool { return n.kind != constantNode }) {
-		return g.schedule(a).dryRun(&g.steps).lastArray()
+		return g.schedule(a).rehearse(&g.steps).array()
 	}
 	for _, item := range *a.items {
 		x, _ := item.constant()

@@ -42,8 +42,13 @@ func (p *Program) rehearse(steps *int) *dryRunner {
 // result is the first one, which is meaningful only if it depends on no gene.
 func (d *dryRunner) result() float64 { return d.r[d.results[0]] }
 
-// lastArray is the result of a program that computes one array of constants.
-func (d *dryRunner) lastArray() []float64 { return d.machine.cells[d.body[len(d.body)-1].first:] }
+// array is the result of a program that computes one array of constants, or nil if that is tainted.
+func (d *dryRunner) array() []float64 {
+	if d.taints[d.results[0]] != nil {
+		return nil
+	}
+	return d.machine.cells[d.body[len(d.body)-1].first:]
+}
 
 func (d *dryRunner) run(body []instruction) {
 	for i := range body {

@@ -74,7 +74,7 @@ func TestMeaning(t *testing.T) {
 		"len([[x[i + j] for j in range(4 - i)] for i in range(4)][a])": 2, "[[c*a for c in row] for row in ragged][1][1]": 6,
 		"[[a*k for k in range(n)] for n in column][2][1]": 2, "[sum(x[j] for j in range(i)) for i in range(5)][a]": 30, "[x[i + 1] for i in range(4)][2]": 40,
 		"norm([gap(i, 0)/10 for i in range(3)])^2": 5, "len([a for i in range(0)]) + len([a for i in range(2, 0)])": 0, "[2^i for i in range(4)][a]": 4,
-		"[[i, c] for i in range(2) for c in x][5][1]": 20, "[m[i] for i in range(2)][1][a]": 6, "[x, column][a - 1][a]": 2,
+		"[[i, c] for i in range(2) for c in x][5][1]": 20, "[m[i] for i in range(2)][1][a]": 6, "[x, column][a - 1][a]": 2, "sum([x, x][a - 1])": 100, "[column[i] for i in range(4)][0]": 3,
 		"[gap(0, 0), gap(1, 0), gap(2, 0), gap(3, 0)][a]": 20, "[x[-1], x[-2], x[-3], x[-4]][1]": 30, "[x[1], x[2], x[3], x[4]][0]": 20,
 		"half + θ + seven()": 11, "norm([3, 2 * a])": 5, "norm(m[0])^2": 14,
 	} {
@@ -109,7 +109,7 @@ func TestRefusals(t *testing.T) {
 		"sum(column[§i] for i in range(4))": `"column" reaches 3`, "sum(x[§c] for c in [0, 4])": "reaches 4",
 		"[c for c in x][§4]": "reaches 4", "sum(c for c in [x[i §+ 1] for i in range(4)])": "reaches 4", "[c §for c in x if c > a][0]": "cannot depend on a variable",
 		"[[c for c in row] for row in ragged][0][§1]": "0 to 0", "sum(c*d for c in [a] for d in [x[i §+ 1] for i in range(4)] for k in x)": "reaches 4",
-		"[a §for i in range(1e8)][0]": "more than", "[column[§i] for i in range(4)][0]": "reaches 3",
+		"[a §for i in range(1e8)][0]": "more than", "[column[§i] for i in range(4)][3]": "reaches 3",
 		"sum(i for i in range(§a))": "cannot depend on a variable", "sum(a for i in §range(2.5))": "whole numbers",
 		"sum(a for i in range(0, 4, §0))": "step", "(a §for i in x)": "is an array", "§range(3)": "belongs after",
 		"sum(a for i in §range(1e9))": "operations", "sum(a for i in §range(1e5) for j in range(1e5))": "operations",
