@@ -70,6 +70,8 @@ func (g *graph) applyToConstants(o *op, a, b *node) *node {
 // asInteger turns -0 into 0: integers have only one zero.
 func asInteger(x float64) float64 { return x + 0 }
 
+func (s span) union(t span) span { return span{min(s.lo, t.lo), max(s.hi, t.hi)} }
+
 func (s span) fitsInt() bool { return -maxWhole <= s.lo && s.hi <= maxWhole }
 
 // asIndex returns n with the data in it made whole where they can be, as an index

@@ -4,7 +4,6 @@ import (
 	_ "embed"
 	"fmt"
 	"math"
-	"strconv"
 	"strings"
 )
 
@@ -17,9 +16,9 @@ var (
 
 // OpenCL returns source that, after clgpu's prelude, defines
 //
-//	void name(GENE_SPACE const vreal *x, global const real *data, const subgroup *sg, vreal *values)
+//	void name(GENE_SPACE const vreal *x, global const real *header, const subgroup *sg, vreal *values)
 //
-// with constants of the given size in bits, and in parts, what data must point
+// with constants of the given size in bits, and in parts, what header must point
 // to. Nothing that a user typed is in the source except as a number.
 func (p *Program) OpenCL(name string, bits int) (source string, data [][]float64) {
 	e := emitter{hoisted: p.hoist(), bits: bits, registerOf: map[*node]int{}, reads: map[any]string{}, indent: 1}
@@ -30,7 +29,9 @@ func (p *Program) OpenCL(name string, bits int) (source string, data [][]float64
 	for i, register := range p.results {
 		e.line("values[%d] = %s;", i, e.as(vectorType, register))
 	}
-	e.header = append(e.header, make([]float64, -len(e.header)&15)...) // so that columns stay aligned
+	for len(e.header)%16 != 0 { // The columns after it stay aligned.
+		e.header = append(e.header, 0)
+	}
 	source = fmt.Sprintf("%s%s\nINLINE void %s(GENE_SPACE const vreal *x, global const real *header, const subgroup *sg, vreal *values) {\n"+
 		"  global const real *data = header + %d;\n%s%s}\n", p.supportSource(), memorySource, name, len(e.header), &e.integers, &e.text)
 	return source, [][]float64{e.header, p.data, e.numbers}
@@ -96,49 +97,6 @@ func (e *emitter) as(wanted string, register int) string {
 	return fmt.Sprintf("(%s)(%s)", wanted, text)
 }
 
-// real is the text of a constant. If that is data, key tells it from others.
-func (e *emitter) real(x float64, from source, key any) string {
-	if from == fromText {
-		return e.literal(x)
-	}
-	if e.reads[key] == "" {
-		e.reads[key], e.header = fmt.Sprintf("header[%d]", len(e.header)), append(e.header, x)
-	}
-	return e.reads[key]
-}
-
-// integer is the same for an int, which is data only if it comes from the table.
-func (e *emitter) integer(x int, from source, key any) string {
-	if from != fromTable {
-		return fmt.Sprintf("(%d)", x)
-	}
-	if e.reads[key] == "" {
-		at := len(e.header)
-		e.reads[key], e.header = fmt.Sprint("n", at), append(e.header, IntegerAsData(x)...)
-		fmt.Fprintf(&e.integers, "  const int n%d = integer_at(header + %[1]d);\n", at)
-	}
-	return e.reads[key]
-}
-
-// IntegerAsData returns numbers that float32 holds exactly, from which a kernel's integer_at gets x.
-func IntegerAsData(x int) []float64 { return []float64{float64(x >> 16), float64(x & 0xFFFF)} }
-
-func (e *emitter) literal(x float64) string {
-	suffix := ""
-	if e.bits == 32 {
-		x, suffix = float64(float32(x)), "f"
-	}
-	switch {
-	case math.IsNaN(x):
-		return "(real)NAN"
-	case math.IsInf(x, 1):
-		return "(real)INFINITY"
-	case math.IsInf(x, -1):
-		return "(real)(-INFINITY)"
-	}
-	return "(" + strconv.FormatFloat(x, 'e', -1, e.bits) + suffix + ")"
-}
-
 func (e *emitter) instructions(body []instruction) {
 	for i := range body {
 		ins := &body[i]
@@ -196,17 +154,6 @@ func (e *emitter) inTurns(ins *instruction) string {
 		return ""
 	}
 	return fmt.Sprintf("%s_turns(%s * t%d)", name, e.real(k/2, angle.args[0].source, angle), e.registerOf[angle.args[1]])
-}
-
-// lookup reads a hoisted table, which lies after the program's own data.
-func (e *emitter) lookup(register int, t table) string {
-	at := "0"
-	for _, a := range t.axes {
-		from := e.nodes[a.counter].source
-		length, least := e.integer(a.length, from, [2]any{a.counter, "length"}), e.integer(a.least, from, [2]any{a.counter, "least"})
-		at = fmt.Sprintf("(%s * %s + (t%d - %s) / %d)", at, length, a.counter, least, a.stride)
-	}
-	return fmt.Sprintf("data[%s + %s]", e.integer(len(e.data)+t.start, e.layout, register), at)
 }
 
 func applied(o *op, t, a, b string) string {

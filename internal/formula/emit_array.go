@@ -30,8 +30,8 @@ func (e *emitter) array(ins *instruction) {
 
 // storage is the name of the place where an array lies.
 func (e *emitter) storage(register int) string {
-	if host, ok := e.hosts[register]; ok {
-		register = host
+	if first, ok := e.places[register]; ok {
+		register = first
 	}
 	return fmt.Sprint("t", register)
 }

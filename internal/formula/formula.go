@@ -4,7 +4,7 @@
 // A formula is parsed into a syntax tree (lex.go, parse.go). A Scope binds its
 // names, inlines its functions and folds its constants, which leaves a graph
 // of arithmetic, loops and arrays (bind.go, builtin.go, call.go, array.go, comprehension.go,
-// roll.go, constant.go, graph.go). Its values (value.go, comparison.go) are put in order as a
+// element.go, roll.go, constant.go, graph.go). Its values (value.go, comparison.go) are put in order as a
 // Program (program.go), which stores the arrays that are read often and recomputes the others
 // (storage.go, rewrite.go). That gets a dry run to find bad indices and count its work (dryrun.go),
 // and is then evaluated in Go (machine.go, batch.go) or emitted as OpenCL C (emit*.go, hoist.go).

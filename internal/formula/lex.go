@@ -77,7 +77,7 @@ func scan(text string, from place) token {
 		t.kind, t.text, t.end = symbolToken, plain, t.offset+size
 		return t
 	}
-	symbol, numeral, word := symbolPattern.FindString(rest), numberPattern.FindString(rest), namePattern.FindString(rest)
+	symbol, numeral, word := leading(symbolPattern, rest), leading(numberPattern, rest), leading(namePattern, rest)
 	switch {
 	case symbol != "":
 		t.kind, t.text = symbolToken, symbol
@@ -96,6 +96,16 @@ func scan(text string, from place) token {
 	}
 	t.end += len(t.text)
 	return t
+}
+
+// leading returns the start of text that a token's pattern matches. A match takes time
+// in proportion to all the text that it is given, so it first gets only enough for most tokens.
+func leading(pattern *regexp.Regexp, text string) string {
+	const window = 64
+	if match := pattern.FindString(text[:min(len(text), window)]); len(match) < window/2 {
+		return match
+	}
+	return pattern.FindString(text)
 }
 
 // adviceOn translates habits from other languages and from typeset text.

@@ -19,7 +19,7 @@ type Program struct {
 
 	cells   int         // the numbers of all arrays together, as the host keeps them
 	stored  int         // the same on a device, where some arrays take the places of others
-	hosts   map[int]int // for an array of the outermost body, the first that had its place
+	places  map[int]int // for an array of the outermost body, the first that had its place there
 	largest place       // where the largest array was written
 
 	machines sync.Pool

@@ -116,7 +116,7 @@ func (n *node) mostTrips() float64 {
 // earlier one that is no longer read, and counts the numbers that are stored.
 func (p *Program) shareStorage() {
 	lastRead, largest := map[int]int{}, 0
-	p.hosts = map[int]int{}
+	p.places = map[int]int{}
 	store := func(ins *instruction) {
 		if p.stored += ins.size; ins.size > largest {
 			largest, p.largest = ins.size, ins.site.place
@@ -140,16 +140,16 @@ func (p *Program) shareStorage() {
 		if ins := &p.body[at]; ins.size > 0 {
 			l := layout{ins.size, ins.varying}
 			if last := len(free[l]) - 1; last >= 0 {
-				p.hosts[ins.out], free[l] = free[l][last], free[l][:last]
+				p.places[ins.out], free[l] = free[l][last], free[l][:last]
 			} else {
-				p.hosts[ins.out] = ins.out
+				p.places[ins.out] = ins.out
 				store(ins)
 			}
 			freed[lastRead[ins.out]] = append(freed[lastRead[ins.out]], ins)
 		}
 		for _, dead := range freed[at] {
 			l := layout{dead.size, dead.varying}
-			free[l] = append(free[l], p.hosts[dead.out])
+			free[l] = append(free[l], p.places[dead.out])
 		}
 	}
 }
