@@ -3,6 +3,7 @@
 package serve
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -52,14 +53,14 @@ type session struct {
 // a finished, feasible one.
 func Run(ctx context.Context, c Config) (_ *spec.Result, err error) {
 	s := &session{Config: c}
-	if err := s.checkInput(); err != nil {
-		return nil, err
-	}
-	if c.hasLocalIslands() {
+	if c.hasLocalIslands() { // The drivers take longest to load, so they go first.
 		if s.first, err = startProcess(c.Device, c.threadsFor(0)); err != nil {
-			return nil, err
+			return nil, cmp.Or(s.checkInput(), err)
 		}
 		defer s.first.end()
+	}
+	if err := s.checkInput(); err != nil {
+		return nil, err
 	}
 	// A run that has no device leaves nothing behind. A new folder is prepared while the
 	// drivers load, since it can be removed again; one that exists is not touched before.
