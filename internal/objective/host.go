@@ -35,8 +35,12 @@ type Host struct {
 	ctx      context.Context
 	giveUp   context.CancelCauseFunc
 	slots    chan struct{} // holds a token for each worker that is busy
-	brief    atomic.Bool   // the last batch was, so one worker begins the next alone
-	working  atomic.Bool   // the last point to be scored got an answer
+	// Each call's point is garbage afterwards. In a program with a small heap that would mean a
+	// collection every few thousand calls. ballast counts as heap, but is never touched, and so takes no memory itself.
+	ballast []byte
+
+	brief   atomic.Bool // the last batch was, so one worker begins the next alone
+	working atomic.Bool // the last point to be scored got an answer
 
 	mu          sync.Mutex
 	best        *core.Individual
@@ -61,6 +65,9 @@ func OnHost(ctx context.Context, p *task.Task, cores int) (Evaluator, error) {
 			return Evaluator{}, err
 		}
 		h.evaluate, h.subject = h.pool.Evaluate, "the program"
+	}
+	if h.Quick() {
+		h.ballast = make([]byte, 16<<20)
 	}
 	h.slots = make(chan struct{}, h.Workers)
 	h.ctx, h.giveUp = context.WithCancelCause(ctx)
