@@ -136,7 +136,7 @@ func (s shape) defaultDemes(c Config, m *method, work float64, typical int) int 
 	demes := m.demesPerUnit * units
 	switch {
 	case c.Evaluator.Host != nil:
-		demes = m.demesPerUnit
+		demes = max(3, m.demesPerUnit) // With fewer, a quick function mostly waits for round trips.
 	case s.staged && c.Device.GPU:
 		demes = min(demes, max(m.demesPerUnit, 1024*demes/(typical*s.SubGroup)))
 	case c.Device.GPU && c.Population.Size > 0 && c.Algorithm.Name != "auto":

@@ -33,7 +33,11 @@ func (b Bounds) Contains(genes []float64) bool {
 // Clamp moves genes into the box. A float32 device can be a rounding error outside it.
 func (b Bounds) Clamp(genes []float64) {
 	for j, x := range genes {
-		genes[j] = min(max(x, b.Lower[j]), b.Upper[j])
+		if x < b.Lower[j] { // min and max take several times as long.
+			genes[j] = b.Lower[j]
+		} else if x > b.Upper[j] {
+			genes[j] = b.Upper[j]
+		}
 	}
 }
 

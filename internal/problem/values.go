@@ -14,10 +14,11 @@ func (p *Problem) Values(numbers []float64) spec.Values { return p.name(slices.C
 
 // ValuesOf returns the named values that genes stand for.
 func (p *Problem) ValuesOf(genes []float64) spec.Values {
-	numbers := slices.Clone(genes)
-	for j := range numbers {
-		if c := &p.Codings[j]; !c.Plain() {
-			numbers[j] = c.Decode(genes[j])
+	numbers := make([]float64, len(genes))
+	for j, gene := range genes {
+		numbers[j] = gene
+		if c := &p.Codings[j]; c.Log || c.Levels > 0 { // Plain would copy the coding.
+			numbers[j] = c.Decode(gene)
 		}
 	}
 	return p.name(numbers)
@@ -27,7 +28,7 @@ func (p *Problem) name(numbers []float64) spec.Values {
 	values := make(spec.Values, len(p.Variables))
 	for i := range values {
 		v := &p.Variables[i]
-		n := v.Genes()
+		n := max(1, v.Count) // Genes would copy the variable.
 		values[i].Name, values[i].Numbers, values[i].IsArray = v.Name, numbers[:n:n], v.Count > 0
 		numbers = numbers[n:]
 	}
