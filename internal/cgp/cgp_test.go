@@ -22,8 +22,8 @@ import (
 	"github.com/skerry-ea/skerry/spec"
 )
 
-// rowsOf is the length of each task's table. It is compiled into the kernel, so tests keep to
-// it where they can. In a GPU's shape, the tiles of squared and circuit are moved in grains of four.
+// rowsOf is the length of each task's table. It sets the size of a tile, which is compiled in, so tests
+// keep to it where they can. In a GPU's shape, the tiles of squared and circuit are moved in grains of four.
 var rowsOf = map[string]int{"squared": 125, "absolute": 75, "classes": 75, "circuit": 1000}
 
 // taskOf is a discovery on three random inputs. Its rows leave the last tile partly empty.
@@ -133,6 +133,18 @@ func TestDeviceAndHostAgreeOnRandomPrograms(t *testing.T) {
 			t.Errorf("only %d programs were finite", finite)
 		}
 	})
+}
+
+func TestLongTablesShareAKernel(t *testing.T) {
+	for _, device := range []clgpu.Device{{ComputeUnits: 2}, {GPU: true, ComputeUnits: 100, MaxGroupSize: 1024, LocalMemory: 48 << 10}} {
+		source := func(rows int) string {
+			p := taskOf("squared", rows)
+			return shapeFor(Config{Device: device, Bits: 64, Discovery: p.Discovery}).source()
+		}
+		if source(20_000) != source(30_000) {
+			t.Errorf("on %+v the kernel depends on the rows", device)
+		}
+	}
 }
 
 // TestEveryKernel is also what runs under Oclgrind, so it is small.

@@ -64,7 +64,7 @@ func newDevice(c Config, s shape) *device {
 func (d *device) evolve(generation, count int64, children int) (scores []score, executed float64) {
 	d.order.Write(0, d.startingOrder())
 	d.kernel.Launch(d.demes, d.SubGroup, d.graphs, d.constants, d.instructions, d.scratch, d.searches, d.order, d.scores, d.data,
-		d.stream.Seed, uint32(d.stream.Slot), uint64(generation), uint32(count), uint32(children))
+		uint32(d.tiles), uint32(d.screenTiles), d.stream.Seed, uint32(d.stream.Slot), uint64(generation), uint32(count), uint32(children))
 	for s := range slices.Chunk(d.scores.Read(0, 3*d.demes), 3) {
 		d.work[len(scores)] = s[2]
 		scores, executed = append(scores, score{s[0], int(s[1])}), executed+s[2]

@@ -23,20 +23,21 @@ INLINE real selection_cost(real error, uint nodes, const search *settings) {
 #endif
 }
 
-// evolve takes every deme through `count` generations. scores has three numbers for each deme:
-// its parent's error and active nodes, and the nodes that this launch has run, summed over
-// tiles.
-kernel __attribute__((reqd_work_group_size(SUBGROUP_SIZE, 1, 1))) void evolve(
-    global ushort4 *cells, global real *constants, global ushort4 *instructions, global ushort *scratch, global search *searches,
-    global const uint *order, global real *scores, global const number *restrict data,
-    ulong seed, uint slot, ulong generation, uint count, uint children) {
-  local vreal parts[SUBGROUP_SIZE];
-  local uint4 decoded;
-  local grain in_local[LOCAL_SLOTS * TILE / GRAIN * SUBGROUP_SIZE + 1];
+// PoCL compiles three copies of whatever is in a kernel, but only one of a function that it calls.
+#if SUBGROUP_SIZE == 1
+#define BODY OUTLINE
+#else
+#define BODY INLINE
+#endif
+
+BODY void evolve_deme(uint deme, local vreal *parts, local uint4 *decoded, local grain *in_local,
+                      global ushort4 *cells, global real *constants, global ushort4 *instructions, global ushort *scratch, global search *searches,
+                      global real *scores, global const number *restrict numbers, uint all_tiles, uint screen_tiles,
+                      ulong seed, uint slot, ulong generation, uint count, uint children) {
+  const table data = {numbers, ONE_TILE ? 1 : all_tiles, ONE_TILE || ABSOLUTE ? 0 : screen_tiles};
   vnumber in_private[SLOTS][TILE];
   local grain *volatile own_local = in_local + MEMBER;  // Without volatile, NVIDIA's compiler recomputes it for every operand.
   const store values = {own_local, in_private};
-  const uint deme = order[get_group_id(0)];
   const subgroup sg = {parts, 0};
   const search settings = searches[deme];
   real error = scores[3 * deme];
@@ -54,11 +55,11 @@ kernel __attribute__((reqd_work_group_size(SUBGROUP_SIZE, 1, 1))) void evolve(
         if (fresh == 2) draw_graph(&s, g, &settings);
         if (fresh == 0) mutate(&s, g, &settings);
         const program p = decode(g, settings.span, settings.outputs, instructions, scratch + (size_t)deme * 2 * CELLS);
-        decoded = (uint4)(p.fits ? p.first : FIRST_OUTPUT, p.nodes, p.fits, 0);
+        *decoded = (uint4)(p.fits ? p.first : FIRST_OUTPUT, p.nodes, p.fits, 0);
         for (uint k = 0; !p.fits && k < OUTPUTS; k++) instructions[FIRST_OUTPUT + k] = 0;
       }
       SUBGROUP_BARRIER();
-      const program p = {instructions, decoded.x, decoded.y, decoded.z};
+      const program p = {instructions, decoded->x, decoded->y, decoded->z};
       const real to_beat = fresh ? INFINITY : selection_cost(error, nodes, &settings);
       uint tiles;
       real child_error = score(&p, g, settings.outputs, data, values, &sg, to_beat, &tiles);
@@ -75,4 +76,18 @@ kernel __attribute__((reqd_work_group_size(SUBGROUP_SIZE, 1, 1))) void evolve(
     scores[3 * deme] = error, scores[3 * deme + 1] = nodes, scores[3 * deme + 2] = executed;
     searches[deme].fresh = fresh;
   }
+}
+
+// evolve takes every deme through `count` generations. scores has three numbers for each deme:
+// its parent's error and active nodes, and the nodes that this launch has run, summed over
+// tiles.
+kernel __attribute__((reqd_work_group_size(SUBGROUP_SIZE, 1, 1))) void evolve(
+    global ushort4 *cells, global real *constants, global ushort4 *instructions, global ushort *scratch, global search *searches,
+    global const uint *order, global real *scores, global const number *restrict numbers, uint tiles, uint screen_tiles,
+    ulong seed, uint slot, ulong generation, uint count, uint children) {
+  local vreal parts[SUBGROUP_SIZE];
+  local uint4 decoded;
+  local grain in_local[LOCAL_SLOTS * TILE / GRAIN * SUBGROUP_SIZE + 1];
+  evolve_deme(order[get_group_id(0)], parts, &decoded, in_local, cells, constants, instructions, scratch, searches,
+              scores, numbers, tiles, screen_tiles, seed, slot, generation, count, children);
 }

@@ -85,12 +85,21 @@ typedef vnumber grain;
 #define ALONG_TILE(t) _Pragma("unroll") for (int t = 0; t < TILE; t++)
 #define EACH_GRAIN(t) _Pragma("unroll") for (int t = 0; t < TILE; t += GRAIN)
 
-// A column is COLUMN_LENGTH numbers long. In a tile, neighbouring work-items have neighbouring grains.
-#define COLUMN_LENGTH (TILES * TILE * SUBGROUP_SIZE * LANES)
+// A table is columns of so many tiles, one after another.
+typedef struct {
+  global const number *numbers;
+  uint tiles, screen_tiles;
+} table;
+
+INLINE global const number *column_of(table data, uint column) {
+  return data.numbers + (size_t)column * (data.tiles * TILE * SUBGROUP_SIZE * LANES);
+}
+
+// In a tile, neighbouring work-items have neighbouring grains.
 #define GRAIN_AT(grains, tile, t) (grains)[(size_t)(tile) * (TILE / GRAIN * SUBGROUP_SIZE) + (t) / GRAIN * SUBGROUP_SIZE]
 
-INLINE void read_column(global const number *data, uint column, uint tile, vnumber values[TILE]) {
-  global const grain *grains = (global const grain *)(data + (size_t)column * COLUMN_LENGTH) + MEMBER;
+INLINE void read_column(table data, uint column, uint tile, vnumber values[TILE]) {
+  global const grain *grains = (global const grain *)column_of(data, column) + MEMBER;
   EACH_GRAIN(t) SET_GRAIN(values, t, GRAIN_AT(grains, tile, t));
 }
 
@@ -140,7 +149,7 @@ INLINE void keep(store s, uint slot, const vnumber values[TILE]) {
     }                                                                            \
     break
 
-INLINE void run(const program *p, graph g, global const number *data, uint tile, store s) {
+INLINE void run(const program *p, graph g, table data, uint tile, store s) {
   global const uint2 *at = (global const uint2 *)p->instructions + p->first;  // Words are cheaper to take apart.
   uint2 next = *at;
   for (uint left = FIRST_OUTPUT - p->first; left > 0; left--) {

@@ -10,9 +10,9 @@ INLINE real total(const subgroup *sg, vreal part) { return sum_lanes(subgroup_re
 #if CIRCUIT
 
 // The error is the number of wrong bits.
-INLINE real score(const program *p, graph g, uint outputs, global const number *data, store s, const subgroup *sg, real cutoff, uint *tiles) {
+INLINE real score(const program *p, graph g, uint outputs, table data, store s, const subgroup *sg, real cutoff, uint *tiles) {
   vuint wrong = 0;
-  for (*tiles = 0; *tiles < TILES; ++*tiles) {
+  for (*tiles = 0; *tiles < data.tiles; ++*tiles) {
     run(p, g, data, *tiles, s);
     vuint present[TILE], got[TILE], wanted[TILE];
     read_column(data, PRESENT, *tiles, present);
@@ -36,11 +36,11 @@ INLINE real score(const program *p, graph g, uint outputs, global const number *
 #define UNROLL_FEW _Pragma("nounroll")
 #endif
 
-INLINE void add_tile(const program *p, uint outputs, global const number *data, uint tile, store s, vreal sums[OUTPUTS][WIDTH]) {
+INLINE void add_tile(const program *p, uint outputs, table data, uint tile, store s, vreal sums[OUTPUTS][WIDTH]) {
   EACH_FEATURE(k) {
     vreal f[TILE], other[TILE];
     fetch(s, OUTPUT(p, k), f);
-    if (tile == TILES - 1) {
+    if (tile == data.tiles - 1) {
       read_column(data, PRESENT, tile, other);
       ALONG_TILE(t) f[t] *= other[t];
     }
@@ -93,9 +93,9 @@ INLINE real unexplained(uint outputs, vreal sums[OUTPUTS][WIDTH], global const r
 }
 
 // The least-squares error over some rows is a lower bound on that over all, so most children
-// are rejected after the first SCREEN_TILES tiles.
-INLINE real score(const program *p, graph g, uint outputs, global const number *data, store s, const subgroup *sg, real cutoff, uint *tiles) {
-  global const real *known = data + (size_t)(INPUTS + TARGETS + 1) * COLUMN_LENGTH;
+// are rejected after the first screen_tiles tiles.
+INLINE real score(const program *p, graph g, uint outputs, table data, store s, const subgroup *sg, real cutoff, uint *tiles) {
+  global const real *known = column_of(data, PRESENT + 1);
   vreal sums[OUTPUTS][WIDTH], distance = 0;
   real weights[1 + OUTPUTS], error = 0;
   EACH_FEATURE(k) {
@@ -103,8 +103,8 @@ INLINE real score(const program *p, graph g, uint outputs, global const number *
   }
   // The absolute error takes a third stage, once the weights are known.
   *tiles = 0;
-  _Pragma("nounroll") for (uint stage = SCREEN_TILES == 0; stage < 2 + ABSOLUTE && error <= cutoff; stage++) {
-    for (uint tile = stage == 1 ? SCREEN_TILES : 0; tile < (stage == 0 ? SCREEN_TILES : TILES); tile++, ++*tiles) {
+  _Pragma("nounroll") for (uint stage = data.screen_tiles == 0; stage < 2 + ABSOLUTE && error <= cutoff; stage++) {
+    for (uint tile = stage == 1 ? data.screen_tiles : 0; tile < (stage == 0 ? data.screen_tiles : data.tiles); tile++, ++*tiles) {
       run(p, g, data, tile, s);
       if (!ABSOLUTE || stage < 2) {
         add_tile(p, outputs, data, tile, s, sums);

@@ -103,9 +103,9 @@ func (s shape) floor() float64 {
 func (s shape) source() string {
 	flag := map[bool]int{true: 1}
 	return fmt.Sprintf("#define INPUTS %d\n#define CONSTANTS %d\n#define NODES %d\n#define OUTPUTS %d\n#define TARGETS %d\n#define FUNCTIONS %du\n"+
-		"#define CIRCUIT %d\n#define ABSOLUTE %d\n#define TILE %d\n#define TILES %d\n#define SCREEN_TILES %d\n#define LOCAL_SLOTS %d\n#define SLOTS %d\n#define FLOOR ((real)%ef)\n",
+		"#define CIRCUIT %d\n#define ABSOLUTE %d\n#define TILE %d\n#define ONE_TILE %d\n#define LOCAL_SLOTS %d\n#define SLOTS %d\n#define FLOOR ((real)%ef)\n",
 		s.Inputs, s.Constants, s.Nodes, s.Outputs, s.targets, maskOf(s.Functions),
-		flag[s.circuit], flag[s.absolute], s.tile, s.tiles, s.screenTiles, s.localSlots, min(s.cells(), s.slots()), s.floor()) +
+		flag[s.circuit], flag[s.absolute], s.tile, flag[s.tiles == 1], s.localSlots, min(s.cells(), s.slots()), s.floor()) +
 		interpretSource + scoreSource + mutateSource + evolveSource
 }
 
