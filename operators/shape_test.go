@@ -57,6 +57,29 @@ func TestTheShapeFillsAGPU(t *testing.T) {
 	}
 }
 
+// docs/kernels.md lists these thresholds.
+func TestOnlyAFewThresholdsOfRowsChangeTheSource(t *testing.T) {
+	config, _ := configOf("algorithm=auto", "population=null")
+	for _, c := range []struct {
+		device clgpu.Device
+		most   int
+	}{
+		{clgpu.Device{ComputeUnits: 2, Memory: 1 << 34}, 2},
+		{clgpu.Device{GPU: true, ComputeUnits: 100, Memory: 1 << 34, MaxGroupSize: 1024, LocalMemory: 48 << 10}, 4},
+	} {
+		config.Device = c.device
+		var sources []string
+		for rows := 10; rows < 1e7; rows += rows / 10 {
+			config.Evaluator.Work, config.Evaluator.Breadth = float64(60*rows), rows
+			m := newMethod(config)
+			sources = append(sources, m.source(shapeFor(config, m), config.Evaluator))
+		}
+		if changes := len(slices.Compact(sources)) - 1; changes > c.most {
+			t.Errorf("on %+v the source changes %d times", c.device, changes)
+		}
+	}
+}
+
 func TestGroupsShrinkToWhatTheKernelsAllow(t *testing.T) {
 	t.Parallel()
 	config, _ := configOf("algorithm=de", "population.demes=1")
