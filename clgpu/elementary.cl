@@ -138,12 +138,16 @@ INLINE vreal fmod_vreal(vreal x, vreal y) { return PIECEWISE(fmod, x, y); }
 // The error grows with the result's logarithm, which is therefore kept small.
 // The driver's pow takes the cases that may have an exact result: exponents such as 3 and 0.5,
 // and results close to a number with few digits, such as 81^0.25.
+// A negative base is common, as on the side of a choice that is not taken. With a fraction for
+// an exponent it gives NaN without the driver.
 INLINE vreal pow_vreal(vreal x, vreal y) {
   vword unused;
   const vreal logarithm = y * plain_log(x), quick = exp_vreal(logarithm);
   const vmask has_digits = (AS(WORD, quick) + BY_BITS(32, 256) & BY_BITS(0x7FFF, 0xFFFFFFFFL)) > BY_BITS(64, 512);
   const vmask modest = IS_PLAIN(x) & (fabs(logarithm) < BY_BITS(12, 48)) & (nearest(y, 0.5f, &unused) != y) & has_digits;
-  return ANY(!modest) ? (modest ? quick : PIECEWISE(pow, x, y)) : quick;
+  const vmask undefined = !(x >= (real)0) & (x != (real)-INFINITY) & (y != floor(y)), known = modest | undefined;
+  const vreal result = undefined ? (vreal)NAN : quick;
+  return ANY(!known) ? (known ? result : PIECEWISE(pow, x, y)) : result;
 }
 
 #endif
