@@ -14,6 +14,9 @@ import (
 	"golang.org/x/text/transform"
 )
 
+// MaxFileBytes is the size of the largest run file. It has room for as many named variables as there may be genes.
+const MaxFileBytes = 4 << 20
+
 // Load reads a run file. Each override is "key.path=value", with a YAML value,
 // and null removes a key. An error is an *Error.
 func Load(path string, overrides ...string) (*Run, error) {
@@ -30,14 +33,14 @@ func readFile(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, maxBytes+1))
+	return io.ReadAll(io.LimitReader(file, MaxFileBytes+1))
 }
 
 // Parse is Load for a text that is already in memory. The path names the run
 // and its errors, and anchors the paths in it.
 func Parse(path string, text []byte, overrides ...string) (*Run, error) {
-	if len(text) > maxBytes {
-		return nil, &Error{File: path, Message: "a run file may hold 1 MiB; put long tables in a data file"}
+	if len(text) > MaxFileBytes {
+		return nil, &Error{File: path, Message: "a run file may hold 4 MiB; put long tables in a data file or a matrix file"}
 	}
 	decoded, _, err := transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), string(text))
 	if err != nil || strings.ContainsRune(decoded, 0) {

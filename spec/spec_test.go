@@ -157,7 +157,7 @@ func TestRefusals(t *testing.T) {
 		strings.Repeat("- ", 100_000):                                 "nested",
 		bomb:                                                          "aliases",
 		"a: &a [*a]":                                                  "aliases",
-		minimal + strings.Repeat("# padding\n", 110_000):              "1 MiB",
+		minimal + strings.Repeat("# padding\n", 420_000):              "4 MiB",
 	} {
 		var fault *Error
 		if _, err := resolve(text); !errors.As(err, &fault) || !strings.Contains(err.Error(), want) {

@@ -16,7 +16,6 @@ import (
 
 // Limits on a YAML text.
 const (
-	maxBytes   = 1 << 20
 	maxNesting = 32
 	maxValues  = 1 << 20 // with aliases written out
 )

@@ -45,8 +45,14 @@ func (s *Store) PutProblem(ctx context.Context, t *task.Task) (Blob, error) {
 	})
 }
 
+// folderRemarkBytes is room for the comments that a run's folder adds to the run file.
+const folderRemarkBytes = 8 << 10
+
 func encodeHead(t *task.Task) ([]byte, error) {
 	format, stored := byte(problemFormat), storedProblem{RunFile: t.Run.YAML(), Data: freezeData(t.Data), Rows: t.Data.Rows()}
+	if len(stored.RunFile) > spec.MaxFileBytes-folderRemarkBytes {
+		return nil, t.Run.ErrorAt("", 0, fmt.Sprintf("with its defaults filled in, the run file is over the limit of %d MiB; use arrays and matrix files", spec.MaxFileBytes>>20))
+	}
 	for _, d := range t.Run.Matrices() {
 		format, stored.Matrices = problemWithMatricesFormat, append(stored.Matrices, storedMatrix{len(d.Matrix.Numbers), d.Matrix.Columns})
 	}

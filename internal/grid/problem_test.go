@@ -2,6 +2,7 @@ package grid
 
 import (
 	"reflect"
+	"strings"
 	"testing"
 
 	"github.com/skerry-ea/skerry/internal/dataset"
@@ -55,5 +56,13 @@ func TestMatricesTravelWithAProblem(t *testing.T) {
 	}
 	if plain := testkit.Must(encodeHead(base)); data[0] != 2 || plain[0] != 1 {
 		t.Errorf("the format is %d with matrices, and %d without", data[0], plain[0])
+	}
+}
+
+func TestARunFileThatNoIslandCouldReadIsRefused(t *testing.T) {
+	p := line(3)
+	p.Run.Name = strings.Repeat("n", spec.MaxFileBytes)
+	if _, err := encodeHead(p); err == nil || !strings.Contains(err.Error(), "4 MiB") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -13,9 +13,24 @@ const (
 
 const separators = "\t;,| "
 
+// wantedNames are those by which a header is known.
+type wantedNames struct {
+	exact map[string]bool
+	loose map[string]int // how many have each loose spelling
+}
+
+func want(names []string) wantedNames {
+	w := wantedNames{map[string]bool{}, map[string]int{}}
+	for _, name := range names {
+		w.exact[name] = true
+		w.loose[loosely(name)]++
+	}
+	return w
+}
+
 // findHeader returns the line with the most merit under any separator; among
 // equals, that of the earlier separator. It also returns all lines as that parts them.
-func findHeader(lines, wanted []string) (best candidate, all []candidate, separator rune) {
+func findHeader(lines []string, wanted wantedNames) (best candidate, all []candidate, separator rune) {
 	for _, s := range separators {
 		candidates, splitter := make([]candidate, len(lines)), newSplitter(s)
 		for i := range lines {
@@ -64,7 +79,7 @@ type candidate struct {
 	merit              []int
 }
 
-func lineCandidate(lines []string, at int, s *splitter, wanted []string) candidate {
+func lineCandidate(lines []string, at int, s *splitter, wanted wantedNames) candidate {
 	text, last, commented := lines[at], at+1, strings.HasPrefix(lines[at], "#")
 	for end := at + 2; end <= min(len(lines), at+maxHeaderLines) && !commented && strings.Count(text, `"`)%2 == 1; end++ {
 		joined := strings.Join(lines[at:end], "\n")
@@ -73,21 +88,23 @@ func lineCandidate(lines []string, at int, s *splitter, wanted []string) candida
 		}
 	}
 	row := s.leniently(text)
-	if commented && (len(row) == 0 || !slices.Contains(wanted, row[0])) {
+	if commented && (len(row) == 0 || !wanted.exact[row[0]]) {
 		row = s.leniently(strings.TrimLeft(text, "# ")) // NumPy writes its header so.
 	}
 	return newCandidate(row, last, commented, wanted)
 }
 
-func newCandidate(row []string, line int, commented bool, wanted []string) candidate {
+func newCandidate(row []string, line int, commented bool, wanted wantedNames) candidate {
 	c := candidate{names: trim(row), width: len(row), line: line, commented: commented}
 	c.numeric = !c.commented && slices.ContainsFunc(c.names, isValue)
 	cells := map[string]bool{}
 	for _, cell := range c.names {
-		cells[loosely(cell)] = true
+		if len(wanted.loose) > 0 {
+			cells[loosely(cell)] = true
+		}
 	}
-	for _, name := range wanted {
-		c.found += one(cells[loosely(name)])
+	for cell := range cells {
+		c.found += wanted.loose[cell]
 	}
 	return c
 }

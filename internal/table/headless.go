@@ -20,7 +20,7 @@ func findSeparator(lines []string, decimal string) (rows []candidate, separator 
 			if separator == ' ' {
 				cells = joinMoments(cells)
 			}
-			c := newCandidate(cells, 0, false, nil)
+			c := newCandidate(cells, 0, false, wantedNames{})
 			rows = append(rows, c)
 			parted += one(c.width > 1 && (separator != ',' || !hasDecimalCommas(line, decimal)))
 		}

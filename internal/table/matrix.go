@@ -6,6 +6,7 @@ import (
 	"math"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/dustin/go-humanize"
@@ -117,10 +118,12 @@ var notAWord = sync.OnceValue(func() *regexp.Regexp {
 // Over a single column, a name is as good as a title.
 func (p *matrixPass) isText(r row) bool {
 	first, columns := r.cells[r.first()], len(p.table.Header)-1
-	if isNumber(first) || notAWord().MatchString(first) {
+	switch isRule := len(r.cells) == 1 && len(first) > 2 && strings.Trim(first, "-=_*`~") == ""; {
+	case isRule && columns > 1:
+		return true
+	case isNumber(first) || notAWord().MatchString(first):
 		return false
-	}
-	if columns == 1 {
+	case columns == 1:
 		return !p.headerToSkip || len(r.cells) > 1
 	}
 	return len(r.cells) != columns && 2*r.values() <= len(r.cells)-r.first() || r.values() == 0 && r.first() == len(r.cells)-1

@@ -29,7 +29,7 @@ func TestMatricesAsPeopleSaveThem(t *testing.T) {
 	for _, content := range []string{
 		clean, "\ufeff" + clean, "0,1.5,-2\r\n\r\n4,5,6.25", "0;1,5;-2\n;;\n4;5;6,25\n", "0\t1,5\t−2\n4\t5\t6,25\n", "  0  1.5  -2\n  4\t5  6.25\n",
 		"0 1,5 -2\n4 5 6,25\n", "0,1.5,-2,\n4,5,6.25,,\n", `"0","1,5","-2"` + "\n" + `"4","5","6,25"`, "0, 1.5, -2\n4, 5, 6.25\n", "0|1.5|-2\n4|5|6.25\n",
-		"# a,b,c\n0.0e+00 1.5e+00 -2.0e+00\n4.0e+00 5.0e+00 6.25e+00\n", "Distances of 2 towns\n\n" + clean + "Source: a map\n", "Distances,,\n" + clean,
+		"# a,b,c\n0.0e+00 1.5e+00 -2.0e+00\n4.0e+00 5.0e+00 6.25e+00\n", "Distances of 2 towns\n\n" + clean + "Source: a map\n", "Distances,,\n" + clean, "Distances\n-----\n" + clean,
 		"Distances between 2 towns\n0 1.5 -2\n4 5 6.25\n", ",0,1.5,-2\n,4,5,6.25\n", "sep=;\n0;1,5;-2\n4;5;6,25\n",
 		testkit.Must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)), saved.String(),
 	} {

@@ -105,9 +105,9 @@ func Open(file *io.SectionReader, wanted []string, format Format) (t *Table, err
 		return nil, errorAt(0, "the file is over the limit of %d GiB", maxBytes>>30)
 	}
 	if isZip(file) {
-		t, err = openWorkbook(file, wanted, format)
+		t, err = openWorkbook(file, want(wanted), format)
 	} else {
-		t, err = openText(file, wanted, format)
+		t, err = openText(file, want(wanted), format)
 	}
 	if err != nil {
 		return nil, err

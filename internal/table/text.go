@@ -26,7 +26,7 @@ type text struct {
 	lines    int
 }
 
-func openText(file *io.SectionReader, wanted []string, format Format) (t *Table, err error) {
+func openText(file *io.SectionReader, wanted wantedNames, format Format) (t *Table, err error) {
 	x := &text{file: file}
 	if x.encoding, err = htmlindex.Get(cmp.Or(format.Encoding, "utf-8")); err != nil {
 		return nil, errorAt(0, "%s.encoding: %q is no encoding, as windows-1252, shift_jis and utf-16le are", format.Key, format.Encoding)

@@ -21,7 +21,7 @@ type workbook struct {
 	amendments map[string]amendments // of the sheets that have been looked at
 }
 
-func openWorkbook(file *io.SectionReader, wanted []string, format Format) (*Table, error) {
+func openWorkbook(file *io.SectionReader, wanted wantedNames, format Format) (*Table, error) {
 	archive, err := openArchive(file)
 	if err != nil {
 		return nil, err
@@ -45,7 +45,7 @@ func unreadable(cause error) error {
 
 // choose finds the header in the given sheet, or else in the one visible sheet
 // that has most of the wanted names.
-func (w *workbook) choose(wanted []string, format Format) (*Table, error) {
+func (w *workbook) choose(wanted wantedNames, format Format) (*Table, error) {
 	sheets, given := w.GetSheetList(), format.Sheet
 	if len(sheets) == 0 {
 		return nil, unreadable(errors.New("it has no sheets"))
@@ -86,7 +86,7 @@ func (w *workbook) choose(wanted []string, format Format) (*Table, error) {
 }
 
 // top returns the rows among which the header may be.
-func (w *workbook) top(sheet string, wanted []string) (top []candidate, err error) {
+func (w *workbook) top(sheet string, wanted wantedNames) (top []candidate, err error) {
 	if w.amendments[sheet], err = w.amendmentsOf(sheet); err != nil {
 		return nil, unreadable(err)
 	}

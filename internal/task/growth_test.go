@@ -25,8 +25,11 @@ func repeated(n int, text, between string) string {
 	return strings.Join(copies, between)
 }
 
-// largeRuns are run files with n of something, by its name, and a table of n/2 columns.
-func largeRuns(n int) (runs map[string]string, table string) {
+// largeRuns are run files with n of something, by its name, and their tables.
+func largeRuns(n int) (runs, tables map[string]string) {
+	table := func(rows, columns int) string {
+		return repeated(columns, "k#", ",") + strings.Repeat("\n"+repeated(columns, "@.5", ","), rows)
+	}
 	const one = "variables: {a: [0, 1]}\n"
 	variables := func(n int, name string) string { return "variables:\n" + repeated(n, "  "+name+"#: [0, 1]\n", "") }
 	return map[string]string{
@@ -39,17 +42,20 @@ func largeRuns(n int) (runs map[string]string, table string) {
 		"fit":         one + "data: {file: d.csv, where: k0 > v0}\nlet:\n  v0: 0\n" + repeated(n, "  v@: v#*a + 1\n", "") + fmt.Sprint("fit: k0 ~ v", n),
 		"program":     one + "let:\n" + repeated(n, "  v#: #\n", "") + "minimize: {command: [echo]}",
 		"constraints": variables(n/15+1, "x") + "minimize: x0\nsubject_to:\n" + repeated(n/15, "  - x# + x@ <= 1.5\n", ""),
+		"wide":        one + "data: tall.csv\nfit: k0 ~ a*(" + repeated(n/30, "k#", "+") + ")",
 		"columns":     one + "data: d.csv\nfit: k0 ~ a*(" + repeated(n/2, "k#", "+") + ")",
 		"renamed":     one + "data:\n  file: d.csv\n  where: q0 > 0\n  columns:\n" + repeated(n/2, "    q#: K#\n", "") + "fit: q0 ~ a*(" + repeated(n/2, "q#", "+") + ")",
-	}, repeated(n/2, "k#", ",") + strings.Repeat("\n"+repeated(n/2, "@.5", ","), 3)
+	}, map[string]string{"d.csv": table(3, n/2), "tall.csv": table(300, n/30)}
 }
 
 // BenchmarkGrowth goes from a run file to the files of an answer. The time for each item should not grow with their number.
 func BenchmarkGrowth(b *testing.B) {
 	for _, n := range []int{3000, 30_000} {
 		folder := b.TempDir()
-		runs, table := largeRuns(n)
-		testkit.Check(b, os.WriteFile(filepath.Join(folder, "d.csv"), []byte(table), 0o600))
+		runs, tables := largeRuns(n)
+		for name, table := range tables {
+			testkit.Check(b, os.WriteFile(filepath.Join(folder, name), []byte(table), 0o600))
+		}
 		for _, name := range slices.Sorted(maps.Keys(runs)) {
 			b.Run(fmt.Sprint(name, "/", n), func(b *testing.B) {
 				for b.Loop() {
