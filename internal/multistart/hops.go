@@ -16,8 +16,9 @@ type sampler struct {
 	random *rand.Rand
 	genes  []float64 // of the point that it hops from
 
-	// A scan is at this part of this gene's range.
-	gene, part int
+	gene, part int  // the next scan is at this part of this gene's range
+	scanning   bool // the last batch was a scan
+	scansDue   int  // batches, before other ways get their turn again
 }
 
 func (s *sampler) anywhere(values []float64) {
@@ -28,13 +29,21 @@ func (s *sampler) anywhere(values []float64) {
 
 // way returns how the hops of the nth batch are made.
 func (s *sampler) way(n int) func(values []float64) {
-	switch few := len(s.genes) <= 3; {
-	case n%4 == 0, few && n%4 != 1:
-		return s.moveAll
-	case n%4 == 2:
+	s.scanning, s.scansDue = s.scansDue > 0 || n%4 == 1, max(0, s.scansDue-1)
+	switch {
+	case s.scanning:
+		return s.scan
+	case n%4 == 3 && len(s.genes) > 3:
 		return s.moveSome
 	default:
-		return s.scan
+		return s.moveAll
+	}
+}
+
+// gained takes the news that the last batch has led to a gain. Where one gene's scan pays, the others' may too.
+func (s *sampler) gained() {
+	if s.scanning {
+		s.scansDue = 2 * len(s.genes)
 	}
 }
 
@@ -58,6 +67,15 @@ func (s *sampler) moveAll(values []float64) {
 	for j := range values {
 		s.move(values, j, size)
 	}
+}
+
+// leap moves all genes, by up to somewhere between a twentieth and half of their ranges.
+func (s *sampler) leap(values []float64) {
+	size := 0.05 + 0.45*s.random.Float64()
+	for j := range values {
+		s.move(values, j, size)
+	}
+	s.scanning = false
 }
 
 func (s *sampler) moveSome(values []float64) {

@@ -10,8 +10,12 @@ import (
 	"github.com/skerry-ea/skerry/internal/problem"
 )
 
-// openingBatches is how many batches of random points a search starts from the best of.
-const openingBatches = 8
+const (
+	// openingBatches is how many batches of random points a search starts from the best of.
+	openingBatches = 6
+	// leapShare is the work that descents from leaps get, as a part of the work of the hops.
+	leapShare = 0.5
+)
 
 // searcher makes searches, one after another. A search is monotonic basin hopping
 // (Leary, 2000): it descends from the best of some random points, and then hops
@@ -25,6 +29,9 @@ type searcher struct {
 
 	sampler sampler
 	budget  local.Budget
+
+	descentWork float64 // of the last descent
+	leapCredit  float64 // the work that descents from leaps may still take
 }
 
 // outcome is how a search ended.
@@ -43,8 +50,8 @@ func newSearcher(s *local.Search, goal core.Fitness) *searcher {
 	return &searcher{Search: s, batch: s.Batch(), points: points, goal: goal}
 }
 
-// patience is the batches of hops without a gain that end a search. Each gene is scanned about twice.
-func patience(genes int) int { return 12 + 4*genes }
+// patience is the batches of hops without a gain that end a search. A quarter of them scan, so each gene is scanned at least once.
+func patience(genes int) int { return 8 + 4*genes }
 
 // batchWork is the work of a batch. Sharing the instructions makes each evaluation far cheaper.
 func batchWork(p *problem.Problem) float64 {
@@ -53,7 +60,7 @@ func batchWork(p *problem.Problem) float64 {
 
 // search makes one search, from the given values or, if those are nil, from random ones.
 func (s *searcher) search(from []float64, random *rand.Rand, budget local.Budget) outcome {
-	s.sampler, s.budget = sampler{Problem: s.Problem, random: random}, budget
+	s.sampler, s.budget, s.leapCredit = sampler{Problem: s.Problem, random: random}, budget, 0
 	o := outcome{best: local.Point{Fitness: core.Worst()}}
 	flat := true
 	for n := 0; n < openingBatches && from == nil && s.budget.Affords(problem.BatchSize); n++ {
@@ -83,24 +90,52 @@ func (s *searcher) search(from []float64, random *rand.Rand, budget local.Budget
 
 // descendAndHop reports whether it has settled, and not run out of its budget or reached the goal.
 func (s *searcher) descendAndHop(from local.Point) (best local.Point, settled bool) {
-	best = s.Minimize(from, &s.budget)
+	best = s.descend(from)
 	s.sampler.genes = s.genesOf(best.Values)
 	for n, idle := 0, 0; idle < patience(len(s.Codings)); n++ {
-		if !s.budget.Affords(problem.BatchSize) || !s.goal.Better(best.Fitness) {
+		if !s.budget.Affords(problem.BatchSize+1) || !s.goal.Better(best.Fitness) {
 			return best, false
 		}
-		hop, _ := s.sample(best.Values, s.sampler.way(n))
 		idle++
-		if !hop.GainsBy(1e-11*math.Abs(best.Cost), best.Fitness) {
-			continue
-		}
-		next := s.Minimize(hop, &s.budget)
+		next := s.hop(best, n)
 		if next.Gains(best.Fitness) {
 			idle = 0
+			s.sampler.gained()
 		}
-		best, s.sampler.genes = next, s.genesOf(next.Values)
+		if next.Better(best.Fitness) {
+			best, s.sampler.genes = next, s.genesOf(next.Values)
+		}
 	}
 	return best, true
+}
+
+// hop tries a batch of hops, and descends from the best if it is better. Now and then
+// it descends from one long hop instead, however bad: in many dimensions, a basin is far larger than the part of it that is better.
+func (s *searcher) hop(from local.Point, n int) local.Point {
+	if s.leapCredit >= s.descentWork {
+		values := slices.Clone(from.Values)
+		s.sampler.leap(values)
+		s.budget.Evaluations--
+		end := s.descend(s.At(values))
+		s.leapCredit -= s.descentWork
+		return end
+	}
+	s.leapCredit += leapShare * batchWork(s.Problem)
+	hop, _ := s.sample(from.Values, s.sampler.way(n))
+	if hop.GainsBy(1e-11*math.Abs(from.Cost), from.Fitness) {
+		return s.descend(hop)
+	}
+	return from
+}
+
+func (s *searcher) descend(from local.Point) local.Point {
+	before := s.budget.Work
+	s.budget.Work -= s.Work()
+	if from.Finite() {
+		from = s.Minimize(from, &s.budget)
+	}
+	s.descentWork = max(before-s.budget.Work, leapShare*batchWork(s.Problem))
+	return from
 }
 
 func (s *searcher) genesOf(values []float64) []float64 {
