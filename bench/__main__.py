@@ -2,23 +2,36 @@
 
 import argparse
 import sys
+import tempfile
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
 from bench.contenders import OPERATORS, ROOT, Machine, is_installed, physical_cores
+from bench.files import write_fits, write_formulas
 from bench.report import markdown, plot
-from bench.suites import SUITES
+from bench.suites import SUITES, Plan
+
+
+def whole_path(text: str) -> Path:
+    return Path(text).resolve()
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=SUITES, help="the suites to run (default: all that can)")
     parser.add_argument("--turns", type=int, choices=range(1, 100), default=5, metavar="N", help="default: 5")
-    parser.add_argument("--programs", type=Path, default=ROOT / "bin", help="the folder of coordinator and island")
+    parser.add_argument(
+        "--programs", type=whole_path, default=ROOT / "bin", help="the folder of coordinator and island"
+    )
     parser.add_argument("--plot", type=Path, help="an SVG or PNG file to draw in")
+    files = partial(parser.add_argument, nargs="+", type=whole_path, metavar="FILE")
+    files("--fits", help='run files of plain fits, for "fits" (default: generated ones)')
+    files("--formulas", help='run files for "compile" (default: generated ones)')
+    parser.add_argument("--baseline", type=whole_path, help='the programs of another build, for "fits" and "compile"')
     options = parser.parse_args()
 
-    programs, cores = options.programs.resolve(), physical_cores()
+    programs, cores = options.programs, physical_cores()
     devices = Machine(programs, "", cores).devices()
     machine = Machine(programs, "gpu" if "gpu" in devices else "cpu", cores)
     peers = [
@@ -28,9 +41,12 @@ def main() -> None:
     print(f"Medians of {options.turns} turns. In brackets is Skerry's lead, and its range.\n", flush=True)
 
     tables = []
-    for name in options.only or [name for name in SUITES if name != "gpu" or "gpu" in devices]:
-        tables.append(SUITES[name](machine, options.turns))
-        print(markdown(tables[-1]), flush=True)
+    with tempfile.TemporaryDirectory() as folder:
+        fits, formulas = options.fits or write_fits(Path(folder)), options.formulas or write_formulas(Path(folder))
+        plan = Plan(options.turns, fits, formulas, options.baseline)
+        for name in options.only or [name for name in SUITES if name != "gpu" or "gpu" in devices]:
+            tables.append(SUITES[name](machine, plan))
+            print(markdown(tables[-1]), flush=True)
     if options.plot:
         plot(tables, options.plot)
 

@@ -6,8 +6,12 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+
+import yaml
 
 from bench.task import CR, PROBLEMS, F, Outcome, Task, encode
 
@@ -45,6 +49,14 @@ def run_file(task: Task) -> dict[str, object]:
     }
 
 
+@contextmanager
+def written(task: Task) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "task.json")
+        file.write_text(json.dumps(run_file(task)))
+        yield file
+
+
 @dataclass(frozen=True)
 class Machine:
     """The part of this machine that a contender gets."""
@@ -71,20 +83,31 @@ class Machine:
         answer = self.output_of(sys.executable, "-m", f"bench.peers.with_{name}", encode(task), JAX_PLATFORMS=platform)
         return Outcome(*json.loads(answer))
 
+    def fit_with_scipy(self, file: Path, seed: int) -> float:
+        """Returns the sum of squares that scipy finds for a run file with plain data, bounds and a fit."""
+        run = yaml.safe_load(file.read_text())
+        bounds = {name: [float(end) for end in ends] for name, ends in run["variables"].items()}
+        arguments = file.parent / run["data"], run["fit"], json.dumps(bounds), str(seed)
+        return float(self.output_of(sys.executable, "-m", "bench.peers.fit_with_scipy", *arguments))
+
     def island(self, task: Task) -> Outcome:
         """Runs one island with no coordinator."""
-        with tempfile.TemporaryDirectory() as folder:
-            return self.skerry(task, folder, "island", "bench", POCL_MAX_PTHREAD_COUNT=str(len(self.cores)))
+        with written(task) as file:
+            return self.skerry("island", "bench", file, POCL_MAX_PTHREAD_COUNT=str(len(self.cores)))
 
     def run(self, task: Task, *flags: str, cold: bool = False) -> Outcome:
+        with written(task) as file:
+            return self.solve(file, *flags, cold=cold)
+
+    def solve(self, file: Path, *flags: str, cold: bool = False) -> Outcome:
         """Runs the command that a user types. A cold run finds the driver's cache empty."""
         with tempfile.TemporaryDirectory() as folder:
             caches = dict.fromkeys(["POCL_CACHE_DIR", "CUDA_CACHE_PATH"] if cold else [], f"{folder}/cache")
-            return self.skerry(task, folder, "coordinator", "run", f"--out={folder}/out", *flags, **caches)
+            return self.skerry("coordinator", "run", file, f"--out={folder}/out", *flags, **caches)
 
-    def skerry(self, task: Task, folder: str, program: str, *arguments: str, **environment: str) -> Outcome:
-        file = Path(folder, "task.json")
-        file.write_text(json.dumps(run_file(task)))
-        command = [str(self.programs / program), *arguments, str(file), "--json", f"--device={self.device}"]
-        result = json.loads(self.output_of(*command, **environment))
+    def skerry(self, program: str, *arguments: str | Path, **environment: str) -> Outcome:
+        printed = self.output_of(
+            self.programs / program, *arguments, "--json", f"--device={self.device}", **environment
+        )
+        result = json.loads(printed)
         return Outcome(result["evaluations"], result["seconds"], result["objective"])

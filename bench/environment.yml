@@ -5,5 +5,7 @@ dependencies:
   - scipy
   - jax
   - matplotlib-base
+  - pyyaml
+  - types-pyyaml
   - ruff=0.16
   - mypy=1.20

@@ -5,6 +5,9 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import product
+from pathlib import Path
+from statistics import median
 
 from bench.contenders import OPERATORS, Machine, is_installed
 from bench.task import Outcome, Task
@@ -19,6 +22,16 @@ class Table:
     unit: str
     rows: dict[str, Samples]
     more_is_better: bool = True
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What the command line has asked for."""
+
+    turns: int
+    fits: list[Path]  # run files, for the suite "fits"
+    formulas: list[Path]  # run files, for the suite "compile"
+    baseline: Path | None = None  # the folder of another build's programs, for those two suites
 
 
 def take_turns(trials: dict[str, Trial], task: Task, turns: int) -> Samples:
@@ -60,26 +73,28 @@ def rates(title: str, machine: Machine, peers: list[str], tasks: list[Task], tur
     return Table(title, "million evaluations a second", rows)
 
 
-def on_a_core(machine: Machine, turns: int) -> Table:
+def on_a_core(machine: Machine, plan: Plan) -> Table:
     tasks = [Task(operator) for operator in ("de", "ga", "es", "cmaes", "auto")]
     tasks += [Task(genes=genes) for genes in (4, 256, 2048)]
     tasks += [Task(demes=1, size=size) for size in (16, 128, 4096)]
-    return rates("One core", replace(machine, device="cpu", cores=machine.cores[:1]), ["pygmo", "scipy"], tasks, turns)
+    return rates(
+        "One core", replace(machine, device="cpu", cores=machine.cores[:1]), ["pygmo", "scipy"], tasks, plan.turns
+    )
 
 
-def on_a_gpu(machine: Machine, turns: int) -> Table:
+def on_a_gpu(machine: Machine, plan: Plan) -> Table:
     usual = Task(demes=512, precision="float32")
     tasks = [replace(usual, operator=operator) for operator in ("de", "ga", "es", "cmaes", "auto")]
     tasks += [replace(usual, precision="float64"), replace(usual, genes=1024)]
     tasks += [replace(usual, demes=1, size=size) for size in (128, 1 << 16, 1 << 20)]
     tasks += [replace(usual, genes=1 << 14, demes=1, size=256)]
-    return rates("GPU", replace(machine, device="gpu"), ["jax"], tasks, turns)
+    return rates("GPU", replace(machine, device="gpu"), ["jax"], tasks, plan.turns)
 
 
-def to_a_target(machine: Machine, turns: int) -> Table:
+def to_a_target(machine: Machine, plan: Plan) -> Table:
     machine = replace(machine, cores=machine.cores[:2])
     # The cold run has a cache of its own, and so does not warm the other's.
-    trials = {"Skerry": wait(machine.run), "Skerry, cold": wait(partial(machine.run, cold=True))}
+    trials = {"Skerry": wait(partial(machine.run, cold=True)), "Skerry, warm": wait(machine.run)}
     if is_installed("pygmo"):
         trials["pygmo sade"] = wait(partial(machine.peer, "pygmo"))
         trials["pygmo cmaes"] = wait(lambda task: machine.peer("pygmo", replace(task, operator="cmaes")))
@@ -95,19 +110,81 @@ def to_a_target(machine: Machine, turns: int) -> Table:
     ):
         task = Task(problem=problem, genes=genes, target=1e-6, seconds=10)
         machine.run(task)
-        rows[f"{problem}, {genes} genes"] = take_turns(trials, task, turns)
-    return Table(f"To within 1e-6, with two cores{' and the GPU' * (machine.device == 'gpu')}", "seconds", rows, False)
+        rows[f"{problem}, {genes} genes"] = take_turns(trials, task, plan.turns)
+    return waits("To within 1e-6", machine, rows)
 
 
-def over_islands(machine: Machine, turns: int) -> Table:
+def waits(title: str, machine: Machine, rows: dict[str, Samples]) -> Table:
+    return Table(f"{title}, cold, with two cores{' and the GPU' * (machine.device == 'gpu')}", "seconds", rows, False)
+
+
+def timed(call: Callable[[], float]) -> tuple[float, float]:
+    """Returns the seconds that a call takes, and its result."""
+    start = time.perf_counter()
+    result = call()
+    return time.perf_counter() - start, result
+
+
+def cold_builds(machine: Machine, plan: Plan, stop: str) -> dict[str, Callable[[Path, int], float]]:
+    """Gives each build of Skerry a function from a run file and a seed to the objective."""
+
+    def solve(programs: Path, file: Path, seed: int) -> float:
+        return (
+            replace(machine, programs=programs).solve(file, f"--set=seed={seed}", f"--set=stop={stop}", cold=True).best
+        )
+
+    builds = {"Skerry": machine.programs, "baseline": plan.baseline}
+    return {name: partial(solve, programs) for name, programs in builds.items() if programs}
+
+
+def to_a_fit(machine: Machine, plan: Plan) -> Table:
+    """Nobody is told a target. An answer is a miss unless it is within a millionth of the turn's best."""
+    machine = replace(machine, cores=machine.cores[:2])
+    solvers = cold_builds(machine, plan, "{time: 60s}")
+    if is_installed("scipy"):
+        solvers["scipy"] = machine.fit_with_scipy
+    rows: dict[str, Samples] = {file.stem: {name: [] for name in solvers} for file in plan.fits}
+    medians: Samples = {name: [] for name in solvers}
+    for seed in range(1, plan.turns + 1):
+        turn = {
+            file.stem: {name: timed(partial(solve, file, seed)) for name, solve in solvers.items()}
+            for file in plan.fits
+        }
+        for fit, answers in turn.items():
+            least = min(squares for _, squares in answers.values())
+            for name, (seconds, squares) in answers.items():
+                rows[fit][name].append(seconds if squares <= least * (1 + 1e-6) else math.inf)
+        for name in solvers:
+            medians[name].append(median(answers[name][0] for answers in turn.values()))
+    return waits("To a fit, with no target", machine, rows | {"the median, right or wrong": medians})
+
+
+def to_a_generation(machine: Machine, plan: Plan) -> Table:
+    """Times a run of one generation, which has all the start-up in it."""
+    machine = replace(machine, cores=machine.cores[:2])
+    builds = cold_builds(machine, plan, "{generations: 1, converged: false}")
+    rows: dict[str, Samples] = {file.stem: {name: [] for name in builds} for file in plan.formulas}
+    for seed, file, name in product(range(1, plan.turns + 1), plan.formulas, builds):
+        rows[file.stem][name].append(timed(partial(builds[name], file, seed))[0])
+    return waits("To the first generation on the device", machine, rows)
+
+
+def over_islands(machine: Machine, plan: Plan) -> Table:
     def grid(islands: int, task: Task) -> Outcome:
         return replace(machine, device="cpu", cores=machine.cores[:islands]).run(task, f"--islands={islands}")
 
     rows = {}
     for islands in (n for n in (2, 4, 8) if n <= len(machine.cores)):
         trials = {"Skerry": rate(partial(grid, islands)), "one island": rate(partial(grid, 1))}
-        rows[f"{islands} islands"] = take_turns(trials, Task(seconds=4), turns)
+        rows[f"{islands} islands"] = take_turns(trials, Task(seconds=4), plan.turns)
     return Table("Islands, each on a core", "million evaluations a second", rows)
 
 
-SUITES = {"core": on_a_core, "gpu": on_a_gpu, "target": to_a_target, "islands": over_islands}
+SUITES = {
+    "core": on_a_core,
+    "gpu": on_a_gpu,
+    "target": to_a_target,
+    "fits": to_a_fit,
+    "compile": to_a_generation,
+    "islands": over_islands,
+}

@@ -12,6 +12,7 @@ import numpy as np
 import pygmo
 
 from bench.contenders import ROOT, Machine, physical_cores, run_file
+from bench.files import write_fits
 from bench.peers import with_jax, with_scipy
 from bench.report import markdown, plot
 from bench.suites import Table, wait
@@ -46,6 +47,11 @@ class Contenders(unittest.TestCase):
         for contender in MACHINE.run, lambda t: MACHINE.peer("pygmo", t), lambda t: MACHINE.peer("scipy", t):
             self.assertLess(wait(contender)(task), math.inf)
             self.assertEqual(wait(contender)(replace(task, target=-1, seconds=0.1)), math.inf)
+
+    def test_all_fit_the_same_rows(self):
+        with tempfile.TemporaryDirectory() as folder:
+            file = write_fits(Path(folder))[0]
+            self.assertAlmostEqual(MACHINE.fit_with_scipy(file, 1) / MACHINE.solve(file).best, 1, places=4)
 
     def test_the_command_prints_a_table(self):
         whole = replace(MACHINE, cores=physical_cores())
