@@ -12,7 +12,7 @@ func newMultistart(c Config) *multistart.Multistart {
 	if p.Multistart == nil || c.DeviceOnly {
 		return nil
 	}
-	config := multistart.Config{Search: p.Multistart, Stream: c.stream(), Cores: c.Cores, Evaluations: math.MaxInt64, Converges: *p.Run.Stop.Converged}
+	config := multistart.Config{Search: p.Multistart, Stream: c.stream(), Cores: c.Cores, Evaluations: math.MaxInt64, Converges: p.ConvergesOnHost}
 	if budget := p.Run.Stop.Evaluations; budget > 0 {
 		// Each slot gets half as much as the last, so that all together leave the devices half of the budget.
 		config.Evaluations = budget >> (2 + c.Slot)

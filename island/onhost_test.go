@@ -70,6 +70,13 @@ func TestAnEasyRunEndsWithoutACompiler(t *testing.T) {
 	}
 }
 
+func TestARunThatCountsGenerationsGetsThem(t *testing.T) {
+	r := testkit.Must(optimize(t.Context(), newSlowDriver().done().config("minimize=(x - 0.3)^2", "stop={generations: 20}"), nil))
+	if r.Stop != spec.StopGenerations || r.Islands[0].Generations != 20 {
+		t.Errorf("%+v", r)
+	}
+}
+
 func TestTheHostsFindsShowAtOnceAndSeedThePrimary(t *testing.T) {
 	d := newSlowDriver()
 	i := testkit.Must(New(t.Context(), d.config("minimize=(x - 0.3)^2", fewOnHost)))

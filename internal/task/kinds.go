@@ -100,6 +100,10 @@ func (t *Task) initMultistart(s *local.Search) {
 	if t.Run.Algorithm.Name != "auto" || !multistart.Affordable(s.Problem) {
 		return
 	}
-	onDevice := t.converged
-	t.Multistart, t.converged = s, func(reports []core.Report) bool { return multistart.Converged(reports) || onDevice(reports) }
+	stop, onDevice := t.Run.Stop, t.converged
+	asksForGenerations := stop.Generations > 0 || stop.Stall.Generations > 0 || stop.Spread != nil
+	t.Multistart, t.ConvergesOnHost = s, *stop.Converged && !asksForGenerations
+	if t.ConvergesOnHost {
+		t.converged = func(reports []core.Report) bool { return multistart.Converged(reports) || onDevice(reports) }
+	}
 }

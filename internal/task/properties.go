@@ -33,6 +33,9 @@ type Properties struct {
 	// Multistart is the local methods with which the host searches before the first generation, or nil if it does not.
 	Multistart *local.Search
 
+	// ConvergesOnHost says that the run ends if those searches are conclusive.
+	ConvergesOnHost bool
+
 	// LastChecks is how long an island may need after its last round, to count a program's replies.
 	LastChecks time.Duration
 
