@@ -56,10 +56,10 @@ minimize: 1 + sum((x[i] - i/4)^2 for i in range(8))
 `
 	endless = sphere + "stop: {converged: false}\n"
 
-	// valley is Rosenbrock's, and takes far longer to descend than a test runs.
+	// valley is Rosenbrock's in tiny steps, which leave the host no slope to follow. It takes far longer to descend than a test runs.
 	valley = `
 variables: {x: {min: -5, max: 5, count: 300}}
-minimize: sum(100*(x[i+1] - x[i]^2)^2 + (1 - x[i])^2 for i in range(299))
+minimize: floor(1e9*sum(100*(x[i+1] - x[i]^2)^2 + (1 - x[i])^2 for i in range(299)))/1e9
 population: {demes: 2}
 stop: {converged: false}
 `

@@ -58,7 +58,8 @@ func TestAFinishedRun(t *testing.T) {
 	// It goes further with more islands, then with fewer and in another precision.
 	more := r.again("--set=stop.generations=40", "--islands=3", "--set=migration.topology=ring").result(0)
 	fewer := r.again("--set=stop.generations=300", "--islands=1", "--set=precision=float32").result(0)
-	if more.Objective >= first.Objective || fewer.Objective >= more.Objective || fewer.Seed != first.Seed ||
+	unpolished := func(r spec.Result) float64 { return *r.Islands[0].Objective }
+	if unpolished(more) >= unpolished(first) || unpolished(fewer) >= unpolished(more) || fewer.Seed != first.Seed ||
 		!all(3, func(i spec.IslandResult) bool { return i.Generations == 40 })(more) || fewer.Islands[0].Generations != 300 ||
 		!strings.Contains(r.file("logs/island-0.log"), `"generation":40`) {
 		t.Errorf("%+v\n%+v\n%+v", first, more, fewer)
