@@ -74,24 +74,27 @@ func (e *emitter) fold(ins *instruction) {
 
 // longSum goes round its outermost loop in runs of 64 trips, and carries after each.
 func (e *emitter) longSum(ins *instruction, take func(filter int)) {
-	n, first, stride := ins.nests[0], "0", "1"
-	if e.shared(ins) {
-		first, stride = "MEMBER", "SUBGROUP_SIZE"
+	n, out := ins.nests[0], ins.out
+	trips, place := e.trips(n), fmt.Sprint("trip", out)
+	if e.shared(ins) { // Where the shares are equal and constant, a compiler can see it.
+		trips = fmt.Sprintf("%s / SUBGROUP_SIZE + (MEMBER < %[1]s %% SUBGROUP_SIZE)", trips)
+		place = fmt.Sprintf("(%s * SUBGROUP_SIZE + MEMBER)", place)
 	}
-	e.line("vreal total%d = 0, lost%[1]d = 0;", ins.out)
+	e.line("vreal total%d = 0, lost%[1]d = 0;", out)
+	e.line("const int trips%d = %s;", out, trips)
 	e.line("KEEP_LOOP")
-	e.line("for (int run%d = %s; run%[1]d < %[3]s; run%[1]d += 64 * %[4]s) {", ins.out, first, e.trips(n), stride)
+	e.line("for (int run%d = 0; run%[1]d < trips%[1]d; run%[1]d += 64) {", out)
 	e.block(func() {
-		e.line("const int end%d = min(%s, run%[1]d + 64 * %[3]s);", ins.out, e.trips(n), stride)
+		e.line("const int end%d = run%[1]d + 64 < trips%[1]d ? run%[1]d + 64 : trips%[1]d;", out)
 		e.advise(ins.nests, e.shared(ins))
-		e.line("for (int trip%d = run%[1]d; trip%[1]d < end%[1]d; trip%[1]d += %s) {", ins.out, stride)
+		e.line("for (int trip%d = run%[1]d; trip%[1]d < end%[1]d; trip%[1]d++) {", out)
 		e.block(func() {
-			e.line("const int t%d = %s + trip%d * %d;", n.counter, e.as(wholeType, n.from), ins.out, int(n.step))
+			e.line("const int t%d = %s + %s * %d;", n.counter, e.as(wholeType, n.from), place, int(n.step))
 			e.loopBody(ins.nests, take)
 		})
-		e.line("carry(&t%d, &total%[1]d, &lost%[1]d);", ins.out)
+		e.line("carry(&t%d, &total%[1]d, &lost%[1]d);", out)
 	})
-	e.line("t%d = total%[1]d;", ins.out)
+	e.line("t%d = total%[1]d;", out)
 }
 
 // trips is the text of a loop's constant length.
@@ -132,7 +135,7 @@ func (e *emitter) loopCondition(n nest) string {
 }
 
 // advise tells the compiler whether to unroll the first of nests. Short innermost loops over genes or
-// arrays are unrolled, which lets a GPU keep those in registers. Costly ones are not: that only compiles slowly.
+// arrays are unrolled, which lets a GPU keep those in registers. Costly ones are not: that compiles slowly, and takes registers.
 func (e *emitter) advise(nests []nest, shared bool) {
 	n := nests[0]
 	has := func(k kind) bool {
@@ -144,7 +147,7 @@ func (e *emitter) advise(nests []nest, shared bool) {
 		e.line("KEEP_LOOP")
 	case isShort && (has(geneNode) && cost <= costlyBody || has(elementNode) && cost <= cheapBody):
 		e.line("UNROLL_ON_GPU")
-	case cost > costlyBody || isShort && cost > cheapBody:
+	case cost > costlyBody || cost > cheapBody && (isShort || n.isOverTable()):
 		e.line("KEEP_LOOP")
 	case shared && len(n.body) <= 32:
 		e.line("UNROLL_SHARE")
