@@ -18,6 +18,7 @@ type Batch struct {
 	vCells   []vector // of the arrays that depend on the genes
 	isShared []bool   // for a register of the machine that is copied into v
 	points   [][]float64
+	stride   int // between the rows that are gone through
 }
 
 // Batch returns a new batch of the program.
@@ -67,8 +68,12 @@ func fill(v *vector, x float64) {
 }
 
 // Evaluate computes the program's values at up to Lanes points, for Value to return.
-func (b *Batch) Evaluate(points [][]float64) {
-	b.points = points
+func (b *Batch) Evaluate(points [][]float64) { b.EvaluateRows(points, 1) }
+
+// EvaluateRows is Evaluate with only every stride-th row, from the row stride/2 on,
+// in each sum over the rows that depends on the genes.
+func (b *Batch) EvaluateRows(points [][]float64, stride int) {
+	b.points, b.stride = points, stride
 	b.runLanes(b.body)
 }
 
@@ -198,8 +203,11 @@ func (b *Batch) fillLanes(ins *instruction) {
 }
 
 func (b *Batch) loopLanes(nests []nest, innermost func()) {
-	n := &nests[0]
-	for i := range b.trips(n) {
+	n, stride := &nests[0], 1
+	if n.isRows {
+		stride = b.stride
+	}
+	for i, trips := stride/2, b.trips(n); i < trips; i += stride {
 		b.count(n, i)
 		b.share(n.counter)
 		b.runLanes(n.body)

@@ -33,6 +33,17 @@ func TestABatchGivesWhatSinglePointsDo(t *testing.T) {
 	}
 }
 
+func TestABatchThinsOnlyTheRows(t *testing.T) {
+	scope, v := bound("(t + 1)*sum(c for c in [a*d for d in x])")
+	batch := testkit.Must(scope.Program(scope.Sum(v))).Batch()
+	for stride, want := range map[int]float64{1: 1200, 2: 400, 4: 600} {
+		batch.EvaluateRows([][]float64{genes}, stride)
+		if got := batch.Value(0, 0); got != want {
+			t.Errorf("a stride of %d gives %v, want %v", stride, got, want)
+		}
+	}
+}
+
 func BenchmarkBatch(b *testing.B) {
 	for name, text := range map[string]string{
 		"rosenbrock": "sum(100*(x[i+1] - x[i]^2)^2 + (1 - x[i])^2 for i in range(31))",

@@ -61,6 +61,7 @@ func (s *Scope) Column(name string, first, count int) {
 	column := s.column(name, first, count)
 	if s.row == nil {
 		s.row = s.counter(place{}, s.number(0), column.shape.length, 1)
+		s.row.loop.isRows = true
 	}
 	cell := s.index(column, s.row, site{}).(*node)
 	s.columns[cell] = column

@@ -60,6 +60,7 @@ type loop struct {
 	place   place
 	counter *node
 
+	isRows       bool // it is the loop over the rows, in which a column is one number
 	shapesOthers bool // its counter decides how long a loop or an array inside it is
 	isExponent   bool // its counter decides a whole exponent
 }

@@ -93,6 +93,7 @@ func (r *rewriting) remakeLoops(n *node, in *frame) *node {
 	for _, l := range n.folding.levels {
 		old := l.counter
 		counter := r.counter(old.loop.place, r.rewrite(old.args[0], in), r.rewrite(old.args[1], in), old.loop.step)
+		counter.loop.isRows = old.loop.isRows
 		in.replace(old, counter)
 		levels = append(levels, level{counter, r.rewrite(l.filter, in)})
 	}

@@ -33,7 +33,8 @@ func (g *graph) schedule(roots ...*node) *Program {
 		if err != nil {
 			break
 		}
-		if p = g.order(rewritten); p.stored <= maxStored {
+		p = g.order(rewritten)
+		if p.stored <= maxStored {
 			break
 		}
 	}
@@ -118,7 +119,8 @@ func (p *Program) shareStorage() {
 	lastRead, largest := map[int]int{}, 0
 	p.places = map[int]int{}
 	store := func(ins *instruction) {
-		if p.stored += ins.size; ins.size > largest {
+		p.stored += ins.size
+		if ins.size > largest {
 			largest, p.largest = ins.size, ins.site.place
 		}
 	}

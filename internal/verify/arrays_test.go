@@ -29,13 +29,18 @@ func TestDeviceAndHostAgreeOnRandomArrays(t *testing.T) {
 		use := rapid.SampledFrom([]string{"$[n]", "$[-1]", "$[floor(x[1]) % 4]", "max($)", "sum(v*k for k in range(3) for v in $)"}).Draw(t, "use")
 		return "sum(" + strings.Replace(use, "$", exactArray(t, 1), 1) + " for n in range(3))"
 	})
+	agreeOnExamples(t, anyFormula, 16)
+}
+
+// agreeOnExamples tries so many formulas in each dialect.
+func agreeOnExamples(t *testing.T, anyFormula *rapid.Generator[string], count int) {
 	anyPoint := rapid.SliceOfN(rapid.Map(rapid.IntRange(-3, 7), func(n int) float64 { return float64(n) / 2 }), genes, genes)
 	for d, dialect := range dialects {
 		t.Run(fmt.Sprint(dialect), func(t *testing.T) {
 			t.Parallel()
 			var cases []formulaCase
 			var points []point
-			for seed := 1000 * d; len(cases) < 16; seed++ {
+			for seed := 1000 * d; len(cases) < count; seed++ {
 				text := anyFormula.Example(seed)
 				if _, err := problemOf(text); err == nil {
 					cases, points = append(cases, formulaCase{formula: text}), append(points, point(anyPoint.Example(seed)))
