@@ -157,7 +157,8 @@ func (h *Host) workOn(b *batch, goesOn func() bool) {
 		if !ok {
 			return
 		}
-		if b.fitness[i], ok = h.score(b.points[i]); ok {
+		b.fitness[i], ok = h.score(b.points[i])
+		if ok {
 			b.scores[i] = &b.fitness[i]
 		}
 	}

@@ -65,7 +65,8 @@ func startProcess(selector string, threads int) (*process, error) {
 	command.Env = append([]string{"POCL_MAX_PTHREAD_COUNT=" + strconv.Itoa(threads)}, os.Environ()...)
 	// In a group of its own, Ctrl-C reaches it only by way of the coordinator.
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	if p.input, err = command.StdinPipe(); err == nil {
+	p.input, err = command.StdinPipe()
+	if err == nil {
 		err = command.Start()
 	}
 	if err != nil {

@@ -22,7 +22,7 @@ func (t *Task) PrefersCPU() (reason string) {
 	case t.Discovery != nil && t.hasSmallTable():
 		return "a table this small needs generations more than demes"
 	case t.Genome == Reals && t.Predictable && t.isBrief():
-		return "the budget is spent before a GPU would have started"
+		return "the budget is too small to repay starting a GPU"
 	}
 	return ""
 }
