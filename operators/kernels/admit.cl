@@ -1,4 +1,4 @@
-BODY void admit_parcel(const deme *restrict d, global const real *parcel, uint migrants) {
+BODY void admit_parcel(const deme *RESTRICT_IF_ALONE d, global const real *parcel, uint migrants) {
   rank(d);
   for (uint k = 0; k < migrants; k++) {
     const uint who = displaced(d, k, migrants);

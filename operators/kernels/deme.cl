@@ -25,7 +25,9 @@
 #else
 #define BODY INLINE
 #define ITEM ((uint)get_local_id(0))
-#define RESTRICT_IF_ALONE  // Other work-items write there too.
+// Given a restrict deme, NVIDIA's compiler reads its tables through a cache that misses other
+// work-items' writes.
+#define RESTRICT_IF_ALONE
 #endif
 
 #define SHARE(i, n) FEW_ITERATIONS for (uint i = ITEM; i < (n); i += ITEMS)

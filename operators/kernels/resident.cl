@@ -59,7 +59,8 @@ INLINE void replace_generation(deme *d, const deme_plan *dp, global const real *
 
 #endif
 
-BODY void evolve_deme(deme *restrict d, global real *RESTRICT_IF_ALONE state, global real *best_so_far, global const real *restrict data, uint count) {
+BODY void evolve_deme(deme *RESTRICT_IF_ALONE d, global real *RESTRICT_IF_ALONE state, global real *best_so_far,
+                      global const real *RESTRICT_IF_ALONE data, uint count) {
   d->state = state;  // The same address, now known to overlap no table. CMA-ES gains a tenth by it.
   fitness best_fitness = record_fitness(best_so_far);
   for (const ulong end = d->generation + count; d->generation < end; d->generation++) {

@@ -1,5 +1,5 @@
 // Every column is filled, since a lane past `size` computes too.
-BODY void seed_deme(deme *restrict d, global const real *best_so_far, bool near) {
+BODY void seed_deme(deme *RESTRICT_IF_ALONE d, global const real *best_so_far, bool near) {
   for (uint at = ITEM * LANES; at < CAPACITY; at += ITEMS * LANES) {
     const rng fresh = rng_of(d, at + LANE_IDS);
     const vreal reach = TO(REAL, approx_exp2(-M_LN10_F / M_LN2_F * (1.0f + 5.0f / d->size * TO(float, min(at + LANE_IDS, (vuint)d->size)))));

@@ -16,7 +16,7 @@ INLINE void write_ranks(const deme *d, uint at, vuint who, vuint place, global u
   for (uint lane = 0; lane < min((uint)LANES, d->size - at); lane++) list[ranks[lane]] = whose[lane], d->rank[whose[lane]] = ranks[lane];
 }
 
-BODY void sort_places(const deme *restrict d, uint at, global uint *list) {
+BODY void sort_places(const deme *RESTRICT_IF_ALONE d, uint at, global uint *list) {
   const uint from = at / RUN * RUN;
   write_ranks(d, at, at + LANE_IDS, from + count_ahead(d, at, from, min(from + RUN, d->size)), list);
 }
@@ -31,7 +31,7 @@ GROUP_KERNEL sort_runs(DEME_PARAMETERS, uint use_epsilon, uint into_order, uint 
 
 // An individual finds, by binary search, how many of the other run go before it. Ties go to the
 // earlier run.
-BODY void merge_places(const deme *restrict d, uint at, uint width, bool into_order) {
+BODY void merge_places(const deme *RESTRICT_IF_ALONE d, uint at, uint width, bool into_order) {
   global const uint *list = into_order ? d->spare_list : d->order;
   const uint start = at / width * width, other = start ^ width, length = other < d->size ? min(width, d->size - other) : 0;
   const vuint place = min(at + LANE_IDS, (vuint)(d->size - 1)), who = GATHER(vuint, list, place);

@@ -8,7 +8,7 @@
 // Each kernel returns at once if it is given 0 demes or groups. The host launches it so at
 // start-up, for drivers that compile a kernel at its first launch.
 
-BODY void prepare_deme(deme *restrict d, global real *best_so_far, global deme_plan *deme_plans) {
+BODY void prepare_deme(deme *RESTRICT_IF_ALONE d, global real *best_so_far, global deme_plan *deme_plans) {
   fitness best_fitness = record_fitness(best_so_far);
   BARRIER();  // Every work-item has read the best-so-far and the header.
   const deme_plan dp = begin_generation(d, best_so_far, &best_fitness);
@@ -96,7 +96,7 @@ INLINE void survive(deme *d, const breeding *b, const plan *p, fitness score) {
 // Children go to the host, and their scores come back, in lists that have `width` columns
 // for each deme. That is enough for the present sizes, which may be far below the CAPACITY.
 
-BODY void vary_columns(deme *restrict d, uint at, deme_plan dp, global real *children) {
+BODY void vary_columns(deme *RESTRICT_IF_ALONE d, uint at, deme_plan dp, global real *children) {
   const breeding b = breeding_at(d, at);
   const plan p = choose(&b, &dp);
   vary(d, &b, &p);
@@ -119,7 +119,7 @@ GROUP_KERNEL vary_all(DEME_PARAMETERS, global const deme_plan *deme_plans, globa
   vary_columns(&d, at, deme_plans[d.number], children + (size_t)d.number * width * (GENES + 1));
 }
 
-BODY void survive_columns(deme *restrict d, uint at, deme_plan dp, global const real *violations, global const real *costs) {
+BODY void survive_columns(deme *RESTRICT_IF_ALONE d, uint at, deme_plan dp, global const real *violations, global const real *costs) {
   const breeding b = breeding_at(d, at);
   const plan p = choose(&b, &dp);
   const fitness given = {LOAD(violations + at), LOAD(costs + at)};
@@ -138,7 +138,7 @@ GROUP_KERNEL survive_all(DEME_PARAMETERS, global const deme_plan *deme_plans, gl
 
 #if ITEMS == 1 && GROUP == 1
 
-BODY void rank_deme(deme *restrict d) {
+BODY void rank_deme(deme *RESTRICT_IF_ALONE d) {
   if (!RANKED && age(d) != 1) return;
   update_epsilon(d);
   EACH_BLOCK(at, d) write_ranks(d, at, at + LANE_IDS, count_ahead(d, at, 0, d->size), d->order);
@@ -167,7 +167,7 @@ KERNEL turn_demes(DEME_PARAMETERS, global real *all_best_so_far, global deme_pla
 
 #else
 
-BODY void breed_columns(deme *restrict d, uint at, deme_plan dp, global const real *restrict data, subgroup sg) {
+BODY void breed_columns(deme *RESTRICT_IF_ALONE d, uint at, deme_plan dp, global const real *RESTRICT_IF_ALONE data, subgroup sg) {
   const breeding b = breeding_at(d, at);
   const plan p = choose(&b, &dp);
   vary(d, &b, &p);

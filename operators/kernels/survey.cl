@@ -19,7 +19,7 @@ INLINE bool is_permutation(const deme *d) {
   return reduce(d, right).x == (real)d->size;
 }
 
-BODY void survey_deme(const deme *restrict d, global real *best_so_far, global real *stats, global real *parcel, uint migrants) {
+BODY void survey_deme(const deme *RESTRICT_IF_ALONE d, global real *best_so_far, global real *stats, global real *parcel, uint migrants) {
   fitness best_fitness = record_fitness(best_so_far);
   BARRIER();  // Every work-item has read the best-so-far.
   rank(d);
