@@ -87,21 +87,7 @@ func exactFormula(t *rapid.T, depth int, counters []string) string {
 
 func TestDeviceAndHostAgreeOnRandomFormulas(t *testing.T) {
 	anyFormula := rapid.Custom(func(t *rapid.T) string { return exactFormula(t, 3, nil) })
-	anyPoint := rapid.SliceOfN(rapid.Map(rapid.IntRange(-3, 7), func(n int) float64 { return float64(n) / 2 }), genes, genes)
-	for d, dialect := range dialects {
-		t.Run(fmt.Sprint(dialect), func(t *testing.T) {
-			t.Parallel()
-			var cases []formulaCase
-			var points []point
-			for seed := 1000 * d; len(cases) < 64; seed++ {
-				text := anyFormula.Example(seed)
-				if _, err := problemOf(text); err == nil {
-					cases, points = append(cases, formulaCase{formula: text}), append(points, point(anyPoint.Example(seed)))
-				}
-			}
-			testkit.Check(t, kernelTester{device(), dialect}.agree(cases, points))
-		})
-	}
+	agreeOnExamples(t, anyFormula, 64)
 }
 
 // A driver promises none of this, but a CPU's functions are Skerry's own.
