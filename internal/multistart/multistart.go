@@ -59,7 +59,7 @@ type Multistart struct {
 }
 
 // Affordable reports whether a problem is cheap enough for the host to get anywhere.
-func Affordable(p *problem.Problem) bool { return 4*batchWork(p) <= usualWork }
+func Affordable(p *problem.Problem) bool { return 4*batchWork(p, problem.BatchSize) <= usualWork }
 
 // New returns a multistart that has not searched yet.
 func New(c Config) *Multistart { return &Multistart{config: c} }

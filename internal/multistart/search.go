@@ -23,7 +23,7 @@ const (
 // that is better, and ends when none has been for a while.
 type searcher struct {
 	*local.Search
-	batch  *problem.Batch
+	screen *screen
 	points [][]float64 // the values of a batch
 	goal   core.Fitness
 
@@ -47,28 +47,22 @@ func newSearcher(s *local.Search, goal core.Fitness) *searcher {
 	for i := range points {
 		points[i] = make([]float64, len(s.Codings))
 	}
-	return &searcher{Search: s, batch: s.Batch(), points: points, goal: goal}
+	return &searcher{Search: s, screen: newScreen(s), points: points, goal: goal}
 }
 
 // patience is the batches of hops without a gain that end a search. A quarter of them scan, so each gene is scanned at least once.
 func patience(genes int) int { return 8 + 4*genes }
 
-// batchWork is the work of a batch. Sharing the instructions makes each evaluation far cheaper.
-func batchWork(p *problem.Problem) float64 {
-	return problem.BatchSize * (p.Work()/5 + 10 + 2*float64(len(p.Codings)))
-}
-
 // search makes one search, from the given values or, if those are nil, from random ones.
 func (s *searcher) search(from []float64, random *rand.Rand, budget local.Budget) outcome {
 	s.sampler, s.budget, s.leapCredit = sampler{Problem: s.Problem, random: random}, budget, 0
 	o := outcome{best: local.Point{Fitness: core.Worst()}}
-	flat := true
+	startedFlat := false
 	for n := 0; n < openingBatches && from == nil && s.budget.Affords(problem.BatchSize); n++ {
-		best, worst := s.sample(nil, s.sampler.anywhere)
+		best, even := s.sample(o.best, s.sampler.anywhere)
 		if n == 0 {
-			o.opening = best.Fitness
+			o.opening, startedFlat = best.Fitness, even
 		}
-		flat = flat && best.Fitness == o.opening && worst == o.opening
 		if best.Better(o.best.Fitness) {
 			o.best = best
 		}
@@ -82,7 +76,7 @@ func (s *searcher) search(from []float64, random *rand.Rand, budget local.Budget
 	if o.best.Finite() {
 		var settled bool
 		o.best, settled = s.descendAndHop(o.best)
-		o.counts = settled && !flat
+		o.counts = settled && from == nil && (!startedFlat || o.best.Gains(o.opening))
 	}
 	o.spent = local.Budget{Work: budget.Work - s.budget.Work, Evaluations: budget.Evaluations - s.budget.Evaluations}
 	return o
@@ -120,8 +114,9 @@ func (s *searcher) hop(from local.Point, n int) local.Point {
 		s.leapCredit -= s.descentWork
 		return end
 	}
-	s.leapCredit += leapShare * batchWork(s.Problem)
-	hop, _ := s.sample(from.Values, s.sampler.way(n))
+	before := s.budget.Work
+	hop, _ := s.sample(from, s.sampler.way(n))
+	s.leapCredit += leapShare * (before - s.budget.Work)
 	if hop.GainsBy(1e-11*math.Abs(from.Cost), from.Fitness) {
 		return s.descend(hop)
 	}
@@ -134,7 +129,7 @@ func (s *searcher) descend(from local.Point) local.Point {
 	if from.Finite() {
 		from = s.Minimize(from, &s.budget)
 	}
-	s.descentWork = max(before-s.budget.Work, leapShare*batchWork(s.Problem))
+	s.descentWork = max(before-s.budget.Work, batchWork(s.Problem, problem.BatchSize))
 	return from
 }
 
@@ -144,21 +139,13 @@ func (s *searcher) genesOf(values []float64) []float64 {
 	return genes
 }
 
-// sample scores a batch of points, each of which draw makes from a copy of some values.
-func (s *searcher) sample(from []float64, draw func(values []float64)) (best local.Point, worst core.Fitness) {
+// sample draws a batch of points, each from a copy of a point's values. It returns the best, if that is better than the point.
+func (s *searcher) sample(from local.Point, draw func(values []float64)) (best local.Point, even bool) {
 	for _, values := range s.points {
-		copy(values, from)
+		copy(values, from.Values)
 		draw(values)
 	}
-	s.budget.Work, s.budget.Evaluations = s.budget.Work-batchWork(s.Problem), s.budget.Evaluations-problem.BatchSize
-	fitnesses, first := s.batch.Fitnesses(s.points), 0
-	worst = fitnesses[0]
-	for i, f := range fitnesses {
-		if f.Better(fitnesses[first]) {
-			first = i
-		} else if f != worst && worst.Better(f) {
-			worst = f
-		}
-	}
-	return local.Point{Values: slices.Clone(s.points[first]), Fitness: fitnesses[first]}, worst
+	best, even, work := s.screen.best(s.points, from.Fitness)
+	s.budget.Work, s.budget.Evaluations = s.budget.Work-work, s.budget.Evaluations-problem.BatchSize
+	return best, even
 }

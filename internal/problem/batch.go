@@ -18,9 +18,10 @@ type Batch struct {
 // Batch returns a new batch.
 func (p *Problem) Batch() *Batch { return &Batch{sign: p.Sign, program: p.programs[onHost].Batch()} }
 
-// Fitnesses evaluates the values of each point. The next call overwrites the result.
-func (b *Batch) Fitnesses(points [][]float64) []core.Fitness {
-	b.program.Evaluate(points)
+// Fitnesses evaluates the values of each point. With a stride above 1, a fit has only every
+// so many of its rows. The next call overwrites the result.
+func (b *Batch) Fitnesses(points [][]float64, stride int) []core.Fitness {
+	b.program.EvaluateRows(points, stride)
 	for i := range points {
 		b.fitnesses[i] = core.Fitness{Cost: b.sign * b.program.Value(0, i), Violation: b.program.Value(1, i)}
 	}
