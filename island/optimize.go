@@ -21,7 +21,7 @@ type options struct {
 
 // WithDevice chooses the device: "gpu", "cpu", an index or a part of a name, as
 // "island devices" lists them. The default is the best GPU, but the CPU if there is
-// none, or if that answers sooner: for a Go function or a program, a small table or a small budget.
+// none, or if that answers sooner: for a Go function, a program, or a discovery on a small table.
 func WithDevice(selector string) Option { return func(o *options) { o.device = selector } }
 
 // WithProgress calls report with the result so far: after the first round of the

@@ -26,25 +26,19 @@ func TestWhichRunsPreferTheCPU(t *testing.T) {
 	const (
 		variables = "variables: {x: {min: -5, max: 5, count: 20}}\n"
 		formula   = variables + "minimize: sum(c^2 - cos(9*c) for c in x)\n"
-		dear      = variables + "minimize: sum(cos(k*x[k % 20]) for k in range(5000))\n"
 	)
 	discover := func(rows int, kind string) string {
 		return bitsTable(t, rows) + "discover: {target: h, inputs: [f, g], kind: " + kind + "}"
 	}
 	for text, want := range map[string]bool{
-		formula:                                                       false,
-		formula + "stop: {evaluations: 100000}":                       true,
-		formula + "stop: {evaluations: 10000000}":                     false,
-		dear + "stop: {evaluations: 100000}":                          false,
-		formula + "stop: {generations: 100}":                          false,
-		formula + "population: {demes: 1}":                            false,
-		formula + "population: {demes: 1}\nstop: {generations: 1000}": true,
-		variables + "minimize: {command: [sh]}":                       true,
-		discover(8, "circuit"):                                        true,
-		discover(64, "circuit"):                                       false,
-		discover(60, "regression"):                                    true,
-		discover(250, "regression"):                                   false,
-		discover(60, "classification"):                                false,
+		formula:                                 false,
+		formula + "stop: {evaluations: 1000}":   false,
+		variables + "minimize: {command: [sh]}": true,
+		discover(8, "circuit"):                  true,
+		discover(64, "circuit"):                 false,
+		discover(60, "regression"):              true,
+		discover(250, "regression"):             false,
+		discover(60, "classification"):          false,
 	} {
 		task := testkit.Must(New(testkit.Must(spec.Parse("run.yaml", []byte(text)))))
 		if reason := task.PrefersCPU(); (reason != "") != want {
