@@ -68,6 +68,7 @@ oclgrind: ## look for races and stray accesses in every kernel
 
 bench: build ## compare with pygmo, scipy and JAX; BENCH_FLAGS=--help lists the choices
 	scripts/python -m bench $(BENCH_FLAGS)
+	POCL_MAX_PTHREAD_COUNT=2 go test ./island -cpu 2 -run none -bench OptimizeFunction
 
 bench-test: build ## test that the comparison is fair
 	scripts/python -m unittest bench.test_bench

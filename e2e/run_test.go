@@ -32,12 +32,7 @@ func TestExamples(t *testing.T) {
 	for _, file := range testkit.Must(filepath.Glob("../examples/*.yaml")) {
 		name := strings.TrimSuffix(filepath.Base(file), ".yaml")
 		t.Run(name, func(t *testing.T) {
-			// Two islands would each compile the same kernels, so only the examples of migration have them.
-			islands := "--islands=1"
-			if strings.HasPrefix(name, "island-") {
-				islands = "--islands=2"
-			}
-			r := startRun(t, example(name+".yaml"), islands, "--set=seed=1").result(0)
+			r := startRun(t, example(name+".yaml"), "--set=seed=1").result(0)
 			if !right[name](r) {
 				t.Errorf("got %+v", r)
 			}
@@ -46,7 +41,7 @@ func TestExamples(t *testing.T) {
 }
 
 func TestTheFolderOfARun(t *testing.T) {
-	r := startRun(t, write(t, sphere))
+	r := startRun(t, write(t, sphere), "--set=stop.generations=1e9") // That leaves convergence to the devices, so both islands take part.
 	result := r.result(0)
 	finished := func(i spec.IslandResult) bool { return i.State == spec.Finished }
 	if result.Stop != spec.StopConverged || !testkit.Near(result.Objective, 1, 1e-12) || !all(2, finished)(result) {
@@ -67,6 +62,19 @@ func TestTheFolderOfARun(t *testing.T) {
 	}
 }
 
+func TestAnEasyRunNeedsNoKernelAndCanGoOnWithThem(t *testing.T) {
+	const noCompiler = "POCL_EXTRA_BUILD_FLAGS=-Dvreal=@" // Any build would fail.
+	r := startRun(t, write(t, sphere), noCompiler, "--device=portable", "--islands=1")
+	first := r.result(0)
+	if first.Stop != spec.StopConverged || first.Objective != 1 || first.Islands[0].Generations != 0 || first.Restarts.Agreeing < 400 {
+		t.Errorf("got %+v", first)
+	}
+	more := startRun(t, write(t, sphere), "--out="+r.out, "--islands=1", "--set=stop.generations=20").result(0, "resuming")
+	if more.Objective != 1 || more.Islands[0].Generations != 20 || more.Evaluations < first.Evaluations {
+		t.Errorf("it went on to %+v", more)
+	}
+}
+
 func TestMigrationInEveryTopology(t *testing.T) {
 	t.Parallel()
 	for _, migration := range []string{"{}", "{topology: ring, generations: 50, replace: random}", "{topology: full, every: 20ms, send: best}"} {
@@ -82,7 +90,7 @@ func TestMigrationInEveryTopology(t *testing.T) {
 }
 
 func TestOneIslandRepeatsBitForBit(t *testing.T) {
-	for _, stop := range []string{"{generations: 45}", "{generations: 1e6}", "{evaluations: 30000}", "{evaluations: 12e6, converged: false}"} {
+	for _, stop := range []string{"{}", "{generations: 45}", "{generations: 1e6}", "{evaluations: 30000}", "{evaluations: 12e6, converged: false}"} {
 		var results [2]spec.Result
 		for i := range results {
 			results[i] = startRun(t, write(t, sphere), "--islands=1", "--set=seed=5", "--set=stop="+stop).result(0)
@@ -138,12 +146,12 @@ func TestAnIslandJoinsWithTheToken(t *testing.T) {
 }
 
 func TestFailures(t *testing.T) {
-	vast := startRun(t, write(t, sphere), "--set=variables.x.count=1024", "--set=population={size: 1024, demes: 65536}")
+	vast := startRun(t, write(t, endless), "--set=variables.x.count=1024", "--set=population={size: 1024, demes: 65536}")
 	r := vast.result(1, "cannot allocate")
 	if r.State != spec.Failed {
 		t.Errorf("got %+v", r)
 	}
-	startRun(t, write(t, sphere), "POCL_EXTRA_BUILD_FLAGS=-Dvreal=@", "--device=portable").exits(1, "cannot build")
+	startRun(t, write(t, endless), "POCL_EXTRA_BUILD_FLAGS=-Dvreal=@", "--device=portable").exits(1, "cannot build")
 	startRun(t, write(t, sphere), "--islands=1", "--set=algorithm=de", "--set=minimize=log(x[0] - 9)", "--set=stop.generations=5").exits(3, "no feasible point")
 	startRun(t, write(t, sphere), "--set=minimize=x[8]").exits(2, `the index of "x" reaches 8`)
 	startRun(t, "nowhere.yaml").exits(2, "nowhere.yaml: no such file")
