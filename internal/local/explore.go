@@ -1,6 +1,11 @@
 package local
 
-import "slices"
+import (
+	"iter"
+	"slices"
+
+	"github.com/skerry-ea/skerry/internal/problem"
+)
 
 const (
 	// CheckWork bounds each check of an answer, in additions.
@@ -13,11 +18,14 @@ const (
 // counts that and not its time, so it finds the same on every machine.
 type Explorer struct {
 	*Search
-	left float64 // of its work
+	left  float64 // of its work
+	batch *problem.Batch
 }
 
 // Explore returns an explorer with so much work to spend.
-func (s *Search) Explore(work float64) *Explorer { return &Explorer{Search: s, left: work} }
+func (s *Search) Explore(work float64) *Explorer {
+	return &Explorer{Search: s, left: work, batch: s.Batch()}
+}
 
 // Spent reports whether its work is used up.
 func (e *Explorer) Spent() bool { return e.left <= 0 }
@@ -32,6 +40,26 @@ func (e *Explorer) Affords(share float64) int { return int(max(0, share*e.left/e
 func (e *Explorer) Try(values []float64) Point {
 	e.left -= e.trialWork()
 	return e.At(values)
+}
+
+// TryEach is Try for each of so many points, whose values come from valuesOf. It is
+// quicker, since it scores some ahead; only those that it yields count as work.
+func (e *Explorer) TryEach(count int, valuesOf func(i int) []float64) iter.Seq[Point] {
+	return func(yield func(Point) bool) {
+		const ahead = problem.BatchSize / 2
+		for from := 0; from < count; from += ahead {
+			var points [][]float64
+			for i := from; i < min(count, from+ahead); i++ {
+				points = append(points, valuesOf(i))
+			}
+			for i, fitness := range slices.Clone(e.batch.Fitnesses(points, 1)) {
+				e.left -= e.trialWork()
+				if !yield(Point{points[i], fitness}) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // Descend takes a point to the bottom of its valley, as far as the work allows.

@@ -70,11 +70,11 @@ func (m *Minimum) sideGroups(yield func([]side) bool) {
 // searchDecades looks where a search of the box does not: very close to zero and
 // to the bounds. If the rest of the range is flat, nothing leads to a best value
 // of 4e-16 within [0, 1]. A better point becomes the solution, unless that is good enough already.
-func (m *Minimum) searchDecades(s *Solution) {
+func (m *Minimum) searchDecades(s *Solution, work float64) {
 	if m.meetsTarget(s.Point) {
 		return
 	}
-	e := m.explore(local.CheckWork)
+	e := m.explore(work)
 	for again := true; again; { // One tiny value may hide another.
 		again = false
 		for group := range m.sideGroups {
@@ -169,24 +169,24 @@ func (e *explorer) inWell(found local.Point, group []side, depth float64) (inWel
 // from if this one does not: the best, and the one after the largest change.
 func (e *explorer) promisingDecades(values []float64, group []side) (starts []local.Point) {
 	// Values that are tiny together often share a unit, so all get the same distance.
-	at := func(distance float64) local.Point {
+	at := func(distance float64) []float64 {
 		moved := slices.Clone(values)
 		for _, s := range group {
 			moved[s.j] = s.end + math.Copysign(distance, s.reach)
 		}
-		return e.Try(moved)
+		return moved
 	}
 	reach := math.Inf(1)
 	for _, s := range group {
 		reach = min(reach, math.Abs(s.reach))
 	}
 	var steps []local.Point
-	onEnd := at(0)
-	for k := 6; k <= 2*mostDecades && !e.Spent(); k++ {
-		step := at(reach * math.Pow(10, -float64(k)/2))
+	onEnd := e.Try(at(0))
+	const skipped = 6 // half decades, which the search has covered
+	for step := range e.TryEach(2*mostDecades-skipped+1, func(i int) []float64 { return at(reach * math.Pow(10, -float64(skipped+i)/2)) }) {
 		steps = append(steps, step)
 		// A formula may be flat on both sides of a narrow well; a fit's model seldom is.
-		if slices.Equal(step.Values, onEnd.Values) || e.Residuals != nil && k > 40 && step.Fitness == onEnd.Fitness {
+		if e.Spent() || slices.Equal(step.Values, onEnd.Values) || e.Residuals != nil && len(steps) > 35 && step.Fitness == onEnd.Fitness {
 			break
 		}
 	}

@@ -67,10 +67,11 @@ func (m *Minimum) Refine(best core.Individual) *Solution {
 		return &Solution{Point: from}
 	}
 	from = m.Polish(from, m.polishWork())
-	first := m.settle(Solution{Point: from}, found)
+	work := local.CheckWork
+	first := m.settle(Solution{Point: from}, found, work)
 	s := first
 	for range mostReplacements {
-		other := m.findRival(s.Point)
+		other := m.findRival(s.Point, work)
 		if other == nil {
 			break
 		}
@@ -78,7 +79,10 @@ func (m *Minimum) Refine(best core.Individual) *Solution {
 			m.noteTie(s, other)
 			break
 		}
-		next := m.settle(Solution{Point: m.Polish(other.Point, m.polishWork()/mostReplacements), tiny: s.tiny}, found)
+		if m.Residuals == nil {
+			work = local.CheckWork / mostReplacements // A search that was cut short leaves many better points.
+		}
+		next := m.settle(Solution{Point: m.Polish(other.Point, m.polishWork()/mostReplacements), tiny: s.tiny}, found, work)
 		if !next.GainsBy(other.margin, s.Fitness) {
 			break // It was better only on a sample of the rows, or by using an equality's tolerance.
 		}
@@ -93,8 +97,8 @@ func (m *Minimum) Refine(best core.Individual) *Solution {
 
 // settle looks for tiny values, moves a solution onto its equalities and bounds, and
 // writes the notes on those. found is the point at which the search ended.
-func (m *Minimum) settle(s Solution, found local.Point) *Solution {
-	m.searchDecades(&s)
+func (m *Minimum) settle(s Solution, found local.Point, work float64) *Solution {
+	m.searchDecades(&s, work)
 	s.Point = m.ontoEqualities(s.Point)
 	m.settleOnBounds(&s)
 	m.keepTarget(&s, found)

@@ -22,8 +22,7 @@ type rival struct {
 // answer, or that ties with it: an alias, a mirror image, exchanged terms or just
 // another minimum. A flat valley is no tie in this sense, as its points are not apart.
 // It returns the first that it finds, or nil.
-func (m *Minimum) findRival(at local.Point) *rival {
-	work := local.CheckWork
+func (m *Minimum) findRival(at local.Point, work float64) *rival {
 	if m.Residuals == nil && m.meetsTarget(at) {
 		work /= 30 // Any point that good was asked for. A fit's values mean something, so a tie still matters there.
 	}

@@ -129,10 +129,9 @@ func (e *explorer) dips(answer local.Point) (dips []local.Point) {
 			break
 		}
 		lower, upper := c.Box()
-		line := make([]local.Point, count)
-		for i := range line {
-			line[i] = e.Try(local.With(answer.Values, j, c.Decode(lower+(upper-lower)*(float64(i)+0.5)/float64(count))))
-		}
+		line := slices.Collect(e.TryEach(count, func(i int) []float64 {
+			return local.With(answer.Values, j, c.Decode(lower+(upper-lower)*(float64(i)+0.5)/float64(count)))
+		}))
 		for i, here := range line {
 			lowest := !line[max(i-1, 0)].Better(here.Fitness) && !line[min(i+1, count-1)].Better(here.Fitness)
 			if lowest && here.Values[j] != answer.Values[j] && (i == 0 || !c.Continuous() || here.Better(line[i-1].Fitness)) {

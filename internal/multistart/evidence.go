@@ -11,7 +11,7 @@ const (
 	// leastSearches is as many as a device needs.
 	leastSearches = 400
 	// leastWork gives a cheap formula more searches, and so about as many points in all as a device would try.
-	leastWork = 1.2e8
+	leastWork = 1e8
 )
 
 // conclusive reports whether searches show that more would be pointless. Most of them
