@@ -70,7 +70,7 @@ func TestAnEasyRunNeedsNoKernelAndCanGoOnWithThem(t *testing.T) {
 		t.Errorf("got %+v", first)
 	}
 	more := startRun(t, write(t, sphere), "--out="+r.out, "--islands=1", "--set=stop.generations=20").result(0, "resuming")
-	if more.Objective != 1 || more.Islands[0].Generations != 20 || more.Evaluations < first.Evaluations {
+	if more.Objective != 1 || more.Islands[0].Generations != 20 || more.Evaluations <= first.Evaluations {
 		t.Errorf("it went on to %+v", more)
 	}
 }

@@ -66,7 +66,7 @@ type Island struct {
 	primaryBuild *build[engine.Set]
 
 	secondariesBuild *build[[]engine.Secondary] // nil unless some are still to join
-	buildsAll        bool                       // their build starts with the primary's
+	secondariesFirst bool                       // they are built before the primary
 
 	report     core.Report // without the finds, and without the counts that the engines, the objective and the link keep
 	sentAt     time.Time   // of the last emigrants
@@ -137,7 +137,7 @@ func (i *Island) Report() core.Report {
 	if i.portfolio != nil {
 		r.Progress = i.portfolio.progress()
 	} else {
-		r.Progress = core.Progress{Evaluations: i.onHost.Evaluations(), Next: multistart.Next}
+		r.Progress = core.Progress{Evaluations: i.onHost.Evaluations(), Next: multistart.LeastRound}
 	}
 	if i.link != nil {
 		sent, dropped := i.link.Counts()

@@ -13,18 +13,17 @@ import (
 
 // planBuilds starts none of them yet.
 //
-// A GPU's driver builds several programs at once, so there the secondaries start with the primary.
-// PoCL builds one at a time, and stops the running kernels meanwhile. So on a CPU they wait
-// until they are due, except in every second slot. That builds them first, and then finds
-// the primary in the driver's cache, where its neighbour has put it.
+// A driver builds one program at a time, so the secondaries wait until they are due. But PoCL
+// stops the running kernels meanwhile. So on a CPU, every second slot builds them first, and then
+// finds the primary in the driver's cache, where its neighbour has put it.
 func (i *Island) planBuilds(ctx context.Context, c Config) {
 	i.primaryBuild = &build[engine.Set]{compile: func() (engine.Set, error) { return c.Engines(ctx, c) }, free: closeSet}
 	if c.lateSecondaries == nil {
 		return
 	}
 	secondaries := &build[[]engine.Secondary]{compile: func() ([]engine.Secondary, error) { return c.lateSecondaries(c) }, free: closeSecondaries}
-	i.secondariesBuild, i.buildsAll = secondaries, c.Device.GPU || c.Slot%2 == 1
-	if i.buildsAll && !c.Device.GPU {
+	i.secondariesBuild, i.secondariesFirst = secondaries, !c.Device.GPU && c.Slot%2 == 1
+	if i.secondariesFirst {
 		i.primaryBuild.compile = func() (engine.Set, error) {
 			<-secondaries.done
 			return c.Engines(ctx, c)
@@ -33,7 +32,7 @@ func (i *Island) planBuilds(ctx context.Context, c Config) {
 }
 
 func (i *Island) startPrimary() {
-	if i.buildsAll {
+	if i.secondariesFirst {
 		i.secondariesBuild.start()
 	}
 	i.primaryBuild.start()

@@ -37,7 +37,7 @@ func (i *Island) stepOnHost(allowance int64) (advanced bool, err error) {
 		}
 		return true, i.joinPrimary()
 	}
-	if allowance-m.Evaluations() < multistart.Next {
+	if allowance-m.Evaluations() < multistart.LeastRound {
 		return false, nil
 	}
 	if m.NeedsDevice() {

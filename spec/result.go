@@ -76,6 +76,7 @@ type Restarts struct {
 type IslandResult struct {
 	Slot         int       `json:"slot"`
 	State        State     `json:"state"`
+	Compiling    bool      `json:"compiling,omitempty"` // it is running, and waits for its kernels
 	Device       string    `json:"device"`
 	Precision    Precision `json:"precision,omitempty"`
 	Layout       string    `json:"layout,omitempty"`

@@ -19,6 +19,9 @@ type Answer struct {
 	Model       *spec.Model
 	Discovery   *spec.DiscoveryResult
 	Notes       Notes
+
+	// Elsewhere says that a last check found it, in another place than the search's best.
+	Elsewhere bool
 }
 
 // Notes are what a reader of an answer should know.

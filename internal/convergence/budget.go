@@ -56,7 +56,7 @@ func (t *Tracker) MoreToGrant() bool { return t.task.Run.Stop.Evaluations > 0 &&
 func (t *Tracker) ungranted() int64 {
 	free := t.task.Run.Stop.Evaluations
 	for _, i := range t.islands {
-		free -= i.forfeited
+		free -= i.unreported()
 		if i.atWork() || i.state == spec.Lost {
 			free -= max(i.granted, i.Evaluations)
 		} else {

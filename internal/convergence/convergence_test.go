@@ -7,6 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/skerry-ea/skerry/internal/answer"
 	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/task"
 	"github.com/skerry-ea/skerry/internal/testkit"
@@ -145,5 +146,45 @@ func TestHistoryIsBoundedAndKeepsItsEnds(t *testing.T) {
 	sorted := slices.IsSortedFunc(h, func(a, b Sample) int { return int(a.Evaluations - b.Evaluations) })
 	if len(h) > maxSamples+1 || !sorted || h[0].Objective != 0 || h[len(h)-1].Objective != 1-10*maxSamples {
 		t.Errorf("%d samples from %v to %v", len(h), h[0], h[len(h)-1])
+	}
+}
+
+func TestAWaitForKernelsShowsWhileAnIslandRuns(t *testing.T) {
+	tracker, waiting := newTracker(2), report(0, 0, 1)
+	waiting.Building = true
+	tracker.Observe(0, waiting)
+	if islands := tracker.Result().Islands; !islands[0].Compiling || islands[1].Compiling || tracker.Building() {
+		t.Errorf("beside one that searches: %+v", islands)
+	}
+	tracker.SetState(1, spec.Lost)
+	all := tracker.Building()
+	tracker.SetState(0, spec.Finished)
+	if !all || tracker.Building() || tracker.Result().Islands[0].Compiling {
+		t.Errorf("alone %v, and at the end %+v", all, tracker.Result().Islands)
+	}
+}
+
+func TestOnlyASearchOnTheHostThatWasCutShortIsRepeatedForFree(t *testing.T) {
+	for state, want := range map[spec.State]int64{spec.Left: 700, spec.Finished: 1200} {
+		before, onHost := newTracker(1), report(0, 0, 1)
+		onHost.Evaluations = 500
+		before.Observe(0, onHost)
+		before.SetState(0, state)
+		after, _ := Resume(before.task, before.Stored())
+		after.Observe(0, report(70, 0, 1))
+		if r := after.Result(); r.Evaluations != want || r.Islands[0].Evaluations != want || after.Forfeits() != nil {
+			t.Errorf("after an island had %s: %+v", state, r)
+		}
+	}
+}
+
+func TestNoRestartAgreesWithAnAnswerThatALastCheckFound(t *testing.T) {
+	tracker, r := newTracker(1), report(9, 0, 1)
+	r.Tally = core.Tally{Best: &r.Best.Fitness, Finished: 9, Agreeing: 8}
+	tracker.Observe(0, r)
+	before := *tracker.Result().Restarts
+	tracker.Conclude(&answer.Answer{Elsewhere: true})
+	if after := *tracker.Result().Restarts; before.Agreeing != 8 || after != (spec.Restarts{Finished: 9}) {
+		t.Errorf("%+v became %+v", before, after)
 	}
 }

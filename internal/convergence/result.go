@@ -93,6 +93,9 @@ func (t *Tracker) Result() spec.Result {
 	}
 	if tally := core.Combine(core.TallyOf(reports), core.HostSearchesOf(reports).Tally); t.task.Restarts {
 		result.Restarts = &spec.Restarts{Finished: tally.Finished, Agreeing: tally.Agreeing}
+		if a := t.Answer(); a != nil && a.Elsewhere {
+			result.Restarts.Agreeing = 0
+		}
 	}
 	return result
 }
@@ -111,8 +114,8 @@ func failuresOf(reports []core.Report) (note string) {
 func (t *Tracker) islandResult(slot int) spec.IslandResult {
 	i := t.islands[slot]
 	entry := spec.IslandResult{
-		Slot: slot, State: i.state, Device: i.Device, Precision: spec.Precision(i.Precision), Layout: i.Layout,
-		Generations: i.Generation, Evaluations: i.Evaluations + i.forfeited, Restarts: i.Restarts, Nodes: i.Nodes, Failures: i.Failures, Checkpoint: i.Saved,
+		Slot: slot, State: i.state, Compiling: i.Building && i.state == spec.Running, Device: i.Device, Precision: spec.Precision(i.Precision), Layout: i.Layout,
+		Generations: i.Generation, Evaluations: i.Evaluations + i.unreported(), Restarts: i.Restarts, Nodes: i.Nodes, Failures: i.Failures, Checkpoint: i.Saved,
 		Sent: i.Sent, Received: i.Received, Dropped: i.Dropped,
 		ComputeUnits: i.ComputeUnits, Demes: i.Demes, Workers: i.Workers,
 	}

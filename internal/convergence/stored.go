@@ -31,7 +31,7 @@ func (i *island) stored() stored.Slot {
 		Progress: stored.Progress(i.Progress), Device: i.Device, Precision: i.Precision, Layout: i.Layout, Sizes: stored.Sizes(i.Sizes),
 		Gained: i.Gained, Saved: i.Saved, Tally: stored.TallyOf(i.Tally), Failures: i.Failures, Failure: i.Failure,
 		Sent: i.Sent, Received: i.Received, Dropped: i.Dropped, State: string(i.state), Granted: i.granted, Forfeited: i.forfeited,
-		OnHost: stored.HostSearchesOf(i.OnHost),
+		Earlier: i.earlier, OnHost: stored.HostSearchesOf(i.OnHost),
 	}
 	if i.Best != nil {
 		s.Best = &stored.Individual{Fitness: stored.Fitness(i.Best.Fitness)}
@@ -40,7 +40,7 @@ func (i *island) stored() stored.Slot {
 }
 
 func resumeIsland(s stored.Slot) *island {
-	return &island{state: spec.State(s.State), granted: s.Granted, forfeited: s.Forfeited, Report: core.Report{
+	return &island{state: spec.State(s.State), granted: s.Granted, forfeited: s.Forfeited, earlier: s.Earlier, Report: core.Report{
 		Progress: core.Progress(s.Progress), Device: s.Device, Precision: s.Precision, Layout: s.Layout, Sizes: core.Sizes(s.Sizes),
 		Finds: core.Finds{Best: s.Best.Load()}, Gained: s.Gained, Saved: s.Saved, Tally: s.Tally.Load(), Failures: s.Failures, Failure: s.Failure,
 		Sent: s.Sent, Received: s.Received, Dropped: s.Dropped, OnHost: s.OnHost.Load(),
@@ -57,6 +57,10 @@ func Resume(of *task.Task, saved stored.Tracker) (_ *Tracker, outdated bool) {
 	t.elapsed, t.gainedAt = saved.Elapsed, saved.GainedAt
 	for slot, s := range saved.Islands {
 		i := resumeIsland(s)
+		if i.state == spec.Finished && i.Generation == 0 {
+			// Under other rules a successor does not repeat that search, so its own counts on top.
+			i.earlier, i.Evaluations, i.granted = i.earlier+i.Evaluations, 0, 0
+		}
 		if saved.Budget != of.Run.Stop.Evaluations {
 			i.granted = i.Evaluations
 		}

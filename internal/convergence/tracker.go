@@ -40,7 +40,12 @@ type island struct {
 	// forfeited counts the evaluations whose checkpoints were lost. The slot's
 	// reports no longer include them, and the run's totals do.
 	forfeited int64
+	// earlier counts those of a search on the host that ended the run, before that was resumed.
+	earlier int64
 }
+
+// unreported is the slot's evaluations that its reports leave out.
+func (i *island) unreported() int64 { return i.forfeited + i.earlier }
 
 func (i *island) atWork() bool { return i.state == spec.Starting || i.state == spec.Running }
 
@@ -236,7 +241,7 @@ func (t *Tracker) Verdict() spec.StopReason {
 
 func (t *Tracker) evaluations() (total int64) {
 	for _, i := range t.islands {
-		total += i.Evaluations + i.forfeited
+		total += i.Evaluations + i.unreported()
 	}
 	return total
 }

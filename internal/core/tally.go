@@ -109,6 +109,10 @@ func TallyOf(reports []Report) Tally {
 type HostSearches struct {
 	Tally
 	Work float64 `json:"work"` // that they took, in additions
+
+	// Probes are plain descents from random points. A lone one ended at a cost that no other did.
+	Probes     int64 `json:"probes"`
+	LoneProbes int64 `json:"lone_probes"`
 }
 
 // HostSearchesOf combines those of some reports.
@@ -116,6 +120,7 @@ func HostSearchesOf(reports []Report) (all HostSearches) {
 	tallies := make([]Tally, len(reports))
 	for i, r := range reports {
 		tallies[i], all.Work = r.OnHost.Tally, all.Work+r.OnHost.Work
+		all.Probes, all.LoneProbes = all.Probes+r.OnHost.Probes, all.LoneProbes+r.OnHost.LoneProbes
 	}
 	all.Tally = Combine(tallies...)
 	return all

@@ -97,10 +97,37 @@ func (l *list) element(g *graph, c check) value {
 	if l.flat == nil {
 		l.flat = &rows{list: l}
 		if numbers, s, ok := g.flatten(l); ok {
-			l.flat = block{listNode, g.list(numbers, l.site), g.number(0), s}
+			l.flat = g.rectangle(numbers, s, l.site)
 		}
 	}
 	return l.flat.element(g, c)
+}
+
+// mostCopied is the most variables that a list copies. A longer one takes no storage, and is slower to read on a GPU.
+const mostCopied = 128
+
+// rectangle makes an array of some shape from its numbers.
+func (g *graph) rectangle(numbers []*node, s *shape, at site) array {
+	isComputed := func(n *node) bool { return n.kind != geneNode || n.args[0].kind != constantNode }
+	if len(numbers) <= mostCopied || slices.ContainsFunc(numbers, isComputed) {
+		return block{listNode, g.list(numbers, at), g.number(0), s}
+	}
+	offsets := make([]*node, len(numbers))
+	for i, gene := range numbers {
+		offsets[i] = gene.args[0]
+	}
+	return scattered{g.rectangle(offsets, s, at)}
+}
+
+// scattered is an array of variables, given as an array of their genes' offsets.
+type scattered struct{ array }
+
+func (a scattered) element(g *graph, c check) value {
+	offsets := a.array.element(g, c)
+	if offset, ok := offsets.(*node); ok {
+		return g.load(geneNode, offset, unbounded())
+	}
+	return scattered{offsets.(array)}
 }
 
 // flatten returns the numbers of v if it is a rectangle of lists.

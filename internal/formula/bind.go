@@ -140,6 +140,8 @@ func (e *expr) subject() string {
 		return `"` + e.text + `"`
 	case indexForm:
 		return "an element of " + e.args[0].subject()
+	case listForm, generatorForm:
+		return "this list"
 	default:
 		return "this"
 	}

@@ -126,6 +126,6 @@ func (g *graph) tabulate(at place, position, length *node, item value) *comprehe
 		}
 		position = g.positions(at, length)
 		levels, size = append(slices.Clip(levels), level{position, g.number(1)}), size*room(position.args[1])
-		item = row.element(g, check{position, length, site{at, "this"}})
+		item = row.element(g, check{position, length, site{at, "this array"}})
 	}
 }

@@ -56,7 +56,7 @@ func TestMeaning(t *testing.T) {
 		"log(2^-1070)": -1070 * math.Ln2, "pi + e": math.Pi + math.E, "floor(log10(500 * a))": 3, "log2(4 * a)": 3, "hypot(3, 2 * a)": 5, "atan2(a, -a)": 0.75 * math.Pi,
 		"min(3, a, 4)": 2, "max(x)": 40, "min(5, log(-a))": 5, "min(log(-a), 5)": nan, "sum(x) / len(x)": 25, "prod(column)": 6,
 		"x[0] + x[-1]": 50, "x[a]": 30, "x[a + 2]": nan, "x[a - 3]": nan, "x[a / 4]": nan, "x[column[1]]": 20, "x[4 / 2]": 30,
-		"sum(i for i in range(0))": 0, "prod(a for i in range(3, 1))": 1, "min(a for i in range(0))": nan,
+		"sum(c for c in x if c > 10 if c < 40)": 50, "sum(i for i in range(0))": 0, "prod(a for i in range(3, 1))": 1, "min(a for i in range(0))": nan,
 		"sum(i * a for i in range(10, 0, -3))": 44, "sum([x[i] for i in range(1, 4, 2)])": 60,
 		"sum(gap(j, i) for i in range(4) for j in range(i + 1, 4))":  100,
 		"max(-gap(j, i) for i in range(4) for j in range(i + 1, 4))": -10,

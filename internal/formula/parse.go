@@ -236,6 +236,9 @@ func (p *parser) item() *expr {
 		if p.skip("if") {
 			c.filter = p.disjunction()
 		}
+		for p.at("if") {
+			c.filter = operation(p.take().place, "and", c.filter, p.disjunction())
+		}
 		generator.clauses = append(generator.clauses, c)
 	}
 	return generator

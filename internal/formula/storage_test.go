@@ -100,3 +100,20 @@ func BenchmarkProducts(b *testing.B) {
 		}
 	})
 }
+
+func TestLongListsOfVariablesTakeNoStorage(t *testing.T) {
+	const n = maxStored
+	scope, at, want := NewScope(), make([]float64, 2*n), 0.0
+	var evens, odds []string
+	for i := range n {
+		scope.Gene(fmt.Sprint("v", i), 2*i)
+		scope.Gene(fmt.Sprint("w", i), 2*i+1)
+		evens, odds = append(evens, fmt.Sprint("v", i)), append(odds, fmt.Sprint("w", n-1-i))
+		at[2*i], at[2*i+1], want = float64(i), float64(i%7), want+float64(i*((n-1-i)%7))
+	}
+	testkit.Check(t, scope.Define("m", testkit.Must(Parse("m", "[["+strings.Join(evens, ", ")+"], ["+strings.Join(odds, ", ")+"]]"))))
+	p := testkit.Must(scope.Compile(testkit.Must(Parse("test", "sum(prod(m[k][i] for k in range(2)) for i in range(len(m[0]))) + m[0][v3]"))))
+	if value, gradient := p.Differentiate(at); value != want+3 || gradient.Slopes[2*5+1] != n-1-5 || p.stored != 0 {
+		t.Errorf("got %v with the slope %v and %d numbers stored, want %v", value, gradient.Slopes[11], p.stored, want+3)
+	}
+}

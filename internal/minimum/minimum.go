@@ -27,7 +27,8 @@ type Solution struct {
 	OnBounds []int // the genes whose values have ended on a bound
 	Notes    answer.Notes
 
-	tiny []side // where the search of the decades found values
+	replaced bool   // by a better point elsewhere
+	tiny     []side // where the search of the decades found values
 }
 
 func solutionAt(p *problem.Problem, i core.Individual) *Solution {
@@ -36,7 +37,10 @@ func solutionAt(p *problem.Problem, i core.Individual) *Solution {
 
 // Answer names a solution's values, and says how well they meet each constraint.
 func (s *Solution) Answer(p *problem.Problem) *answer.Answer {
-	return &answer.Answer{Fitness: s.Fitness, Variables: p.Values(s.Values), Constraints: p.Constraints(s.Values), Notes: s.Notes}
+	return &answer.Answer{
+		Fitness: s.Fitness, Variables: p.Values(s.Values), Constraints: p.Constraints(s.Values), Notes: s.Notes,
+		Elsewhere: s.replaced || len(s.tiny) > 0,
+	}
 }
 
 // Describe is the answer so far.
@@ -88,7 +92,8 @@ func (m *Minimum) Refine(best core.Individual) *Solution {
 		}
 		s = next
 	}
-	if s != first {
+	s.replaced = s != first
+	if s.replaced {
 		s.Notes.Add("the search ended at an objective of %.7g, and a last check found this better point elsewhere; there may be better ones still, so search for longer or with another seed to be sure",
 			m.Sign*first.Cost)
 	}

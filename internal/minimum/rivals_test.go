@@ -62,7 +62,7 @@ func TestABetterPointElsewhereBecomesTheAnswer(t *testing.T) {
 		want, quiet := tasktest.ConcludeFrom(t, text, lines, 2, 0.9)
 		got, notes := tasktest.ConcludeFrom(t, text, lines, 0.3, 0.9+7.7/float64(rows))
 		if !testkit.Near(got.Cost, want.Cost, 1e-9) || !testkit.Near(got.Fit.StandardErrors.Number("w"), want.Fit.StandardErrors.Number("w"), 1e-6) ||
-			!strings.Contains(notes, "better point") || quiet != "" {
+			!got.Elsewhere || want.Elsewhere || !strings.Contains(notes, "better point") || quiet != "" {
 			t.Errorf("%d rows: got %+v, want %+v", rows, got, want)
 		}
 	}

@@ -12,12 +12,24 @@ const (
 	leastSearches = 400
 	// leastWork gives a cheap formula more searches, and so about as many points in all as a device would try.
 	leastWork = 1e8
+	// mostLone is the share of the probes that may end where no other has.
+	mostLone = 0.03
 )
 
-// conclusive reports whether searches show that more would be pointless. Most of them
-// must agree: where they end in many places, a population is the better judge.
+// conclusive reports whether searches show that more would be pointless. Where they end in
+// many places, or probes keep finding new minima, a population is the better judge.
 func conclusive(s core.HostSearches) bool {
-	return s.Finished >= leastSearches && s.Work >= leastWork && 2*s.Agreeing > s.Finished && s.Best.Feasible()
+	return s.Finished >= leastSearches && s.Work >= leastWork && isPlain(s) && s.Best.Feasible()
+}
+
+// isPlain reports whether most searches agree, and few probes have ended alone.
+func isPlain(s core.HostSearches) bool {
+	return 2*s.Agreeing > s.Finished && float64(s.LoneProbes) <= mostLone*float64(s.Probes)
+}
+
+// mayBeConclusive is lenient while the searches are few.
+func mayBeConclusive(s core.HostSearches) bool {
+	return isPlain(s) || s.Finished < leastSearches && 3*s.Agreeing > s.Finished && s.LoneProbes <= 3+s.Probes/20
 }
 
 // Converged reports whether the islands' searches on the host are conclusive together, and nothing else has beaten them.

@@ -20,8 +20,8 @@ import (
 // Amounts of work, in additions. A core does about 3e8 in a second.
 const (
 	roundWork = 3e6
-	// headStartWork comes before the kernels are built, since a compiler would slow the search down.
-	headStartWork = 1e7
+	// undisturbedWork comes before the kernels are built, since a compiler would slow the search down.
+	undisturbedWork = 1e7
 	// usualWork is what any problem gets.
 	usualWork = 5e7
 	// mostWork is what one gets whose searches agree, if it is enough for them to be conclusive.
@@ -52,10 +52,11 @@ type Multistart struct {
 	config    Config
 	searchers []*searcher // one for each core that has been needed
 
-	begun int64 // searches
-	spent local.Budget
-	tally core.Tally
-	ends  []local.Point // the best distinct ones, the best first
+	begun  int64 // searches
+	spent  local.Budget
+	tally  core.Tally
+	census census
+	ends   []local.Point // the best distinct ones, the best first
 }
 
 // Affordable reports whether a problem is cheap enough for the host to get anywhere.
@@ -64,24 +65,28 @@ func Affordable(p *problem.Problem) bool { return 4*batchWork(p, problem.BatchSi
 // New returns a multistart that has not searched yet.
 func New(c Config) *Multistart { return &Multistart{config: c} }
 
-// Next is the evaluations that a round needs at least.
-const Next = 2 * problem.BatchSize
+// LeastRound is the fewest evaluations in which a round gets anywhere.
+const LeastRound = 2 * problem.BatchSize
 
 // Evaluations counts those so far. One with its slopes counts once.
 func (m *Multistart) Evaluations() int64 { return m.spent.Evaluations }
 
 // Evidence is what the searches have shown so far.
 func (m *Multistart) Evidence() core.HostSearches {
-	return core.HostSearches{Tally: m.tally, Work: m.spent.Work}
+	evidence := core.HostSearches{Tally: m.tally, Work: m.spent.Work, Probes: int64(len(m.census.costs))}
+	if m.tally.Best != nil {
+		evidence.LoneProbes = m.census.lone(m.tally.Best.Cost)
+	}
+	return evidence
 }
 
 // Done reports whether it has done its work, or has shown all that it can.
 func (m *Multistart) Done() bool {
-	return m.workLeft() <= 0 || m.config.Evaluations-m.spent.Evaluations < Next || m.config.Converges && conclusive(m.Evidence())
+	return m.workLeft() <= 0 || m.config.Evaluations-m.spent.Evaluations < LeastRound || m.config.Converges && conclusive(m.Evidence())
 }
 
 // NeedsDevice reports whether it is time to build the kernels, since the host is unlikely to end the run.
-func (m *Multistart) NeedsDevice() bool { return m.spent.Work >= headStartWork && !m.promising() }
+func (m *Multistart) NeedsDevice() bool { return m.spent.Work >= undisturbedWork && !m.promising() }
 
 func (m *Multistart) workLeft() float64 {
 	if m.promising() {
@@ -92,18 +97,17 @@ func (m *Multistart) workLeft() float64 {
 
 // promising reports whether more searches like those so far would be conclusive within mostWork.
 func (m *Multistart) promising() bool {
-	t := m.tally
-	mayAgree := 2*t.Agreeing > t.Finished || t.Finished < leastSearches && 3*t.Agreeing > t.Finished
-	return m.config.Converges && mayAgree && m.spent.Work/float64(t.Finished)*leastSearches <= mostWork
+	e := m.Evidence()
+	return m.config.Converges && mayBeConclusive(e) && m.spent.Work/float64(e.Finished)*leastSearches <= mostWork
 }
 
-// Round searches for some milliseconds, within a total of allowance evaluations, which must leave room for Next.
+// Round searches for some milliseconds, within a total of allowance evaluations, which must leave room for LeastRound.
 func (m *Multistart) Round(allowance int64) {
 	evaluations := min(allowance, m.config.Evaluations) - m.spent.Evaluations
 	count := int64(1)
 	if m.begun > 0 {
 		// Each search gets room for several times the evaluations that they have needed so far.
-		room := evaluations / (Next + 4*m.spent.Evaluations/m.begun)
+		room := evaluations / (LeastRound + 4*m.spent.Evaluations/m.begun)
 		count = max(1, min(int64(roundWork*float64(m.begun)/m.spent.Work), m.begun, mostInRound, room))
 	}
 	// The last searches may overspend the work a little, so that they are not cut short.
@@ -129,7 +133,7 @@ func (m *Multistart) searchAll(count int, each local.Budget) []outcome {
 	for _, s := range m.searchers[:cores] {
 		running.Go(func() {
 			for i := taken.Add(1) - 1; i < int64(count); i = taken.Add(1) - 1 {
-				outcomes[i] = s.search(m.startOf(m.begun+i), m.randomOf(m.begun+i), each)
+				outcomes[i] = s.search(m.startOf(m.begun+i), (m.begun+i)%probeEvery == 1, m.randomOf(m.begun+i), each)
 			}
 		})
 	}
@@ -155,11 +159,22 @@ func (m *Multistart) record(o outcome) {
 	if !o.best.Finite() {
 		return
 	}
-	m.tally.Offer(o.best.Fitness)
 	if o.counts {
 		m.tally.Add(core.Ending{Best: o.best.Fitness, Opening: o.opening})
 	}
-	m.ends = append(m.ends, o.best)
+	m.keep(o.best)
+	if o.probed != nil {
+		m.census.add(o.probed.Fitness, o.opening)
+		m.keep(*o.probed)
+	}
+}
+
+func (m *Multistart) keep(end local.Point) {
+	if !end.Finite() {
+		return
+	}
+	m.tally.Offer(end.Fitness)
+	m.ends = append(m.ends, end)
 	slices.SortStableFunc(m.ends, local.ByFitness)
 	m.ends = slices.CompactFunc(m.ends, func(a, b local.Point) bool { return !a.Gains(b.Fitness) && !b.Gains(a.Fitness) })
 	m.ends = m.ends[:min(mostEnds, len(m.ends))]

@@ -50,13 +50,14 @@ func TestItReachesTargets(t *testing.T) {
 		runFile string
 		target  float64
 	}{
-		"a curved valley":       {inBox(50, "sum(100*(x[i+1] - x[i]^2)^2 + (1 - x[i])^2 for i in range(49))"), 1e-12},
-		"independent ripples":   {inBox(24, "sum((c - 1.3)^2 + 10 - 10*cos(2*pi*(c - 1.3)) for c in x)"), 1e-9},
-		"a corner of the box":   {inBox(30, "sum((x[i] - 7*(-1)^i)^2 for i in range(30))"), 120},
-		"half of it not finite": {inBox(3, "sum(c - log(c) for c in x)"), 3 + 1e-12},
-		"a maximum":             {"variables: {x: [0, 9]}\nmaximize: x*exp(-x)", -1/math.E + 1e-15},
-		"constraints":           {inBox(6, "sum(x)") + "\nsubject_to: [sum(c^2 for c in x) <= 6, 'x[0] == x[1]']", -6 + 1e-9},
-		"a start in a needle":   {"variables: {x: {min: -5, max: 5, count: 8, start: 1.001}}\nminimize: min(1, 1e3*sum((c - 1)^2 for c in x))", 1e-15},
+		"a curved valley":             {inBox(50, "sum(100*(x[i+1] - x[i]^2)^2 + (1 - x[i])^2 for i in range(49))"), 1e-12},
+		"independent ripples":         {inBox(24, "sum((c - 1.3)^2 + 10 - 10*cos(2*pi*(c - 1.3)) for c in x)"), 1e-9},
+		"ripples on a large constant": {inBox(8, "1e12 + sum((c - 1.3)^2 + 2 - 2*cos(2*pi*(c - 1.3)) for c in x)"), 1e12 + 0.01},
+		"a corner of the box":         {inBox(30, "sum((x[i] - 7*(-1)^i)^2 for i in range(30))"), 120},
+		"half of it not finite":       {inBox(3, "sum(c - log(c) for c in x)"), 3 + 1e-12},
+		"a maximum":                   {"variables: {x: [0, 9]}\nmaximize: x*exp(-x)", -1/math.E + 1e-15},
+		"constraints":                 {inBox(6, "sum(x)") + "\nsubject_to: [sum(c^2 for c in x) <= 6, 'x[0] == x[1]']", -6 + 1e-9},
+		"a start in a needle":         {"variables: {x: {min: -5, max: 5, count: 8, start: 1.001}}\nminimize: min(1, 1e3*sum((c - 1)^2 for c in x))", 1e-15},
 		"every coding": {`
 variables: {n: {min: -50, max: 50, type: integer}, on: {type: binary, count: 9}, bolt: {choices: [12, 4, 6.5]}, rate: {min: 1e-12, max: 1e3, scale: log}}
 minimize: (n + 7)^2 + sum(on) + abs(bolt - 6.5) + log(rate/2e-9)^2`, 1e-18},
@@ -106,8 +107,10 @@ func TestWhatTheHostCannotJudgeIsLeftToADevice(t *testing.T) {
 	for name, runFile := range map[string]string{
 		"a needle in a plateau": inBox(6, "min(1, 1e6*sum((c - 1)^2 for c in x))"),
 		"many minima":           inBox(5, "sum(sin(40*sum(cos(i*j + 1)*x[j] for j in range(5))^2) for i in range(8))"),
-		"no finite point":       inBox(2, "sqrt(-1 - x[0]^2)"),
-		"no feasible point":     inBox(2, "x[0]") + "\nsubject_to: ['x[0]^2 + x[1]^2 <= -1']",
+		"a rugged funnel beside a smooth basin": inBox(6,
+			"min(1 + sum((c + 2.5)^2 for c in x), sum((x[i] - 2.1)^2 + 3 - 3*cos(6*pi*(x[i] + 0.6*x[(i + 1) % 6] - 3.36)) for i in range(6)))"),
+		"no finite point":   inBox(2, "sqrt(-1 - x[0]^2)"),
+		"no feasible point": inBox(2, "x[0]") + "\nsubject_to: ['x[0]^2 + x[1]^2 <= -1']",
 	} {
 		if m := search(configOf(t, runFile, nil)); converged(m) {
 			t.Errorf("%s: %+v is conclusive", name, m.Evidence())
@@ -155,10 +158,10 @@ func TestFindsDependOnTheSeedAndNotOnTheCores(t *testing.T) {
 
 func TestABudgetOfEvaluationsIsNeverOverspent(t *testing.T) {
 	for _, runFile := range []string{inBox(40, "sum(abs(x[i] - x[i+1]^2) for i in range(39))"), inBox(3, "prod(x)") + "\nsubject_to: [sum(c^2 for c in x) == 1]"} {
-		for _, budget := range []int64{multistart.Next, 200, 777, 5000, 31_000} {
+		for _, budget := range []int64{multistart.LeastRound, 200, 777, 5000, 31_000} {
 			c := configOf(t, runFile, nil)
 			c.Evaluations = budget
-			if m := search(c); m.Evaluations() > budget || m.Evaluations() <= budget-multistart.Next || len(m.Ends()) == 0 {
+			if m := search(c); m.Evaluations() > budget || m.Evaluations() <= budget-multistart.LeastRound || len(m.Ends()) == 0 {
 				t.Errorf("%d evaluations of %d", m.Evaluations(), budget)
 			}
 		}

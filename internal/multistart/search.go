@@ -39,6 +39,7 @@ type outcome struct {
 	best    local.Point
 	opening core.Fitness // the best of its first batch
 	counts  bool         // as evidence: it was independent, did not lie on a plateau, and was not cut short
+	probed  *local.Point // where its probe ended, if it made one
 	spent   local.Budget
 }
 
@@ -53,10 +54,10 @@ func newSearcher(s *local.Search, goal core.Fitness) *searcher {
 // patience is the batches of hops without a gain that end a search. A quarter of them scan, so each gene is scanned at least once.
 func patience(genes int) int { return 8 + 4*genes }
 
-// search makes one search, from the given values or, if those are nil, from random ones.
-func (s *searcher) search(from []float64, random *rand.Rand, budget local.Budget) outcome {
+// search makes one search, from the given values or, if those are nil, from random ones. A probe may follow it.
+func (s *searcher) search(from []float64, probes bool, random *rand.Rand, budget local.Budget) outcome {
 	s.sampler, s.budget, s.leapCredit = sampler{Problem: s.Problem, random: random}, budget, 0
-	o := outcome{best: local.Point{Fitness: core.Worst()}}
+	o := outcome{best: local.Point{Fitness: core.Worst()}, opening: core.Worst()}
 	startedFlat := false
 	for n := 0; n < openingBatches && from == nil && s.budget.Affords(problem.BatchSize); n++ {
 		best, even := s.sample(o.best, s.sampler.anywhere)
@@ -75,15 +76,18 @@ func (s *searcher) search(from []float64, random *rand.Rand, budget local.Budget
 	}
 	if o.best.Finite() {
 		var settled bool
-		o.best, settled = s.descendAndHop(o.best)
-		o.counts = settled && from == nil && (!startedFlat || o.best.Gains(o.opening))
+		o.best, settled = s.descendAndHop(o.best, o.opening)
+		o.counts = settled && from == nil && (!startedFlat || o.best.Better(o.opening))
+	}
+	if probes && o.counts && s.budget.Affords(1) {
+		o.probed = new(s.probe())
 	}
 	o.spent = local.Budget{Work: budget.Work - s.budget.Work, Evaluations: budget.Evaluations - s.budget.Evaluations}
 	return o
 }
 
 // descendAndHop reports whether it has settled, and not run out of its budget or reached the goal.
-func (s *searcher) descendAndHop(from local.Point) (best local.Point, settled bool) {
+func (s *searcher) descendAndHop(from local.Point, opening core.Fitness) (best local.Point, settled bool) {
 	best = s.descend(from)
 	s.sampler.genes = s.genesOf(best.Values)
 	for n, idle := 0, 0; idle < patience(len(s.Codings)); n++ {
@@ -91,8 +95,8 @@ func (s *searcher) descendAndHop(from local.Point) (best local.Point, settled bo
 			return best, false
 		}
 		idle++
-		next := s.hop(best, n)
-		if next.Gains(best.Fitness) {
+		next := s.hop(best, n, leastGain(1e-11, best.Fitness, opening))
+		if next.GainsBy(leastGain(core.GainMargin, best.Fitness, opening), best.Fitness) {
 			idle = 0
 			s.sampler.gained()
 		}
@@ -103,9 +107,15 @@ func (s *searcher) descendAndHop(from local.Point) (best local.Point, settled bo
 	return best, true
 }
 
-// hop tries a batch of hops, and descends from the best if it is better. Now and then
+// leastGain is a part of a cost or, if that has a large constant in it, of its depth below the opening's. It is more than rounding.
+func leastGain(part float64, best, opening core.Fitness) float64 {
+	size := math.Abs(best.Cost)
+	return max(part*min(size, math.Abs(opening.Cost-best.Cost)), 1e-15*size)
+}
+
+// hop tries a batch of hops, and descends from the best if it is better by a margin. Now and then
 // it descends from one long hop instead, however bad: in many dimensions, a basin is far larger than the part of it that is better.
-func (s *searcher) hop(from local.Point, n int) local.Point {
+func (s *searcher) hop(from local.Point, n int, margin float64) local.Point {
 	if s.leapCredit >= s.descentWork {
 		values := slices.Clone(from.Values)
 		s.sampler.leap(values)
@@ -117,7 +127,7 @@ func (s *searcher) hop(from local.Point, n int) local.Point {
 	before := s.budget.Work
 	hop, _ := s.sample(from, s.sampler.way(n))
 	s.leapCredit += leapShare * (before - s.budget.Work)
-	if hop.GainsBy(1e-11*math.Abs(from.Cost), from.Fitness) {
+	if hop.GainsBy(margin, from.Fitness) {
 		return s.descend(hop)
 	}
 	return from

@@ -85,6 +85,7 @@ type Slot struct {
 	// Of format 2.
 	Sizes
 	Forfeited int64        `json:"forfeited,omitempty"` // evaluations whose checkpoints were lost
+	Earlier   int64        `json:"earlier,omitempty"`   // evaluations on the host, in a run that ended there and was resumed
 	OnHost    HostSearches `json:"on_host,omitzero"`
 }
 

@@ -93,14 +93,18 @@ func (f Front) Load() (front core.Front) {
 
 // HostSearches is a core.HostSearches.
 type HostSearches struct {
-	Tally Tally   `json:"tally"`
-	Work  float64 `json:"work"`
+	Tally      Tally   `json:"tally"`
+	Work       float64 `json:"work"`
+	Probes     int64   `json:"probes"`
+	LoneProbes int64   `json:"lone_probes"`
 }
 
 // HostSearchesOf returns the stored form of an island's searches on the host.
-func HostSearchesOf(s core.HostSearches) HostSearches { return HostSearches{TallyOf(s.Tally), s.Work} }
+func HostSearchesOf(s core.HostSearches) HostSearches {
+	return HostSearches{TallyOf(s.Tally), s.Work, s.Probes, s.LoneProbes}
+}
 
 // Load returns the working form.
 func (s HostSearches) Load() core.HostSearches {
-	return core.HostSearches{Tally: s.Tally.Load(), Work: s.Work}
+	return core.HostSearches{Tally: s.Tally.Load(), Work: s.Work, Probes: s.Probes, LoneProbes: s.LoneProbes}
 }

@@ -131,13 +131,16 @@ func progressLine(r spec.Result) string {
 	if r.State == spec.Waiting && states[spec.Starting] == 0 {
 		return "waiting for an island to join"
 	} else if r.State == spec.Waiting {
-		return fmt.Sprintf("%d island(s) building their kernels", states[spec.Starting])
+		return fmt.Sprintf("%d island(s) starting", states[spec.Starting])
 	}
 	best := "none"
 	if r.Feasible {
 		best = objectiveText(r.Objective)
 	} else if !math.IsNaN(r.Objective) {
 		best = "not yet feasible"
+	}
+	if slices.ContainsFunc(r.Islands, func(i spec.IslandResult) bool { return i.Compiling }) {
+		best += "  compiling kernels"
 	}
 	return fmt.Sprintf("%.1f s  best %s  %s evaluations (%s/s)  %d of %d islands", r.Seconds, best,
 		brief(float64(r.Evaluations)), brief(float64(r.Evaluations)/max(r.Seconds, 0.001)), states[spec.Running], len(r.Islands))

@@ -72,7 +72,8 @@ function drawIslands({ result, islands }) {
   fill($("islands"), ["slot", "state", "device", "heard", "generation", "rate", "best", "sent", "received", "dropped", "checkpoint"],
     all.toSorted((a, b) => trouble(a) - trouble(b) || a.slot - b.slot).slice(0, 1000).map((i) => [
       String(i.slot), tinted(i.state, i.state), element("span", { title: i.device }, i.device), ago(i.heard), brief(i.generations),
-      i.state === "running" ? `${brief(i.rate)}/s` : "–", digits(i.objective), brief(i.sent), brief(i.received), brief(i.dropped), ago(i.saved),
+      i.compiling ? "compiling" : i.state === "running" ? `${brief(i.rate)}/s` : "–",
+      digits(i.objective), brief(i.sent), brief(i.received), brief(i.dropped), ago(i.saved),
     ]));
   drawMap(all);
 }
