@@ -13,16 +13,17 @@ import (
 
 // planBuilds starts none of them yet.
 //
-// A driver builds one program at a time, so the secondaries wait until they are due. But PoCL
-// stops the running kernels meanwhile. So on a CPU, every second slot builds them first, and then
-// finds the primary in the driver's cache, where its neighbour has put it.
+// A driver builds one program at a time, so the secondaries wait until they are due. But a run
+// that is to converge is sure to need them, and PoCL stops the running kernels while it builds.
+// So there every second slot builds them first, and then finds the primary in the driver's
+// cache, where its neighbour has put it.
 func (i *Island) planBuilds(ctx context.Context, c Config) {
 	i.primaryBuild = &build[engine.Set]{compile: func() (engine.Set, error) { return c.Engines(ctx, c) }, free: closeSet}
 	if c.lateSecondaries == nil {
 		return
 	}
 	secondaries := &build[[]engine.Secondary]{compile: func() ([]engine.Secondary, error) { return c.lateSecondaries(c) }, free: closeSecondaries}
-	i.secondariesBuild, i.secondariesFirst = secondaries, !c.Device.GPU && c.Slot%2 == 1
+	i.secondariesBuild, i.secondariesFirst = secondaries, !c.Device.GPU && c.Slot%2 == 1 && *c.Task.Run.Stop.Converged
 	if i.secondariesFirst {
 		i.primaryBuild.compile = func() (engine.Set, error) {
 			<-secondaries.done
