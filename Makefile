@@ -33,13 +33,14 @@ dist: build ## pack both commands, the examples, the manifests and the docs into
 image: ## build the container image, as "skerry"
 	$(ENGINE) build --file Containerfile --tag skerry $(IMAGE_FLAGS) .
 
-# These packages and their tests start no goroutine, and the race detector makes their arithmetic ten times slower.
-SERIAL := $(addprefix ./internal/,fit formula local minimum table)
+# The race detector makes these packages' arithmetic ten times slower. Only one of their tests, which gets it, runs goroutines side by side.
+SERIAL := $(addprefix ./internal/,fit formula local minimum multistart table)
 
 # The tests leave vetting to lint.
 test: ## run the tests, on the best OpenCL device or on $SKERRY_TEST_DEVICE
 	@scripts/setup $(TEST_TOOLS)
 	go test -vet=off $(SERIAL)
+	go test -race -vet=off ./internal/multistart -run NotOnTheCores
 	go test -race -vet=off -timeout 30m $$(go list ./... | grep -vxF "$$(go list $(SERIAL))")
 
 privileged: ## as root: test a full disk and a network partition

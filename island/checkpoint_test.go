@@ -71,7 +71,7 @@ func TestAnotherPrecisionStartsTheTallyAgain(t *testing.T) {
 func TestAForeignCheckpointIsRefused(t *testing.T) {
 	good := newFakes(0).island(t).saved()
 	for want, data := range map[string][]byte{
-		"format 2": append([]byte{2}, good[1:]...), "read the checkpoint": good[:len(good)/2],
+		"format 3": append([]byte{3}, good[1:]...), "read the checkpoint": good[:len(good)/2],
 		"another problem": newFakes(0).island(t, "variables.x=[0, 2]").saved(),
 	} {
 		if err := newFakes(0).island(t).Restore(data); err == nil || !strings.Contains(err.Error(), want) {
