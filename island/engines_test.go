@@ -32,7 +32,7 @@ func solveSphere(t *testing.T, overrides ...string) (*spec.Result, error) {
 }
 
 func TestEveryAlgorithmSolvesTheSphereAndRepeats(t *testing.T) {
-	for _, name := range []string{"auto", "de", "ga", "es", "cmaes"} {
+	for _, name := range []string{"auto", "de", "ga", "es", "cmaes", "pso"} {
 		for _, precision := range []string{"float64", "float32"} {
 			t.Run(name+" "+precision, func(t *testing.T) {
 				t.Parallel()

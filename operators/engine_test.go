@@ -28,6 +28,7 @@ var everyOperator = map[string][]string{
 	"ga bits": {algorithm("name: ga, selection: roulette, crossover: uniform"), "subject_to=['x[0] <= bit']", "variables.bit={type: binary}",
 		"variables.n={min: 1, max: 9, type: integer}", "variables.k={choices: [1, 5]}", "variables.g={min: 1, max: 9, scale: log}"},
 	"es":      {algorithm("name: es, sigma: 1")},
+	"pso":     {algorithm("name: pso, inertia: 1, social: 4")},
 	"es plus": {algorithm("name: es, selection: plus, steps: one, recombination: discrete"), "precision=float32"},
 }
 

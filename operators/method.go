@@ -59,6 +59,8 @@ func newMethod(c Config) *method {
 		m.ga(a)
 	case "es":
 		m.es(a, genes)
+	case "pso":
+		m.pso(a, genes)
 	case "cmaes":
 		m.cmaes(a, genes)
 	}
@@ -106,6 +108,14 @@ func (m *method) es(a spec.Algorithm, genes int) {
 	if a.Selection == "plus" {
 		m.kept = a.Mu
 	}
+}
+
+func (m *method) pso(a spec.Algorithm, genes int) {
+	m.choose("NEIGHBOURHOOD", a.Neighbourhood)
+	m.rate("INERTIA", a.Inertia)
+	m.rate("COGNITIVE", a.Cognitive)
+	m.rate("SOCIAL", a.Social)
+	m.strategyParams = 2*genes + 1
 }
 
 func (m *method) cmaes(a spec.Algorithm, genes int) {

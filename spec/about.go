@@ -84,6 +84,10 @@ var about = map[string]string{
 	"algorithm.lambda":         "es: children.",
 	"algorithm.recombination":  "es: how parents make a child.",
 	"algorithm.steps":          "es: a step size for each gene, or one for all.",
+	"algorithm.neighbourhood":  "pso: whose best a particle follows. Default: ring.",
+	"algorithm.inertia":        "pso: the part of its velocity that a particle keeps. Default: 0.7298.",
+	"algorithm.cognitive":      "pso: the pull towards a particle's own best. Default: 1.49618.",
+	"algorithm.social":         "pso: the pull towards its neighbourhood's best. Default: 1.49618.",
 	"algorithm.covariance":     "cmaes: the matrix that it learns. Default: full where that fits.",
 	"algorithm.sigma":          "The size of a mutation, as a share of a gene's range.",
 

@@ -12,9 +12,9 @@ import (
 // Algorithm is a search method and its operators. docs/operators.md describes
 // them. Each field's "for" tag lists the methods that take it.
 type Algorithm struct {
-	Name     string `yaml:"name,short" among:"auto de ga es cmaes"`
-	Restarts *bool  `yaml:"restarts" for:"de ga es cmaes"`
-	Bounds   string `yaml:"bounds" for:"de ga es" among:"halve reflect clip redraw"`
+	Name     string `yaml:"name,short" among:"auto de ga es cmaes pso"`
+	Restarts *bool  `yaml:"restarts" for:"de ga es cmaes pso"`
+	Bounds   string `yaml:"bounds" for:"de ga es pso" among:"halve reflect clip redraw"`
 
 	Strategy string   `yaml:"strategy" for:"de" among:"current-to-pbest/1/bin current-to-pbest/1/exp rand/1/bin rand/1/exp best/1/bin best/1/exp"`
 	F        *float64 `yaml:"f" for:"de" unset:"adaptive"`
@@ -37,6 +37,11 @@ type Algorithm struct {
 	Sigma         float64 `yaml:"sigma" for:"ga es cmaes"`
 
 	Covariance string `yaml:"covariance" for:"cmaes" among:"full diagonal"`
+
+	Neighbourhood string   `yaml:"neighbourhood" for:"pso" among:"ring global"`
+	Inertia       *float64 `yaml:"inertia" for:"pso"`
+	Cognitive     *float64 `yaml:"cognitive" for:"pso"`
+	Social        *float64 `yaml:"social" for:"pso"`
 }
 
 const defaultSize = 128
@@ -79,6 +84,8 @@ func (c *checker) algorithm(run *Run, genes int) {
 			a.Crossover = cmp.Or(a.Crossover, "uniform")
 		}
 		c.ga(a, cmp.Or(population.Size, size), genes)
+	case "pso":
+		c.pso(a)
 	case "es":
 		c.es(a, population, cmp.Or(population.Size, size))
 	}
@@ -135,6 +142,17 @@ func (c *checker) cmaes(a *Algorithm, genes int) {
 	}
 	a.Covariance = cmp.Or(a.Covariance, "full")
 	c.within("algorithm.sigma", &a.Sigma, 0, 1)
+}
+
+// pso fills in Clerc and Kennedy's constriction, as an inertia and two pulls.
+func (c *checker) pso(a *Algorithm) {
+	a.Bounds = cmp.Or(a.Bounds, "halve")
+	a.Neighbourhood = cmp.Or(a.Neighbourhood, "ring")
+	a.Inertia = cmp.Or(a.Inertia, new(0.7298))
+	a.Cognitive, a.Social = cmp.Or(a.Cognitive, new(1.49618)), cmp.Or(a.Social, new(1.49618))
+	c.within("algorithm.inertia", a.Inertia, 0, 1)
+	c.within("algorithm.cognitive", a.Cognitive, 0, 4)
+	c.within("algorithm.social", a.Social, 0, 4)
 }
 
 // es fills in the defaults of an evolution strategy.

@@ -93,7 +93,7 @@ func TestATabInAValueIsASpace(t *testing.T) {
 }
 
 func TestResolvedRunsResolveToThemselves(t *testing.T) {
-	for _, algorithm := range []string{"auto", "de", "ga", "es", "cmaes", "{name: es, selection: plus, mu: 5, lambda: 20}", "{name: ga, selection: roulette}"} {
+	for _, algorithm := range []string{"auto", "de", "ga", "es", "cmaes", "pso", "{name: es, selection: plus, mu: 5, lambda: 20}", "{name: ga, selection: roulette}"} {
 		run := testkit.Must(resolve(minimal, "algorithm="+algorithm, "stop.stall=40"))
 		sameRun(t, testkit.Must(resolve(string(run.YAML()))), run)
 	}

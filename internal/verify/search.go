@@ -39,6 +39,7 @@ var searches = []struct {
 	{"ga roulette and uniform, staged", stagedRoulette},
 	{"es comma", []string{"algorithm=es", single}},
 	{"es plus", []string{"algorithm={name: es, selection: plus, steps: one, recombination: discrete}"}},
+	{"pso", []string{"algorithm=pso", single}},
 	{"cmaes diagonal, staged", []string{"algorithm={name: cmaes, covariance: diagonal}", staged, single}},
 }
 
