@@ -18,7 +18,7 @@ func TestARestoredIslandKeepsItsCountsAndShares(t *testing.T) {
 	}
 	f, next := unequal(), unequal()
 	f.objective.Failed, f.link = 3, &fakeLink{waiting: [][]float64{{0}, {0}, {0}}}
-	f.primary.Endings = []core.Ending{{Best: core.Fitness{Cost: 0.5}}}
+	f.primary.Endings = []core.Ending{{Best: core.Fitness{Cost: 0.5}, Independent: true}}
 	old, successor := f.island(t, "migration.generations=5"), next.island(t, "migration.generations=5")
 	old.stepTo(203)
 	testkit.Check(t, successor.Restore(old.saved()))
@@ -59,7 +59,7 @@ func TestAStartThatIsAddedLaterIsTaken(t *testing.T) {
 
 func TestAnotherPrecisionStartsTheTallyAgain(t *testing.T) {
 	f := newFakes(0)
-	f.primary.Endings = []core.Ending{{Best: core.Fitness{Cost: 0.5}}}
+	f.primary.Endings = []core.Ending{{Best: core.Fitness{Cost: 0.5}, Independent: true}}
 	old, i := f.island(t), newFakes(0).island(t, "precision=float32")
 	before := old.stepTo(8)
 	testkit.Check(t, i.Restore(old.saved()))
@@ -77,5 +77,24 @@ func TestAForeignCheckpointIsRefused(t *testing.T) {
 		if err := newFakes(0).island(t).Restore(data); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
+	}
+}
+
+func TestElitesReachEveryEngineAndOutliveTheIsland(t *testing.T) {
+	ending := func(x float64) core.Ending {
+		return core.Ending{Leader: &core.Individual{Genes: []float64{x}, Fitness: core.Fitness{Cost: x}}}
+	}
+	f, next := newFakes(1), newFakes(1)
+	old, successor := f.island(t), next.island(t)
+	f.primary.Endings, f.secondaries[0].Endings = []core.Ending{ending(0.9), ending(0.55)}, []core.Ending{ending(0.5)}
+	old.stepTo(rebalanceEvery)
+	f.secondaries[0].Endings = []core.Ending{ending(0.1)}
+	old.stepTo(rebalanceEvery + 1)
+	testkit.Check(t, successor.Restore(old.saved()))
+	if want := []core.Individual{*ending(0.5).Leader, *ending(0.9).Leader}; !reflect.DeepEqual(next.primary.Elites.Members, want) {
+		t.Errorf("restored %v", next.primary.Elites)
+	}
+	if r := successor.stepTo(2 * rebalanceEvery); len(next.secondaries[0].Elites.Members) != 3 || r.Tally.Finished != 0 {
+		t.Errorf("%v, with the tally %+v", next.secondaries[0].Elites, r.Tally)
 	}
 }

@@ -129,6 +129,7 @@ func operatorsConfig(c Config, evaluator objective.Evaluator, settings engine.Se
 	config := operators.Config{
 		Device: c.Device, Bits: c.bits(), Settings: settings, Stream: stream,
 		Bounds: p.Bounds, Levels: p.Problem.Levels(), SubjectTo: p.Problem.IsConstrained(), Evaluator: evaluator,
+		Learns: p.Run.Algorithm.Name == "auto",
 	}
 	if p.Frugal {
 		config.Population = frugalPopulation(config)

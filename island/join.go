@@ -47,7 +47,7 @@ func (i *Island) joinPrimary() error {
 	if err != nil {
 		return err
 	}
-	i.portfolio, i.objective = newPortfolio(set), set.Objective
+	i.portfolio, i.objective = newPortfolio(set, i.task.Bounds), set.Objective
 	i.report.Layout, i.report.Demes, i.report.Workers = set.Primary.Layout(), i.portfolio.demes(), set.Objective.Workers()
 	seeds := i.seeds
 	if i.onHost != nil {

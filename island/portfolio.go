@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/elites"
 	"github.com/skerry-ea/skerry/internal/engine"
 )
 
@@ -26,6 +27,10 @@ type portfolio struct {
 	secondaries []*secondary
 	members     []engine.Member // the primary, if it is one, and the secondaries
 
+	elites  elites.Set        // at the last rebalancing
+	ends    []core.Individual // the leaders of the searches that have ended since
+	endings []core.Ending     // the independent ones, until they are taken
+
 	record  core.Fitness  // the best at the last rebalancing
 	retired core.Progress // the counts of the search on the host, and of secondaries that earlier settings had
 }
@@ -36,8 +41,8 @@ type secondary struct {
 	credit   int64 // evaluations that it has earned and not spent
 }
 
-func newPortfolio(set engine.Set) *portfolio {
-	p := &portfolio{primary: set.Primary, record: core.Worst()}
+func newPortfolio(set engine.Set, bounds core.Bounds) *portfolio {
+	p := &portfolio{primary: set.Primary, elites: elites.Set{Bounds: bounds}, record: core.Worst()}
 	if member, ok := set.Primary.(engine.Member); ok {
 		p.members = append(p.members, member)
 	}
@@ -145,7 +150,7 @@ func (p *portfolio) advanceTogether(from core.Progress, n, spare int64) error {
 }
 
 // rebalance gives more of the device to the engine that has improved the best.
-// While none does, the shares go back towards being equal.
+// While none does, the shares go back towards being equal. It also brings the elites up to date.
 func (p *portfolio) rebalance() {
 	best := p.best()
 	gained := best.Best().Gains(p.record)
@@ -159,14 +164,37 @@ func (p *portfolio) rebalance() {
 			s.logShare -= cmp.Compare(s.logShare, 0)
 		}
 	}
+	p.gatherEndings()
+	p.elites, p.ends = p.elites.With(p.ends), nil
 	p.setRecord(best.Best())
 }
 
-// setRecord also tells the engines, each of which measures its demes against the record.
+func (p *portfolio) gatherEndings() {
+	for _, e := range p.members {
+		for _, ending := range e.TakeEndings() {
+			if ending.Independent {
+				p.endings = append(p.endings, ending)
+			}
+			if ending.Leader != nil && len(p.secondaries) > 0 { // Without secondaries there is no rebalancing.
+				p.ends = append(p.ends, *ending.Leader)
+			}
+		}
+	}
+}
+
+// takeEndings returns the independent searches that have ended since the last call.
+func (p *portfolio) takeEndings() (endings []core.Ending) {
+	p.gatherEndings()
+	endings, p.endings = p.endings, nil
+	return endings
+}
+
+// setRecord also tells the engines, each of which measures its demes against the record, and gives them the elites.
 func (p *portfolio) setRecord(record core.Fitness) {
 	p.record = record
 	for _, e := range p.members {
 		e.SetRival(record)
+		e.SetElites(p.elites)
 	}
 }
 

@@ -89,11 +89,11 @@ func (i *Island) adjustTimedRound(took time.Duration) {
 // to the archive. That scores them again in float64, and only its values count
 // for the best and the target.
 func (i *Island) collect(generation int64) error {
-	for _, e := range i.portfolio.members {
+	if len(i.portfolio.members) > 0 {
 		i.report.Tally.Offer(i.portfolio.best().Best())
-		for _, ending := range e.TakeEndings() {
-			i.report.Tally.Add(ending)
-		}
+	}
+	for _, ending := range i.portfolio.takeEndings() {
+		i.report.Tally.Add(ending)
 	}
 	candidates, err := i.portfolio.takeCandidates(i.archive.Batch())
 	gained := i.archive.Submit(candidates, generation)

@@ -59,7 +59,7 @@ func TestTheHostScoresCandidatesAgain(t *testing.T) {
 func TestEndingsOfAllEnginesAreCountedOnce(t *testing.T) {
 	f := newFakes(1)
 	ending := func(cost float64) core.Ending {
-		return core.Ending{Best: core.Fitness{Cost: cost}, Opening: core.Fitness{Cost: 1}}
+		return core.Ending{Best: core.Fitness{Cost: cost}, Opening: core.Fitness{Cost: 1}, Independent: true}
 	}
 	f.primary.Cost, f.secondaries[0].Cost = constant(0.25), constant(0.5)
 	f.primary.Endings, f.secondaries[0].Endings = []core.Ending{ending(0.25), ending(0.25)}, []core.Ending{ending(0.5)}

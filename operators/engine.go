@@ -1,5 +1,5 @@
 // Package operators is the engine for genetic algorithms, evolution strategies,
-// CMA-ES and differential evolution. The operators themselves are OpenCL C, in
+// CMA-ES, differential evolution and particle swarms. The operators themselves are OpenCL C, in
 // kernels/; docs/operators.md describes them.
 //
 // Go programs use it through island.Optimize.
@@ -9,6 +9,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"sync"
 
 	"github.com/skerry-ea/skerry/clgpu"
 	"github.com/skerry-ea/skerry/internal/core"
@@ -26,6 +27,7 @@ type Config struct {
 	SubjectTo bool      // the run has constraints of its own, beside any that a program gives
 	Evaluator objective.Evaluator
 	Stream    core.Stream
+	Learns    bool // the engine gives the leaders of searches that end, and is given elites
 }
 
 // Engine evolves demes on a device. What it does depends only on its Config
@@ -129,7 +131,7 @@ func (e *Engine) Best() core.Fitness {
 // up with it restart sooner.
 func (e *Engine) SetRival(best core.Fitness) { e.rival = best }
 
-// TakeEndings returns the independent searches that have ended since the last call.
+// TakeEndings returns the searches that have ended since the last call.
 func (e *Engine) TakeEndings() (endings []core.Ending) {
 	endings, e.searches.endings = e.searches.endings, nil
 	return endings
@@ -187,7 +189,7 @@ func (e *Engine) exchangeAndRestart() {
 	if due(e.searches.reviewEvery) {
 		e.stats = device.readStats()
 		best := slices.MinFunc([]core.Fitness{e.Best(), e.rival}, core.Compare)
-		if ended := e.searches.restartSettled(e.stats, best, device.generation); len(ended) > 0 {
+		if ended := e.searches.restartSettled(e.stats, best, device.generation, sync.OnceValue(device.readLeaders)); len(ended) > 0 {
 			device.seed(ended, e.searches.demes)
 		}
 	}

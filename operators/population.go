@@ -42,6 +42,7 @@ type population struct {
 	seedKernel, surveyKernel, admitKernel *clgpu.Kernel
 
 	spare, bounds, rates, data clgpu.Reals
+	leaders, boxes             clgpu.Reals
 	stats, outbox, inbox       clgpu.Reals
 	shapes, listed, lists      *clgpu.Buffer[uint32]
 }
@@ -70,6 +71,7 @@ func newPopulation(c Config, s shape, m *method) *population {
 	p := &population{shape: s, queue: q, stream: c.Stream, stateReals: headerReals + m.state, migrants: c.Migration.Migrants}
 	p.state, p.spare, p.stats = p.newState(), p.reals(s.demes*s.table()), p.reals(s.demes*statsReals)
 	p.outbox, p.inbox = p.reals(s.demes*p.migrants*p.record()), p.reals(min(s.size/2, maxImmigrants)*p.record())
+	p.leaders, p.boxes = p.reals(s.demes*p.record()), p.reals(s.demes*2*s.genes)
 	p.shapes, p.listed = clgpu.NewBuffer[uint32](q, s.demes*4), clgpu.NewBuffer[uint32](q, s.demes*2)
 	p.lists = clgpu.NewBuffer[uint32](q, int(boolToUint(s.staged))*s.demes*4*s.capacity())
 	p.bounds = clgpu.RealsOf(q, s.Dialect, c.Bounds.Lower, c.Bounds.Upper, c.Levels)
@@ -124,14 +126,20 @@ func (p *population) seed(listed []int, all []search) {
 	for _, d := range all {
 		shapes = append(shapes, uint32(d.size), uint32(d.top), uint32(d.started), uint32(d.epsilonGenerations))
 	}
-	for _, d := range listed {
-		orders = append(orders, uint32(d), boolToUint(all[d].nearBest))
+	var boxes []float64
+	for k, d := range listed {
+		orders = append(orders, uint32(d), uint32(all[d].seeding))
+		if box := all[d].box; all[d].seeding >= inBox {
+			boxes = append(boxes, make([]float64, 2*k*p.genes-len(boxes))...)
+			boxes = append(append(boxes, box.Centre...), box.Reach...)
+		}
 	}
+	p.boxes.Write(0, boxes)
 	p.searches, p.ahead = all, 0
 	p.shapes.Write(0, shapes)
 	p.listed.Write(0, orders)
 	if len(listed) > 0 {
-		p.launch(p.seedKernel, len(listed), p.bestSoFar, p.listed)
+		p.launch(p.seedKernel, len(listed), p.bestSoFar, p.listed, p.boxes)
 	}
 }
 
@@ -146,7 +154,7 @@ func (p *population) countGenerations(generations int64) {
 
 func (p *population) survey() {
 	p.layout.rank(false)
-	p.launch(p.surveyKernel, p.demes, p.bestSoFar, p.stats, p.outbox, uint32(p.migrants))
+	p.launch(p.surveyKernel, p.demes, p.bestSoFar, p.stats, p.leaders, p.outbox, uint32(p.migrants))
 }
 
 // exchange gives demes 0, every, 2*every… the emigrants of the deme that is offset places
@@ -176,6 +184,14 @@ func (p *population) readStats() []demeStats {
 		})
 	}
 	return stats
+}
+
+// readLeaders returns the genes of each deme's best at the last survey.
+func (p *population) readLeaders() (leaders [][]float64) {
+	for record := range slices.Chunk(p.leaders.Read(0, p.demes*p.record()), p.record()) {
+		leaders = append(leaders, record[:p.genes])
+	}
+	return leaders
 }
 
 func (p *population) readBestSoFar(deme int) []float64 {

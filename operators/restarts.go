@@ -1,10 +1,14 @@
 package operators
 
 import (
+	"cmp"
 	"math"
 	"math/bits"
+	"math/rand/v2"
+	"slices"
 
 	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/elites"
 	"github.com/skerry-ea/skerry/spec"
 )
 
@@ -25,6 +29,11 @@ type searches struct {
 	restarts int64
 	endings  []core.Ending // since they were last taken
 
+	elites         elites.Set
+	learns         func(deme int) bool // nil unless the island keeps elites
+	learningSize   int
+	startsFromMean bool // the method samples round its best first individual
+
 	reviewEvery        int64   // generations between checks for settled demes, or 0 for no restarts
 	openEvery          int     // demes 0, openEvery, 2*openEvery… are open: they admit migrants
 	patience           int64   // generations without a gain, after which a deme restarts
@@ -42,18 +51,40 @@ type search struct {
 	started            int64 // the generation of the restart
 	epsilonGenerations int64 // how long it counts small violations as none
 	unscored           bool  // no individual has been scored yet
-	nearBest           bool  // it was seeded near the deme's best-so-far
-	hasMigrants        bool  // it has admitted migrants
-	closed             bool  // it admits no migrants, even if its deme is open
+	seeding            seeding
+	hasMigrants        bool // it has admitted migrants
+	closed             bool // it admits no migrants, even if its deme is open
 
 	best, bestAtLastGain core.Fitness // the best that it has held, now and at its last gain
 	lastGain             int64        // the generation of that gain
+
+	// A learning search ends at the generation of its deadline, unless it has gained on toBeat by then.
+	deadline int64
+	toBeat   core.Fitness
+	box      elites.Box // that it is to be seeded in; not kept in a snapshot
 }
+
+// seeding is where a search starts, as in kernels/seed.cl.
+type seeding int
+
+const (
+	anywhere seeding = iota
+	nearBest         // the deme's best-so-far
+	inBox
+	fromCentre // in a box, with one individual at its centre
+)
+
+// independent reports whether the search owes nothing to another.
+func (s search) independent() bool { return s.seeding == anywhere && !s.hasMigrants }
 
 func newSearches(c Config, a spec.Algorithm, s shape) searches {
 	ss := searches{
 		demes: make([]search, s.demes), openEvery: 1, patience: core.Patience(s.genes), roundingTolerance: 1e-14,
 		stream: c.Stream, p: a.P, sizeOf: func(int64, uint32) int { return s.size },
+		learningSize: cmp.Or(c.Population.Size, min(s.size, learningSize)), startsFromMean: a.Name == "cmaes",
+	}
+	if c.Learns {
+		ss.learns = learningDemes(a.Name)
 	}
 	if *a.Restarts {
 		// A good migrant takes over a fresh deme at once, so most demes get none.
@@ -105,6 +136,10 @@ func (ss *searches) begin(d int, number, generation int64) {
 		closed:             len(ss.demes) == 1 && number%2 == 1,                                 // A deme on its own must also explore.
 		unscored:           true, best: core.Worst(), bestAtLastGain: core.Worst(), lastGain: generation,
 	}
+	// One elite alone is a problem with one minimum, or a run that has just begun.
+	if len(ss.elites.Members) > 1 && ss.learns != nil && ss.learns(d) {
+		ss.learn(&ss.demes[d], number, rand.New(rand.NewPCG(uint64(words[2]), uint64(words[3]))))
+	}
 }
 
 // markScored records that every deme has been through a generation.
@@ -126,12 +161,12 @@ func (ss *searches) evaluationsDue(kept int) (next, each int64) {
 }
 
 // restartSettled begins a new search in each deme that has settled, and lists those demes.
-// best is the best fitness known on the island.
+// best is the best fitness known on the island, and leaders reads the genes of each deme's best.
 //
 // A deme may hold the best point without having converged on it, as when one individual has
 // fallen into a hole in a plateau. It then restarts near that point, and that search does not
 // count as an independent one.
-func (ss *searches) restartSettled(stats []demeStats, best core.Fitness, generation int64) (ended []int) {
+func (ss *searches) restartSettled(stats []demeStats, best core.Fitness, generation int64, leaders func() [][]float64) (ended []int) {
 	for d, s := range stats {
 		current := &ss.demes[d]
 		if s.best.Better(current.best) {
@@ -141,25 +176,41 @@ func (ss *searches) restartSettled(stats []demeStats, best core.Fitness, generat
 			current.lastGain = generation
 			continue
 		}
-		collapsed := ss.hasCollapsed(s, best)
-		if hasGained(*current, s, best) {
-			current.bestAtLastGain, current.lastGain = current.best, generation
-		}
-		if !collapsed && generation-current.lastGain < ss.patience {
+		if !ss.hasSettled(current, s, best, generation) {
 			continue
 		}
-		// A search that never left a plateau is no evidence of convergence.
-		if flat := s.startedFlat && !current.best.Gains(s.firstBest); !flat && !current.nearBest && !current.hasMigrants {
-			ss.endings = append(ss.endings, core.Ending{Best: current.best, Opening: s.firstBest})
+		// A search that never left a plateau is no evidence of convergence, and has found nothing.
+		if flat := s.startedFlat && !current.best.Gains(s.firstBest); !flat {
+			ending := core.Ending{Best: current.best, Opening: s.firstBest, Independent: current.independent()}
+			if ss.learns != nil {
+				ending.Leader = &core.Individual{Genes: slices.Clone(leaders()[d]), Fitness: s.best}
+			}
+			ss.endings = append(ss.endings, ending)
 		}
 		scattered := s.best != s.bestSoFar || !(s.spread <= core.GainMargin*math.Abs(s.best.Cost))
-		near := !current.nearBest && scattered && s.bestSoFar == best && best.Finite() && (current.best == best || s.startedFlat)
+		near := current.seeding != nearBest && scattered && s.bestSoFar == best && best.Finite() && (current.best == best || s.startedFlat)
 		ss.begin(d, int64(len(ss.demes))+ss.restarts, generation)
-		current.nearBest = near
+		if near {
+			current.seeding, current.deadline = nearBest, 0
+		}
 		ss.restarts++
 		ended = append(ended, d)
 	}
 	return ended
+}
+
+// hasSettled also records a gain of the search. Once there are elites, one that
+// is no evidence and is behind the best is hasty, since its deme has better things to do.
+func (ss *searches) hasSettled(current *search, s demeStats, best core.Fitness, generation int64) bool {
+	patience, part := ss.patience, 1e-3
+	if len(ss.elites.Members) > 1 && (current.seeding >= inBox || current.hasMigrants) && best.Gains(current.best) {
+		patience, part = int64(hastyPatience*float64(patience)), hastyGap
+	}
+	if hasGained(*current, s, best, part) {
+		current.bestAtLastGain, current.lastGain = current.best, generation
+	}
+	late := current.deadline > 0 && generation >= current.deadline && !current.best.Gains(current.toBeat)
+	return late || generation-current.lastGain >= patience || ss.hasCollapsed(s, best)
 }
 
 // gap is how far a fitness's cost is above the best's, or 0 if their violations differ.
@@ -182,8 +233,8 @@ func (ss *searches) hasCollapsed(s demeStats, best core.Fitness) bool {
 
 // hasGained reports whether a search has improved enough since its last gain. Where the cost
 // has a large constant part, the deme's own spread sets the margin. A search that is behind
-// the best must close a thousandth of the gap, or it would never catch up.
-func hasGained(current search, s demeStats, best core.Fitness) bool {
+// the best must close a part of the gap, or it would never catch up.
+func hasGained(current search, s demeStats, best core.Fitness, part float64) bool {
 	if best.Feasible() && current.best.Violation > 0 && current.bestAtLastGain.Finite() {
 		return current.best.Violation < 0.999*current.bestAtLastGain.Violation
 	}
@@ -191,5 +242,5 @@ func hasGained(current search, s demeStats, best core.Fitness) bool {
 	if s.spread < 100*margin {
 		margin = max(s.spread/100, 1e-7*margin)
 	}
-	return current.best.GainsBy(max(margin, gap(current.best, best)/1000), current.bestAtLastGain)
+	return current.best.GainsBy(max(margin, part*gap(current.best, best)), current.bestAtLastGain)
 }

@@ -2,6 +2,7 @@ package operators
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/stat/distuv"
@@ -11,7 +12,6 @@ import (
 )
 
 func TestWhenASearchEnds(t *testing.T) {
-	cost := func(c float64) core.Fitness { return core.Fitness{Cost: c} }
 	for name, c := range map[string]struct {
 		atLastGain, best, worst, islandBest float64
 		waited                              int64
@@ -27,7 +27,7 @@ func TestWhenASearchEnds(t *testing.T) {
 	} {
 		l := searches{demes: []search{{bestAtLastGain: cost(c.atLastGain), best: cost(c.atLastGain)}}, patience: 100, roundingTolerance: 1e-14, sizeOf: func(int64, uint32) int { return 8 }}
 		s := demeStats{best: cost(c.best), worst: cost(c.worst), bestSoFar: cost(c.best), spread: (c.worst - c.best) / 3}
-		if ended := len(l.restartSettled([]demeStats{s}, cost(c.islandBest), c.waited)) > 0; ended != c.ends || len(l.endings) != int(boolToUint(ended)) {
+		if ended := len(l.restartSettled([]demeStats{s}, cost(c.islandBest), c.waited, nil)) > 0; ended != c.ends || len(l.endings) != int(boolToUint(ended)) {
 			t.Errorf("%s: ended is %v, with the endings %v", name, ended, l.endings)
 		}
 	}
@@ -38,10 +38,12 @@ func TestADemeWithMigrantsIsNoEvidence(t *testing.T) {
 		r := newRig(t, native, "algorithm=auto", bowl, "variables.x.count=2", "population.demes=4", "migration.between_demes="+period)
 		endings, ended := 0, make([]int, 4)
 		for range 40 {
-			near := []bool{r.searches.demes[0].nearBest, r.searches.demes[1].nearBest, r.searches.demes[2].nearBest, r.searches.demes[3].nearBest}
-			endings += len(r.advance(core.Review).TakeEndings())
+			before := slices.Clone(r.searches.demes)
+			for _, ending := range r.advance(core.Review).TakeEndings() {
+				endings += int(boolToUint(ending.Independent))
+			}
 			for d, deme := range r.searches.demes {
-				ended[d] += int(boolToUint(deme.unscored && !near[d]))
+				ended[d] += int(boolToUint(deme.unscored && before[d].seeding != nearBest))
 			}
 		}
 		want := ended[1] + ended[2] + ended[3] + ended[0]*(independent-3)
@@ -73,3 +75,5 @@ func TestBitsFlipAtTheMutationRate(t *testing.T) {
 		return flips
 	}), weights(genes+1, distuv.Binomial{N: genes, P: 0.2}.Prob))
 }
+
+func cost(x float64) core.Fitness { return core.Fitness{Cost: x} }

@@ -33,16 +33,25 @@ func (e *Engine) Snapshot() (encoding.BinaryMarshaler, error) {
 func (s search) stored() stored.DemeSearch {
 	return stored.DemeSearch{
 		Size: s.size, Top: s.top, Born: s.started, Lenient: s.epsilonGenerations,
-		Fresh: s.unscored, Near: s.nearBest, Mixed: s.hasMigrants, Closed: s.closed,
+		Fresh: s.unscored, Near: s.seeding == nearBest, Mixed: s.hasMigrants, Closed: s.closed,
 		Best: stored.Fitness(s.best), Record: stored.Fitness(s.bestAtLastGain), Gained: s.lastGain,
+		Deadline: s.deadline, ToBeat: stored.Fitness(s.toBeat),
 	}
 }
 
 func loadSearch(s stored.DemeSearch) search {
+	seeding := anywhere
+	switch {
+	case s.Near:
+		seeding = nearBest
+	case s.Deadline > 0:
+		seeding = inBox
+	}
 	return search{
 		size: s.Size, top: s.Top, started: s.Born, epsilonGenerations: s.Lenient,
-		unscored: s.Fresh, nearBest: s.Near, hasMigrants: s.Mixed, closed: s.Closed,
+		unscored: s.Fresh, seeding: seeding, hasMigrants: s.Mixed, closed: s.Closed,
 		best: core.Fitness(s.Best), bestAtLastGain: core.Fitness(s.Record), lastGain: s.Gained,
+		deadline: s.Deadline, toBeat: core.Fitness(s.ToBeat),
 	}
 }
 

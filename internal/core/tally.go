@@ -6,11 +6,15 @@ import "math"
 // restart. Only then does the cost of a generation change.
 const Review = 32
 
-// Ending is how an independent search ended: that of a deme, from one restart to
-// the next, in which it admitted no migrant.
+// Ending is how a search ended: that of a deme, from one restart to the next.
 type Ending struct {
 	Best    Fitness
 	Opening Fitness // the best of its first, random, generation
+
+	// Independent says that it started anywhere and admitted no migrant, so that it is evidence.
+	Independent bool
+	// Leader is its best individual at the end, or nil unless the island keeps elites.
+	Leader *Individual
 }
 
 // Tally counts an island's independent searches. Its fitnesses are the device's.

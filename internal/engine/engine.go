@@ -36,6 +36,7 @@ import (
 	"errors"
 
 	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/elites"
 )
 
 // ErrInterrupted says that Advance stopped part of the way through a generation,
@@ -110,8 +111,11 @@ type Member interface {
 	// after Restore. The engine may restart demes that will not catch up with it.
 	SetRival(best core.Fitness)
 
-	// TakeEndings returns the independent searches that have ended since the last
-	// call. The run has converged when enough of them agree.
+	// SetElites gives the island's elites, whenever SetRival is called. The engine may restart demes round them.
+	SetElites(elites.Set)
+
+	// TakeEndings returns the searches that have ended since the last call. The run
+	// has converged when enough of the independent ones agree.
 	TakeEndings() []core.Ending
 }
 

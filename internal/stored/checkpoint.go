@@ -34,7 +34,10 @@ type Island struct {
 	Books   Team
 	Helpers []Helper
 
-	OnHost HostSearches // of format 2
+	// Of format 2.
+	OnHost HostSearches
+	Elites []Individual
+	Ends   []Individual // of searches, which have yet to be offered to the elites
 }
 
 // Team is what an island's engines have in common.
@@ -76,7 +79,7 @@ func (c Checkpoint) MarshalBinary() ([]byte, error) {
 
 // ReadCheckpoint decodes a checkpoint, and leaves each snapshot for its engine to decode.
 func ReadCheckpoint(data []byte) (island Island, snapshots [][]byte, err error) {
-	// Format 1 only lacks a field, which gob leaves at zero.
+	// Format 1 only lacks some fields, which gob leaves at zero.
 	if err := core.CheckFormat("the checkpoint", data, checkpointFormat); err != nil && !bytes.HasPrefix(data, []byte{1}) {
 		return island, nil, err
 	}

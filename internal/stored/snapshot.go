@@ -58,6 +58,10 @@ type DemeSearch struct {
 
 	Best, Record Fitness // of its leaders; and that best when it last gained
 	Gained       int64
+
+	// Of format 2. A learning search ends at its Deadline, unless it has gained on ToBeat.
+	Deadline int64
+	ToBeat   Fitness
 }
 
 // Graphs is the state of a discovery's engine. Each deme has an entry of Lives, Standings and Parents.

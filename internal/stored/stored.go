@@ -108,3 +108,19 @@ func HostSearchesOf(s core.HostSearches) HostSearches {
 func (s HostSearches) Load() core.HostSearches {
 	return core.HostSearches{Tally: s.Tally.Load(), Work: s.Work, Probes: s.Probes, LoneProbes: s.LoneProbes}
 }
+
+// IndividualsOf returns the stored form of some individuals.
+func IndividualsOf(individuals []core.Individual) (all []Individual) {
+	for _, i := range individuals {
+		all = append(all, *IndividualOf(&i))
+	}
+	return all
+}
+
+// LoadIndividuals returns the working form of some individuals.
+func LoadIndividuals(individuals []Individual) (all []core.Individual) {
+	for _, i := range individuals {
+		all = append(all, *i.Load())
+	}
+	return all
+}

@@ -48,16 +48,19 @@ typedef vreal strip;
 #define ALL_STRIPS(at, d) for (uint at = 0; at < (d)->size; at += STRIP)
 
 #define BEGIN begin
-INLINE void begin(deme *d, bool near, float u) {
+INLINE void begin(deme *d, bool near, bool in_box, global const real *box, float u) {
 #ifdef RATE_SIGMA
   d->memory.x = d->rates[RATE_SIGMA];
 #else
-  d->memory.x = 0.3f * exp(-1.5f * M_LN10_F * u * u);  // Most searches start with a large step.
+  // Most searches start with a large step. A large deme is there to see past ripples, and so always does.
+  d->memory.x = 0.3f * exp((d->size > 128 ? -0.6f : -1.5f) * M_LN10_F * u * u);
 #endif
   if (near) d->memory.x = 0.001f;
+  if (in_box) d->memory.x = 0.4f;  // of the box's reach, which M starts as
   SHARE(j, GENES) {
     MEAN(j) = LOWER(d, j), PATH(j) = M_PATH(j) = 0;
-    ALONG_ROW(k, j) MATRIX(j, k) = j == k;
+    const real scale = in_box && REACH(box, j) > 0 ? min(REACH(box, j) / (UPPER(d, j) - LOWER(d, j)), (real)0.5f) : 1;
+    ALONG_ROW(k, j) MATRIX(j, k) = j == k ? scale : 0;
   }
 }
 

@@ -1,4 +1,4 @@
-// The interface of an operator. Each of de.cl, ga.cl, es.cl and cmaes.cl defines
+// The interface of an operator. Each of de.cl, ga.cl, es.cl, cmaes.cl and pso.cl defines
 //
 //   GENES_PER_DRAW             how many genes one call of draw serves: 8 or 16
 //   INITIAL_STRATEGY_PARAM(d)  the value that its strategy parameters start with
@@ -11,12 +11,17 @@
 //
 // with the types deme_plan, plan and variates, and if it needs them
 //
-//   BEGIN(deme *, near, u)  at each restart, by all work-items: sets its memory and state.
-//                           near is set if it restarts near its best-so-far; u is uniform in [0, 1).
+//   BEGIN(deme *, near, in_box, box, u)
+//                           at each restart, by all work-items: sets its memory and state. near is set if it
+//                           restarts near its best-so-far, and in_box if in box; u is uniform in [0, 1).
 //   ARRIVE(deme *, who)     once a migrant: sets its strategy parameters
 //
 // A gene is always within its bounds, and every strategy parameter is written in each generation.
 // Each member of a sub-group calls choose and accept, and choose may be called twice.
+
+// A box is a centre, and how far it reaches on either side along each gene.
+#define CENTRE(box, j) box[j]
+#define REACH(box, j) box[GENES + (j)]
 
 // breeding is the context in which LANES children are made, for the columns from `at` on.
 typedef struct {

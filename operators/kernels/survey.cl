@@ -19,12 +19,14 @@ INLINE bool is_permutation(const deme *d) {
   return reduce(d, right).x == (real)d->size;
 }
 
-BODY void survey_deme(const deme *RESTRICT_IF_ALONE d, global real *best_so_far, global real *stats, global real *parcel, uint migrants) {
+BODY void survey_deme(const deme *RESTRICT_IF_ALONE d, global real *best_so_far, global real *stats, global real *leader, global real *parcel,
+                      uint migrants) {
   fitness best_fitness = record_fitness(best_so_far);
   BARRIER();  // Every work-item has read the best-so-far.
   rank(d);
   const bool is_ranked = is_permutation(d);
   update_best_so_far(d, best_so_far, &best_fitness);
+  copy_out(d, d->order[0], leader);
   for (uint k = 0; k < migrants; k++) copy_out(d, emigrant(d, k, migrants), parcel + (size_t)k * RECORD);
   const real deviation = spread(d);
   if (ITEM == 0) {
@@ -37,9 +39,10 @@ BODY void survey_deme(const deme *RESTRICT_IF_ALONE d, global real *best_so_far,
 }
 
 // survey writes each deme's statistics for the host (readStats in population.go), and copies
-// its emigrants to its part of the outbox. It changes no individual. A spread of -1 means that
+// its leader, and its emigrants to its part of the outbox. It changes no individual. A spread of -1 means that
 // the ranks are wrong.
-KERNEL survey(DEME_PARAMETERS, global real *all_best_so_far, global real *all_stats, global real *outbox, uint migrants) {
+KERNEL survey(DEME_PARAMETERS, global real *all_best_so_far, global real *all_stats, global real *leaders, global real *outbox, uint migrants) {
   OPEN_DEME(d, get_group_id(0));
-  survey_deme(&d, all_best_so_far + (size_t)d.number * RECORD, all_stats + d.number * 11, outbox + (size_t)d.number * migrants * RECORD, migrants);
+  survey_deme(&d, all_best_so_far + (size_t)d.number * RECORD, all_stats + d.number * 11, leaders + (size_t)d.number * RECORD,
+              outbox + (size_t)d.number * migrants * RECORD, migrants);
 }

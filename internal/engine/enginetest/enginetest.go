@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 
 	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/elites"
 	"github.com/skerry-ea/skerry/internal/engine"
 )
 
@@ -30,6 +31,7 @@ type Engine struct {
 	State    // is what a snapshot holds
 	Admitted [][]float64
 	Rival    core.Fitness
+	Elites   elites.Set
 	Rescored bool // Restore was told to
 	Closed   bool
 }
@@ -124,6 +126,9 @@ func (e *Engine) EvaluationSeconds() float64 { return e.Seconds }
 
 // SetRival sets Rival.
 func (e *Engine) SetRival(best core.Fitness) { e.Rival = best }
+
+// SetElites sets Elites.
+func (e *Engine) SetElites(s elites.Set) { e.Elites = s }
 
 // TakeEndings empties Endings.
 func (e *Engine) TakeEndings() (endings []core.Ending) {
