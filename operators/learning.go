@@ -15,8 +15,11 @@ const (
 	learningSize = 32
 	// A learning search's first budget, in evaluations for each gene. It grows with the root of the restarts.
 	firstBudget = 200
-	// wholeShare is the part of the learning searches that take all of the bounds, to find new elites quickly.
-	wholeShare = 0.15
+	// The parts of the learning searches that take all of the bounds, which finds new elites quickly,
+	// and that cross two elites. The rest search round one.
+	wholeShare, crossedShare = 0.15, 0.5
+	// Of CMA-ES's, this part has four times the size, and a quarter of those the largest. They see past the finest ripples.
+	largeShare = 0.125
 	// A hasty search gives up sooner if it is behind: it has a part of the patience, in which it must close a part of the gap.
 	hastyPatience, hastyGap = 0.3, 1.0 / 30
 )
@@ -35,17 +38,25 @@ func learningDemes(method string) func(deme int) bool {
 
 // learn turns a search that has just begun into a learning one. number counts the engine's searches.
 func (ss *searches) learn(s *search, number int64, random *rand.Rand) {
-	share := float64(s.top) / float64(s.size)
-	s.size = ss.learningSize
-	s.top = max(1, int(share*float64(s.size)))
-	s.seeding, s.box = inBox, ss.elites.Draw(random)
-	if random.Float64() < wholeShare {
-		s.box = ss.elites.Whole()
-	} else if ss.startsFromMean && random.IntN(2) == 0 {
+	size, box := ss.learningSize, ss.elites.Around
+	switch u := random.Float64(); {
+	case ss.isCMAES && ss.largest > size && u < largeShare:
+		size = min(ss.largest, 4*size)
+		if u < largeShare/4 {
+			size = ss.largest
+		}
+	case u > 1-wholeShare:
+		box = func(*rand.Rand) elites.Box { return ss.elites.Whole() }
+	case u > 1-wholeShare-crossedShare:
+		box = ss.elites.Cross
+	}
+	s.size, s.top = size, max(1, s.top*size/s.size)
+	s.seeding, s.box = inBox, box(random)
+	if ss.isCMAES && random.IntN(2) == 0 {
 		s.seeding = fromCentre
 	}
 	restarts := float64(number) / float64(len(ss.demes))
-	s.deadline = s.started + int64(firstBudget*float64(len(s.box.Centre))*math.Sqrt(1+restarts/10))/int64(s.size)
+	s.deadline = s.started + 1 + int64(firstBudget*float64(len(s.box.Centre))*math.Sqrt(1+restarts/10))/int64(ss.learningSize)
 	s.toBeat = s.box.ToBeat
 }
 

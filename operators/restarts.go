@@ -29,10 +29,11 @@ type searches struct {
 	restarts int64
 	endings  []core.Ending // since they were last taken
 
-	elites         elites.Set
-	learns         func(deme int) bool // nil unless the island keeps elites
-	learningSize   int
-	startsFromMean bool // the method samples round its best first individual
+	elites       elites.Set
+	learns       func(deme int) bool // nil unless the island keeps elites
+	learningSize int
+	largest      int // size of a deme
+	isCMAES      bool
 
 	reviewEvery        int64   // generations between checks for settled demes, or 0 for no restarts
 	openEvery          int     // demes 0, openEvery, 2*openEvery… are open: they admit migrants
@@ -81,7 +82,7 @@ func newSearches(c Config, a spec.Algorithm, s shape) searches {
 	ss := searches{
 		demes: make([]search, s.demes), openEvery: 1, patience: core.Patience(s.genes), roundingTolerance: 1e-14,
 		stream: c.Stream, p: a.P, sizeOf: func(int64, uint32) int { return s.size },
-		learningSize: cmp.Or(c.Population.Size, min(s.size, learningSize)), startsFromMean: a.Name == "cmaes",
+		learningSize: cmp.Or(c.Population.Size, min(s.size, learningSize)), largest: s.size, isCMAES: a.Name == "cmaes",
 	}
 	if c.Learns {
 		ss.learns = learningDemes(a.Name)

@@ -16,9 +16,7 @@ const (
 	// leastApart is the least distance between two: the root mean square over the genes, in parts of their ranges.
 	leastApart = 0.15
 
-	// crossedShare is the part of the boxes that take their sides from a second elite.
-	crossedShare = 0.6
-	// The others reach from widest of each range down by so many decades.
+	// A box round one elite reaches from widest of each range down by so many decades.
 	widest, decades = 0.3, 2
 )
 
@@ -76,22 +74,32 @@ type Box struct {
 	ToBeat        core.Fitness // that a search of it has to beat
 }
 
-// Draw returns a box round an elite, more often a good one. Its sides come from the differences
-// to another elite, so that it is narrow where the two agree; or all are one random part of the ranges.
-func (s Set) Draw(random *rand.Rand) Box {
-	pick := func() int { return int(math.Pow(random.Float64(), 3) * float64(len(s.Members))) }
-	first, second := pick(), pick()
-	crossed := first != second && random.Float64() < crossedShare
-	centre, other := s.Members[min(first, second)], s.Members[max(first, second)]
+// pick returns the rank of a random elite, more often a good one.
+func (s Set) pick(random *rand.Rand) int {
+	return int(math.Pow(random.Float64(), 3) * float64(len(s.Members)))
+}
+
+// Around returns a box round an elite, whose sides are all one random part of the ranges.
+func (s Set) Around(random *rand.Rand) Box {
+	centre, part := s.Members[s.pick(random)], widest*math.Pow(10, -decades*random.Float64())
 	box := Box{Centre: centre.Genes, ToBeat: centre.Fitness}
-	part, times := widest*math.Pow(10, -decades*random.Float64()), 0.6+1.2*random.Float64()
 	for j, lower := range s.Bounds.Lower {
-		width := s.Bounds.Upper[j] - lower
-		reach := part * width
-		if crossed {
-			reach = max(times*math.Abs(other.Genes[j]-centre.Genes[j]), width/1000)
-		}
-		box.Reach = append(box.Reach, reach)
+		box.Reach = append(box.Reach, part*(s.Bounds.Upper[j]-lower))
+	}
+	return box
+}
+
+// Cross returns a box round the better of two elites. Its sides come from their differences, so
+// it is narrow where they agree. If it picks one elite twice, it is Around.
+func (s Set) Cross(random *rand.Rand) Box {
+	first, second := s.pick(random), s.pick(random)
+	if first == second {
+		return s.Around(random)
+	}
+	centre, other := s.Members[min(first, second)], s.Members[max(first, second)]
+	box, times := Box{Centre: centre.Genes, ToBeat: centre.Fitness}, 0.6+1.2*random.Float64()
+	for j, lower := range s.Bounds.Lower {
+		box.Reach = append(box.Reach, max(times*math.Abs(other.Genes[j]-centre.Genes[j]), (s.Bounds.Upper[j]-lower)/1000))
 	}
 	return box
 }

@@ -49,7 +49,7 @@ func TestBoxesFavourTheBestAndAreNarrowWhereElitesAgree(t *testing.T) {
 	s, random := empty.With([]core.Individual{end(1, 0.1, 500), end(2, 0.5, 500), end(3, 0.9, 500)}), rand.New(rand.NewPCG(3, 4))
 	centres, crossed := map[float64]int{}, 0
 	for range 2000 {
-		box := s.Draw(random)
+		box := s.Cross(random)
 		centres[box.ToBeat.Cost]++
 		switch x, y := box.Reach[0], box.Reach[1]/1000; {
 		case box.Reach[2] != 0 || box.Centre[0] != s.Members[int(box.ToBeat.Cost)-1].Genes[0]:
@@ -60,7 +60,7 @@ func TestBoxesFavourTheBestAndAreNarrowWhereElitesAgree(t *testing.T) {
 			t.Fatalf("%+v", box)
 		}
 	}
-	if !(centres[1] > centres[2] && centres[2] > centres[3] && centres[3] > 0) || crossed < 400 || crossed > 800 {
+	if !(centres[1] > centres[2] && centres[2] > centres[3] && centres[3] > 0) || crossed < 800 || crossed > 1100 {
 		t.Errorf("the centres are %v, and %d are crossed", centres, crossed)
 	}
 }
