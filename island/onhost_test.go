@@ -100,7 +100,8 @@ func TestSecondariesJoinAtAFixedGenerationHoweverSlowTheDriver(t *testing.T) {
 		d.primary.RoundLength = 32
 		d.primaryBuilt <- nil
 		i := testkit.Must(New(t.Context(), d.config(fewOnHost, "stop.converged="+converged)))
-		if i.stepTo(due); d.othersBegun.Load() {
+		i.stepTo(due)
+		if d.othersBegun.Load() {
 			t.Error("the secondaries were built before they were due")
 		}
 		i.stepUntilBuilding()

@@ -24,7 +24,7 @@ const (
 	hastyPatience, hastyGap = 0.3, 1.0 / 30
 )
 
-// learningDemes reports which of a method's demes learn. It is half of them, and none that is open to migrants.
+// learningDemes reports which of a method's demes learn. It is half of them, and none that is open to migrants. A GA's do not.
 func learningDemes(method string) func(deme int) bool {
 	switch method {
 	case "de":

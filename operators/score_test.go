@@ -33,7 +33,7 @@ func TestRanksThatAreNoPermutationAreNoticed(t *testing.T) {
 	r := newRig(t, likeCPU, "algorithm=de", bowl, "population.demes=3", staged).advance(1)
 	p := r.device
 	p.lists.Write(0, p.lists.Read(1, 1)) // The first two individuals now share a rank.
-	p.launch(p.surveyKernel, p.demes, p.bestSoFar, p.stats, p.outbox, uint32(p.migrants))
+	p.launch(p.surveyKernel, p.demes, p.bestSoFar, p.stats, p.leaders, p.outbox, uint32(p.migrants))
 	r.stats = p.readStats()
 	if !r.Misranks() {
 		t.Error("the survey found nothing wrong")
