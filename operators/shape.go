@@ -139,6 +139,8 @@ func (s shape) defaultDemes(c Config, m *method, work float64, typical int) int 
 		demes = max(3, m.demesPerUnit) // With fewer, a quick function mostly waits for round trips.
 	case s.staged && c.Device.GPU:
 		demes = min(demes, max(m.demesPerUnit, 1024*demes/(typical*s.SubGroup)))
+	case c.Device.GPU && c.Population.Size == 0 && c.Algorithm.Name == "auto":
+		demes *= 2 // Half of them learn, and those are small.
 	case c.Device.GPU && c.Population.Size > 0 && c.Algorithm.Name != "auto":
 		demes = s.occupancy() * units
 	}

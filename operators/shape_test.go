@@ -45,6 +45,7 @@ func TestTheShapeFillsAGPU(t *testing.T) {
 		"too many registers": {[]string{"algorithm=es"}, 1024, 200, want{128, 4, false}},
 		"little memory":      {[]string{"precision=float32"}, 1024, 16, want{128, 8, false}},
 		"small groups":       {[]string{"precision=float32"}, 64, 48, want{64, 16, false}},
+		"auto":               {[]string{"algorithm=auto", "population.size=null"}, 1024, 48, want{128, 8, true}},
 		"small demes":        {[]string{"precision=float32", "population.size=20"}, 1024, 48, want{32, 16, true}},
 		"auto shares":        {[]string{"precision=float32", "algorithm=auto"}, 1024, 48, want{128, 4, true}},
 	} {
