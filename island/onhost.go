@@ -3,6 +3,7 @@ package island
 import (
 	"math"
 
+	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/multistart"
 )
 
@@ -17,7 +18,7 @@ func newMultistart(c Config) *multistart.Multistart {
 		// Each slot gets half as much as the last, so that all together leave the devices half of the budget.
 		config.Evaluations = budget >> (2 + c.Slot)
 	}
-	if target := p.Run.Stop.Target; target != nil {
+	if target := p.Run.Stop.Target; target != nil && !p.OnSample {
 		config.Target = new(p.Cost(*target))
 	}
 	if m := multistart.New(config); !m.Done() {
@@ -44,9 +45,22 @@ func (i *Island) stepOnHost(allowance int64) (advanced bool, err error) {
 		i.startPrimary()
 	}
 	m.Round(allowance)
-	i.report.OnHost = m.Evidence()
-	if ends := m.Ends(); len(ends) > 0 && ends[0].Better(i.archive.Finds().Fitness()) {
+	i.collectOnHost()
+	return true, nil
+}
+
+// collectOnHost takes the best of the search on the host. One on a sample is no evidence, and
+// only its last word is worth scoring on all of the rows.
+func (i *Island) collectOnHost() {
+	ends := i.onHost.Ends()
+	if !i.task.OnSample {
+		i.report.OnHost = i.onHost.Evidence()
+	}
+	switch {
+	case len(ends) == 0:
+	case i.task.OnSample && i.onHost.Done():
+		i.archive.Merge(core.Finds{Best: new(i.task.Problem.Score(ends[0].Genes))})
+	case !i.task.OnSample && ends[0].Better(i.archive.Finds().Fitness()):
 		i.archive.Submit(ends[:1], 0)
 	}
-	return true, nil
 }

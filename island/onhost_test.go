@@ -10,6 +10,7 @@ import (
 
 	"github.com/skerry-ea/skerry/internal/engine"
 	"github.com/skerry-ea/skerry/internal/engine/enginetest"
+	"github.com/skerry-ea/skerry/internal/task/tasktest"
 	"github.com/skerry-ea/skerry/internal/testkit"
 	"github.com/skerry-ea/skerry/spec"
 )
@@ -91,6 +92,20 @@ func TestTheHostsFindsShowAtOnceAndSeedThePrimary(t *testing.T) {
 	r := i.stepTo(1)
 	if r.Building || r.Evaluations != onHost.Evaluations+enginetest.Size || !reflect.DeepEqual(d.primary.Admitted[:2], [][]float64{{0.9}, onHost.Best.Genes}) {
 		t.Errorf("%+v, with %v admitted", r, d.primary.Admitted)
+	}
+}
+
+func TestALargeFitIsSearchedOnASampleAndScoredOnAllRows(t *testing.T) {
+	lines := tasktest.Scatter(40_000, 0.1, func(x float64) float64 { return 5 * math.Exp(-1e-4*x) })
+	d := newSlowDriver()
+	c := d.config()
+	c.Task = testkit.Must(tasktest.Load(t, "variables: {a: [0, 100], k: [0, 0.01]}\nfit: y ~ a*exp(-k*x)\nstop: {target: 100, evaluations: 20000}", lines))
+	i := testkit.Must(New(t.Context(), c))
+	defer d.done()
+	defer i.Close()
+	i.stepUntilBuilding()
+	if r := i.Report(); !testkit.Near(r.Best.Cost, 400, 0.05) || !testkit.Near(r.Best.Genes[0], 5, 0.02) || r.OnHost.Finished != 0 {
+		t.Errorf("%+v, at %+v", r, r.Best)
 	}
 }
 

@@ -36,6 +36,13 @@ func (t *Task) initFit(formulas symbols.Formulas) error {
 	}
 	t.initProblem(f, f.Problem, Properties{Work: f.Work(), Predictable: true})
 	t.initMultistart(f.Search)
+	if t.Multistart != nil || run.Algorithm.Name != "auto" || f.Sample == nil {
+		return nil
+	}
+	// A sample that is no fit by itself, as when all its weights are 0, only leaves the search to the device.
+	if sample, err := f.Sample(); err == nil && multistart.Affordable(sample.Problem) {
+		t.Multistart, t.OnSample = sample, true
+	}
 	return nil
 }
 

@@ -33,6 +33,9 @@ type Properties struct {
 	// Multistart is the local methods with which the host searches before the first generation, or nil if it does not.
 	Multistart *local.Search
 
+	// OnSample says that Multistart has only some of the rows, so that its costs are not the run's.
+	OnSample bool
+
 	// ConvergesOnHost says that the run ends if those searches are conclusive.
 	ConvergesOnHost bool
 
