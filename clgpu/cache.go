@@ -23,6 +23,7 @@ const poclPlatform = "Portable Computing Language"
 type driverCache struct {
 	folder   string        // empty if the driver has no cache that Skerry knows of
 	patience time.Duration // how long to wait for another process, which may be frozen
+	sweeps   bool          // the folder is PoCL's own, and not one that the user has named and may keep other files in
 }
 
 // cacheOf finds the folder as each driver does.
@@ -31,6 +32,7 @@ func cacheOf(d Device) driverCache {
 	switch {
 	case d.Platform == poclPlatform && os.Getenv("POCL_KERNEL_CACHE") != "0":
 		c.folder = cmp.Or(os.Getenv("POCL_CACHE_DIR"), under(os.UserCacheDir, "pocl/kcache"))
+		c.sweeps = os.Getenv("POCL_CACHE_DIR") == ""
 	case d.Platform == "NVIDIA CUDA" && os.Getenv("CUDA_CACHE_DISABLE") != "1":
 		c.folder = cmp.Or(os.Getenv("CUDA_CACHE_PATH"), under(os.UserHomeDir, ".nv/ComputeCache"))
 	}
@@ -100,6 +102,9 @@ func (c driverCache) lockFolder() (path string, ok bool) {
 // removeLeftovers deletes PoCL's old temporary files. It leaves an empty one at every start, and
 // up to a megabyte if the process ends during a build, as it does when the answer comes first.
 func (c driverCache) removeLeftovers() {
+	if !c.sweeps {
+		return
+	}
 	entries, _ := os.ReadDir(c.folder) // With no folder there are none.
 	for _, entry := range entries {
 		if !strings.HasPrefix(entry.Name(), "tempfile_") {

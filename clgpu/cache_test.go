@@ -41,7 +41,7 @@ func sameProgram(int) string { return "program" }
 
 func TestOneIslandCompilesAndNoneQueuesForACachedProgram(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		c, cached := driverCache{t.TempDir(), time.Minute}, new(atomic.Bool)
+		c, cached := driverCache{folder: t.TempDir(), patience: time.Minute}, new(atomic.Bool)
 		if compiled, took := crowd(c, cached, sameProgram); compiled != 1 || took > 5*time.Second {
 			t.Errorf("cold, %d compiled in %v", compiled, took)
 		}
@@ -56,7 +56,7 @@ func TestOneIslandCompilesAndNoneQueuesForACachedProgram(t *testing.T) {
 
 func TestAFailedOrFrozenCompilerHoldsNobodyForEver(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		c, key := driverCache{t.TempDir(), time.Minute}, keyOf(Device{}, "program")
+		c, key := driverCache{folder: t.TempDir(), patience: time.Minute}, keyOf(Device{}, "program")
 		failure := errors.New("no such function")
 		if err := c.inTurn(key, "build", func() error { return failure }); !errors.Is(err, failure) {
 			t.Errorf("a failure gave %v", err)
@@ -81,7 +81,7 @@ func TestEachCompilesForItselfWithoutAFolderOfItsOwn(t *testing.T) {
 		"open to all": func(locks string) error { return errors.Join(os.Mkdir(locks, 0o700), os.Chmod(locks, 0o777)) },
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			c := driverCache{t.TempDir(), time.Minute}
+			c := driverCache{folder: t.TempDir(), patience: time.Minute}
 			testkit.Check(t, spoil(filepath.Join(c.folder, "skerry-locks")))
 			if compiled, took := crowd(c, new(atomic.Bool), sameProgram); compiled != 4 || took != 3*time.Second {
 				t.Errorf("with %s, %d compiled in %v", name, compiled, took)
@@ -91,7 +91,7 @@ func TestEachCompilesForItselfWithoutAFolderOfItsOwn(t *testing.T) {
 }
 
 func TestLockFilesDoNotPileUp(t *testing.T) {
-	c := driverCache{t.TempDir(), time.Minute}
+	c := driverCache{folder: t.TempDir(), patience: time.Minute}
 	for program := range 600 {
 		testkit.Check(t, c.inTurn(keyOf(Device{}, strconv.Itoa(program)), "build", func() error { return nil }))
 	}
@@ -101,7 +101,11 @@ func TestLockFilesDoNotPileUp(t *testing.T) {
 }
 
 func TestOnlyOldTemporaryFilesAreRemoved(t *testing.T) {
-	c := driverCache{t.TempDir(), time.Minute}
+	t.Setenv("POCL_CACHE_DIR", t.TempDir())
+	if cacheOf(Device{Platform: poclPlatform}).sweeps {
+		t.Error("a folder that the user has named is swept")
+	}
+	c := driverCache{folder: t.TempDir(), patience: time.Minute, sweeps: true}
 	for name, age := range map[string]time.Duration{"tempfile_old.cl": 2 * time.Hour, "tempfile_new.cl": time.Minute, "notes": 2 * time.Hour} {
 		path := filepath.Join(c.folder, name)
 		testkit.Check(t, errors.Join(os.WriteFile(path, nil, 0o600), os.Chtimes(path, time.Time{}, time.Now().Add(-age))))

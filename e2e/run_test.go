@@ -75,6 +75,12 @@ func TestAnEasyRunNeedsNoKernelAndCanGoOnWithThem(t *testing.T) {
 	}
 }
 
+func TestAFolderMayHaveAnyName(t *testing.T) {
+	if r := startRun(t, write(t, sphere), "--set=stop.target=2", "--out="+filepath.Join(t.TempDir(), "r\xe9sultat")).result(0); r.Objective != 1 {
+		t.Errorf("got %+v", r)
+	}
+}
+
 func TestMigrationInEveryTopology(t *testing.T) {
 	t.Parallel()
 	for _, migration := range []string{"{}", "{topology: ring, generations: 50, replace: random}", "{topology: full, every: 20ms, send: best}"} {

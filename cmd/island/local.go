@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"encoding/gob"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -61,7 +62,7 @@ func listenToCoordinator(ctx context.Context, pipe io.Reader) (context.Context, 
 	assignments, parent := make(chan grid.Assignment, 1), os.Getppid()
 	go func() {
 		var a grid.Assignment
-		if err := json.NewDecoder(pipe).Decode(&a); err == nil {
+		if err := gob.NewDecoder(pipe).Decode(&a); err == nil {
 			assignments <- a
 			_, _ = io.Copy(io.Discard, pipe) // Either way it has ended.
 		}

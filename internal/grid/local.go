@@ -1,7 +1,7 @@
 package grid
 
 // A coordinator and an island that it has started talk over pipes before they meet on
-// NATS: the island sends a Listing, and gets an Assignment, each as one line of JSON.
+// NATS: the island sends a Listing as JSON, and gets an Assignment as a gob, which keeps the bytes of paths and secrets.
 // A driver is slow to load, and so the process that lists the devices also uses one.
 
 // ListingDescriptor is the file descriptor to which a local island writes its Listing.

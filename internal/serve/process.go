@@ -3,6 +3,7 @@ package serve
 import (
 	"bytes"
 	"context"
+	"encoding/gob"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -106,7 +107,7 @@ func (p *process) awaitListing(ctx context.Context) (grid.Listing, error) {
 func (p *process) work(ctx context.Context, a grid.Assignment, log *os.File) string {
 	start, _ := log.Seek(0, io.SeekEnd)
 	a.Log = log.Name()
-	_ = json.NewEncoder(p.input).Encode(a) // It fails only if the process has ended.
+	_ = gob.NewEncoder(p.input).Encode(a) // It fails only if the process has ended.
 	defer context.AfterFunc(ctx, func() { _ = p.input.Close() })()
 	<-p.exited
 

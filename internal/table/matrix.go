@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"math"
@@ -48,9 +49,16 @@ func ReadMatrix(file *io.SectionReader, format Format, header *bool, limit int) 
 		return Matrix{}, errorAt(0, "the file holds no row of numbers")
 	case header == nil && p.countsColumns():
 		return Matrix{}, errorAt(p.firstLine, "this row counts the columns, so it may be a header; set %s.header to true to leave it out, or to false to keep it", t.key)
+	case p.Columns > 1 && p.wordsAbove == p.Columns-1 && p.countsRows():
+		return Matrix{}, errorAt(p.firstLine, "the first column counts the rows, and the line above names only the others, so it may hold labels; delete that column, or that line")
+	case p.Columns == 1 && 0 < p.gaps && p.gaps < len(p.Numbers)-1:
+		return Matrix{}, errorAt(p.firstGap, "this line is empty, which in a single column may be a missing number; fill it in or delete it")
+	}
+	if p.gaps > 0 {
+		p.Notes = []string{fmt.Sprintf("empty lines between the rows in the file of %s were passed over, the first at line %d", t.key, p.firstGap)}
 	}
 	if p.text.lines.Len() > 0 {
-		p.Notes = []string{fmt.Sprintf("%d line(s) of text in the file of %s were left out: %s, starting %.40q", p.text.lines.Len(), t.key, t.Name(p.text.lines), p.text.example)}
+		p.Notes = append(p.Notes, fmt.Sprintf("%d line(s) of text in the file of %s were left out: %s, starting %.40q", p.text.lines.Len(), t.key, t.Name(p.text.lines), p.text.example))
 	}
 	return p.Matrix, nil
 }
@@ -58,18 +66,26 @@ func ReadMatrix(file *io.SectionReader, format Format, header *bool, limit int) 
 // matrixPass is one reading of a matrix's rows.
 type matrixPass struct {
 	Matrix
-	table        *Table
-	numbers      *numberReader
-	limit        int
-	headerToSkip bool
-	belowText    bool
-	firstLine    int // with numbers
-	margin       int // the empty columns on the left
-	text         omission
-	interruption error // of text below numbers; it is an error if more follow, and else a footer
+	table          *Table
+	numbers        *numberReader
+	limit          int
+	headerToSkip   bool
+	belowText      bool
+	firstLine      int    // with numbers
+	margin         int    // the empty columns on the left
+	named          [2]int // the columns from and up to which a header that was skipped has names
+	wordsAbove     int    // the cells of the last line of text above the numbers
+	lastLine       int    // that was not empty
+	gaps, firstGap int    // the runs of empty lines between rows, and the line of the first
+	text           omission
+	interruption   error // of text below numbers; it is an error if more follow, and else a footer
 }
 
 func (p *matrixPass) visit(r row) error {
+	if p.firstLine > 0 && p.interruption == nil && r.line > p.lastLine+1 && r.values() > 0 {
+		p.gaps, p.firstGap = p.gaps+1, cmp.Or(p.firstGap, p.lastLine+1)
+	}
+	p.lastLine = r.line
 	if r.commented {
 		p.belowText = true
 		if r.values() > 0 {
@@ -82,6 +98,9 @@ func (p *matrixPass) visit(r row) error {
 	case p.isText(r):
 		p.belowText = true
 		p.text.add(r)
+		if p.firstLine == 0 {
+			p.wordsAbove = len(r.cells)
+		}
 		if p.firstLine > 0 && p.interruption == nil {
 			p.interruption = errorAt(r.line, `%.40q stands between rows of numbers; if they belong together, delete this line or start it with "# "`, r.text())
 		}
@@ -89,7 +108,7 @@ func (p *matrixPass) visit(r row) error {
 	case p.headerToSkip && p.belowText && r.values() == len(r.cells):
 		return errorAt(r.line, "the header could be this row of numbers or the text above it; delete that text, or remove %s.header", p.table.key)
 	case p.headerToSkip:
-		p.headerToSkip = false
+		p.headerToSkip, p.named = false, [2]int{r.first(), len(r.cells)}
 		return nil
 	case p.interruption != nil:
 		return p.interruption
@@ -136,6 +155,8 @@ func (p *matrixPass) checkShape(r row) error {
 		return errorAt(r.line, "%.40q looks like a header, and a matrix has only numbers; delete the line, or set %s.header to true", r.text(), key)
 	case !isNumber(first) && !notAWord().MatchString(first) && r.values() > 0:
 		return errorAt(r.line, "%.40q looks like the label of a row, and a matrix has only numbers; delete the column of labels", first)
+	case p.named[1] > 0 && width > 1 && (r.first() < p.named[0] || len(r.cells) > p.named[1]):
+		return errorAt(r.line, "this row has more values than the header has names, so %.40q may be its label, and a matrix has only numbers; delete the column of labels, or name it", first)
 	case r.first() < p.margin:
 		return errorAt(p.firstLine, "this row starts with an empty cell, as a header over labelled rows does; a matrix has a number in every cell, and no header or labels")
 	case width != p.Columns:
@@ -180,4 +201,14 @@ func (m Matrix) countsColumns() bool {
 		return m.Columns > 3 && len(rest) == m.Columns*m.Columns
 	}
 	return false
+}
+
+// countsRows reports whether the first column is 1, 2, 3…, as R labels rows.
+func (m Matrix) countsRows() bool {
+	for row := range len(m.Numbers) / m.Columns {
+		if m.Numbers[row*m.Columns] != float64(row+1) {
+			return false
+		}
+	}
+	return len(m.Numbers) > m.Columns
 }

@@ -57,6 +57,8 @@ func TestAMatrixInDoubtIsRefused(t *testing.T) {
 		"1,2\n3,inf\n":                 `"inf" is not a finite number`,
 		"NaN\n2\n3\n":                  `line 1: column 1 ("c1"): "NaN" is not a finite`,
 		"1\n2\n#N/A\n":                 `line 3: column 1 ("c1"): "#N/A" is not a finite`,
+		"1\n\"\"\n3\n4\n":              "line 2: this line is empty",
+		"1\n2\n\n4\n":                  "line 3: this line is empty",
 		"1\n2\n3 kg\n":                 "line 3",
 		"1,2\nSecond table\n3,4\n":     `line 2: "Second table" stands between`,
 		"1\t1,234\n2\t3\n":             "set let.D.decimal",
@@ -79,6 +81,8 @@ func TestKeysSettleAMatrixsDoubts(t *testing.T) {
 		{"0,1\n0.5,6\n1.5,7\n", "", new(true), "[0.5 6 1.5 7] 2"},
 		{"0,1\n0.5,6\n1.5,7\n", "", new(false), "[0 1 0.5 6 1.5 7] 2"},
 		{"1,5\n2\n3,25\n", ",", nil, "[1.5 2 3.25] 1"},
+		{"1\n\n2\n\n3\n\n", "", nil, "[1 2 3] 1"},
+		{"1\n# or 7\n2\n3\n\nSource: a map\n", "", nil, "[1 2 3] 1"},
 		{"shift\n1\n2\n", "", nil, "[1 2] 1"},
 		{"shift\n1\n2\n", "", new(true), "[1 2] 1"},
 		{"Our shifts\nshift\n1\n2\n", "", new(true), "[1 2] 1"},
@@ -89,5 +93,19 @@ func TestKeysSettleAMatrixsDoubts(t *testing.T) {
 	}
 	if m, err := matrixOf("# a,b\n1,2\n3,4\n", Format{}, new(true)); err == nil {
 		t.Errorf("a row of numbers was taken for the header: %v", m)
+	}
+}
+
+func TestAHeaderDoesNotHideLabelsThatAreNumbers(t *testing.T) {
+	for content, header := range map[string]*bool{",a,b\n0,1.5,2\n1,2.5,3\n": new(true), "\"a\" \"b\"\n\"1\" 1.5 2\n\"2\" 2.5 3\n": nil} {
+		if m, err := matrixOf(content, Format{}, header); err == nil || !strings.Contains(err.Error(), "label") {
+			t.Errorf("%q gave %v, %v", content, m, err)
+		}
+	}
+}
+
+func TestAnEmptyRowInAMatrixIsNoted(t *testing.T) {
+	if m, err := matrixOf("1,2\n,\n3,4\n5,6\n", Format{}, nil); err != nil || len(m.Numbers) != 6 || !strings.Contains(fmt.Sprint(m.Notes), "line 2") {
+		t.Errorf("got %v, %v", m, err)
 	}
 }
