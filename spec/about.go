@@ -36,6 +36,7 @@ var about = map[string]string{
 	"variables.scale":   "log searches each power of ten alike.",
 	"variables.step":    "Allows only min, min + step and so on.",
 	"variables.choices": "The only numbers that are allowed.",
+	"variables.per":     "A column of the data. The variable has a value for each label in it.",
 	"variables.start":   "A known good value, which is placed in the first population.",
 
 	"minimize":         "What to make small.",

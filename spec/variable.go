@@ -5,6 +5,7 @@ import (
 	"math"
 	"reflect"
 	"slices"
+	"strconv"
 
 	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/formula"
@@ -24,10 +25,33 @@ type Variable struct {
 	Step    float64   `yaml:"step"` // the values are Min, Min + Step and so on
 	Choices []float64 `yaml:"choices"`
 	Start   []float64 `yaml:"start"` // one number, or one for each element
+
+	// Per names a column of the data. The variable then has a value, or with Count an array, for each label there.
+	Per string `yaml:"per"`
+
+	// Labels are those of Per, in the order of their first rows. Reading the data sets them.
+	Labels []string
 }
 
 // Genes is the number of numbers that the variable stands for.
-func (v Variable) Genes() int { return max(1, v.Count) }
+func (v Variable) Genes() int { return max(1, v.Count) * max(1, len(v.Labels)) }
+
+// ElementName names one of those numbers, as in rate, x[3], V[treated] or x[treated][3].
+func (v Variable) ElementName(i int) string {
+	name, each := v.Name, max(1, v.Count)
+	if v.Labels != nil {
+		name += "[" + v.Labels[i/each] + "]"
+	}
+	if v.Count > 0 {
+		name += "[" + strconv.Itoa(i%each) + "]"
+	}
+	return name
+}
+
+// Value gives the variable's name and shape to its numbers.
+func (v *Variable) Value(numbers []float64) Value {
+	return Value{Name: v.Name, Numbers: numbers, IsArray: v.Count > 0, Labels: v.Labels}
+}
 
 func (v Variable) needsBounds() bool { return v.Type != "binary" && v.Choices == nil }
 

@@ -36,6 +36,10 @@ type Data struct {
 type Column struct {
 	Name    string
 	Numbers []float64
+
+	// Labels, in the order of their first rows, make it a column of labels: each number is then an index into them.
+	// A table's column that serves both as labels and as numbers is two of these, under one name.
+	Labels []string
 }
 
 // Reading is how a data file was understood.
@@ -57,6 +61,15 @@ func (d Data) Rows() int {
 		return 0
 	}
 	return len(d.Columns[0].Numbers)
+}
+
+// LabelsOf returns the column of labels that has this name.
+func (d Data) LabelsOf(name string) (c Column, found bool) {
+	at := slices.IndexFunc(d.Columns, func(c Column) bool { return c.Name == name && c.Labels != nil })
+	if at < 0 {
+		return Column{}, false
+	}
+	return d.Columns[at], true
 }
 
 // Place says where a row, counted from 0, is in the data file, for a message.

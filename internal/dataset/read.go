@@ -178,7 +178,7 @@ func parseData(run *spec.Run, t *table.Table, cells cells, names []formula.Use, 
 		data.Labels = options.Labels.Texts
 	}
 	for i, column := range numbers.Columns {
-		data.Columns = append(data.Columns, Column{headers[i].Name, column})
+		data.Columns = append(data.Columns, Column{Name: headers[i].Name, Numbers: column})
 	}
 	return data, nil
 }

@@ -23,7 +23,7 @@ func (d Data) Pick(rows []int) (picked Data) {
 		for i, row := range rows {
 			numbers[i] = c.Numbers[row]
 		}
-		picked.Columns = append(picked.Columns, Column{Name: c.Name, Numbers: numbers})
+		picked.Columns = append(picked.Columns, Column{c.Name, numbers, c.Labels})
 	}
 	return picked
 }

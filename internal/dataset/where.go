@@ -138,7 +138,7 @@ func keepRows(columns []Column, keep []bool, count int) (kept []Column) {
 				all = append(all, x)
 			}
 		}
-		kept = append(kept, Column{column.Name, all[len(all)-count:]})
+		kept = append(kept, Column{column.Name, all[len(all)-count:], column.Labels})
 	}
 	return kept
 }

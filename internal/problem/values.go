@@ -28,23 +28,19 @@ func (p *Problem) name(numbers []float64) spec.Values {
 	values := make(spec.Values, len(p.Variables))
 	for i := range values {
 		v := &p.Variables[i]
-		n := max(1, v.Count) // Genes would copy the variable.
-		values[i].Name, values[i].Numbers, values[i].IsArray = v.Name, numbers[:n:n], v.Count > 0
-		numbers = numbers[n:]
+		n := max(1, v.Count) * max(1, len(v.Labels)) // Genes would copy the variable.
+		values[i], numbers = v.Value(numbers[:n:n]), numbers[n:]
 	}
 	return values
 }
 
-// NameOf names a gene's value, such as x[3].
+// NameOf names a gene's value, such as x[3] or V[treated].
 func (p *Problem) NameOf(gene int) string {
 	for _, v := range p.Variables {
-		if gene < v.Count {
-			return fmt.Sprintf("%s[%d]", v.Name, gene)
+		if gene < v.Genes() {
+			return v.ElementName(gene)
 		}
 		gene -= v.Genes()
-		if gene < 0 {
-			return v.Name
-		}
 	}
 	return ""
 }
