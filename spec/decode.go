@@ -15,6 +15,7 @@ import (
 //	yaml:"key"           the key in a run file
 //	yaml:"key,bound"     0 is a value, not the default
 //	yaml:"key,short"     a scalar in place of the whole mapping sets this key
+//	yaml:"key,list"      another field has the same key, and takes a single value; this one takes the rest
 //	among:"a b"          the words that it may be, in any letter case
 //	unset:"word"         a word that asks for the default
 
@@ -34,6 +35,24 @@ func fieldFor(t reflect.Type, key string) (reflect.StructField, bool) {
 		}
 	}
 	return reflect.StructField{}, false
+}
+
+// listFieldFor finds the field that takes a key's value if that is no single one.
+func listFieldFor(t reflect.Type, key string) (reflect.StructField, bool) {
+	for field := range t.Fields() {
+		if keyOf(field) == key && is(field, "list") {
+			return field, true
+		}
+	}
+	return reflect.StructField{}, false
+}
+
+// isListOfSections tells a slice of structs that is written as a list from one that is written as a mapping by name.
+func isListOfSections(t reflect.Type) bool {
+	if t.Kind() != reflect.Slice || t.Elem().Kind() != reflect.Struct {
+		return false
+	}
+	return keyOf(t.Elem().Field(0)) != ""
 }
 
 func join(path, key string) string { return strings.TrimPrefix(path+"."+key, ".") }
@@ -114,6 +133,9 @@ func (o *origin) decode(n *node, into reflect.Value, path string) error {
 	if into.Kind() == reflect.Struct {
 		return o.decodeSection(n, into, path)
 	}
+	if isListOfSections(into.Type()) {
+		return o.decodeSections(n, into, path)
+	}
 	return cmp.Or(wantScalar(n, path), decodeScalar(n, into, path))
 }
 
@@ -137,7 +159,7 @@ func (o *origin) decodeSection(n *node, into reflect.Value, path string) error {
 	longhand(n, into.Type())
 	var known []string
 	for field := range into.Type().Fields() {
-		if key := keyOf(field); key != "" {
+		if key := keyOf(field); key != "" && !is(field, "list") {
 			known = append(known, key)
 		}
 	}
@@ -145,6 +167,9 @@ func (o *origin) decodeSection(n *node, into reflect.Value, path string) error {
 		field, ok := fieldFor(into.Type(), key.text)
 		if !ok {
 			return key.errorf("unknown key %q%s", join(path, key.text), suggest.HintOrList(key.text, known))
+		}
+		if list, ok := listFieldFor(into.Type(), key.text); ok && value.kind != scalarNode {
+			field = list
 		}
 		if _, ok := field.Tag.Lookup("among"); ok {
 			value.text = strings.ToLower(value.text)
@@ -157,6 +182,21 @@ func (o *origin) decodeSection(n *node, into reflect.Value, path string) error {
 		}
 		return o.decode(value, into.FieldByIndex(field.Index), join(path, key.text))
 	})
+}
+
+// decodeSections reads a list of mappings, or one mapping in its place.
+func (o *origin) decodeSections(n *node, into reflect.Value, path string) error {
+	items := n.items
+	if n.kind != listNode {
+		items = []*node{n}
+	}
+	into.Set(reflect.MakeSlice(into.Type(), len(items), len(items)))
+	for i, item := range items {
+		if err := o.decode(item, into.Index(i), join(path, strconv.Itoa(i))); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (o *origin) decodeVariable(n *node, into *Variable, path string) error {

@@ -18,10 +18,10 @@ func (r *Run) YAML() []byte {
 	return []byte(text.String())
 }
 
-// entry is a key with a scalar's text, or with further entries.
+// entry is a key with a scalar's text, with further entries, or with the items of a list.
 type entry struct {
-	key, scalar string
-	inner       []entry
+	key, scalar  string
+	inner, items []entry
 }
 
 func entriesOf(section reflect.Value) (entries []entry) {
@@ -70,6 +70,12 @@ func entryOf(key string, value reflect.Value) entry {
 	case string, Precision:
 		e.scalar = quote(value.String())
 	default:
+		if isListOfSections(value.Type()) {
+			for i := range value.Len() {
+				e.items = append(e.items, entryOf("", value.Index(i)))
+			}
+			break
+		}
 		e.inner = entriesOf(value)
 		if first := value.Type().Field(0); len(e.inner) == 1 && is(first, "short") && e.inner[0].key == keyOf(first) {
 			e.scalar, e.inner = e.inner[0].scalar, nil
@@ -82,6 +88,11 @@ func write(text *strings.Builder, entries []entry, indent string) {
 	for _, e := range entries {
 		fmt.Fprintln(text, strings.TrimRight(indent+quote(e.key)+": "+e.scalar, " "))
 		write(text, e.inner, indent+"  ")
+		for _, item := range e.items {
+			var lines strings.Builder
+			write(&lines, item.inner, indent+"    ")
+			fmt.Fprintln(text, indent+"  - "+item.scalar+strings.TrimSpace(lines.String()))
+		}
 	}
 }
 

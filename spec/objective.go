@@ -63,12 +63,12 @@ func (r *Run) objective() (_ *Objective, key string) {
 
 func (c *checker) objective(run *Run) {
 	o, key := run.objective()
-	c.require(o.isSet() || run.Fit != "", "", "the run needs one of minimize, maximize, fit and discover")
+	c.require(o.isSet() || run.IsFit(), "", "the run needs one of minimize, maximize, fit and discover")
 	c.require(!run.Minimize.isSet() || !run.Maximize.isSet(), "minimize", "cannot stand beside maximize: a run has one objective")
 	if !o.isSet() {
 		return
 	}
-	c.require(run.Fit == "", key, "cannot stand beside fit: a run has one objective")
+	c.require(!run.IsFit(), key, "cannot stand beside fit: a run has one objective")
 	c.require(o.Func == nil || o.Evaluate == nil, key, "takes Func or Evaluate, not both")
 	kinds := slices.DeleteFunc([]bool{o.Formula != "", o.OpenCL != "", o.Command != nil, o.Func != nil || o.Evaluate != nil}, func(given bool) bool { return !given })
 	c.require(len(kinds) == 1 || o.Func == nil && o.Evaluate == nil, key, "takes no formula, opencl or command beside a Go function")

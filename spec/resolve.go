@@ -44,6 +44,7 @@ func (r *Run) Resolve() (*Run, error) {
 	c.data(run.Data)
 	c.matrices(&run)
 	c.fit(&run)
+	c.report(&run)
 	c.constraints(&run)
 	if run.Population.Size != 0 {
 		c.count("population.size", run.Population.Size, minSize, maxSize)
@@ -111,6 +112,10 @@ func (c *checker) words(section reflect.Value, path string) {
 			c.require(value.Int() >= 0, key, "cannot be negative")
 		} else if value.Kind() == reflect.Struct {
 			c.words(value, key)
+		} else if isListOfSections(value.Type()) {
+			for i := range value.Len() {
+				c.words(value.Index(i), fmt.Sprint(key, ".", i))
+			}
 		}
 	}
 }
@@ -122,22 +127,6 @@ func (c *checker) population(run *Run, genes int) {
 	if p.Layout == "resident" {
 		c.require(max(p.Size, genes) <= core.MaxResident, "population.layout", "resident holds up to %d genes, and as many individuals a deme", core.MaxResident)
 		c.require(!run.Objective().OnHost(), "population.layout", "resident needs an objective that runs on the device")
-	}
-}
-
-func (c *checker) fit(run *Run) {
-	c.require(run.Fit != "" || run.Weight == "", "weight", "belongs to a fit")
-	c.require(run.Fit != "" || run.Loss == Loss{}, "loss", "belongs to a fit")
-	if run.Fit == "" {
-		return
-	}
-	c.require(run.Data.IsSet(), "fit", `needs a file to fit to, such as "data: table.csv"`)
-	loss := &run.Loss
-	loss.Name = cmp.Or(loss.Name, "squared")
-	c.require(loss.Name == "huber" || loss.Delta == 0, "loss.delta", "has no effect with loss: %s", loss.Name)
-	c.require(loss.Delta > 0 || loss.Delta == 0 && !run.gives("loss.delta"), "loss.delta", "must be above 0")
-	if loss.Name == "huber" {
-		loss.Delta = cmp.Or(loss.Delta, 1)
 	}
 }
 

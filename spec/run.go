@@ -16,14 +16,18 @@ type Run struct {
 	Variables []Variable   `yaml:"variables"`
 	Let       []Definition `yaml:"let"`
 
-	// Exactly one of these four is set.
+	// Exactly one of these five is set.
 	Minimize Objective `yaml:"minimize"`
 	Maximize Objective `yaml:"maximize"`
-	Fit      string    `yaml:"fit"` // "response ~ model"
+	Fit      string    `yaml:"fit"`      // "response ~ model"
+	Fits     []Fit     `yaml:"fit,list"` // several, which share the variables
 	Discover Discover  `yaml:"discover"`
 
+	Sigma  string `yaml:"sigma"`  // the known standard deviation of each row of a fit, as a formula of the columns
 	Weight string `yaml:"weight"` // of each row of a fit, as a formula of the columns
 	Loss   Loss   `yaml:"loss"`
+
+	Report []Definition `yaml:"report"` // formulas whose values at the answer go into the result
 
 	SubjectTo []string `yaml:"subject_to"` // such as "a <= b", "a <= b <= c" and "a == b"
 	Tolerance *float64 `yaml:"tolerance"`  // of an equality; without one, it scales to each
@@ -38,18 +42,12 @@ type Run struct {
 	origin *origin // nil unless it was read from a file
 }
 
-// Definition is an entry of let.
+// Definition is an entry of let or of report.
 type Definition struct {
 	Name    string // a name, or a function's head such as "r2(i, j)"
 	Formula string // a list is written "[1, 2, 3]"
 
 	Matrix *Matrix // in place of a Formula
-}
-
-// Loss is what a residual adds to a fit's objective.
-type Loss struct {
-	Name  string  `yaml:"name,short" among:"squared absolute huber"`
-	Delta float64 `yaml:"delta"` // the residual beyond which Huber's loss is linear
 }
 
 // Population is the shape of each island's population.

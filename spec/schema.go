@@ -33,6 +33,9 @@ func schemaOf(t reflect.Type, path string) object {
 		pair := object{"type": "array", "minItems": 2, "maxItems": 2, "items": oneOfTypes("number", "string")}
 		return mappingOf(object{"anyOf": []object{pair, schemaOf(t.Elem(), path)}})
 	case reflect.TypeFor[[]Definition]():
+		if path == "report" {
+			return mappingOf(oneOfTypes("number", "string", "array"))
+		}
 		return mappingOf(object{"anyOf": []object{oneOfTypes("number", "string", "array"), schemaOf(reflect.TypeFor[Matrix](), path)}})
 	case reflect.TypeFor[Stall]():
 		return oneOfTypes("integer", "string")
@@ -47,6 +50,10 @@ func schemaOf(t reflect.Type, path string) object {
 	case reflect.Map:
 		return mappingOf(schemaOf(t.Elem(), path))
 	case reflect.Slice:
+		if isListOfSections(t) {
+			item := schemaOf(t.Elem(), path)
+			return object{"anyOf": []object{item, {"type": "array", "items": item}}}
+		}
 		return oneOfTypes("array", "string", "number")
 	case reflect.Bool:
 		return object{"anyOf": []object{oneOfTypes("boolean"), wordSchema("true false yes no on off")}}

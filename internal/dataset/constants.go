@@ -38,14 +38,14 @@ func meansConstant(run *spec.Run, t *table.Table, cells cells, use formula.Use) 
 	if !numeric[at] && header != use.Name {
 		return true, nil // Such as a column PI of people's names.
 	}
-	response, _, _ := strings.Cut(run.Fit, "~")
+	isResponse := slices.ContainsFunc(run.Responses(), func(r spec.Response) bool { return r.Name() == use.Name })
 	count := len(slices.DeleteFunc(uses, func(other formula.Use) bool { return other.Name != use.Name }))
 	powers := 0
 	if use.Name == "e" {
 		powers = exponentials(run)
 	}
 	switch {
-	case powers == 0 && (header == "e" || strings.TrimSpace(response) == use.Name):
+	case powers == 0 && (header == "e" || isResponse):
 		return false, nil
 	case powers >= count && header != "e":
 		return true, nil
@@ -92,8 +92,11 @@ var powerOfE = regexp.MustCompile(`(?:^|[^\pL\p{Nd}\pM_])e\s*(?:\^|\*\*)\s*(-?[\
 
 // exponentials counts the uses of e such as e^x, as against e^2.
 func exponentials(run *spec.Run) (count int) {
-	texts := append([]string{run.Fit, run.Weight, run.Objective().Formula, run.Data.Where}, run.SubjectTo...)
-	for _, d := range run.Let {
+	texts := append([]string{run.Objective().Formula, run.Data.Where}, run.SubjectTo...)
+	for _, r := range run.Responses() {
+		texts = append(texts, r.Model, r.Sigma, r.Weight)
+	}
+	for _, d := range slices.Concat(run.Let, run.Report) {
 		texts = append(texts, d.Formula)
 	}
 	for _, match := range powerOfE.FindAllStringSubmatch(strings.Join(texts, "\n"), -1) {

@@ -206,7 +206,7 @@ func matchNames(run *spec.Run, t *table.Table, cells cells, names []formula.Use)
 			return nil, &table.Error{Line: t.HeaderLine, Message: fmt.Sprintf(
 				"the formulas use both %q and %q, and there is only the column %q", namesOfColumn[at][j], use.Name, t.Header[at])}
 		}
-		if formula.IsConstant(use.Name) && run.Fit != "" { // New rows that lack the column must not get the number.
+		if formula.IsConstant(use.Name) && run.IsFit() { // New rows that lack the column must not get the number.
 			run.Data.Columns = withEntry(run.Data.Columns, use.Name, wanted)
 		}
 		headers, namesOfColumn[at] = append(headers, Header{use.Name, t.Header[at], at + 1}), append(namesOfColumn[at], use.Name)

@@ -8,7 +8,6 @@ import (
 	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/dataset"
 	"github.com/skerry-ea/skerry/internal/fit"
-	"github.com/skerry-ea/skerry/internal/formula"
 	"github.com/skerry-ea/skerry/internal/local"
 	"github.com/skerry-ea/skerry/internal/symbols"
 	"github.com/skerry-ea/skerry/spec"
@@ -49,7 +48,7 @@ func (d *Discovery) refine(m *draft, rows Rows) {
 func (d *Discovery) fitOf(m *draft, constants []float64, rows Rows) (_ *fit.Fit, err error) {
 	prefix := d.unusedPrefix("k") // It names the target too.
 	general, _ := d.print(m.WithNames(m.outputs[0], prefix))
-	definition := fit.Definition{Loss: spec.Loss{Name: d.Loss}}
+	var definition fit.Definition
 	for i, x := range constants {
 		reach := min(1e6*math.Abs(x), 1e299)
 		definition.Variables = append(definition.Variables, spec.Variable{Name: fmt.Sprint(prefix, i), Min: -reach, Max: reach})
@@ -58,7 +57,8 @@ func (d *Discovery) fitOf(m *draft, constants []float64, rows Rows) (_ *fit.Fit,
 	if f.Let, err = symbols.ParseLet(general.Let, definition.Variables); err != nil {
 		return nil, err
 	}
-	if f.Response, f.Model, err = formula.ParseFit("model", prefix+" ~ "+general.Outputs[0].Formula); err != nil {
+	model := spec.Fit{Model: prefix + " ~ " + general.Outputs[0].Formula, Loss: spec.Loss{Name: d.Loss}}
+	if f.Responses, err = symbols.ParseResponses([]spec.Response{{Fit: model, ModelKey: "model"}}); err != nil {
 		return nil, err
 	}
 	data := d.dataOf(rows)

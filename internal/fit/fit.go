@@ -4,7 +4,6 @@ package fit
 
 import (
 	"io"
-	"strings"
 
 	"github.com/skerry-ea/skerry/internal/answer"
 	"github.com/skerry-ea/skerry/internal/core"
@@ -21,10 +20,8 @@ import (
 type Definition struct {
 	Variables []spec.Variable // resolved
 	Formulas  symbols.Formulas
-	Loss      spec.Loss
 
 	// These are optional.
-	Text      string   // "response ~ model", for pictures and notes
 	SubjectTo []string // the constraints as they were written
 	Tolerance *float64
 	Target    *float64
@@ -51,11 +48,11 @@ func New(d Definition, data dataset.Data) (*Fit, error) {
 	if err != nil {
 		return nil, err
 	}
-	response, err := s.Bind(d.Formulas.Response)
+	response, err := s.Bind(d.Formulas.Responses[0].Observed)
 	if err != nil {
 		return nil, err
 	}
-	model, err := s.Bind(d.Formulas.Model)
+	model, err := s.Bind(d.Formulas.Responses[0].Model)
 	if err != nil {
 		return nil, err
 	}
@@ -63,16 +60,16 @@ func New(d Definition, data dataset.Data) (*Fit, error) {
 	if !residual.UsesRows() {
 		return nil, symbols.Errorf("fit", "the fit uses no column of the data")
 	}
-	loss, weight := s.Derive(losses[d.Loss.Name], residual, s.Number(d.Loss.Delta)), s.Number(1)
-	if d.Formulas.Weight != nil {
-		if weight, err = bindWeight(s, d.Formulas.Weight); err != nil {
+	loss, weight := s.Derive(losses[d.Formulas.Responses[0].Loss.Name], residual, s.Number(d.Formulas.Responses[0].Loss.Delta)), s.Number(1)
+	if d.Formulas.Responses[0].Weight != nil {
+		if weight, err = bindWeight(s, d.Formulas.Responses[0].Weight); err != nil {
 			return nil, err
 		}
 		loss = s.Derive("b*a if b else 0", loss, weight)
 	}
 	rows := func(v formula.Value) formula.Series { return s.Series(v.ForEachRow()) }
 	f := &Fit{definition: d, response: rows(response), model: rows(model)}
-	search := &local.Search{Residuals: &local.Residuals{Data: data, Residual: rows(residual), Weight: rows(weight), Loss: d.Loss}}
+	search := &local.Search{Residuals: &local.Residuals{Data: data, Residual: rows(residual), Weight: rows(weight), Loss: d.Formulas.Responses[0].Loss}}
 	search.Problem, err = problem.New(problem.Definition{
 		Variables: d.Variables, Scope: s, Objective: s.Sum(loss), Constraints: d.Formulas.Constraints, SubjectTo: d.SubjectTo, Tolerance: d.Tolerance,
 	})
@@ -83,7 +80,7 @@ func New(d Definition, data dataset.Data) (*Fit, error) {
 	if data.Rows() > dataset.SampleRows {
 		f.Sample = func() (*local.Search, error) { return f.onRows(data.Sample()) }
 	}
-	if d.Formulas.Weight != nil {
+	if d.Formulas.Responses[0].Weight != nil {
 		return f, f.checkWeights()
 	}
 	return f, nil
@@ -96,8 +93,7 @@ func at(series formula.Series, values []float64, row int) float64 {
 
 // responseText is the response as it was written.
 func (f *Fit) responseText() string {
-	response, _, _ := strings.Cut(f.definition.Text, "~")
-	return strings.TrimSpace(response)
+	return f.definition.Formulas.Responses[0].Name
 }
 
 // onRows is the same fit to some of the rows.

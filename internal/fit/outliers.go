@@ -128,7 +128,7 @@ type rowLoss struct {
 
 // lossOf treats every robust loss as the absolute one, which it is for large residuals.
 func (f *Fit) lossOf(residual float64) float64 {
-	if f.definition.Loss.Name == "squared" {
+	if f.definition.Formulas.Responses[0].Loss.Name == "squared" {
 		return residual * residual
 	}
 	return math.Abs(residual)
@@ -191,7 +191,7 @@ func (f *Fit) fitWithout(s *minimum.Solution, rows []int, limit, share float64) 
 	}
 	var before, after, rounding float64
 	for r := range f.rowLosses(s.Values) {
-		if f.definition.Loss.Name == "squared" || !isAmong(rows, r.row) {
+		if f.definition.Formulas.Responses[0].Loss.Name == "squared" || !isAmong(rows, r.row) {
 			before += r.loss
 		}
 	}

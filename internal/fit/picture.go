@@ -16,7 +16,7 @@ const curvePoints = 200
 // Picture returns some rows at an answer, with the model's curve if it uses just one column.
 func (f *Fit) Picture(a *answer.Answer) *answer.Picture {
 	picture, values := &answer.Picture{Response: f.responseText()}, a.Variables.Numbers()
-	model := f.definition.Formulas.Model
+	model := f.definition.Formulas.Responses[0].Model
 	let := symbols.NeededBy(model, f.definition.Formulas.Let)
 	inputs := f.Data.Only(symbols.FreeNames(f.Variables, let, model))
 	for i := range min(answer.PictureRows, f.Data.Rows()) {
@@ -39,7 +39,7 @@ func (f *Fit) curve(values []float64, let []symbols.Definition, grid dataset.Col
 	if err != nil {
 		return curve
 	}
-	model, err := scope.Bind(f.definition.Formulas.Model)
+	model, err := scope.Bind(f.definition.Formulas.Responses[0].Model)
 	if err != nil {
 		return curve
 	}

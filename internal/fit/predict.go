@@ -14,8 +14,8 @@ func Predict(to io.Writer, run *spec.Run, variables spec.Values) error {
 	if err != nil {
 		return symbols.Locate(run, err)
 	}
-	let := symbols.NeededBy(f.Model, f.Let)
-	names := symbols.FreeNames(run.Variables, let, f.Model)
+	let := symbols.NeededBy(f.Responses[0].Model, f.Let)
+	names := symbols.FreeNames(run.Variables, let, f.Responses[0].Model)
 	data, err := dataset.ReadNewRows(run, names)
 	if err != nil {
 		return err
@@ -26,7 +26,7 @@ func Predict(to io.Writer, run *spec.Run, variables spec.Values) error {
 	if err != nil {
 		return symbols.Locate(run, err)
 	}
-	model, err := scope.Bind(f.Model)
+	model, err := scope.Bind(f.Responses[0].Model)
 	if err != nil {
 		return symbols.Locate(run, err)
 	}

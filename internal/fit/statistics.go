@@ -23,8 +23,8 @@ func (f *Fit) statistics(s *minimum.Solution) *spec.FitStatistics {
 	}
 	stats.ResidualDeviation = core.IfFinite(math.Sqrt(residual.square / float64(stats.DegreesOfFreedom)))
 	f.noteUndetermined(s, u)
-	if f.definition.Loss.Name != "squared" {
-		s.Notes.Add("there are no standard errors under the %s loss: their formula holds only for least squares, and outliers would inflate it", f.definition.Loss.Name)
+	if f.definition.Formulas.Responses[0].Loss.Name != "squared" {
+		s.Notes.Add("there are no standard errors under the %s loss: their formula holds only for least squares, and outliers would inflate it", f.definition.Formulas.Responses[0].Loss.Name)
 		return stats
 	}
 	if stats.ResidualDeviation == nil {

@@ -20,8 +20,8 @@ func TestScreeningSavesWorkAndLosesNoBetterPoint(t *testing.T) {
 		x[i], y[i] = float64(i), 3+0.5*float64(i)+random.NormFloat64()
 	}
 	f := testkit.Must(fit.New(fit.Definition{
-		Variables: []spec.Variable{{Name: "a", Max: 10}, {Name: "b", Max: 10}}, Loss: spec.Loss{Name: "absolute"},
-		Formulas: testkit.Must(symbols.Parse(&spec.Run{Fit: "y ~ a + b*interp(x - 0.5, x, x)"})),
+		Variables: []spec.Variable{{Name: "a", Max: 10}, {Name: "b", Max: 10}},
+		Formulas:  testkit.Must(symbols.Parse(&spec.Run{Fit: "y ~ a + b*interp(x - 0.5, x, x)", Loss: spec.Loss{Name: "absolute"}})),
 	}, dataset.Data{Columns: []dataset.Column{{Name: "x", Numbers: x}, {Name: "y", Numbers: y}}}))
 	c, bar, gains := newScreen(f.Search), f.Fitness([]float64{3, 0.55}), 0
 	for range 50 {

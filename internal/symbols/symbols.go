@@ -14,13 +14,14 @@ import (
 
 // Formulas are the parsed formulas of a run. Those that it lacks are nil.
 type Formulas struct {
-	Let                     []Definition
-	Objective               *formula.Formula
-	Response, Model, Weight *formula.Formula
-	Constraints             []*formula.Comparison
+	Let         []Definition
+	Objective   *formula.Formula
+	Responses   []Response
+	Constraints []*formula.Comparison
+	Report      []Definition
 }
 
-// Definition is an entry of let.
+// Definition is an entry of let or of report.
 type Definition struct {
 	Name string
 	*formula.Formula
@@ -33,13 +34,13 @@ func Parse(run *spec.Run) (f Formulas, err error) {
 		return f, err
 	}
 	switch {
-	case run.Fit != "":
-		f.Response, f.Model, err = formula.ParseFit("fit", run.Fit)
+	case run.IsFit():
+		f.Responses, err = ParseResponses(run.Responses())
 	default:
 		f.Objective, err = formula.Parse(run.ObjectiveKey(), cmp.Or(run.Objective().Formula, "0"))
 	}
-	if err == nil && run.Weight != "" {
-		f.Weight, err = formula.Parse("weight", run.Weight)
+	if err == nil {
+		f.Report, err = parseReport(run.Report)
 	}
 	for i := 0; err == nil && i < len(run.SubjectTo); i++ {
 		f.Constraints = append(f.Constraints, nil)
@@ -59,11 +60,17 @@ func namesOf(variables []spec.Variable) map[string]bool {
 	return names
 }
 
-// Roots lists the formulas that have no name.
+// Roots lists the formulas that no other can use by name.
 func (f Formulas) Roots() []*formula.Formula {
-	roots := []*formula.Formula{f.Objective, f.Response, f.Model, f.Weight}
+	roots := []*formula.Formula{f.Objective}
+	for _, r := range f.Responses {
+		roots = append(roots, r.Roots()...)
+	}
 	for _, c := range f.Constraints {
 		roots = append(roots, c.Formula)
+	}
+	for _, d := range f.Report {
+		roots = append(roots, d.Formula)
 	}
 	return slices.DeleteFunc(roots, func(f *formula.Formula) bool { return f == nil })
 }

@@ -47,7 +47,7 @@ func (t *Task) Files(result spec.Result) []answer.File {
 }
 
 // HasModel reports whether a run's answer can be applied to new rows.
-func HasModel(run *spec.Run) bool { return run.Fit != "" || run.Discovers() }
+func HasModel(run *spec.Run) bool { return run.IsFit() || run.Discovers() }
 
 // Predict writes the model of a fit or a discovery for each row of the run's data file, as CSV
 // beside the columns that it uses. The file needs only those. A row that lacks

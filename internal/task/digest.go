@@ -32,12 +32,21 @@ func digest(r *spec.Run, data dataset.Data) string {
 			hash.Write(part)
 		}
 	}
-	fmt.Fprintf(hash, "objective %q %q %q\n", unspaced(r.Minimize.Formula), unspaced(r.Maximize.Formula), unspaced(r.Fit))
+	var models []string
+	for _, response := range r.Responses() {
+		models = append(models, unspaced(response.Model))
+	}
+	fmt.Fprintf(hash, "objective %q %q %q\n", unspaced(r.Minimize.Formula), unspaced(r.Maximize.Formula), strings.Join(models, "\n"))
 	if o := r.Objective(); o.Command != nil || o.OpenCL != "" {
 		fmt.Fprintf(hash, "%s %q %q\n", r.ObjectiveKey(), o.Command, data.Source)
 	}
-	if r.Fit != "" && (r.Weight != "" || r.Loss.Name != "squared") {
-		fmt.Fprintf(hash, "loss %q %q %x\n", unspaced(r.Weight), r.Loss.Name, r.Loss.Delta)
+	for _, response := range r.Responses() {
+		if response.Weight != "" || response.Loss.Name != "squared" || len(models) > 1 {
+			fmt.Fprintf(hash, "loss %q %q %x\n", unspaced(response.Weight), response.Loss.Name, response.Loss.Delta)
+		}
+		if response.Sigma != "" {
+			fmt.Fprintf(hash, "sigma %q\n", unspaced(response.Sigma))
+		}
 	}
 	if d := r.Discover; r.Discovers() {
 		fmt.Fprintf(hash, "discover %s %q %q %q %x %d %q\n", d.Kind, d.Target, slices.Sorted(slices.Values(d.Functions)), d.Loss, *d.Holdout, d.Nodes, data.Labels)

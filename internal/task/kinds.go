@@ -28,8 +28,7 @@ func (t *Task) initDiscovery() error {
 func (t *Task) initFit(formulas symbols.Formulas) error {
 	run := t.Run
 	f, err := fit.New(fit.Definition{
-		Variables: run.Variables, Formulas: formulas, Loss: run.Loss,
-		Text: run.Fit, SubjectTo: run.SubjectTo, Tolerance: run.Tolerance, Target: run.Stop.Target,
+		Variables: run.Variables, Formulas: formulas, SubjectTo: run.SubjectTo, Tolerance: run.Tolerance, Target: run.Stop.Target,
 	}, t.Data)
 	if err != nil {
 		return err

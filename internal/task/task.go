@@ -86,7 +86,7 @@ func build(run *spec.Run, read func(*spec.Run, symbols.Formulas) (dataset.Data, 
 	switch {
 	case run.Discovers():
 		err = t.initDiscovery()
-	case run.Fit != "":
+	case run.IsFit():
 		err = t.initFit(formulas)
 	case run.Objective().Formula != "":
 		err = t.initMinimum(formulas)
