@@ -2,7 +2,7 @@ package formula
 
 import "slices"
 
-// value is what a piece of syntax stands for: a *node, an array or a *function.
+// value is what a piece of syntax stands for: a *node, a label, an array or a *function.
 type value any
 
 // array is a series of numbers, or of further arrays.
@@ -21,6 +21,9 @@ func (g *graph) index(a array, index *node, at site) value {
 func (g *graph) guarded(c check, v value) value {
 	if n, ok := v.(*node); ok {
 		return g.guard(c, n)
+	}
+	if l, ok := v.(label); ok {
+		return label{g.guard(c, l.index), l.among}
 	}
 	if surelyInside(c.index, c.length) {
 		return v

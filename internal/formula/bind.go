@@ -13,13 +13,14 @@ type Scope struct {
 	names      *names
 	row        *node           // the counter of the loop over rows, if there are columns
 	columns    map[*node]array // each whole column, by its number in the current row
+	text       textNames
 	expansions int
 }
 
 // NewScope returns a scope that holds only the built-in constants. Arrays and
 // columns are parts of data, which it neither copies nor changes.
 func NewScope(data ...float64) *Scope {
-	s := &Scope{graph: newGraph(data), columns: map[*node]array{}}
+	s := &Scope{graph: newGraph(data), columns: map[*node]array{}, text: newTextNames()}
 	for _, name := range slices.Sorted(maps.Keys(constants)) {
 		s.define(name, s.number(constants[name]))
 	}
@@ -59,13 +60,18 @@ func (s *Scope) Block(name string, first int, lengths ...int) {
 // Column is like Array, but names the number of the current row. All columns are equally long.
 func (s *Scope) Column(name string, first, count int) {
 	column := s.column(name, first, count)
-	if s.row == nil {
-		s.row = s.counter(place{}, s.number(0), column.shape.length, 1)
-		s.row.loop.isRows = true
-	}
-	cell := s.index(column, s.row, site{}).(*node)
+	cell := s.index(column, s.currentRow(column.shape.length), site{}).(*node)
 	s.columns[cell] = column
 	s.define(name, cell)
+}
+
+// currentRow is the counter of the loop over the rows, which the first column opens.
+func (s *Scope) currentRow(rows *node) *node {
+	if s.row == nil {
+		s.row = s.counter(place{}, s.number(0), rows, 1)
+		s.row.loop.isRows = true
+	}
+	return s.row
 }
 
 // Define names a formula or a function.
@@ -90,6 +96,8 @@ func (s *Scope) bind(e *expr, in *names) value {
 			return s.datum(e.number, fromDefinition, e)
 		}
 		return s.number(e.number)
+	case textForm:
+		return s.written(e)
 	case nameForm:
 		return s.lookUp(e, in)
 	case operationForm:
@@ -120,13 +128,19 @@ func (s *Scope) scalar(e *expr, in *names) *node { return asScalar(e, s.bind(e, 
 func asScalar(e *expr, v value) *node {
 	n, ok := v.(*node)
 	if !ok {
+		refuseText(e, v)
 		e.fail(`%s is an array where one number is needed; index it, or write "sum(… for i in range(…))"`, e.subject())
 	}
 	return n
 }
 
-func (s *Scope) array(e *expr, in *names) array {
-	a, ok := s.bind(e, in).(array)
+func (s *Scope) array(e *expr, in *names) array { return s.asArray(e, s.bind(e, in)) }
+
+func (s *Scope) asArray(e *expr, v value) array {
+	a, ok := v.(array)
+	if !ok {
+		a, ok = s.text.whole[v]
+	}
 	if !ok {
 		e.fail("%s is one number where an array is needed", e.subject())
 	}
@@ -136,7 +150,7 @@ func (s *Scope) array(e *expr, in *names) array {
 // subject names e in a message.
 func (e *expr) subject() string {
 	switch e.form {
-	case nameForm:
+	case nameForm, textForm:
 		return `"` + e.text + `"`
 	case indexForm:
 		return "an element of " + e.args[0].subject()
@@ -162,6 +176,9 @@ func (s *Scope) lookUp(e *expr, in *names) value {
 }
 
 func (s *Scope) operate(e *expr, in *names) *node {
+	if e.isEquality() {
+		return s.equate(e, in)
+	}
 	a := s.scalar(e.args[0], in)
 	b := a
 	if len(e.args) == 2 {
@@ -177,8 +194,18 @@ func (s *Scope) operate(e *expr, in *names) *node {
 }
 
 func (s *Scope) subscript(e *expr, in *names) value {
-	a, written := s.array(e.args[0], in), e.args[1]
-	index := s.asIndex(s.scalar(written, in))
+	indexed, index := s.bind(e.args[0], in), s.bind(e.args[1], in)
+	element, isPerLabel := s.byLabel(e, indexed, index, in)
+	if isPerLabel {
+		return element
+	}
+	return s.elementAt(s.asArray(e.args[0], indexed), e, index)
+}
+
+// elementAt binds e, which is a[at].
+func (s *Scope) elementAt(a array, e *expr, at value) value {
+	written := e.args[1]
+	index := s.asIndex(asScalar(written, at))
 	if e.countsFromEnd() {
 		if fromEnd := s.apply(operators["+"], a.length(&s.graph), index); fromEnd.span.hi >= 0 {
 			index = fromEnd

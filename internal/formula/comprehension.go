@@ -113,7 +113,7 @@ func (g *graph) tabulate(at place, position, length *node, item value) *comprehe
 		}
 		row, ok := item.(array)
 		if !ok {
-			return &comprehension{numbers: g.collect(at, g.choose(isInside, item.(*node), g.number(0)), levels, size), lengths: lengths}
+			return &comprehension{numbers: g.collect(at, g.choose(isInside, asScalar(&expr{place: at}, item), g.number(0)), levels, size), lengths: lengths}
 		}
 		length = g.asIndex(row.length(g))
 		if length.varying {

@@ -4,7 +4,7 @@
 // A formula is parsed into a syntax tree (lex.go, parse.go). A Scope binds its
 // names, inlines its functions and folds its constants, which leaves a graph
 // of arithmetic, loops and arrays (bind.go, builtin.go, call.go, array.go, comprehension.go,
-// element.go, roll.go, constant.go, graph.go). Its values (value.go, comparison.go) are put in order as a
+// element.go, roll.go, text.go, constant.go, graph.go). Its values (value.go, comparison.go) are put in order as a
 // Program (program.go), which stores the arrays that are read often and recomputes the others
 // (storage.go, rewrite.go). That gets a dry run to find bad indices and count its work (dryrun.go),
 // and is then evaluated in Go (machine.go, batch.go) or emitted as OpenCL C (emit*.go, hoist.go).
@@ -135,37 +135,4 @@ func parseHead(head string) (name string, parameters []string, ok bool) {
 		parameters = append(parameters, arg.text)
 	}
 	return f.root.text, parameters, true
-}
-
-// Use is a name at a place in a formula.
-type Use struct {
-	Name   string
-	Called bool
-	place
-}
-
-// UseAt is a name that is used at the start of key's value.
-func UseAt(key, name string) Use { return Use{Name: name, place: place{key: key}} }
-
-// Uses lists the names that f takes from outside itself, once for each use.
-func (f *Formula) Uses() []Use {
-	var uses []Use
-	var walk func(e *expr, local []string)
-	walk = func(e *expr, local []string) {
-		if (e.form == nameForm || e.form == callForm) && !slices.Contains(local, e.text) {
-			uses = append(uses, Use{e.text, e.form == callForm, e.place})
-		}
-		for _, c := range e.clauses {
-			walk(c.over, local)
-			local = append(slices.Clip(local), c.name)
-			if c.filter != nil {
-				walk(c.filter, local)
-			}
-		}
-		for _, arg := range e.args {
-			walk(arg, local)
-		}
-	}
-	walk(f.root, f.parameters)
-	return uses
 }

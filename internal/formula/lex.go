@@ -16,13 +16,14 @@ const (
 	endToken tokenKind = iota
 	numberToken
 	nameToken
+	textToken   // in quotes
 	symbolToken // punctuation and keywords
 )
 
 type token struct {
 	place
 	kind   tokenKind
-	text   string // of a symbol, in its plain form
+	text   string // of a symbol, in its plain form; of text, without its quotes
 	end    int    // the offset just after it
 	number float64
 }
@@ -41,6 +42,14 @@ var (
 	namePattern    = regexp.MustCompile(`^[\pL_][\pL\p{Nd}\pM_]*`)
 	keywordPattern = regexp.MustCompile(`^(?:and|or|not|if|else|for|in)$`)
 	symbolPattern  = regexp.MustCompile(`^(?:\*\*|//|[<>=!]=|[-+*/%^<>()\[\],~])`)
+)
+
+const inQuotes = `(?s:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')`
+
+var (
+	leadingText = regexp.MustCompile(`^` + inQuotes)
+	anyText     = regexp.MustCompile(inQuotes)
+	unescape    = strings.NewReplacer(`\\`, `\`, `\"`, `"`, `\'`, `'`)
 )
 
 // typeset gives the plain form of the symbols that come with text from a paper or a word processor.
@@ -70,6 +79,9 @@ func scan(text string, from place) token {
 		return t
 	}
 	first, size := utf8.DecodeRuneInString(rest)
+	if first == '"' || first == '\'' {
+		return scanText(t, rest)
+	}
 	if plain, ok := typeset[first]; ok {
 		if ambiguousPattern.MatchString(text[max(0, t.offset-1):]) {
 			t.fail("%s between digits is ambiguous; if it means %q, write that", suggest.Character(first), plain)
@@ -96,6 +108,27 @@ func scan(text string, from place) token {
 	}
 	t.end += len(t.text)
 	return t
+}
+
+// scanText completes a token that starts with a quote. A backslash before a quote or a backslash stands for that; any other is itself.
+func scanText(t token, rest string) token {
+	quoted := leadingText.FindString(rest)
+	if quoted == "" {
+		t.fail("this quote is not closed")
+	}
+	t.kind, t.text, t.end = textToken, unescape.Replace(quoted[1:len(quoted)-1]), t.offset+len(quoted)
+	return t
+}
+
+// OutsideText applies a change to the parts of a formula that are not in quotes.
+func OutsideText(formula string, change func(string) string) string {
+	var changed strings.Builder
+	from := 0
+	for _, quoted := range anyText.FindAllStringIndex(formula, -1) {
+		changed.WriteString(change(formula[from:quoted[0]]) + formula[quoted[0]:quoted[1]])
+		from = quoted[1]
+	}
+	return changed.String() + change(formula[from:])
 }
 
 // leading returns the start of text that a token's pattern matches. A match takes time

@@ -6,6 +6,7 @@ type form int
 
 const (
 	numberForm    form = iota // number
+	textForm                  // text, which was in quotes
 	nameForm                  // text
 	operationForm             // text is a key of the table of operations
 	choiceForm                // args[1] if args[0] else args[2]
@@ -24,6 +25,10 @@ type expr struct {
 	isDatum bool // the number is data to a kernel, and no part of its text
 	args    []*expr
 	clauses []clause
+}
+
+func (e *expr) isEquality() bool {
+	return e.form == operationForm && (e.text == "==" || e.text == "!=")
 }
 
 // clause is "for name in over if filter".
@@ -81,6 +86,8 @@ func (p *parser) unexpected(wanted string) {
 	advice := ""
 	if p.token.kind == nameToken || p.at("(") {
 		advice = `; a product needs its "*"`
+	} else if p.at("in", "not") {
+		advice = `; to test for one of several, write "x == a or x == b"`
 	}
 	p.token.fail("expected %s, found %s%s", wanted, p.token, advice)
 }
@@ -175,6 +182,8 @@ func (p *parser) atom() *expr {
 	switch {
 	case t.kind == numberToken:
 		return &expr{place: p.take().place, form: numberForm, number: t.number}
+	case t.kind == textToken:
+		return &expr{place: p.take().place, form: textForm, text: t.text}
 	case t.kind == nameToken:
 		p.take()
 		if p.skip("(") {

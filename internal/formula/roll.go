@@ -11,10 +11,20 @@ import (
 const leastRolled = 4
 
 func (s *Scope) bindList(e *expr, in *names) array {
+	texts, isText := s.writtenList(e)
+	if isText {
+		return texts
+	}
 	if rolled := s.roll(e, in); rolled != nil {
 		return rolled
 	}
-	return &list{items: s.bindAll(e.args, in), site: site{place: e.place}}
+	items := s.bindAll(e.args, in)
+	for i, item := range items {
+		if _, isText := item.(label); isText {
+			e.args[i].fail("a list holds either numbers or text in quotes")
+		}
+	}
+	return &list{items: items, site: site{place: e.place}}
 }
 
 // roll returns nil if a list is no comprehension, or is better left as it is.

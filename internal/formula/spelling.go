@@ -41,7 +41,7 @@ func (s Spellings) Of(name string) string {
 func (f *Formula) Respell(known Spellings) {
 	var walk func(e *expr)
 	walk = func(e *expr) {
-		if e == nil {
+		if e == nil || e.form == textForm {
 			return
 		}
 		e.text = known.Of(e.text)

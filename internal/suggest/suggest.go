@@ -59,6 +59,27 @@ func Character(r rune) string {
 	return fmt.Sprintf("%q (%U %s)", string(r), r, runenames.Name(r))
 }
 
+// HintOrFew is HintOrList for words that are the user's own, and may be many.
+func HintOrFew(word string, known []string) string {
+	if hint := Hint(word, known); hint != "" {
+		return hint
+	}
+	return " (known: " + Few(known) + ")"
+}
+
+// Few quotes the first few words.
+func Few(words []string) string {
+	const most = 8
+	var quoted []string
+	for _, word := range words[:min(most, len(words))] {
+		quoted = append(quoted, fmt.Sprintf("%.60q", word))
+	}
+	if len(words) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(quoted, ", "), len(words)-most)
+	}
+	return strings.Join(quoted, ", ")
+}
+
 // HintOrList is Hint, or failing that the list of known words.
 func HintOrList(word string, known []string) string {
 	if hint := Hint(word, known); hint != "" {
