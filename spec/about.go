@@ -26,7 +26,8 @@ var about = map[string]string{
 	"data.origin":   "What such a column counts from, as column: date or time. Default: its earliest.",
 	"data.dates":    "The order of a date such as 01/02/03, where the file leaves it in doubt.",
 	"data.totals":   "What to do with a row labelled Total or Mean whose numbers leave it in doubt.",
-	"data.case":     "Whether classes such as Co and CO are two.",
+	"data.case":     "Whether labels such as Co and CO, or 01 and 1, are two.",
+	"data.labels":   "The order of a column's labels, as column: [label, …]. Default: that of their first rows.",
 
 	"variables":         "What to find, as name: [min, max] or name: {min, max, …}.",
 	"variables.min":     "The lower bound.",
@@ -37,7 +38,7 @@ var about = map[string]string{
 	"variables.step":    "Allows only min, min + step and so on.",
 	"variables.choices": "The only numbers that are allowed.",
 	"variables.per":     "A column of the data. The variable has a value for each label in it.",
-	"variables.start":   "A known good value, which is placed in the first population.",
+	"variables.start":   "A known good value, which is placed in the first population. With per, it may be label: value.",
 
 	"minimize":         "What to make small.",
 	"minimize.formula": "A formula of the variables.",

@@ -2,13 +2,14 @@ package spec
 
 import (
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/skerry-ea/skerry/internal/formula"
 )
 
-// Data is a table of numbers: a File, or from Go a Table. docs/data.md describes both.
+// Data is a table: a File, or from Go a Table. docs/data.md describes both.
 type Data struct {
 	File    string            `yaml:"file,short"`
 	Columns map[string]string `yaml:"columns"` // from a name in formulas to a header
@@ -23,10 +24,13 @@ type Data struct {
 	Origin   map[string]string `yaml:"origin"`  // from such a column to the moment that it counts from
 	Dates    string            `yaml:"dates" among:"day-first month-first year-first"`
 	Totals   string            `yaml:"totals" among:"skip keep"`
-	Case     string            `yaml:"case" among:"sensitive insensitive"` // of a classification's labels
+	Case     string            `yaml:"case" among:"sensitive insensitive"` // of labels
+
+	// Labels puts those of a column in order. Reading the data completes it, so that new rows are read alike.
+	Labels map[string][]string `yaml:"labels"`
 
 	// Table is data in memory, for island.Optimize, which neither changes nor keeps it.
-	// Of the other fields, only Columns and Where go with it. A run file cannot hold it.
+	// Of the other fields, only Columns, Where and Labels go with it. A run file cannot hold it.
 	Table []Column
 }
 
@@ -34,7 +38,7 @@ type Data struct {
 type Column struct {
 	Name    string
 	Numbers []float64 // NaN is a missing value
-	Text    []string  // the classes of a classification's target; "" is a missing value
+	Text    []string  // labels, or the classes of a classification's target; "" is a missing value
 }
 
 // Len is the number of rows.
@@ -59,6 +63,9 @@ func (c *checker) data(d Data) {
 	for name := range d.Elapsed {
 		c.require(d.Unit(name) > 0, "data.elapsed."+name, "must be days, hours, minutes or seconds")
 	}
+	for name, labels := range d.Labels {
+		c.require(len(slices.Compact(slices.Sorted(slices.Values(labels)))) == len(labels), "data.labels."+name, "has a label twice")
+	}
 	for name := range d.Origin {
 		c.require(d.Elapsed[name] != "", "data.origin."+name, "is for a column of data.elapsed")
 	}
@@ -67,7 +74,7 @@ func (c *checker) data(d Data) {
 func (c *checker) table(d Data) {
 	c.require(d.File == "", "data", "takes a File or a Table, not both")
 	for field, value := range reflect.ValueOf(d).Fields() {
-		if key := keyOf(field); key != "" && key != "columns" && key != "where" {
+		if key := keyOf(field); key != "" && key != "columns" && key != "where" && key != "labels" {
 			c.require(value.IsZero(), "data."+key, "is for a file; a Table is taken as it stands")
 		}
 	}

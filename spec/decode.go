@@ -3,6 +3,7 @@ package spec
 import (
 	"cmp"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -16,6 +17,7 @@ import (
 //	yaml:"key,bound"     0 is a value, not the default
 //	yaml:"key,short"     a scalar in place of the whole mapping sets this key
 //	yaml:"key,list"      another field has the same key, and takes a single value; this one takes the rest
+//	yaml:"key,mapping"   likewise, but this one takes only a mapping
 //	among:"a b"          the words that it may be, in any letter case
 //	unset:"word"         a word that asks for the default
 
@@ -37,14 +39,14 @@ func fieldFor(t reflect.Type, key string) (reflect.StructField, bool) {
 	return reflect.StructField{}, false
 }
 
-// listFieldFor finds the field that takes a key's value if that is no single one.
-func listFieldFor(t reflect.Type, key string) (reflect.StructField, bool) {
+// fieldTaking is fieldFor where two fields may share a key.
+func fieldTaking(t reflect.Type, key string, value *node) (reflect.StructField, bool) {
 	for field := range t.Fields() {
-		if keyOf(field) == key && is(field, "list") {
+		if keyOf(field) == key && (is(field, "list") && value.kind != scalarNode || is(field, "mapping") && value.kind == mappingNode) {
 			return field, true
 		}
 	}
-	return reflect.StructField{}, false
+	return fieldFor(t, key)
 }
 
 // isListOfSections tells a slice of structs that is written as a list from one that is written as a mapping by name.
@@ -109,6 +111,10 @@ func (o *origin) decode(n *node, into reflect.Value, path string) error {
 			o.values[join(path, name.text)], (*into)[name.text] = value, value.text
 			return wantScalar(value, join(path, name.text))
 		})
+	case *map[string][]string:
+		return decodeLists(o, n, into, path)
+	case *map[string][]float64:
+		return decodeLists(o, n, into, path)
 	case *[]string:
 		return o.decodeList(n, path, func(item *node) error {
 			*into = append(*into, item.text)
@@ -139,6 +145,17 @@ func (o *origin) decode(n *node, into reflect.Value, path string) error {
 	return cmp.Or(wantScalar(n, path), decodeScalar(n, into, path))
 }
 
+// decodeLists reads a mapping whose values are lists.
+func decodeLists[T any](o *origin, n *node, into *map[string][]T, path string) error {
+	*into = map[string][]T{}
+	return eachEntry(n, path, func(name, value *node) error {
+		var list []T
+		err := o.decode(value, reflect.ValueOf(&list).Elem(), join(path, name.text))
+		(*into)[name.text] = list
+		return err
+	})
+}
+
 // eachEntry visits the entries of a mapping whose value is not null.
 func eachEntry(n *node, path string, visit func(key, value *node) error) error {
 	if n.kind != mappingNode {
@@ -159,17 +176,14 @@ func (o *origin) decodeSection(n *node, into reflect.Value, path string) error {
 	longhand(n, into.Type())
 	var known []string
 	for field := range into.Type().Fields() {
-		if key := keyOf(field); key != "" && !is(field, "list") {
+		if key := keyOf(field); key != "" && !slices.Contains(known, key) {
 			known = append(known, key)
 		}
 	}
 	return eachEntry(n, path, func(key, value *node) error {
-		field, ok := fieldFor(into.Type(), key.text)
+		field, ok := fieldTaking(into.Type(), key.text, value)
 		if !ok {
 			return key.errorf("unknown key %q%s", join(path, key.text), suggest.HintOrList(key.text, known))
-		}
-		if list, ok := listFieldFor(into.Type(), key.text); ok && value.kind != scalarNode {
-			field = list
 		}
 		if _, ok := field.Tag.Lookup("among"); ok {
 			value.text = strings.ToLower(value.text)

@@ -49,15 +49,17 @@ func entryOf(key string, value reflect.Value) entry {
 			}
 		}
 	case map[string]string:
-		for _, name := range slices.Sorted(maps.Keys(v)) {
-			e.inner = append(e.inner, entry{key: name, scalar: quote(v[name])})
-		}
+		e.inner = entriesByName(v)
+	case map[string][]string:
+		e.inner = entriesByName(v)
+	case map[string][]float64:
+		e.inner = entriesByName(v)
 	case []string:
-		e.scalar = "["
-		for _, word := range v {
-			e.scalar += strconv.Quote(word) + ", "
+		quoted := make([]string, len(v))
+		for i, word := range v {
+			quoted[i] = strconv.Quote(word)
 		}
-		e.scalar = strings.TrimSuffix(e.scalar, ", ") + "]"
+		e.scalar = "[" + strings.Join(quoted, ", ") + "]"
 	case []float64:
 		e.scalar = strings.ReplaceAll(fmt.Sprint(v), " ", ", ")
 	case Stall:
@@ -82,6 +84,13 @@ func entryOf(key string, value reflect.Value) entry {
 		}
 	}
 	return e
+}
+
+func entriesByName[T any](values map[string]T) (entries []entry) {
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		entries = append(entries, entryOf(name, reflect.ValueOf(values[name])))
+	}
+	return entries
 }
 
 func write(text *strings.Builder, entries []entry, indent string) {

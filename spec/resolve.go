@@ -25,7 +25,8 @@ const (
 
 // Resolve checks the run and returns a copy with every default filled in,
 // a random seed included, but for those that depend on the device. Formulas and
-// data are not read. An error is an *Error.
+// data are not read, so the defaults of the search wait until Data.Labels has those of each
+// variable with Per. An error is an *Error.
 func (r *Run) Resolve() (*Run, error) {
 	run := *r
 	c := &checker{run: r}
@@ -46,13 +47,24 @@ func (r *Run) Resolve() (*Run, error) {
 	c.fit(&run)
 	c.report(&run)
 	c.constraints(&run)
+	if !slices.ContainsFunc(run.Variables, Variable.awaitsLabels) {
+		c.search(&run, genes)
+	}
+	if c.err != nil {
+		return nil, c.err
+	}
+	return &run, nil
+}
+
+// search checks how the run searches and when it stops, and fills in those defaults.
+func (c *checker) search(run *Run, genes int) {
 	if run.Population.Size != 0 {
 		c.count("population.size", run.Population.Size, minSize, maxSize)
 	}
 	c.count("population.demes", run.Population.Demes, 0, maxDemes)
 	c.count("population.compute_units", run.Population.ComputeUnits, 0, maxDemes/16)
-	c.algorithm(&run, genes)
-	c.population(&run, genes)
+	c.algorithm(run, genes)
+	c.population(run, genes)
 	smallestDeme, largestDeme := 32, defaultSize
 	switch {
 	case run.Objective().OnHost():
@@ -67,10 +79,6 @@ func (r *Run) Resolve() (*Run, error) {
 	}
 	c.migration(&run.Migration, cmp.Or(run.Population.Size, smallestDeme))
 	c.stop(&run.Stop, cmp.Or(run.Population.Size, largestDeme)*max(1, run.Population.Demes))
-	if c.err != nil {
-		return nil, c.err
-	}
-	return &run, nil
 }
 
 // checker keeps the first fault that it is shown.

@@ -85,6 +85,9 @@ func sectionSchema(t reflect.Type, path string) object {
 		if among, ok := field.Tag.Lookup("among"); ok {
 			value = wordSchema(among)
 		}
+		if is(field, "mapping") {
+			value = object{"anyOf": []any{properties[key], value}}
+		}
 		value["description"], properties[key] = about[strings.Replace(join(path, key), "maximize.", "minimize.", 1)], value
 	}
 	if is(t.Field(0), "short") {

@@ -29,7 +29,10 @@ type Variable struct {
 	// Per names a column of the data. The variable then has a value, or with Count an array, for each label there.
 	Per string `yaml:"per"`
 
-	// Labels are those of Per, in the order of their first rows. Reading the data sets them.
+	// StartPer takes the place of Start, to give each label its own.
+	StartPer map[string][]float64 `yaml:"start,mapping"`
+
+	// Labels are those of Per. Resolve takes them from the run's Data.Labels.
 	Labels []string
 }
 
@@ -53,6 +56,21 @@ func (v *Variable) Value(numbers []float64) Value {
 	return Value{Name: v.Name, Numbers: numbers, IsArray: v.Count > 0, Labels: v.Labels}
 }
 
+// StartOf is the start of one of those numbers, if it has one.
+func (v Variable) StartOf(i int) (start float64, given bool) {
+	starts := v.Start
+	if v.StartPer != nil {
+		starts = v.StartPer[v.Labels[i/max(1, v.Count)]]
+	}
+	if len(starts) == 0 {
+		return 0, false
+	}
+	return starts[i%len(starts)], true
+}
+
+// awaitsLabels reports whether the number of the variable's values is unknown until the data are read.
+func (v Variable) awaitsLabels() bool { return v.Per != "" && v.Labels == nil }
+
 func (v Variable) needsBounds() bool { return v.Type != "binary" && v.Choices == nil }
 
 // maxLevels keeps every value of a stepped variable apart in float64.
@@ -68,17 +86,43 @@ func (c *checker) variables(run *Run) (genes int) {
 		c.require(formula.IsName(v.Name), key, "is no name that a formula can use: letters, digits and _, but not and, or, not, if, else, for, in")
 		c.require(!seen[v.Name], key, "is declared twice")
 		c.words(reflect.ValueOf(*v), key)
-		c.count(key+".count", v.Genes(), 1, maxGenes)
+		c.count(key+".count", max(1, v.Count), 1, maxGenes)
+		c.per(v, key, run)
 		if !v.needsBounds() {
 			c.listed(v, key)
 		}
 		c.bounds(v, key, run.Precision)
-		c.require(len(v.Start) <= 1 || len(v.Start) == v.Genes(), key+".start", "has %d numbers, and needs 1 or %d", len(v.Start), v.Genes())
+		c.start(v, key+".start")
 		seen[v.Name] = true
 		genes += v.Genes()
 	}
 	c.require(genes <= maxGenes, "variables", "hold %d numbers; the limit is %d", genes, maxGenes)
 	return genes
+}
+
+// per gives a variable the labels of its column, as far as they are known.
+func (c *checker) per(v *Variable, key string, run *Run) {
+	v.Labels = nil
+	if v.Per == "" {
+		return
+	}
+	c.require(run.Data.IsSet(), key+".per", `needs a table with the column %q, such as "data: table.csv"`, v.Per)
+	c.require(run.Objective().OpenCL == "", key+".per", "has no meaning for OpenCL C, which sees no text; give the variable a count, and the table a column of indices")
+	if labels := run.Data.Labels[v.Per]; len(labels) > 0 {
+		v.Labels = labels
+	}
+	c.require(v.Genes() <= maxGenes, key+".per", "has %d different labels, and all variables together may hold %d numbers", len(v.Labels), maxGenes)
+}
+
+func (c *checker) start(v *Variable, key string) {
+	each := max(1, v.Count)
+	c.require(v.StartPer == nil || v.Per != "", key, "takes a value for each label only beside per")
+	c.require(v.StartPer == nil || v.Start == nil, key, "takes Start or StartPer, not both")
+	c.require(len(v.Start) <= 1 || v.Count > 0 || v.Per == "", key, `takes one number, or one for each label as in "{treated: 200, untreated: 160}"`)
+	c.require(len(v.Start) <= 1 || len(v.Start) == each, key, "has %d numbers, and needs 1 or %d", len(v.Start), each)
+	for label, start := range v.StartPer {
+		c.require(len(start) == 1 || len(start) == each, key+"."+label, "has %d numbers, and needs 1 or %d", len(start), each)
+	}
 }
 
 // listed gives bounds to a variable whose values are listed, or are 0 and 1.

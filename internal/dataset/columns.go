@@ -36,7 +36,7 @@ func ReadForDiscovery(run *spec.Run) (Data, error) {
 	for i, name := range d.Target {
 		names = append(names, formula.UseAt(fmt.Sprint("discover.target.", i), name))
 	}
-	data, err := readData(run, names)
+	data, err := readData(run, names, needs{always: names})
 	data.Skipped = skipped
 	return data, err
 }

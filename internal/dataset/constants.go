@@ -66,6 +66,14 @@ func isRenamed(run *spec.Run, t *table.Table, column int) bool {
 
 // allUses lists each use of a name in the run's formulas.
 func allUses(run *spec.Run) (uses []formula.Use, err error) {
+	all, err := allFormulas(run)
+	for _, f := range all {
+		uses = append(uses, f.Uses()...)
+	}
+	return uses, err
+}
+
+func allFormulas(run *spec.Run) ([]*formula.Formula, error) {
 	f, err := symbols.Parse(run)
 	if err != nil {
 		return nil, err
@@ -81,10 +89,7 @@ func allUses(run *spec.Run) (uses []formula.Use, err error) {
 		}
 		all = append(all, w.formula)
 	}
-	for _, f := range all {
-		uses = append(uses, f.Uses()...)
-	}
-	return uses, nil
+	return all, nil
 }
 
 // powerOfE has a group if the exponent is a plain number.

@@ -17,6 +17,7 @@ type Computed struct {
 	heading string
 	rows    func(from, to int) []float64
 	labels  []string // if the numbers count through them; each is a cell already
+	needs   []Column
 }
 
 // SeriesColumn is a formula in each row, at these values of the variables.
@@ -38,6 +39,12 @@ func LabelColumn(heading string, numbers []float64, labels []string) Computed {
 	return c
 }
 
+// Needing makes the column empty in each row that lacks a value in one of some columns.
+func (c Computed) Needing(columns []Column) Computed {
+	c.needs = columns
+	return c
+}
+
 func (c Computed) appendCell(line []byte, x float64) []byte {
 	if c.labels != nil {
 		return append(line, c.labels[int(x)]...)
@@ -45,11 +52,13 @@ func (c Computed) appendCell(line []byte, x float64) []byte {
 	return strconv.AppendFloat(line, x, 'g', -1, 64)
 }
 
-// WriteCSV writes the data and further columns, which are empty in a row that lacks a value.
+// WriteCSV writes the data and further columns. In a row that lacks a value, NaN is an empty cell.
 func WriteCSV(to io.Writer, data Data, further ...Computed) error {
 	var columns []Computed
-	for _, c := range data.Columns {
-		columns = append(columns, NumberColumn(c.Name, c.Numbers))
+	for i, c := range data.Columns {
+		if i == 0 || data.Columns[i-1].Name != c.Name { // Otherwise these are the labels that the numbers before also are.
+			columns = append(columns, LabelColumn(c.Name, c.Numbers, c.Labels))
+		}
 	}
 	columns = append(columns, further...)
 	out, block := bufio.NewWriter(to), make([][]float64, len(columns))
@@ -59,12 +68,10 @@ func WriteCSV(to io.Writer, data Data, further ...Computed) error {
 			block[k] = c.rows(from, to)
 		}
 		for row := range to - from {
-			line, complete := out.AvailableBuffer(), true
+			line, incomplete := out.AvailableBuffer(), lacks(data.Columns, from+row)
 			for k, c := range columns {
-				if isData := k < len(data.Columns); isData && math.IsNaN(block[k][row]) {
-					complete = false
-				} else if isData || complete {
-					line = c.appendCell(line, block[k][row])
+				if x := block[k][row]; !incomplete || !math.IsNaN(x) && !lacks(c.needs, from+row) {
+					line = c.appendCell(line, x)
 				}
 				line = append(line, ',')
 			}
@@ -93,7 +100,7 @@ func headerOf(columns []Computed) string {
 
 // textCell quotes a label if need be, and keeps a spreadsheet from taking it for a formula of its own.
 func textCell(label string) string {
-	if _, notNumber := strconv.ParseFloat(label, 64); notNumber != nil && strings.IndexAny(label, "=+-@") == 0 {
+	if _, notNumber := strconv.ParseFloat(label, 64); notNumber != nil && strings.IndexAny(label, "=+-@\t\r") == 0 {
 		label = "'" + label
 	}
 	var cell strings.Builder

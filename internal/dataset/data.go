@@ -10,7 +10,6 @@ import (
 	"slices"
 
 	"github.com/skerry-ea/skerry/internal/formula"
-	"github.com/skerry-ea/skerry/internal/symbols"
 	"github.com/skerry-ea/skerry/internal/table"
 )
 
@@ -63,15 +62,6 @@ func (d Data) Rows() int {
 	return len(d.Columns[0].Numbers)
 }
 
-// LabelsOf returns the column of labels that has this name.
-func (d Data) LabelsOf(name string) (c Column, found bool) {
-	at := slices.IndexFunc(d.Columns, func(c Column) bool { return c.Name == name && c.Labels != nil })
-	if at < 0 {
-		return Column{}, false
-	}
-	return d.Columns[at], true
-}
-
 // Place says where a row, counted from 0, is in the data file, for a message.
 func (d Data) Place(row int) string {
 	switch line := d.lines.At(row); {
@@ -120,19 +110,20 @@ func (d Data) Notes() (notes []string) {
 		notes = append(notes, fmt.Sprintf("data.where left out %d row(s) of the data; %d were used", d.Filtered, d.Rows()))
 	}
 	if d.Dropped > 0 {
-		notes = append(notes, fmt.Sprintf("%d row(s) of the data have a missing value and were left out%s; %d were used", d.Dropped, d.droppedLines(), d.Rows()))
+		notes = append(notes, fmt.Sprintf("%d row(s) of the data have a missing value and were left out%s; %d were used", d.Dropped, d.nameLines(d.dropped), d.Rows()))
 	}
 	return append(notes, d.remarks...)
 }
 
-func (d Data) droppedLines() string {
+// nameLines names some rows in brackets, to follow a note.
+func (d Data) nameLines(lines table.Lines) string {
 	switch {
-	case d.dropped.Len() == 0:
+	case lines.Len() == 0:
 		return ""
 	case d.file == "":
-		return fmt.Sprintf(" (row %v)", d.dropped)
+		return fmt.Sprintf(" (row %v)", lines)
 	}
-	return " (" + d.Reading.Name(d.dropped) + ")"
+	return " (" + d.Reading.Name(lines) + ")"
 }
 
 // blockRows is how many rows of a computed column are in memory at a time.
@@ -147,8 +138,20 @@ func (d Data) Blocks(yield func(from, to int) bool) {
 	}
 }
 
-// Only returns the named columns.
-func (d Data) Only(names []formula.Use) []Column {
-	used := symbols.Used(names)
-	return slices.DeleteFunc(slices.Clone(d.Columns), func(c Column) bool { return !used[c.Name] })
+// Only returns the columns that are used. Of one that is there both as numbers and as labels, it has the forms that are used.
+func (d Data) Only(uses []formula.Use) []Column {
+	type form struct {
+		name     string
+		isLabels bool
+	}
+	present, used := map[form]bool{}, map[form]bool{}
+	for _, c := range d.Columns {
+		present[form{c.Name, c.Labels != nil}] = true
+	}
+	for _, use := range uses {
+		numbers, labels := form{use.Name, false}, form{use.Name, true}
+		used[numbers] = used[numbers] || use.As != formula.AsText || !present[labels]
+		used[labels] = used[labels] || use.As != formula.AsNumber || !present[numbers]
+	}
+	return slices.DeleteFunc(slices.Clone(d.Columns), func(c Column) bool { return !used[form{c.Name, c.Labels != nil}] })
 }

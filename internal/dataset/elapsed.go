@@ -49,8 +49,8 @@ func recordOrigins(run *spec.Run, columns map[string]*table.Elapsed) {
 }
 
 // withEntry adds to a copy of a map, since a resolved run shares its maps with the caller's.
-func withEntry(entries map[string]string, key, value string) map[string]string {
-	added := map[string]string{}
+func withEntry[T any](entries map[string]T, key string, value T) map[string]T {
+	added := map[string]T{}
 	maps.Copy(added, entries)
 	added[key] = value
 	return added

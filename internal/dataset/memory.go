@@ -37,7 +37,10 @@ func (m inMemory) Numbers(places []int, options table.Options) (numbers table.Nu
 	}
 	keep := make([]bool, m[0].Len())
 	for row := range keep {
-		keep[row] = options.Gaps || !slices.ContainsFunc(places, func(at int) bool { return isMissing(m[at], row) })
+		keep[row] = true
+		for i, at := range places {
+			keep[row] = keep[row] && (options.Gaps || !isMissing(m[at], row, options.Labels[i]))
+		}
 		if keep[row] {
 			numbers.Lines.Add(row + 1)
 		} else {
@@ -46,8 +49,8 @@ func (m inMemory) Numbers(places []int, options table.Options) (numbers table.Nu
 	}
 	columns := make([]Column, len(places))
 	for i, at := range places {
-		if labels := options.Labels; labels != nil && labels.Column == at {
-			columns[i].Numbers, labels.Texts, err = classCodes(m[at], keep)
+		if labels := options.Labels[i]; labels != nil {
+			columns[i].Numbers, err = labelCodes(m[at], keep, labels)
 		} else {
 			columns[i].Numbers, err = m[at].Numbers, checkNumbers(m[at])
 		}
@@ -64,16 +67,16 @@ func (m inMemory) Numbers(places []int, options table.Options) (numbers table.Nu
 	return numbers, nil
 }
 
-func isMissing(c spec.Column, row int) bool {
+func isMissing(c spec.Column, row int, labels *table.Labels) bool {
 	if len(c.Text) > 0 {
-		return c.Text[row] == ""
+		return c.Text[row] == "" && (labels == nil || !slices.Contains(labels.Meant, ""))
 	}
 	return math.IsNaN(c.Numbers[row])
 }
 
 func checkNumbers(c spec.Column) error {
 	if len(c.Text) > 0 {
-		return memoryError("the column %q has Text, which only the target of a classification may; give it Numbers", c.Name)
+		return memoryError("the column %q has Text where a number is needed; give it Numbers", c.Name)
 	}
 	if row := slices.IndexFunc(c.Numbers, func(x float64) bool { return math.IsInf(x, 0) }); row >= 0 {
 		return memoryError("the column %q is infinite in row %d of the data; a missing value is NaN", c.Name, row+1)
@@ -81,28 +84,36 @@ func checkNumbers(c spec.Column) error {
 	return nil
 }
 
-// classCodes numbers the classes of the rows to keep from 0, in the order of their first rows.
-func classCodes(c spec.Column, keep []bool) (codes []float64, classes []string, err error) {
-	codes = make([]float64, len(keep))
+// labelCodes numbers the labels of the rows to keep from 0: those that are known, and then the others in the order of their first rows.
+func labelCodes(c spec.Column, keep []bool, labels *table.Labels) ([]float64, error) {
+	codes, known := make([]float64, len(keep)), map[string]int{}
+	labels.Texts = slices.Clone(labels.Known)
+	for code, text := range labels.Known {
+		known[text] = code
+	}
 	for row := range codes {
-		if !keep[row] || isMissing(c, row) {
+		if !keep[row] || isMissing(c, row, labels) {
 			codes[row] = math.NaN()
 			continue
 		}
-		class := classOf(c, row)
-		code := slices.Index(classes, class)
-		if code < 0 {
-			code, classes = len(classes), append(classes, class)
+		text := labelOf(c, row)
+		code, isKnown := known[text]
+		if !isKnown {
+			code, labels.Texts = len(labels.Texts), append(labels.Texts, text)
+			known[text] = code
 		}
-		if code == table.MaxLabels {
-			return nil, nil, memoryError("the column %q has more than %d different labels, which is too many classes", c.Name, table.MaxLabels)
+		switch {
+		case labels.Classes && code == table.MaxClasses:
+			return nil, memoryError("the column %q has more than %d different labels, which is too many classes", c.Name, table.MaxClasses)
+		case code == table.MaxLabels:
+			return nil, memoryError("the column %q has more than %d different labels", c.Name, table.MaxLabels)
 		}
 		codes[row] = float64(code)
 	}
-	return codes, classes, nil
+	return codes, nil
 }
 
-func classOf(c spec.Column, row int) string {
+func labelOf(c spec.Column, row int) string {
 	switch {
 	case len(c.Text) > 0:
 		return c.Text[row]

@@ -22,7 +22,7 @@ type purpose int
 
 const (
 	searching  purpose = iota
-	picking            // by data.where; a missing value reads as NaN
+	picking            // some of them; a missing value reads as NaN
 	predicting         // a missing value reads as NaN, and the table needs only the named columns
 )
 
@@ -36,16 +36,10 @@ func Read(run *spec.Run, f symbols.Formulas) (Data, error) {
 	if err != nil {
 		return Data{}, err
 	}
-	names := symbols.FreeNames(run.Variables, f.Let, f.Roots()...)
-	data, err := readData(run, union(names, columns))
+	uses := slices.Concat(symbols.FreeUses(run.Variables, f.Let, f.Roots()...), columns, groupings(run))
+	data, err := readData(run, uses, needsOf(run, f, uses))
 	data.Source, data.remarks = source, append(data.remarks, notes...)
 	return data, err
-}
-
-// union adds to names those of more that it lacks.
-func union(names, more []formula.Use) []formula.Use {
-	used := symbols.Used(names)
-	return slices.Concat(names, slices.DeleteFunc(slices.Clone(more), func(use formula.Use) bool { return used[use.Name] }))
 }
 
 // ReadNewRows reads the run's matrices, and every row of a table that needs only the named columns. A missing value is NaN.
@@ -56,33 +50,30 @@ func ReadNewRows(run *spec.Run, names []formula.Use) (Data, error) {
 	return readTable(run, names, predicting)
 }
 
-// readData reads the named columns, in the rows that data.where picks.
-func readData(run *spec.Run, names []formula.Use) (Data, error) {
+// readData reads the columns that are used, in the rows that data.where picks and that have what they need.
+func readData(run *spec.Run, uses []formula.Use, n needs) (data Data, err error) {
 	switch {
 	case !run.Data.IsSet():
 		return Data{}, nil
-	case run.Data.Where == "":
-		return readTable(run, names, searching)
+	case run.Data.Where == "" && n.responses == nil && len(groupings(run)) == 0:
+		data, err = readTable(run, uses, searching)
+	default:
+		data, err = readAndPick(run, uses, n)
 	}
-	w, err := parseWhere(run)
 	if err != nil {
 		return Data{}, symbols.Locate(run, err)
 	}
-	data, err := readTable(run, union(names, w.names), picking)
-	if err != nil {
-		return Data{}, err
-	}
-	data, err = w.pick(data, names)
-	return data, symbols.Locate(run, err)
+	data.dropUnusedLabels(run)
+	return data, nil
 }
 
-func readTable(run *spec.Run, names []formula.Use, why purpose) (data Data, err error) {
+func readTable(run *spec.Run, uses []formula.Use, why purpose) (data Data, err error) {
 	var wanted []string
-	for _, use := range names {
+	for _, use := range symbols.FirstUses(uses) {
 		wanted = append(wanted, use.Name)
 	}
 	err = withTable(run, wanted, func(t *table.Table, cells cells) (err error) {
-		data, err = parseData(run, t, cells, names, why)
+		data, err = parseData(run, t, cells, uses, why)
 		return err
 	})
 	return data, err
@@ -142,7 +133,8 @@ func rereadable(file *os.File) (*io.SectionReader, error) {
 	return io.NewSectionReader(bytes.NewReader(content), 0, int64(len(content))), err
 }
 
-func parseData(run *spec.Run, t *table.Table, cells cells, names []formula.Use, why purpose) (Data, error) {
+func parseData(run *spec.Run, t *table.Table, cells cells, uses []formula.Use, why purpose) (Data, error) {
+	names := symbols.FirstUses(uses)
 	if err := checkHeader(run, t, names, why); err != nil {
 		return Data{}, err
 	}
@@ -158,14 +150,12 @@ func parseData(run *spec.Run, t *table.Table, cells cells, names []formula.Use, 
 	if why == predicting {
 		options.Totals = "keep" // Each row keeps its place, and none bears on another.
 	}
-	var columns []int
-	for _, header := range headers {
-		columns = append(columns, header.Column-1)
-		if run.Discover.Kind == spec.Classification && header.Name == run.Discover.Target[0] {
-			options.Labels = &table.Labels{Column: header.Column - 1, Case: run.Data.Case}
-		}
+	plan, err := planColumns(run, cells, options, headers, uses, why)
+	if err != nil {
+		return Data{}, err
 	}
-	numbers, err := cells.Numbers(columns, options)
+	options.Labels = plan.labels
+	numbers, err := cells.Numbers(plan.places, options)
 	if err != nil {
 		return Data{}, err
 	}
@@ -174,11 +164,18 @@ func parseData(run *spec.Run, t *table.Table, cells cells, names []formula.Use, 
 		Dropped: numbers.Dropped.Len(), Reading: Reading{t.Layout, numbers.Decimal, headers},
 		file: run.Data.File, lines: numbers.Lines, dropped: numbers.Dropped, remarks: numbers.Notes,
 	}
-	if options.Labels != nil {
-		data.Labels = options.Labels.Texts
-	}
-	for i, column := range numbers.Columns {
-		data.Columns = append(data.Columns, Column{Name: headers[i].Name, Numbers: column})
+	for i, cells := range numbers.Columns {
+		column := Column{Name: plan.names[i], Numbers: cells}
+		switch labels := plan.labels[i]; {
+		case labels == nil:
+		case labels.Classes:
+			data.Labels = labels.Texts
+		case len(labels.Texts) == 0:
+			return Data{}, &table.Error{Line: t.HeaderLine, Message: fmt.Sprintf("the column %q has no label: it is empty or missing in every row", t.Header[plan.places[i]])}
+		default:
+			column.Labels = labels.Texts
+		}
+		data.Columns = append(data.Columns, column)
 	}
 	return data, nil
 }
@@ -227,6 +224,11 @@ func checkHeader(run *spec.Run, t *table.Table, names []formula.Use, why purpose
 			return err
 		} else if at < 0 {
 			return run.ErrorAt("data.columns."+name, 0, fmt.Sprintf("the data has no column %q%s%s", header, suggest.HintOrList(header, t.Header), t.Advice()))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(run.Data.Labels)) {
+		if at, _ := t.Find(cmp.Or(run.Data.Columns[name], name)); at < 0 && why != predicting && !used[name] {
+			return run.ErrorAt("data.labels."+name, 0, fmt.Sprintf("the data has no column %q%s%s", name, suggest.HintOrList(name, t.Header), t.Advice()))
 		}
 	}
 	inHeader := map[string]bool{}

@@ -5,20 +5,24 @@ import (
 
 	"github.com/skerry-ea/skerry/internal/formula"
 	"github.com/skerry-ea/skerry/internal/symbols"
+	"github.com/skerry-ea/skerry/internal/table"
 	"github.com/skerry-ea/skerry/spec"
 )
 
 // RowScope names the variables, the entries of let, and each column as one number of the current row.
 func (d Data) RowScope(variables []spec.Variable, let []symbols.Definition) (*formula.Scope, error) {
-	return d.scope((*formula.Scope).Column, variables, let)
+	return d.scope((*formula.Scope).Column, (*formula.Scope).LabelColumn, variables, let)
 }
 
 // ArrayScope is RowScope with each column as an array.
 func (d Data) ArrayScope(variables []spec.Variable, let []symbols.Definition) (*formula.Scope, error) {
-	return d.scope((*formula.Scope).Array, variables, let)
+	return d.scope((*formula.Scope).Array, (*formula.Scope).LabelArray, variables, let)
 }
 
-func (d Data) scope(nameColumn func(s *formula.Scope, name string, first, length int), variables []spec.Variable, let []symbols.Definition) (*formula.Scope, error) {
+func (d Data) scope(
+	nameColumn func(s *formula.Scope, name string, first, length int), nameLabels func(s *formula.Scope, first, length int, labels *formula.Labels),
+	variables []spec.Variable, let []symbols.Definition,
+) (*formula.Scope, error) {
 	var arrays [][]float64
 	for _, column := range d.Columns {
 		arrays = append(arrays, column.Numbers)
@@ -29,14 +33,26 @@ func (d Data) scope(nameColumn func(s *formula.Scope, name string, first, length
 		}
 	}
 	scope := formula.NewScope(joined(arrays)...)
+	labels := map[string]*formula.Labels{}
 	for i, column := range d.Columns {
-		nameColumn(scope, column.Name, i*d.Rows(), d.Rows())
+		if column.Labels == nil {
+			nameColumn(scope, column.Name, i*d.Rows(), d.Rows())
+			continue
+		}
+		labels[column.Name] = formula.NewLabels(column.Name, column.Labels, table.LabelKey)
+		nameLabels(scope, i*d.Rows(), d.Rows(), labels[column.Name])
 	}
 	first := 0
 	for _, v := range variables {
-		if v.Count > 0 {
+		switch {
+		case v.Labels != nil:
+			if labels[v.Per] == nil {
+				labels[v.Per] = formula.NewLabels(v.Per, v.Labels, table.LabelKey)
+			}
+			scope.GenesPerLabel(v.Name, first, v.Count, labels[v.Per])
+		case v.Count > 0:
 			scope.Genes(v.Name, first, v.Count)
-		} else {
+		default:
 			scope.Gene(v.Name, first)
 		}
 		first += v.Genes()

@@ -9,7 +9,6 @@ import (
 
 	"github.com/skerry-ea/skerry/internal/formula"
 	"github.com/skerry-ea/skerry/internal/symbols"
-	"github.com/skerry-ea/skerry/internal/table"
 	"github.com/skerry-ea/skerry/spec"
 )
 
@@ -38,39 +37,29 @@ func parseWhere(run *spec.Run) (*where, error) {
 	}
 	f.Respell(formula.NewSpellings(declared))
 	let := symbols.NeededBy(f, all.Let)
-	return &where{run, f, let, symbols.FreeNames(run.Variables, let, f)}, nil
+	return &where{run, f, let, symbols.FreeUses(run.Variables, let, f)}, nil
 }
 
-// pick returns the named columns of data, in which a missing value is NaN, in
-// the rows where w holds. A row that lacks a value which w needs is dropped; one
-// that lacks another is dropped only if w holds.
-func (w *where) pick(data Data, names []formula.Use) (Data, error) {
+// judge leaves out the rows in which w is false, and those that lack a value which it needs.
+func (w *where) judge(data Data, fates []fate) error {
 	verdicts, err := w.bind(data)
 	if err != nil {
-		return Data{}, err
+		return err
 	}
-	needed, used := data.Only(w.names), data.Only(names)
-	keep, dropped, kept := make([]bool, data.Rows()), make([]bool, data.Rows()), 0
+	needed := data.Only(w.names)
 	for from, to := range data.Blocks {
 		for i, verdict := range verdicts.Rows(nil, from, to) {
 			switch row := from + i; {
-			case lacks(needed, row), verdict != 0 && lacks(used, row):
-				data.Dropped, dropped[row] = data.Dropped+1, true
+			case lacks(needed, row):
+				fates[row] = incomplete
 			case math.IsNaN(verdict):
-				return Data{}, w.errorf("data.where is neither true nor false, but NaN, in %s", data.Place(row))
+				fates[row] = undecided
 			case verdict == 0:
-				data.Filtered++
-			default:
-				keep[row], kept = true, kept+1
+				fates[row] = filtered
 			}
 		}
 	}
-	if kept == 0 {
-		return Data{}, w.errorf("no row of the data is left: data.where is false in %d, and %d have a missing value", data.Filtered, data.Dropped)
-	}
-	data.dropped = keepLines(data.lines, dropped)
-	data.Columns, data.lines = keepRows(used, keep, kept), keepLines(data.lines, keep)
-	return data, nil
+	return nil
 }
 
 // bind returns the value of w in each row.
@@ -79,7 +68,7 @@ func (w *where) bind(data Data) (formula.Series, error) {
 	if err != nil {
 		return formula.Series{}, err
 	}
-	scope, err := data.RowScope(w.run.Variables, w.let)
+	scope, err := data.RowScope(variablesWithLabels(w.run, data), w.let)
 	if err != nil {
 		return formula.Series{}, err
 	}
@@ -101,7 +90,8 @@ func (w *where) bind(data Data) (formula.Series, error) {
 
 // withoutCodes gives w the numbers that a classifier's labels spell, in place of their codes.
 func (w *where) withoutCodes(data Data) (Data, error) {
-	if data.Labels == nil || !symbols.Used(w.names)[w.run.Discover.Target[0]] {
+	isTargetAsNumber := func(use formula.Use) bool { return use.Name == w.run.Discover.Target[0] && use.As != formula.AsText }
+	if data.Labels == nil || !slices.ContainsFunc(w.names, isTargetAsNumber) {
 		return data, nil
 	}
 	at := slices.IndexFunc(data.Columns, func(c Column) bool { return c.Name == w.run.Discover.Target[0] })
@@ -112,7 +102,7 @@ func (w *where) withoutCodes(data Data) (Data, error) {
 		}
 		label, err := strconv.ParseFloat(data.Labels[int(code)], 64)
 		if err != nil {
-			return Data{}, w.errorf("data.where compares numbers, and the class %q is not one", data.Labels[int(code)])
+			return Data{}, w.errorf("data.where compares numbers, and the class %q is not one; put it in quotes", data.Labels[int(code)])
 		}
 		numbers[row] = label
 	}
@@ -123,31 +113,4 @@ func (w *where) withoutCodes(data Data) (Data, error) {
 
 func (w *where) errorf(format string, args ...any) error {
 	return w.run.ErrorAt(whereKey, 0, fmt.Sprintf(format, args...))
-}
-
-func lacks(columns []Column, row int) bool {
-	return slices.ContainsFunc(columns, func(c Column) bool { return math.IsNaN(c.Numbers[row]) })
-}
-
-// keepRows copies the rows to keep, of which there are count, into one array.
-func keepRows(columns []Column, keep []bool, count int) (kept []Column) {
-	all := make([]float64, 0, count*len(columns))
-	for _, column := range columns {
-		for row, x := range column.Numbers {
-			if keep[row] {
-				all = append(all, x)
-			}
-		}
-		kept = append(kept, Column{column.Name, all[len(all)-count:], column.Labels})
-	}
-	return kept
-}
-
-func keepLines(lines table.Lines, keep []bool) (kept table.Lines) {
-	for row, line := range lines.All {
-		if keep[row] {
-			kept.Add(line)
-		}
-	}
-	return kept
 }

@@ -36,7 +36,11 @@ func Predict(to io.Writer, run *spec.Run, model *spec.Model) error {
 	if err != nil {
 		return err
 	}
-	return dataset.WriteCSV(to, data, predictions(run.Discover.Kind, model, outputs)...)
+	columns := predictions(run.Discover.Kind, model, outputs)
+	for i := range columns {
+		columns[i] = columns[i].Needing(data.Columns)
+	}
+	return dataset.WriteCSV(to, data, columns...)
 }
 
 func predictions(kind string, model *spec.Model, outputs [][]float64) (columns []dataset.Computed) {

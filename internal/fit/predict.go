@@ -37,5 +37,5 @@ func Predict(to io.Writer, run *spec.Run, variables spec.Values) error {
 		}
 		values = append(values, variables.Array(v.Name)...)
 	}
-	return dataset.WriteCSV(to, data, dataset.SeriesColumn("predicted", scope.Series(model.ForEachRow()), values))
+	return dataset.WriteCSV(to, data, dataset.SeriesColumn("predicted", scope.Series(model.ForEachRow()), values).Needing(data.Columns))
 }

@@ -77,6 +77,12 @@ func newTextNames() textNames {
 	return textNames{map[string]label{}, map[value]value{}, map[value]perLabel{}}
 }
 
+// Cell is the current row's number in a column of either kind, as it lies in the data.
+func (s *Scope) Cell(first, count int) Value {
+	column := s.column(fmt.Sprint(first), first, count)
+	return s.value(place{}, s.index(column, s.currentRow(column.shape.length), site{}).(*node), nil)
+}
+
 // LabelArray is Array for a column whose numbers are indices of labels, or NaN. If the column has been named
 // as numbers too, its name keeps that meaning except where text is needed.
 func (s *Scope) LabelArray(first, count int, labels *Labels) {

@@ -8,8 +8,10 @@ type Use struct {
 	Called bool
 	As     Role
 
-	IndexOf string // the name that this one is the index of, if any
-	ByText  bool   // text in quotes indexes it
+	Text       string // that it is compared with, if IsCompared
+	IsCompared bool
+	IndexOf    string // the name that this one is the index of, if any
+	ByText     bool   // text in quotes indexes it
 
 	place
 }
@@ -21,7 +23,7 @@ type Role int
 const (
 	AsNumber Role = iota
 	AsEither      // as in an index, or an argument of the user's function
-	AsText        // it is compared with text in quotes
+	AsText        // as when it is compared with text in quotes
 )
 
 // UseAt is a name that is used at the start of key's value.
@@ -58,11 +60,12 @@ func (f *Formula) Uses() []Use {
 func (e *expr) useOf(i int, own Use) Use {
 	switch {
 	case e.form == indexForm && i == 0:
-		return Use{As: own.As, IndexOf: own.IndexOf, ByText: e.args[1].form == textForm}
+		own.ByText = e.args[1].form == textForm
+		return own
 	case e.form == indexForm && e.args[0].form == nameForm:
 		return Use{As: AsEither, IndexOf: e.args[0].text}
 	case e.isEquality() && e.args[1-i].form == textForm:
-		return Use{As: AsText}
+		return Use{As: AsText, Text: e.args[1-i].text, IsCompared: true}
 	case e.isEquality(), e.form == callForm && (e.text == "len" || !IsBuiltin(e.text)):
 		return Use{As: AsEither}
 	default:

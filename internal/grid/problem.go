@@ -54,7 +54,10 @@ func encodeHead(t *task.Task) ([]byte, error) {
 		return nil, t.Run.ErrorAt("", 0, fmt.Sprintf("with its defaults filled in, the run file is over the limit of %d MiB; use arrays and matrix files", spec.MaxFileBytes>>20))
 	}
 	for _, d := range t.Run.Matrices() {
-		format, stored.Matrices = problemWithMatricesFormat, append(stored.Matrices, storedMatrix{len(d.Matrix.Numbers), d.Matrix.Columns})
+		format, stored.Matrices = extendedProblemFormat, append(stored.Matrices, storedMatrix{len(d.Matrix.Numbers), d.Matrix.Columns})
+	}
+	if t.Run.Data.Labels != nil {
+		format = extendedProblemFormat
 	}
 	head := bytes.NewBuffer([]byte{format})
 	err := gob.NewEncoder(head).Encode(stored)
@@ -63,7 +66,7 @@ func encodeHead(t *task.Task) ([]byte, error) {
 
 // DecodeProblem reads a blob that PutProblem stored.
 func DecodeProblem(blob []byte) (*task.Task, error) {
-	if err := core.CheckFormat("the problem", blob, problemWithMatricesFormat); err != nil && !bytes.HasPrefix(blob, []byte{problemFormat}) {
+	if err := core.CheckFormat("the problem", blob, extendedProblemFormat); err != nil && !bytes.HasPrefix(blob, []byte{problemFormat}) {
 		return nil, err
 	}
 	var stored storedProblem

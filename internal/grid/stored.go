@@ -26,10 +26,10 @@ type storedBlob struct {
 
 // A stored problem is a format byte, a gob of storedProblem, and then the
 // numbers of each column and each matrix as little-endian float64. One with no
-// matrices keeps the first format, which older islands can read.
+// matrices and no labels keeps the first format, which older islands can read.
 const (
-	problemFormat             = 1
-	problemWithMatricesFormat = 2
+	problemFormat         = 1
+	extendedProblemFormat = 2
 )
 
 type storedProblem struct {
@@ -49,7 +49,10 @@ type storedData struct {
 	Source            string
 }
 
-type storedColumn struct{ Name string }
+type storedColumn struct {
+	Name   string
+	Labels []string
+}
 
 type storedReading struct {
 	Layout  storedLayout
@@ -76,7 +79,7 @@ func freezeData(d dataset.Data) storedData {
 		Reading: storedReading{Layout: storedLayout{r.HeaderLine, r.Separator, r.Sheet}, Decimal: r.Decimal},
 	}
 	for _, column := range d.Columns {
-		s.Columns = append(s.Columns, storedColumn{column.Name})
+		s.Columns = append(s.Columns, storedColumn{column.Name, column.Labels})
 	}
 	for _, h := range r.Headers {
 		s.Reading.Headers = append(s.Reading.Headers, storedHeader{h.Name, h.Text, h.Column})
@@ -89,7 +92,7 @@ func (s storedData) thaw() dataset.Data {
 	r, layout := &d.Reading, s.Reading.Layout
 	r.HeaderLine, r.Separator, r.Sheet, r.Decimal = layout.HeaderLine, layout.Separator, layout.Sheet, s.Reading.Decimal
 	for _, column := range s.Columns {
-		d.Columns = append(d.Columns, dataset.Column{Name: column.Name})
+		d.Columns = append(d.Columns, dataset.Column{Name: column.Name, Labels: column.Labels})
 	}
 	for _, h := range s.Reading.Headers {
 		r.Headers = append(r.Headers, dataset.Header{Name: h.Name, Text: h.Text, Column: h.Column})

@@ -3,9 +3,11 @@ package problem
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
+	"github.com/skerry-ea/skerry/internal/suggest"
 	"github.com/skerry-ea/skerry/internal/symbols"
 	"github.com/skerry-ea/skerry/spec"
 )
@@ -152,13 +154,16 @@ func (p *Problem) Encode(values []float64) (genes []float64, err error) {
 func (p *Problem) initCodings() error {
 	var start []float64
 	for _, v := range p.Variables {
+		if err := checkStartLabels(v); err != nil {
+			return err
+		}
 		c := CodingOf(v)
 		lower, upper := c.Box()
 		for i := range v.Genes() {
 			p.Codings, start = append(p.Codings, c), append(start, lower/2+upper/2)
 			p.Bounds.Lower, p.Bounds.Upper = append(p.Bounds.Lower, lower), append(p.Bounds.Upper, upper)
-			if len(v.Start) > 0 {
-				gene, err := c.Encode(v.Start[i%len(v.Start)])
+			if value, given := v.StartOf(i); given {
+				gene, err := c.Encode(value)
 				if err != nil {
 					return symbols.Errorf("variables."+v.Name+".start", "the start of %s: %v", v.Name, err)
 				}
@@ -166,18 +171,32 @@ func (p *Problem) initCodings() error {
 			}
 		}
 	}
-	if slices.ContainsFunc(p.Variables, func(v spec.Variable) bool { return len(v.Start) > 0 }) {
+	if slices.ContainsFunc(p.Variables, func(v spec.Variable) bool { return len(v.Start)+len(v.StartPer) > 0 }) {
 		p.Start = start
 	}
 	return nil
+}
+
+func checkStartLabels(v spec.Variable) error {
+	unknown := maps.Clone(v.StartPer)
+	for _, label := range v.Labels {
+		delete(unknown, label)
+	}
+	if len(unknown) == 0 {
+		return nil
+	}
+	label := slices.Min(slices.Collect(maps.Keys(unknown)))
+	return symbols.Errorf("variables."+v.Name+".start."+label, "no row that is used has the label %q in the column %q%s", label, v.Per, suggest.HintOrFew(label, v.Labels))
 }
 
 // StartValues are the values of Start, exactly as they were given.
 func (p *Problem) StartValues() []float64 {
 	values, first := p.Decode(p.Start), 0
 	for _, v := range p.Variables {
-		for i := 0; i < v.Genes() && len(v.Start) > 0 && p.Codings[first].Continuous(); i++ {
-			values[first+i] = v.Start[i%len(v.Start)]
+		for i := range v.Genes() {
+			if value, given := v.StartOf(i); given && p.Codings[first].Continuous() {
+				values[first+i] = value
+			}
 		}
 		first += v.Genes()
 	}

@@ -3,6 +3,7 @@ package symbols
 import (
 	"regexp"
 
+	"github.com/skerry-ea/skerry/internal/formula"
 	"github.com/skerry-ea/skerry/spec"
 )
 
@@ -20,6 +21,6 @@ func SpaceCommas(run *spec.Run) {
 		texts = append(texts, &run.SubjectTo[i])
 	}
 	for _, text := range texts {
-		*text = tightComma.ReplaceAllString(*text, ", $1")
+		*text = formula.OutsideText(*text, func(part string) string { return tightComma.ReplaceAllString(part, ", $1") })
 	}
 }

@@ -76,21 +76,49 @@ func (f Formulas) Roots() []*formula.Formula {
 }
 
 // FreeNames lists the names that formulas use and the run file does not define,
-// which are those to look for among the columns.
-func FreeNames(variables []spec.Variable, let []Definition, roots ...*formula.Formula) (free []formula.Use) {
-	known, all := namesOf(variables), slices.Clone(let)
+// which are those to look for among the columns. It has the first use of each.
+func FreeNames(variables []spec.Variable, let []Definition, roots ...*formula.Formula) []formula.Use {
+	return FirstUses(FreeUses(variables, let, roots...))
+}
+
+// FreeUses is FreeNames with every use. A variable per label uses its column, unless text indexes it.
+func FreeUses(variables []spec.Variable, let []Definition, roots ...*formula.Formula) (free []formula.Use) {
+	known, all, perLabel := namesOf(variables), slices.Clone(let), map[string]*spec.Variable{}
+	for i, v := range variables {
+		if v.Per != "" {
+			perLabel[v.Name] = &variables[i]
+		}
+	}
 	for _, root := range roots {
 		all = append(all, Definition{Formula: root})
 	}
 	for _, d := range all {
 		for _, use := range d.Uses() {
-			if !known[use.Name] && !use.Called {
-				free, known[use.Name] = append(free, use), true
+			if indexed := perLabel[use.IndexOf]; indexed != nil && indexed.Count == 0 {
+				use.As = formula.AsText
+			}
+			switch v := perLabel[use.Name]; {
+			case use.Called:
+			case !known[use.Name]:
+				free = append(free, use)
+			case v != nil && !use.ByText:
+				free = append(free, use.Naming(v.Per, formula.AsText))
 			}
 		}
 		known[d.Name] = true
 	}
 	return free
+}
+
+// FirstUses keeps the first use of each name.
+func FirstUses(uses []formula.Use) (first []formula.Use) {
+	seen := map[string]bool{}
+	for _, use := range uses {
+		if !seen[use.Name] {
+			first, seen[use.Name] = append(first, use), true
+		}
+	}
+	return first
 }
 
 // Locate points a formula's error at its place in the run file.
@@ -106,8 +134,16 @@ func Locate(run *spec.Run, err error) error {
 }
 
 // NeededBy picks the definitions that a formula uses, directly or through others.
-func NeededBy(f *formula.Formula, let []Definition) (needed []Definition) {
-	used := Used(f.Uses())
+func NeededBy(f *formula.Formula, let []Definition) []Definition {
+	return NeededByAll([]*formula.Formula{f}, let)
+}
+
+// NeededByAll is NeededBy for several formulas.
+func NeededByAll(roots []*formula.Formula, let []Definition) (needed []Definition) {
+	used := map[string]bool{}
+	for _, f := range roots {
+		maps.Copy(used, Used(f.Uses()))
+	}
 	for _, d := range slices.Backward(let) {
 		if used[d.Name] {
 			needed = append(needed, d)
@@ -116,6 +152,11 @@ func NeededBy(f *formula.Formula, let []Definition) (needed []Definition) {
 	}
 	slices.Reverse(needed)
 	return needed
+}
+
+// ColumnUses is FreeUses for some formulas and only those definitions that they need.
+func ColumnUses(variables []spec.Variable, let []Definition, roots ...*formula.Formula) []formula.Use {
+	return FreeUses(variables, NeededByAll(roots, let), roots...)
 }
 
 // Used is the set of the names in some uses.

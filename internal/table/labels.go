@@ -3,41 +3,95 @@ package table
 import (
 	"errors"
 	"fmt"
+	"math"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/skerry-ea/skerry/internal/suggest"
 )
 
-// MaxLabels is the most different texts in a column of labels.
-const MaxLabels = 64
+// The most different texts in a column.
+const (
+	MaxClasses = 64
+	MaxLabels  = 100_000
+)
 
-// Labels reads a column of text as the numbers 0, 1, 2… Texts that spell the
-// same number are one label, and so are Tern, tern and TERN. Whether Co and CO
-// are, only Case can say.
+// Labels reads a column of text as the numbers 0, 1, 2… Texts with one LabelKey are one label, and so are
+// Tern, tern and TERN. Whether Co and CO are, or 01 and 1, only Case can say.
 type Labels struct {
-	Column int
-	Case   string   // "sensitive", "insensitive" or empty
-	Texts  []string // as each was first written
+	Case string // "sensitive", "insensitive" or empty
 
-	codes map[string]int // of each spelling
-	notes []string
+	// Classes says that they are a classifier's. Then all spellings of a number are one, and a class keeps its first spelling.
+	Classes bool
+
+	Known  []string // labels that come first, under these spellings
+	Closed bool     // there may be no others
+	Meant  []string // texts that are labels even if they look like a missing value
+
+	Texts []string // as each is most often written
+
+	spellings map[string]*spelling
+	byKey     map[string]int
+	byLook    map[string]int
+	usual     []*spelling // of each label
+	notes     []string
 }
 
-func (l *Labels) forget() { l.Texts, l.codes, l.notes = nil, map[string]int{}, nil }
+// spelling is one way in which a label is written.
+type spelling struct {
+	text       string
+	code, rows int
+}
+
+func (l *Labels) noun() string {
+	if l.Classes {
+		return "class"
+	}
+	return "label"
+}
+
+// restart forgets all that has been read.
+func (l *Labels) restart() {
+	l.Texts, l.usual, l.notes = nil, nil, nil
+	l.spellings, l.byKey, l.byLook = map[string]*spelling{}, map[string]int{}, map[string]int{}
+	for _, text := range l.Known {
+		s := &spelling{text, l.add(text), math.MaxInt / 2}
+		l.spellings[text], l.usual[s.code] = s, s
+	}
+}
+
+// isMissing reports whether a cell has no label. Na is sodium, and Nan a name.
+func (l *Labels) isMissing(text string, o Options) bool {
+	if !l.Classes && (text == "Na" || text == "Nan") {
+		return slices.Contains(o.Missing, text)
+	}
+	return o.marksMissing(text) && !slices.Contains(l.Meant, text) && !slices.Contains(l.Known, text)
+}
 
 func (l *Labels) read(t *Table, c cell) (float64, error) {
-	const mostSpellings = 16 * MaxLabels
-	code, known := l.codes[c.text]
-	if known {
-		return float64(code), nil
+	s := l.spellings[c.text]
+	if s == nil {
+		c.text = strings.Clone(c.text)
+		code, err := l.match(t, c)
+		if err != nil {
+			return 0, err
+		}
+		s = &spelling{text: c.text, code: code}
+		if len(l.spellings) < 2*MaxLabels {
+			l.spellings[c.text] = s
+		}
 	}
-	code, err := l.match(t, c)
-	if len(l.codes) < mostSpellings {
-		l.codes[strings.Clone(c.text)] = code
+	s.rows++
+	if usual := l.usual[s.code]; usual == nil || s.rows > usual.rows && !l.Classes {
+		l.usual[s.code] = s
 	}
-	return float64(code), err
+	return float64(s.code), nil
 }
 
 // match finds the label of a new spelling, or adds one.
@@ -46,30 +100,96 @@ func (l *Labels) match(t *Table, c cell) (int, error) {
 	if c.text == ditto || c.text == uncalculated || isUndecoded(c.text) {
 		return 0, t.refuse(c, "is no label")
 	}
-	text := norm.NFKC.String(c.text)
-	if at := slices.IndexFunc(l.Texts, func(known string) bool { return norm.NFKC.String(known) == text || inEither(known) == inEither(text) }); at >= 0 {
+	at, isSame := l.byKey[l.key(c.text)]
+	if isSame {
 		return at, nil
 	}
-	at := slices.IndexFunc(l.Texts, func(known string) bool {
-		return strings.EqualFold(strings.TrimSuffix(norm.NFKC.String(known), "."), strings.TrimSuffix(text, "."))
-	})
+	at, isAlike := l.byLook[l.look(c.text)]
 	switch {
-	case at < 0 || l.Case == "sensitive":
+	case !isAlike || l.Case == "sensitive":
 	case l.Case == "insensitive":
 		return at, nil
-	case isWord(text) && isWord(l.Texts[at]):
+	case isWord(norm.NFKC.String(c.text)) && isWord(l.Texts[at]):
 		if len(l.notes) < mostNotes {
-			l.notes = append(l.notes, fmt.Sprintf("the class %q (line %d) was read as %q; if they are two, set data.case to \"sensitive\"", c.text, c.line, l.Texts[at]))
+			l.notes = append(l.notes, fmt.Sprintf("the %s %q (line %d) was read as the same as %q; if they are two, set data.case to \"sensitive\"", l.noun(), c.text, c.line, l.Texts[at]))
 		}
 		return at, nil
-	default:
-		return 0, t.errorIn(c, `may or may not be the class %q; set data.case to "sensitive" if they are two, or to "insensitive" if they are one`, l.Texts[at])
+	case !l.Closed:
+		return 0, t.errorIn(c, `may or may not be the %s %q; set data.case to "sensitive" if they are two, or to "insensitive" if they are one`, l.noun(), l.Texts[at])
 	}
-	if len(l.Texts) == MaxLabels {
-		return 0, errorAt(c.line, "column %d has more than %d different labels, which is too many classes", l.Column+1, MaxLabels)
+	switch {
+	case l.Closed:
+		return 0, t.errorIn(c, "is a label that the run never saw%s", suggest.HintOrFew(c.text, l.Texts))
+	case l.Classes && len(l.Texts) == MaxClasses:
+		return 0, errorAt(c.line, "column %d has more than %d different labels, which is too many classes", c.column+1, MaxClasses)
+	case len(l.Texts) >= MaxLabels:
+		return 0, t.errorIn(c, "takes the column past the limit of %d different labels", MaxLabels)
 	}
-	l.Texts = append(l.Texts, strings.Clone(c.text))
-	return len(l.Texts) - 1, nil
+	return l.add(c.text), nil
+}
+
+func (l *Labels) add(text string) (code int) {
+	code, look := len(l.Texts), l.look(text)
+	l.Texts, l.usual, l.byKey[l.key(text)] = append(l.Texts, text), append(l.usual, nil), code
+	if _, taken := l.byLook[look]; !taken {
+		l.byLook[look] = code
+	}
+	return code
+}
+
+// finish gives each label its usual spelling, with a point for the file's decimal comma.
+func (l *Labels) finish(decimal string) {
+	for code := len(l.Known); code < len(l.Texts) && !l.Classes; code++ {
+		l.Texts[code] = l.usual[code].text
+		if decimal == "," {
+			l.Texts[code] = withDecimalComma.ReplaceAllString(l.Texts[code], "$1.$2")
+		}
+	}
+}
+
+var (
+	withDecimalComma = regexp.MustCompile(`^(-?\d+),(\d+)$`)
+	wholeWithZeros   = regexp.MustCompile(`^(-?\d+)\.00?$`)
+)
+
+// LabelKey is the same for two spellings that are surely one label. They differ in spaces, invisible characters or the
+// form of a letter; in the apostrophe that guards a cell from a spreadsheet; or as 1, 1.0 and 1,0 do.
+func LabelKey(text string) string {
+	visible := func(r rune) rune {
+		if unicode.Is(unicode.Cf, r) {
+			return -1
+		}
+		return r
+	}
+	text = strings.Join(strings.Fields(strings.Map(visible, norm.NFKC.String(text))), " ")
+	if guarded, ok := strings.CutPrefix(text, "'"); ok && strings.IndexAny(guarded, "=+-@") == 0 {
+		return guarded
+	}
+	return wholeWithZeros.ReplaceAllString(withDecimalComma.ReplaceAllString(text, "$1.$2"), "$1")
+}
+
+func (l *Labels) key(text string) string {
+	if l.Classes {
+		return plainNumber(norm.NFKC.String(text))
+	}
+	return LabelKey(text)
+}
+
+// look is the same for two spellings that may be one label.
+func (l *Labels) look(text string) string {
+	const exactDigits = 15 // A longer number is an identifier, which rounding would confuse with others.
+	if text = l.key(text); len(text) <= exactDigits {
+		text = plainNumber(text)
+	}
+	return strings.ToLower(strings.ToUpper(strings.TrimSuffix(text, ".")))
+}
+
+// plainNumber gives all spellings of a number one form, and leaves other text alone.
+func plainNumber(text string) string {
+	if x := inEither(text); !math.IsNaN(x) {
+		return strconv.FormatFloat(x+0, 'g', -1, 64) // -0 + 0 is 0.
+	}
+	return text
 }
 
 // isWord reports whether the case of a text's letters is unlikely to mean
@@ -103,7 +223,6 @@ func isGenotype(text string) bool {
 func (t *Table) Numeric(options Options) ([]bool, error) {
 	const sample = 1000
 	enough, lead, rows := errors.New("enough"), make([]int, len(t.Header)), 0
-	markers := options.missingMarkers()
 	err := t.eachRow(t, nil, func(r row) error {
 		if r.fault != nil || r.commented {
 			return nil
@@ -111,7 +230,7 @@ func (t *Table) Numeric(options Options) ([]bool, error) {
 		for c := range lead {
 			if isNumber(r.cells[c]) || r.cells[c] == uncalculated {
 				lead[c]++
-			} else if !isAmong(r.cells[c], markers) {
+			} else if !options.marksMissing(r.cells[c]) {
 				lead[c]--
 			}
 		}

@@ -10,18 +10,18 @@ import (
 
 // Options settle what a file leaves open.
 type Options struct {
-	Missing []string   // markers of a missing value, beside "", NA, N/A and NaN
-	Gaps    bool       // keep a row with a missing value, which reads as NaN
-	Totals  string     // "skip" or "keep" for a row that may sum up others; empty to go by its numbers
-	Labels  *Labels    // for one of the columns, or nil
-	Elapsed []*Elapsed // for the columns of dates or times
+	Missing []string        // markers of a missing value, beside "", NA, N/A and NaN
+	Gaps    bool            // keep a row with a missing value, which reads as NaN
+	Totals  string          // "skip" or "keep" for a row that may sum up others; empty to go by its numbers
+	Labels  map[int]*Labels // for those that hold labels, by their places among the columns that are asked for
+	Elapsed []*Elapsed      // for the columns of dates or times
 }
 
-func (o Options) missingMarkers() []string {
-	return append([]string{"", "NA", "N/A", "NaN"}, o.Missing...)
-}
+var usualMarkers = []string{"", "NA", "N/A", "NaN"}
 
-func (o Options) isLabel(column int) bool { return o.Labels != nil && o.Labels.Column == column }
+func (o Options) marksMissing(text string) bool {
+	return isAmong(text, usualMarkers) || isAmong(text, o.Missing)
+}
 
 func (o Options) elapsedIn(column int) *Elapsed {
 	if i := slices.IndexFunc(o.Elapsed, func(e *Elapsed) bool { return e.Column == column }); i >= 0 {
@@ -67,7 +67,11 @@ func (t *Table) Numbers(columns []int, options Options) (Numbers, error) {
 		return Numbers{}, errorAt(t.HeaderLine, "%s", strings.Join(append([]string{
 			fmt.Sprintf("no complete row follows the header (%d have a missing value)", p.dropped.Len())}, p.notes()...), "; "))
 	}
-	return Numbers{closeUp(r.all, len(columns), p.lines.Len()), p.lines, p.dropped, notations[r.numbers.notation].mark, append(p.notes(), r.assumptions()...)}, nil
+	decimal := notations[r.numbers.notation].mark
+	for _, labels := range options.Labels {
+		labels.finish(decimal)
+	}
+	return Numbers{closeUp(r.all, len(columns), p.lines.Len()), p.lines, p.dropped, decimal, append(p.notes(), r.assumptions()...)}, nil
 }
 
 func tooManyNumbers() error {
@@ -82,7 +86,7 @@ type reading struct {
 	table     *Table
 	columns   []int
 	all       []float64 // an equal share for each column
-	markers   []string
+	labels    []*Labels // for each column, or nil
 	codes     []float64 // such as -999, which a file may write as -999.00
 	numbers   *numberReader
 	totals    *totals
@@ -92,23 +96,34 @@ type reading struct {
 
 func newReading(t *Table, columns []int, options Options, room int) *reading {
 	r := &reading{
-		Options: options, table: t, columns: columns, all: make([]float64, room*len(columns)), markers: options.missingMarkers(),
+		Options: options, table: t, columns: columns, all: make([]float64, room*len(columns)), labels: make([]*Labels, len(columns)),
 		numbers: newNumberReader(t), totals: newTotals(t, columns, options.Totals), timelines: make([]*timeline, len(columns)),
 	}
 	for _, marker := range options.Missing {
 		r.codes = append(r.codes, inEither(marker))
 	}
 	for i, c := range columns {
-		if e := options.elapsedIn(c); e != nil {
+		r.labels[i] = options.Labels[i]
+		if e := options.elapsedIn(c); e != nil && r.labels[i] == nil {
 			r.timelines[i] = newTimeline(t, e)
 		}
 	}
 	return r
 }
 
+// isLabel reports whether a column of the table is read only as labels.
+func (r *reading) isLabel(column int) bool {
+	for i, c := range r.columns {
+		if c == column && r.labels[i] == nil {
+			return false
+		}
+	}
+	return slices.Contains(r.columns, column)
+}
+
 func (r *reading) pass() (*pass, error) {
-	if r.Labels != nil {
-		r.Labels.forget()
+	for _, labels := range r.Labels {
+		labels.restart()
 	}
 	p := &pass{reading: r, values: make([]float64, len(r.columns))}
 	return p, r.table.eachRow(r.table, r.columns, p.visit)
@@ -146,8 +161,10 @@ func (r *reading) assumptions() []string {
 			notes = append(notes, l.notes()...)
 		}
 	}
-	if r.Labels != nil {
-		notes = append(notes, r.Labels.notes...)
+	for _, labels := range r.labels {
+		if labels != nil {
+			notes = append(notes, labels.notes...)
+		}
 	}
 	return notes
 }

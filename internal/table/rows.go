@@ -110,7 +110,7 @@ func (p *pass) readValues(r row) (err error) {
 	for i, c := range p.columns {
 		x := math.NaN()
 		switch {
-		case p.isLabel(c) || isAmong(r.cells[c], p.markers):
+		case p.labels[i] != nil || p.marksMissing(r.cells[c]):
 		case p.timelines[i] != nil:
 			x, err = p.timelines[i].read(cell{r.cells[c], r.line, c})
 		default:
@@ -134,8 +134,8 @@ func (p *pass) keep(r row) (err error) {
 	}
 	for i, c := range p.columns {
 		x := p.values[i]
-		if p.isLabel(c) && !isAmong(r.cells[c], p.markers) {
-			if x, err = p.Labels.read(p.table, cell{r.cells[c], r.line, c}); err != nil {
+		if labels := p.labels[i]; labels != nil && !labels.isMissing(r.cells[c], p.Options) {
+			if x, err = labels.read(p.table, cell{r.cells[c], r.line, c}); err != nil {
 				return err
 			}
 		}

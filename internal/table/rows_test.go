@@ -161,13 +161,13 @@ func TestClasses(t *testing.T) {
 		{"aabb AABB", "", "data.case"},
 		{"Co CO Co", "sensitive", "[0 1 0]] 0 []"},
 		{"No no", "insensitive", "[0 0]] 0 []"},
-		{"Tern gull TERN Tern.", "", `[0 1 0 0]] 0 [the class "TERN" (line 4) was read as "Tern"`},
+		{"Tern gull TERN Tern.", "", `[0 1 0 0]] 0 [the class "TERN" (line 4) was read as the same as "Tern"`},
 		{"Tern tern", "sensitive", "[0 1]] 0 []"},
 		{"\u00b5m \u03bcm caf\u00e9 cafe\u0301 1 1.0", "", "[0 0 1 1 2 2]] 0 []"},
 		{"caf\xe9 caf\xe8", "", "data.encoding"},
 	} {
 		file := "time,y\n1," + strings.ReplaceAll(c.classes, " ", "\n1,")
-		if got := outcome(file, Options{Labels: &Labels{Column: 1, Case: c.policy}}); !strings.Contains(got, c.want) {
+		if got := outcome(file, Options{Labels: map[int]*Labels{1: {Case: c.policy, Classes: true}}}); !strings.Contains(got, c.want) {
 			t.Errorf("%s: %s; want %s", c.classes, got, c.want)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/skerry-ea/skerry/internal/dataset"
+	"github.com/skerry-ea/skerry/internal/formula"
 	"github.com/skerry-ea/skerry/internal/problem"
 	"github.com/skerry-ea/skerry/spec"
 )
@@ -19,6 +20,9 @@ func digest(r *spec.Run, data dataset.Data) string {
 	hash := sha256.New()
 	for _, v := range r.Variables {
 		fmt.Fprintf(hash, "variable %q %x %x %d\n", v.Name, v.Min, v.Max, v.Count)
+		if v.Per != "" {
+			fmt.Fprintf(hash, "per %q\n", v.Per)
+		}
 		if c := problem.CodingOf(v); !c.Plain() {
 			fmt.Fprintf(hash, "coding %t %x %x %x\n", c.Log, c.Stride, c.Divisor, c.Choices)
 		}
@@ -56,6 +60,9 @@ func digest(r *spec.Run, data dataset.Data) string {
 	}
 	for _, column := range data.Columns {
 		fmt.Fprintf(hash, "column %q %d\n", column.Name, len(column.Numbers))
+		if column.Labels != nil {
+			fmt.Fprintf(hash, "labels %q\n", column.Labels)
+		}
 		for part := range column.Bytes {
 			hash.Write(part)
 		}
@@ -64,4 +71,6 @@ func digest(r *spec.Run, data dataset.Data) string {
 }
 
 // unspaced lets a formula be laid out anew and stay the same problem.
-func unspaced(formula string) string { return strings.Join(strings.Fields(formula), "") }
+func unspaced(text string) string {
+	return formula.OutsideText(text, func(part string) string { return strings.Join(strings.Fields(part), "") })
+}

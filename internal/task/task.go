@@ -83,6 +83,13 @@ func build(run *spec.Run, read func(*spec.Run, symbols.Formulas) (dataset.Data, 
 	if t.Data, err = read(run, formulas); err != nil {
 		return nil, err
 	}
+	run.Data.Labels = t.Data.LabelsByColumn()
+	if run.Data.Labels != nil {
+		if run, err = run.Resolve(); err != nil { // The labels decide how many genes there are.
+			return nil, err
+		}
+		t.Run = run
+	}
 	switch {
 	case run.Discovers():
 		err = t.initDiscovery()

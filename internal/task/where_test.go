@@ -12,10 +12,10 @@ import (
 
 func TestWherePicksRows(t *testing.T) {
 	for _, c := range []struct{ objective, where, want string }{
-		{"fit: n ~ a*t", "t >= 2", "[{n [5 10]} {t [2 4]}] 1 dropped, 1 filtered"},
-		{"fit: n ~ a*t", "t != 3", "[{n [3 5 10]} {t [1 2 4]}] 0 dropped, 1 filtered"},
-		{"fit: t ~ a", "n != 5", "[{t [1 4]}] 1 dropped, 1 filtered"},
-		{"let: {last: 2, early(x): x <= last}\nminimize: a*sum(n)", "early(t) and E > e", "[{n [3 5]}] 0 dropped, 2 filtered"},
+		{"fit: n ~ a*t", "t >= 2", "[{n [5 10] []} {t [2 4] []}] 1 dropped, 1 filtered"},
+		{"fit: n ~ a*t", "t != 3", "[{n [3 5 10] []} {t [1 2 4] []}] 0 dropped, 1 filtered"},
+		{"fit: t ~ a", "n != 5", "[{t [1 4] []}] 1 dropped, 1 filtered"},
+		{"let: {last: 2, early(x): x <= last}\nminimize: a*sum(n)", "early(t) and E > e", "[{n [3 5] []}] 0 dropped, 2 filtered"},
 	} {
 		p, err := load(t, head+c.objective, "data.where="+c.where)
 		if err != nil {
