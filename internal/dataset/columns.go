@@ -51,7 +51,7 @@ func chooseColumns(run *spec.Run, t *table.Table, cells cells) (skipped []string
 	if err != nil {
 		return nil, err
 	}
-	numeric, err := cells.Numeric(table.Options{Missing: run.Data.Missing, Elapsed: slices.Collect(maps.Values(elapsed))})
+	contents, err := cells.Contents(table.Options{Missing: run.Data.Missing, Elapsed: slices.Collect(maps.Values(elapsed))})
 	if err != nil {
 		return nil, err
 	}
@@ -72,13 +72,13 @@ func chooseColumns(run *spec.Run, t *table.Table, cells cells) (skipped []string
 		}
 		taken = append(taken, at)
 	}
-	if numeric[taken[0]] {
+	if contents[taken[0]] == table.Numeric {
 		d.Kind = cmp.Or(d.Kind, spec.Regression)
 	}
 	d.Kind = cmp.Or(d.Kind, spec.Classification)
 	if len(d.Inputs) == 0 {
 		for at, header := range t.Header {
-			if unnamed := header == ""; !slices.Contains(taken, at) && !unnamed && numeric[at] {
+			if unnamed := header == ""; !slices.Contains(taken, at) && !unnamed && contents[at] == table.Numeric {
 				d.Inputs = append(d.Inputs, header)
 			} else if !slices.Contains(taken, at) {
 				skipped = append(skipped, header)

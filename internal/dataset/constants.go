@@ -31,11 +31,11 @@ func meansConstant(run *spec.Run, t *table.Table, cells cells, use formula.Use) 
 	if isRenamed(run, t, at) || header != use.Name && used[header] {
 		return true, nil
 	}
-	numeric, err := cells.Numeric(table.Options{Missing: run.Data.Missing})
+	contents, err := cells.Contents(table.Options{Missing: run.Data.Missing})
 	if err != nil {
 		return false, err
 	}
-	if !numeric[at] && header != use.Name {
+	if contents[at] != table.Numeric && header != use.Name {
 		return true, nil // Such as a column PI of people's names.
 	}
 	isResponse := slices.ContainsFunc(run.Responses(), func(r spec.Response) bool { return r.Name() == use.Name })

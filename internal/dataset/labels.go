@@ -83,14 +83,14 @@ func rolesOf(uses []formula.Use) map[string]roles {
 // planColumns decides how each column is read. Where the formulas leave that open, the cells decide.
 func planColumns(run *spec.Run, cells cells, options table.Options, headers []Header, uses []formula.Use, why purpose) (columnPlan, error) {
 	plan := columnPlan{labels: map[int]*table.Labels{}}
-	numeric, err := numericColumns(run, cells, options)
+	contents, err := contentsOf(run, cells, options)
 	if err != nil {
 		return plan, err
 	}
 	byName := rolesOf(uses)
 	for _, h := range headers {
 		r, known := byName[h.Name], run.Data.Labels[h.Name]
-		holdsText := numeric != nil && !numeric[h.Column-1]
+		holdsText := contents != nil && contents[h.Column-1] == table.Textual
 		asLabels := r.as[formula.AsText] || r.as[formula.AsEither] && (holdsText || known != nil)
 		switch {
 		case run.Discover.Kind == spec.Classification && h.Name == run.Discover.Target[0]:
@@ -105,13 +105,13 @@ func planColumns(run *spec.Run, cells cells, options table.Options, headers []He
 	return plan, nil
 }
 
-// numericColumns reports whether each column of the table holds numbers. It is nil for a run that has no use for text.
-func numericColumns(run *spec.Run, cells cells, options table.Options) ([]bool, error) {
+// contentsOf says what each column of the table holds. It is nil for a run that has no use for text.
+func contentsOf(run *spec.Run, cells cells, options table.Options) ([]table.Content, error) {
 	all, err := allFormulas(run)
 	if err != nil || len(groupings(run)) == 0 && !slices.ContainsFunc(all, (*formula.Formula).HasText) {
 		return nil, err
 	}
-	return cells.Numeric(options)
+	return cells.Contents(options)
 }
 
 // checkFilledDown refuses a column of groups whose labels stand only in the first row of each, as in a printed table.

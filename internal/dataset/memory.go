@@ -22,12 +22,16 @@ func (m inMemory) header() *table.Table {
 	return t
 }
 
-// Numeric reports, for each column, whether it has numbers.
-func (m inMemory) Numeric(table.Options) (numeric []bool, _ error) {
+// Contents says whether each column has numbers or text.
+func (m inMemory) Contents(table.Options) (contents []table.Content, _ error) {
 	for _, c := range m {
-		numeric = append(numeric, len(c.Numbers) > 0)
+		content := table.Numeric
+		if len(c.Text) > 0 {
+			content = table.Textual
+		}
+		contents = append(contents, content)
 	}
-	return numeric, nil
+	return contents, nil
 }
 
 // Numbers copies the given columns. Of the options, only Gaps and Labels apply.

@@ -81,7 +81,7 @@ func readTable(run *spec.Run, uses []formula.Use, why purpose) (data Data, err e
 
 // cells is what lies below the header of a file, or of a table in memory.
 type cells interface {
-	Numeric(table.Options) ([]bool, error)
+	Contents(table.Options) ([]table.Content, error)
 	Numbers(columns []int, options table.Options) (table.Numbers, error)
 }
 

@@ -66,6 +66,7 @@ func catch(err *error) {
 type Formula struct {
 	root       *expr
 	parameters []string // nil unless it is a function
+	role       Role     // of its value
 }
 
 // Parse reads a formula. Errors in it, now and later, carry key.
@@ -100,7 +101,7 @@ func ParseDefinition(key, head, body string) (name string, f *Formula, err error
 	if f, err = Parse(key, body); err != nil {
 		return "", nil, err
 	}
-	f.parameters = parameters
+	f.parameters, f.role = parameters, AsEither
 	f.root.markData(false)
 	return name, f, nil
 }

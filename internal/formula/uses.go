@@ -52,7 +52,7 @@ func (f *Formula) Uses() []Use {
 			walk(arg, local, e.useOf(i, use))
 		}
 	}
-	walk(f.root, f.parameters, Use{As: AsEither})
+	walk(f.root, f.parameters, Use{As: f.role})
 	return uses
 }
 

@@ -1,7 +1,6 @@
 package table
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"regexp"
@@ -216,36 +215,4 @@ func isGenotype(text string) bool {
 		}
 	}
 	return true
-}
-
-// Numeric reports, for each column, whether most of its first cells are numbers,
-// leaving out those that are missing.
-func (t *Table) Numeric(options Options) ([]bool, error) {
-	const sample = 1000
-	enough, lead, rows := errors.New("enough"), make([]int, len(t.Header)), 0
-	err := t.eachRow(t, nil, func(r row) error {
-		if r.fault != nil || r.commented {
-			return nil
-		}
-		for c := range lead {
-			if isNumber(r.cells[c]) || r.cells[c] == uncalculated {
-				lead[c]++
-			} else if !options.marksMissing(r.cells[c]) {
-				lead[c]--
-			}
-		}
-		rows++
-		if rows == sample {
-			return enough
-		}
-		return nil
-	})
-	if err != nil && !errors.Is(err, enough) {
-		return nil, err
-	}
-	numeric := make([]bool, len(lead))
-	for c := range lead {
-		numeric[c] = lead[c] > 0 || options.elapsedIn(c) != nil
-	}
-	return numeric, nil
 }
