@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"text/tabwriter"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/skerry-ea/skerry/internal/cli"
 	"github.com/skerry-ea/skerry/internal/simulator"
+	"github.com/skerry-ea/skerry/internal/suggest"
 	"github.com/skerry-ea/skerry/internal/task"
 	"github.com/skerry-ea/skerry/internal/terminal"
 	"github.com/skerry-ea/skerry/spec"
@@ -20,7 +22,8 @@ func checkCommand() *cobra.Command {
 		Short: "Check a run file; print it with its defaults, or the objective at a point",
 		Example: "  coordinator check examples/decay.yaml\n" +
 			"  coordinator check examples/decay.yaml amount=1200 rate=0.03 background=15\n" +
-			"  coordinator check examples/rastrigin.yaml x=0    # or x=1,2,3,… for each element",
+			"  coordinator check examples/rastrigin.yaml x=0    # or x=1,2,3,… for each element\n" +
+			"  coordinator check enzyme.yaml K=0.06 V=170 'V[treated]=210'",
 		Args: cobra.MinimumNArgs(1),
 
 		ValidArgsFunction: completeRunFile,
@@ -105,15 +108,16 @@ func describeData(p *task.Task) (text string) {
 	if p.Run.Data.Where != "" {
 		text += fmt.Sprintf(" and %d by data.where", p.Data.Filtered)
 	}
-	numbers, lines := map[string][]float64{}, []string{text + ".\n"}
-	for _, column := range p.Data.Columns {
-		numbers[column.Name] = column.Numbers
+	uses, lines := map[string][]string{}, []string{text + ".\n"}
+	for _, c := range p.Data.Columns {
+		use := fmt.Sprint("starts ", c.Numbers[:min(4, len(c.Numbers))])
+		if c.Labels != nil {
+			use = fmt.Sprintf("has %d label(s): %s", len(c.Labels), suggest.Few(c.Labels))
+		}
+		uses[c.Name] = append(uses[c.Name], use)
 	}
 	for _, header := range reading.Headers {
-		use := "serves data.where"
-		if column := numbers[header.Name]; column != nil {
-			use = fmt.Sprint("starts ", column[:min(4, len(column))])
-		}
+		use := cmp.Or(strings.Join(uses[header.Name], ", and "), "serves data.where")
 		lines = append(lines, fmt.Sprintf("#   %s is column %d (%q) and %s\n", header.Name, header.Column, header.Text, use))
 	}
 	return strings.Join(lines, "")

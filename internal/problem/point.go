@@ -7,56 +7,97 @@ import (
 
 	"github.com/skerry-ea/skerry/internal/formula"
 	"github.com/skerry-ea/skerry/internal/suggest"
+	"github.com/skerry-ea/skerry/spec"
 )
 
-// Point reads values from assignments such as "a=1.5" and "x=1,2,3". One number
-// fills a whole array, and a fixed variable may be left out.
+// Point reads values from assignments such as "a=1.5", "x=1,2,3" and "V[treated]=200". One number
+// fills a whole array, but for the labels that have their own. A fixed variable may be left out.
 func (p *Problem) Point(assignments []string) (values []float64, err error) {
 	var names []string
 	given := map[string][]float64{}
 	for _, v := range p.Variables {
-		names, given[v.Name] = append(names, v.Name), nil
+		names = append(names, v.Name)
+		for _, label := range v.Labels {
+			names = append(names, v.Name+"["+label+"]")
+		}
 	}
 	spellings := formula.NewSpellings(names)
 	for _, assignment := range assignments {
-		name, text, ok := strings.Cut(assignment, "=")
-		name = spellings.Of(name)
-		_, isVariable := given[name]
-		switch {
-		case !ok:
+		at := strings.LastIndex(assignment, "=") // A label may have one too.
+		if at < 0 {
 			return nil, fmt.Errorf("%q is not name=value", assignment)
-		case !isVariable:
-			return nil, fmt.Errorf("unknown variable %q%s", name, suggest.HintOrList(name, names))
+		}
+		switch name := spellings.Of(assignment[:at]); {
+		case !slices.Contains(names, name):
+			return nil, fmt.Errorf("unknown variable %q%s", name, suggest.HintOrFew(name, names))
 		case given[name] != nil:
 			return nil, fmt.Errorf("%s is given twice", name)
-		}
-		fields := strings.Split(strings.Trim(text, "[] "), ",")
-		if _, err := formula.CheckCommas(fields, true); err != nil {
-			return nil, fmt.Errorf("%s: %w", name, err)
-		}
-		for _, field := range fields {
-			x, ok := formula.Constant(field)
-			if !ok {
-				return nil, fmt.Errorf("%s: %q is not a number", name, field)
+		default:
+			if given[name], err = parseNumbers(assignment[at+1:]); err != nil {
+				return nil, fmt.Errorf("%s: %w", name, err)
 			}
-			given[name] = append(given[name], x)
 		}
 	}
 	for _, v := range p.Variables {
-		numbers := given[v.Name]
-		if numbers == nil && v.Min == v.Max {
-			numbers = []float64{v.Min}
-		}
-		if len(numbers) == 1 {
-			numbers = slices.Repeat(numbers, v.Genes())
-		}
-		if len(numbers) > v.Genes() {
-			return nil, fmt.Errorf("%s needs %d number(s), and has %d; %s", v.Name, v.Genes(), len(numbers), formula.CommaAdvice)
-		}
-		if len(numbers) < v.Genes() {
-			return nil, fmt.Errorf("%s needs %d number(s), and has %d", v.Name, v.Genes(), len(numbers))
+		numbers, err := numbersFor(v, given)
+		if err != nil {
+			return nil, err
 		}
 		values = append(values, numbers...)
 	}
 	return values, nil
+}
+
+func parseNumbers(text string) (numbers []float64, err error) {
+	fields := strings.Split(strings.Trim(text, "[] "), ",")
+	if _, err := formula.CheckCommas(fields, true); err != nil {
+		return nil, err
+	}
+	for _, field := range fields {
+		x, ok := formula.Constant(field)
+		if !ok {
+			return nil, fmt.Errorf("%q is not a number", field)
+		}
+		numbers = append(numbers, x)
+	}
+	return numbers, nil
+}
+
+// numbersFor returns all the numbers of a variable, from those that are given by name.
+func numbersFor(v spec.Variable, given map[string][]float64) (all []float64, err error) {
+	common := given[v.Name]
+	if common == nil && v.Min == v.Max {
+		common = []float64{v.Min}
+	}
+	if common != nil || v.Labels == nil {
+		if common, err = filled(v.Name, common, v.Genes()); err != nil || v.Labels == nil {
+			return common, err
+		}
+	}
+	each := max(1, v.Count)
+	for i, label := range v.Labels {
+		name := v.Name + "[" + label + "]"
+		numbers := given[name]
+		if numbers == nil && common != nil {
+			numbers = common[i*each:][:each]
+		}
+		if numbers, err = filled(name, numbers, each); err != nil {
+			return nil, err
+		}
+		all = append(all, numbers...)
+	}
+	return all, nil
+}
+
+// filled returns count numbers, from one or from so many.
+func filled(name string, numbers []float64, count int) ([]float64, error) {
+	switch {
+	case len(numbers) == 1:
+		return slices.Repeat(numbers, count), nil
+	case len(numbers) > count:
+		return nil, fmt.Errorf("%s needs %d number(s), and has %d; %s", name, count, len(numbers), formula.CommaAdvice)
+	case len(numbers) < count:
+		return nil, fmt.Errorf("%s needs %d number(s), and has %d", name, count, len(numbers))
+	}
+	return numbers, nil
 }

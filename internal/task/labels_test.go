@@ -145,6 +145,12 @@ algorithm: ga`, groups))
 		if got := p.Fitness([]float64{1, 2, 0, 1, 2, 3}).Cost; got != 4+1+16+81 {
 			t.Errorf("the cost is %v", got)
 		}
+		if got := fmt.Sprint(p.Point([]string{"k=2", "k[10]=4", "n[a]=1,2", "n[b]=3"})); got != "[2 4 1 2 3 3] <nil>" {
+			t.Error(got)
+		}
+		if _, err := p.Point([]string{"n=1", "k[5]=1"}); err == nil || !strings.HasPrefix(err.Error(), "k[10] needs 1 number") {
+			t.Error(err)
+		}
 		if rate := *tk.Run.Algorithm.MutationRate; rate != 1.0/6 {
 			t.Errorf("the rate of mutation is %v for 6 genes", rate)
 		}
