@@ -99,6 +99,9 @@ func (l *Labels) match(t *Table, c cell) (int, error) {
 	if c.text == ditto || c.text == uncalculated || isUndecoded(c.text) {
 		return 0, t.refuse(c, "is no label")
 	}
+	if !l.Classes && strings.ContainsFunc(singleSpaced(c.text), unicode.IsControl) {
+		return 0, t.errorIn(c, "has a control character, which no label may")
+	}
 	at, isSame := l.byKey[l.key(c.text)]
 	if isSame {
 		return at, nil
@@ -136,15 +139,26 @@ func (l *Labels) add(text string) (code int) {
 	return code
 }
 
-// finish gives each label its usual spelling, with a point for the file's decimal comma.
+// finish gives each new label its usual spelling, with single spaces, and with a point for the file's decimal comma.
+// If all are like 1.0, as when pandas has saved whole numbers, they lose the zeros.
 func (l *Labels) finish(decimal string) {
-	for code := len(l.Known); code < len(l.Texts) && !l.Classes; code++ {
-		l.Texts[code] = l.usual[code].text
+	if l.Classes {
+		return
+	}
+	texts, areWhole := l.Texts[len(l.Known):], true
+	for i, usual := range l.usual[len(l.Known):] {
+		texts[i] = singleSpaced(usual.text)
 		if decimal == "," {
-			l.Texts[code] = withDecimalComma.ReplaceAllString(l.Texts[code], "$1.$2")
+			texts[i] = withDecimalComma.ReplaceAllString(texts[i], "$1.$2")
 		}
+		areWhole = areWhole && wholeWithZeros.MatchString(texts[i])
+	}
+	for i := 0; areWhole && i < len(texts); i++ {
+		texts[i] = LabelKey(texts[i])
 	}
 }
+
+func singleSpaced(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 var (
 	withDecimalComma = regexp.MustCompile(`^(-?\d+),(\d+)$`)
@@ -160,7 +174,7 @@ func LabelKey(text string) string {
 		}
 		return r
 	}
-	text = strings.Join(strings.Fields(strings.Map(visible, norm.NFKC.String(text))), " ")
+	text = singleSpaced(strings.Map(visible, norm.NFKC.String(text)))
 	if guarded, ok := strings.CutPrefix(text, "'"); ok && strings.IndexAny(guarded, "=+-@") == 0 {
 		return guarded
 	}
