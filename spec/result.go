@@ -31,7 +31,8 @@ type Result struct {
 	Discovery *DiscoveryResult `json:"discovery,omitempty"` // once that has ended
 
 	Constraints []ConstraintResult `json:"constraints,omitempty"`
-	Fit         *FitStatistics     `json:"fit,omitempty"`      // once a fit has finished
+	Fit         *FitStatistics     `json:"fit,omitempty"` // once a fit has finished
+	Report      *Report            `json:"report,omitempty"`
 	Restarts    *Restarts          `json:"restarts,omitempty"` // if the algorithm restarts
 
 	Evaluations int64          `json:"evaluations"`
@@ -52,18 +53,6 @@ type ConstraintResult struct {
 	// 0 less the distance between its sides. So it is negative for a broken entry,
 	// and may be so within the tolerance, or by rounding, for one that is Satisfied.
 	Slack float64 `json:"slack"`
-}
-
-// FitStatistics say how good a fit is.
-type FitStatistics struct {
-	Rows              int      `json:"rows"` // with a weight above zero
-	DegreesOfFreedom  int      `json:"degrees_of_freedom"`
-	RSquared          *float64 `json:"r_squared"`          // nil if the response never varies
-	ResidualDeviation *float64 `json:"residual_deviation"` // nil without degrees of freedom
-
-	// StandardErrors are given for the squared loss. One is NaN, which JSON
-	// shows as null, where the variable has none: the result's notes say why.
-	StandardErrors Values `json:"standard_errors,omitempty"`
 }
 
 // Restarts is the evidence that independent searches give for the answer.

@@ -16,6 +16,7 @@ type Answer struct {
 	Variables   spec.Values
 	Constraints []spec.ConstraintResult
 	Fit         *spec.FitStatistics
+	Report      *spec.Report
 	Model       *spec.Model
 	Discovery   *spec.DiscoveryResult
 	Notes       Notes

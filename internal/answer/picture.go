@@ -15,6 +15,8 @@ type Picture struct {
 	Input string    `json:"input,omitempty"`
 	X     []float64 `json:"x,omitempty"`
 	Curve *Curve    `json:"curve,omitempty"`
+
+	Others []*Picture `json:"others,omitempty"` // of a fit's further responses
 }
 
 // Curve is a model over the range of its input.

@@ -66,7 +66,7 @@ func (t *Tracker) Result() spec.Result {
 	}
 	if a := t.Answer(); a != nil {
 		result.Objective, result.Feasible, result.Variables = t.task.Objective(a.Fitness), a.Feasible(), a.Variables
-		result.Model, result.Discovery = a.Model, a.Discovery
+		result.Model, result.Discovery, result.Report = a.Model, a.Discovery, a.Report
 		result.Constraints, result.Fit, result.Notes = a.Constraints, a.Fit, append(result.Notes, a.Notes...)
 	}
 	var reports []core.Report

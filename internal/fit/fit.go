@@ -1,9 +1,9 @@
-// Package fit is the kind of run that fits a model to a table: a minimum whose
+// Package fit is the kind of run that fits models to a table: a minimum whose
 // objective is a sum over rows, and whose answer has statistics.
 package fit
 
 import (
-	"io"
+	"slices"
 
 	"github.com/skerry-ea/skerry/internal/answer"
 	"github.com/skerry-ea/skerry/internal/core"
@@ -27,105 +27,114 @@ type Definition struct {
 	Target    *float64
 }
 
-// Fit is a model bound to its rows. It does not change.
+// Fit is the models of some responses, bound to their rows. It does not change.
 type Fit struct {
 	*minimum.Minimum
-	definition      Definition
-	response, model formula.Series
+	definition Definition
+	responses  []response
+
+	// In each row, these have a number for each response, as the series of Residuals do.
+	models, sigmas formula.Series
 }
 
-// losses are formulas of a residual, a, and Huber's delta, b.
-var losses = map[string]string{
-	"squared":  "a^2",
-	"absolute": "abs(a)",
-	"huber":    "a^2/2 if abs(a) <= b else b*(abs(a) - b/2)",
-}
-
-// New binds a model to rows. Its objective is the sum of each row's weight times
-// its loss. symbols.Locate gives an error its place in the run file.
+// New binds models to rows. Its objective is the sum, over the rows and the responses,
+// of a weight times a loss. symbols.Locate gives an error its place in the run file.
 func New(d Definition, data dataset.Data) (*Fit, error) {
+	f, err := bind(d, data)
+	if err != nil {
+		return nil, err
+	}
+	return f, f.checkResponses()
+}
+
+func bind(d Definition, data dataset.Data) (*Fit, error) {
 	s, err := data.RowScope(d.Variables, d.Formulas.Let)
 	if err != nil {
 		return nil, err
 	}
-	response, err := s.Bind(d.Formulas.Responses[0].Observed)
-	if err != nil {
-		return nil, err
-	}
-	model, err := s.Bind(d.Formulas.Responses[0].Model)
-	if err != nil {
-		return nil, err
-	}
-	residual := s.Derive("a - b", response, model)
-	if !residual.UsesRows() {
-		return nil, symbols.Errorf("fit", "the fit uses no column of the data")
-	}
-	loss, weight := s.Derive(losses[d.Formulas.Responses[0].Loss.Name], residual, s.Number(d.Formulas.Responses[0].Loss.Delta)), s.Number(1)
-	if d.Formulas.Responses[0].Weight != nil {
-		if weight, err = bindWeight(s, d.Formulas.Responses[0].Weight); err != nil {
+	f, residuals := &Fit{definition: d}, &local.Residuals{Data: data}
+	var terms formula.Value
+	for i, written := range d.Formulas.Responses {
+		r, err := bindResponse(s, written, data.Complete(s, d.Formulas.Let, d.Variables, written.Roots()...))
+		if err != nil {
 			return nil, err
 		}
-		loss = s.Derive("b*a if b else 0", loss, weight)
+		if i == 0 {
+			terms = r.term
+		} else {
+			terms = s.Derive("a + b", terms, r.term)
+		}
+		f.responses, residuals.Losses = append(f.responses, r), append(residuals.Losses, r.Loss)
 	}
-	rows := func(v formula.Value) formula.Series { return s.Series(v.ForEachRow()) }
-	f := &Fit{definition: d, response: rows(response), model: rows(model)}
-	search := &local.Search{Residuals: &local.Residuals{Data: data, Residual: rows(residual), Weight: rows(weight), Loss: d.Formulas.Responses[0].Loss}}
-	search.Problem, err = problem.New(problem.Definition{
-		Variables: d.Variables, Scope: s, Objective: s.Sum(loss), Constraints: d.Formulas.Constraints, SubjectTo: d.SubjectTo, Tolerance: d.Tolerance,
-	})
+	interleaved := func(part func(response) formula.Value) formula.Series {
+		var values []formula.Value
+		for _, r := range f.responses {
+			values = append(values, part(r))
+		}
+		return s.Series(s.Interleave(values...))
+	}
+	residuals.Observed = interleaved(func(r response) formula.Value { return r.observed })
+	residuals.Residual = interleaved(func(r response) formula.Value { return r.residual })
+	residuals.Weight = interleaved(func(r response) formula.Value { return r.weight })
+	f.models = interleaved(func(r response) formula.Value { return r.model })
+	f.sigmas = interleaved(func(r response) formula.Value { return r.sigma })
+	residuals.Terms = s.Series(terms)
+
+	definition := problem.Definition{
+		Variables: d.Variables, Scope: s, Objective: s.Sum(terms), Constraints: d.Formulas.Constraints, SubjectTo: d.SubjectTo, Tolerance: d.Tolerance,
+	}
+	p, err := problem.New(definition)
 	if err != nil {
 		return nil, err
 	}
-	f.Minimum = &minimum.Minimum{Search: search, Data: data, Target: d.Target}
-	if data.Rows() > dataset.SampleRows {
+	if p.IsConstrained() {
+		definition.Objective = s.Number(0)
+		if residuals.Constraints, err = problem.New(definition); err != nil {
+			return nil, err
+		}
+	}
+	f.Minimum = &minimum.Minimum{Search: &local.Search{Problem: p, Residuals: residuals}, Data: data, Target: d.Target}
+	if data.Rows() > dataset.SampleRows && !residuals.Sequential {
 		f.Sample = func() (*local.Search, error) { return f.onRows(data.Sample()) }
 	}
-	if d.Formulas.Responses[0].Weight != nil {
-		return f, f.checkWeights()
-	}
-	return f, nil
-}
-
-// at is a series' number in one row.
-func at(series formula.Series, values []float64, row int) float64 {
-	return series.Rows(values, row, row+1)[0]
-}
-
-// responseText is the response as it was written.
-func (f *Fit) responseText() string {
-	return f.definition.Formulas.Responses[0].Name
+	f.Report, err = minimum.BindReport(s, data, d.Variables, d.Formulas)
+	return f, err
 }
 
 // onRows is the same fit to some of the rows.
 func (f *Fit) onRows(rows []int) (*local.Search, error) {
-	other, err := New(f.definition, f.Data.Pick(rows))
+	d := f.definition
+	d.Formulas.Report = nil
+	other, err := New(d, f.Data.Pick(rows))
 	if err != nil {
 		return nil, err
 	}
 	return other.Search, nil
 }
 
+// mostRestarts is how often the profiles may find a better answer, and so have to be made again.
+const mostRestarts = 3
+
 // Conclude is the answer of a run that has finished, with its statistics.
 func (f *Fit) Conclude(finds core.Finds) *answer.Answer {
 	solution := f.Refine(*finds.Best)
 	if !solution.Feasible() {
-		return solution.Answer(f.Problem)
+		return f.AnswerOf(solution)
 	}
-	statistics := f.statistics(solution)
-	f.noteDominantRows(solution)
-	a := solution.Answer(f.Problem)
-	a.Fit = statistics
-	return a
-}
-
-// ResidualsFile is the name of the file that Files gives.
-const ResidualsFile = "residuals.csv"
-
-// Files gives the rows as CSV: the columns that the fit uses, the response, the model and their difference.
-func (f *Fit) Files(variables spec.Values) []answer.File {
-	values := variables.Numbers()
-	return []answer.File{{Name: ResidualsFile, Write: func(to io.Writer) error {
-		return dataset.WriteCSV(to, f.Data, dataset.SeriesColumn("observed", f.response, values),
-			dataset.SeriesColumn("fitted", f.model, values), dataset.SeriesColumn("residual", f.Residuals.Residual, values))
-	}}}
+	for restarts := 0; ; restarts++ {
+		described := *solution
+		described.Notes = slices.Clone(solution.Notes)
+		statistics, covariance, better := f.statistics(&described)
+		if better != nil && restarts < mostRestarts {
+			solution = f.Replace(solution, *better)
+			continue
+		}
+		if better != nil {
+			described.Notes.Add("there are no intervals, since their search keeps finding better points, the last with an objective of %.7g; search for longer or with another seed", better.Cost)
+		}
+		f.noteDominantRows(&described)
+		a := described.Answer(f.Problem)
+		a.Fit, a.Report = statistics, f.Report.At(described.Values, func(slopes []float64) float64 { return standardErrorOf(covariance, slopes) })
+		return a
+	}
 }

@@ -22,12 +22,20 @@ const (
 // small part of the box, which the search must look for. doubt names such rows,
 // for the case that the search finds no finite point either.
 func (f *Fit) CheckRows() (doubt string, err error) {
-	rows := f.nonFiniteRows(f.RandomPoint(0))
-	for trial := 1; trial < finiteTrials && len(rows) > 0 && float64(trial)*f.Work() < local.CheckWork*float64(f.Data.Rows())/mostSuspects; trial++ {
-		values := f.RandomPoint(trial)
-		rows = slices.DeleteFunc(rows, func(row int) bool { return core.IsFinite(at(f.Residuals.Residual, values, row)) })
+	suspects := f.nonFinite(f.RandomPoint(0))
+	trialWork := f.Work()
+	if !f.Residuals.Sequential {
+		trialWork *= mostSuspects / float64(f.Data.Rows())
 	}
-	if len(rows) == 0 {
+	for trial := 1; trial < finiteTrials && len(suspects) > 0 && float64(trial)*trialWork < local.CheckWork; trial++ {
+		there := f.observationsIn(f.RandomPoint(trial), rowsOf(suspects))
+		suspects = slices.DeleteFunc(suspects, func(suspect observation) bool {
+			return slices.ContainsFunc(there, func(o observation) bool {
+				return o.row == suspect.row && o.response == suspect.response && f.isFinite(o)
+			})
+		})
+	}
+	if len(suspects) == 0 {
 		return "", nil
 	}
 	var lower, upper []float64
@@ -35,37 +43,60 @@ func (f *Fit) CheckRows() (doubt string, err error) {
 		lower, upper = append(lower, c.Min), append(upper, c.Max)
 	}
 	const advice = minimum.NonFiniteAdvice
-	proved := slices.DeleteFunc(slices.Clone(rows), func(row int) bool { return !f.Residuals.Residual.NeverFinite(lower, upper, row) })
-	switch {
-	case len(proved) == 0:
-		return fmt.Sprintf("at every point that was tried, the model is not finite in %s; %s", f.Data.DescribeRows(rows), advice), nil
-	case f.response.NeverFinite(lower, upper, proved[0]):
-		return "", symbols.Errorf("fit", "the response is not finite in %s; %s", f.Data.DescribeRows(proved), advice)
-	default:
-		return "", symbols.Errorf("fit", "whatever the variables are within their bounds, the model is not finite in %s; %s", f.Data.DescribeRows(proved), advice)
+	proved := slices.DeleteFunc(slices.Clone(suspects), func(o observation) bool {
+		return !f.responses[o.response].residuals.NeverFinite(lower, upper, o.row)
+	})
+	if len(proved) == 0 {
+		return fmt.Sprintf("at every point that was tried, the model is %s in %s; %s", faultOf(suspects[0]), f.Data.DescribeRows(rowsOf(suspects)), advice), nil
 	}
+	r, where := f.responses[proved[0].response], f.Data.DescribeRows(rowsOf(proved))
+	if r.observations.NeverFinite(lower, upper, proved[0].row) {
+		return "", symbols.Errorf(r.ModelKey, "the response is not finite in %s; %s", where, advice)
+	}
+	return "", symbols.Errorf(r.ModelKey, "whatever the variables are within their bounds, the model is not finite in %s; %s", where, advice)
 }
 
-// nonFiniteRows lists the first rows that have a weight and no finite residual.
-func (f *Fit) nonFiniteRows(values []float64) (rows []int) {
-	for from, to := range f.Data.Blocks {
-		for i, residual := range f.Residuals.Residual.Rows(values, from, to) {
-			if row := from + i; !core.IsFinite(residual) && at(f.Residuals.Weight, nil, row) != 0 {
-				rows = append(rows, row)
-			}
-			if len(rows) == mostSuspects {
-				return rows
-			}
+// isFinite reports whether an observation has a finite part in the objective.
+func (f *Fit) isFinite(o observation) bool {
+	if f.responses[o.response].isCount() && (o.model < -countRounding || o.model <= 0 && o.observed > 0) {
+		return false
+	}
+	return core.IsFinite(o.observed - o.model)
+}
+
+// faultOf says what is wrong with an observation that is not finite.
+func faultOf(o observation) string {
+	if core.IsFinite(o.observed - o.model) {
+		return "not above 0, as loss: poisson needs it to be,"
+	}
+	return "not finite"
+}
+
+// nonFinite lists the first observations that are not finite.
+func (f *Fit) nonFinite(values []float64) (found []observation) {
+	for o := range f.observations(values) {
+		if !f.isFinite(o) {
+			found = append(found, o)
+		}
+		if len(found) == mostSuspects {
+			break
 		}
 	}
-	return rows
+	return found
+}
+
+func rowsOf(observations []observation) (rows []int) {
+	for _, o := range observations {
+		rows = append(rows, o.row)
+	}
+	return slices.Compact(rows)
 }
 
 // NotesAt names the rows of a fit that are not finite at a point.
 func (f *Fit) NotesAt(values []float64) []string {
-	rows := f.nonFiniteRows(values)
-	if len(rows) == 0 {
+	found := f.nonFinite(values)
+	if len(found) == 0 {
 		return nil
 	}
-	return []string{"at this point the fit is not finite in " + f.Data.DescribeRows(rows)}
+	return []string{fmt.Sprintf("at this point the fit is %s in %s", faultOf(found[0]), f.Data.DescribeRows(rowsOf(found)))}
 }

@@ -36,8 +36,8 @@ func (f *Fit) noteDominantRows(s *minimum.Solution) {
 			continue
 		}
 		advice := "if a number there stands for a missing value, list it under data.missing, or else see data.where and loss: huber"
-		if f.onlyLarger(suspects.rows, refitted) {
-			response := f.responseText()
+		if r := f.responses[0]; len(f.responses) == 1 && !r.hasKnownVariance() && f.onlyLarger(suspects.rows, refitted) {
+			response := r.Name
 			if !formula.IsName(response) {
 				response = "(" + response + ")"
 			}
@@ -52,25 +52,19 @@ func (f *Fit) noteDominantRows(s *minimum.Solution) {
 // and yet the fit to the others predicts them to within a factor of two.
 func (f *Fit) onlyLarger(rows []int, refitted []float64) bool {
 	var others []float64
-	for _, row := range f.sampleWithout(rows) {
-		others = append(others, math.Abs(at(f.response, refitted, row)))
+	for _, o := range f.observationsIn(refitted, f.sampleWithout(rows)) {
+		others = append(others, math.Abs(o.observed))
 	}
 	slices.Sort(others)
-	return !slices.ContainsFunc(rows, func(row int) bool {
-		response := at(f.response, refitted, row)
-		ratio := response / at(f.model, refitted, row)
-		return !(math.Abs(response) > 3*others[len(others)/2] && 0.5 < ratio && ratio < 2)
+	return !slices.ContainsFunc(f.observationsIn(refitted, rows), func(o observation) bool {
+		ratio := o.observed / o.model
+		return !(math.Abs(o.observed) > 3*others[len(others)/2] && 0.5 < ratio && ratio < 2)
 	})
 }
 
 // sampleWithout is the sample of the data less some rows, which are in order.
 func (f *Fit) sampleWithout(rows []int) []int {
 	return slices.DeleteFunc(f.Data.Sample(), func(row int) bool { return isAmong(rows, row) })
-}
-
-func isAmong(sorted []int, row int) bool {
-	_, found := slices.BinarySearch(sorted, row)
-	return found
 }
 
 // farRows lists, in order, the rows with a number that is far from the usual range of its column.
@@ -80,6 +74,10 @@ func (f *Fit) farRows(usual func(sorted []float64) (low, high float64)) (rows []
 		var sorted []float64
 		for _, row := range sample {
 			sorted = append(sorted, c.Numbers[row])
+		}
+		sorted = slices.DeleteFunc(sorted, math.IsNaN)
+		if c.Labels != nil || len(sorted) == 0 {
+			continue
 		}
 		slices.Sort(sorted)
 		low, high := usual(sorted)
@@ -126,25 +124,20 @@ type rowLoss struct {
 	loss float64
 }
 
-// lossOf treats every robust loss as the absolute one, which it is for large residuals.
-func (f *Fit) lossOf(residual float64) float64 {
-	if f.definition.Formulas.Responses[0].Loss.Name == "squared" {
-		return residual * residual
-	}
-	return math.Abs(residual)
-}
-
 // rowLosses yields the loss of each row that has a weight.
 func (f *Fit) rowLosses(values []float64) iter.Seq[rowLoss] {
 	return func(yield func(rowLoss) bool) {
-		for from, to := range f.Data.Blocks {
-			weights := f.Residuals.Weight.Rows(nil, from, to)
-			for i, residual := range f.Residuals.Residual.Rows(values, from, to) {
-				if weights[i] > 0 && !yield(rowLoss{from + i, weights[i] * f.lossOf(residual)}) {
+		sum := rowLoss{row: -1}
+		for o := range f.observations(values) {
+			if o.row != sum.row {
+				if sum.row >= 0 && !yield(sum) {
 					return
 				}
+				sum = rowLoss{row: o.row}
 			}
+			sum.loss += f.responses[o.response].lossOf(o)
 		}
+		yield(sum)
 	}
 }
 
@@ -190,9 +183,9 @@ func (f *Fit) fitWithout(s *minimum.Solution, rows []int, limit, share float64) 
 		refitted = slices.MinFunc([]local.Point{refitted, e.Descend(e.Try(f.RandomPoint(k)))}, local.ByFitness)
 	}
 	var before, after, rounding float64
-	for r := range f.rowLosses(s.Values) {
-		if f.definition.Formulas.Responses[0].Loss.Name == "squared" || !isAmong(rows, r.row) {
-			before += r.loss
+	for o := range f.observations(s.Values) {
+		if r := &f.responses[o.response]; !r.isRobust() || !isAmong(rows, o.row) {
+			before += r.lossOf(o)
 		}
 	}
 	for r := range f.rowLosses(refitted.Values) {
@@ -201,10 +194,10 @@ func (f *Fit) fitWithout(s *minimum.Solution, rows []int, limit, share float64) 
 		}
 	}
 	// The residuals of exact data are rounding, among which some always stand out.
-	for _, row := range f.Data.Sample() {
-		weight, response := at(f.Residuals.Weight, nil, row), at(f.response, s.Values, row)
-		if weight > 0 {
-			rounding = max(rounding, weight*f.lossOf(1e-7*response))
+	for _, o := range f.observationsIn(s.Values, f.Data.Sample()) {
+		if o.weight > 0 {
+			o.model = o.observed * (1 - max(1e-7, 10*f.Residuals.Accuracy))
+			rounding = max(rounding, f.responses[o.response].lossOf(o))
 		}
 	}
 	limit *= 1 + 20/float64(freedom*freedom) // With few rows to spare, F has a long tail.

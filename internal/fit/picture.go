@@ -8,38 +8,63 @@ import (
 	"github.com/skerry-ea/skerry/internal/answer"
 	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/dataset"
+	"github.com/skerry-ea/skerry/internal/formula"
 	"github.com/skerry-ea/skerry/internal/symbols"
 )
 
-const curvePoints = 200
+const (
+	curvePoints  = 200
+	mostPictures = 24 // responses that are drawn
+)
 
-// Picture returns some rows at an answer, with the model's curve if it uses just one column.
+// Picture returns some rows of each response at an answer, with the model's curve if it uses just one column.
 func (f *Fit) Picture(a *answer.Answer) *answer.Picture {
-	picture, values := &answer.Picture{Response: f.responseText()}, a.Variables.Numbers()
-	model := f.definition.Formulas.Responses[0].Model
-	let := symbols.NeededBy(model, f.definition.Formulas.Let)
-	inputs := f.Data.Only(symbols.FreeNames(f.Variables, let, model))
-	for i := range min(answer.PictureRows, f.Data.Rows()) {
-		row := i * f.Data.Rows() / min(answer.PictureRows, f.Data.Rows())
-		added := picture.Add(at(f.response, values, row), at(f.model, values, row))
-		if added && len(inputs) == 1 {
-			picture.X = append(picture.X, inputs[0].Numbers[row])
+	values := a.Variables.Numbers()
+	rows := make([]int, min(answer.PictureRows, f.Data.Rows()))
+	for i := range rows {
+		rows[i] = i * f.Data.Rows() / len(rows)
+	}
+	observations := f.observationsIn(values, rows)
+	var pictures []*answer.Picture
+	for i := range f.responses[:min(mostPictures, len(f.responses))] {
+		if picture := f.pictureOf(i, observations, values); len(picture.Fitted) > 0 {
+			pictures = append(pictures, picture)
 		}
+	}
+	if pictures == nil {
+		return nil
+	}
+	pictures[0].Others = pictures[1:]
+	return pictures[0]
+}
+
+func (f *Fit) pictureOf(response int, observations []observation, values []float64) *answer.Picture {
+	picture, model := &answer.Picture{Response: f.responses[response].Name}, f.responses[response].Model
+	let := symbols.NeededBy(model, f.definition.Formulas.Let)
+	inputs := f.Data.Only(symbols.ColumnUses(f.Variables, let, model))
+	for _, o := range observations {
+		added := o.response == response && picture.Add(o.observed, o.model)
+		if added && len(inputs) == 1 && inputs[0].Labels == nil && core.IsFinite(inputs[0].Numbers[o.row]) {
+			picture.X = append(picture.X, inputs[0].Numbers[o.row])
+		}
+	}
+	if len(picture.X) < len(picture.Fitted) {
+		picture.X = nil
 	}
 	if picture.X != nil {
 		grid := floats.Span(make([]float64, curvePoints), slices.Min(picture.X), slices.Max(picture.X))
-		picture.Input, picture.Curve = inputs[0].Name, f.curve(values, let, dataset.Column{Name: inputs[0].Name, Numbers: grid})
+		picture.Input, picture.Curve = inputs[0].Name, f.curve(model, values, let, dataset.Column{Name: inputs[0].Name, Numbers: grid})
 	}
 	return picture
 }
 
-func (f *Fit) curve(values []float64, let []symbols.Definition, grid dataset.Column) *answer.Curve {
+func (f *Fit) curve(of *formula.Formula, values []float64, let []symbols.Definition, grid dataset.Column) *answer.Curve {
 	curve := &answer.Curve{X: []float64{}, Y: []float64{}}
 	scope, err := dataset.Data{Columns: []dataset.Column{grid}}.RowScope(f.Variables, let)
 	if err != nil {
 		return curve
 	}
-	model, err := scope.Bind(f.definition.Formulas.Responses[0].Model)
+	model, err := scope.Bind(of)
 	if err != nil {
 		return curve
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/skerry-ea/skerry/internal/local"
 	"github.com/skerry-ea/skerry/internal/minimum"
 	"github.com/skerry-ea/skerry/internal/problem"
+	"github.com/skerry-ea/skerry/spec"
 )
 
 // sameCost is the part of a cost by which rounding alone may change it.
@@ -18,8 +19,8 @@ const sameCost = 1e-12
 // comes from the slopes at the answer, which say nothing of a plateau close by, as
 // beside a steep step. Five and ten errors away the cost should have risen by at
 // least 25 and 100 variances. If it is still within 4, the error becomes NaN.
-func (f *Fit) withdrawFalseErrors(s *minimum.Solution, u uncertainty, errors []float64, variance float64) {
-	allowed := 4 * variance // two standard deviations
+func (f *Fit) withdrawFalseErrors(s *minimum.Solution, u uncertainty, covariance *spec.Covariance, errors, variances []float64) {
+	allowed := func(j int) float64 { return 4 * variances[j] } // two standard deviations
 	var withdrawn []int
 	work := 0.0
 	for j, c := range f.Codings {
@@ -29,10 +30,11 @@ func (f *Fit) withdrawFalseErrors(s *minimum.Solution, u uncertainty, errors []f
 		work += 4 * f.Work()
 		flatAt := func(multiple float64) bool {
 			x := s.Values[j] + multiple*errors[j]
-			return c.Min <= x && x <= c.Max && x != s.Values[j] && f.fitsWithin(s, j, x, allowed)
+			return c.Min <= x && x <= c.Max && x != s.Values[j] && f.fitsWithin(s, j, x, allowed(j))
 		}
 		if flatAt(-10) && flatAt(-5) || flatAt(10) && flatAt(5) {
 			withdrawn, errors[j] = append(withdrawn, j), math.NaN()
+			markUndetermined(covariance, j)
 		}
 	}
 	if len(withdrawn) > 0 {
@@ -42,10 +44,10 @@ func (f *Fit) withdrawFalseErrors(s *minimum.Solution, u uncertainty, errors []f
 }
 
 // describePlateaus gives the range over which each of the first few genes changes the cost by no more than is allowed.
-func (f *Fit) describePlateaus(s *minimum.Solution, genes []int, allowed float64) string {
+func (f *Fit) describePlateaus(s *minimum.Solution, genes []int, allowed func(j int) float64) string {
 	var plateaus []string
 	for _, j := range genes[:min(len(genes), problem.MostNames, 1+int(local.PolishWork/(100*f.Work())))] {
-		low, high := f.plateauEnd(s, j, f.Codings[j].Min, allowed), f.plateauEnd(s, j, f.Codings[j].Max, allowed)
+		low, high := f.plateauEnd(s, j, f.Codings[j].Min, allowed(j)), f.plateauEnd(s, j, f.Codings[j].Max, allowed(j))
 		digits := int(min(17, 3+math.Log10((math.Abs(low)+math.Abs(high)+1e-300)/(high-low))))
 		plateaus = append(plateaus, fmt.Sprintf("%s from %.*g to %.*g", f.NameOf(j), digits, low, digits, high))
 	}

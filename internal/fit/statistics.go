@@ -2,44 +2,103 @@ package fit
 
 import (
 	"math"
+	"slices"
 
 	"github.com/skerry-ea/skerry/internal/core"
-	"github.com/skerry-ea/skerry/internal/formula"
+	"github.com/skerry-ea/skerry/internal/local"
 	"github.com/skerry-ea/skerry/internal/minimum"
 	"github.com/skerry-ea/skerry/spec"
+	"gonum.org/v1/gonum/floats"
 )
 
-// statistics describes a solution, and adds to its notes.
-func (f *Fit) statistics(s *minimum.Solution) *spec.FitStatistics {
-	response, residual := f.momentsOf(f.response, s.Values), f.momentsOf(f.Residuals.Residual, s.Values)
-	u := f.uncertaintyAt(s)
-	stats := &spec.FitStatistics{
-		Rows: residual.rows, DegreesOfFreedom: max(0, residual.rows-u.fitted),
-		RSquared: core.IfFinite(1 - residual.square/response.about),
+// mostCorrelated is the most values for which a result has correlations and a covariance, whose sizes grow with the square.
+const mostCorrelated = 500
+
+// statistics describes a solution, and adds to its notes. The covariance is nil if there are no
+// errors. If the search for intervals comes upon a better point, it returns that in their place.
+func (f *Fit) statistics(s *minimum.Solution) (stats *spec.FitStatistics, c *spec.Covariance, better *local.Point) {
+	each, rows := f.scatterAt(s.Values)
+	all, u := pool(each, f.allResponses()), f.uncertaintyAt(s)
+	known := pool(each, f.responsesThat((*response).hasKnownVariance))
+	estimated := pool(each, f.responsesThat(func(r *response) bool { return !r.hasKnownVariance() }))
+	freedom := max(0, all.count-u.fitted)
+	stats = &spec.FitStatistics{
+		Rows: rows, Observations: all.count, DegreesOfFreedom: freedom, RSquared: all.rSquared(), ResidualDeviation: all.deviation(float64(freedom)),
 	}
-	if stats.DegreesOfFreedom == 0 {
+	f.describeResponses(each, stats)
+	if estimated.count == 0 {
+		stats.ChiSquare = core.IfFinite(all.pearson)
+	} else if freedom == 0 {
 		s.Notes.Add("there are no more rows than variables, so the data cannot test the fit, and it has no standard errors")
-		return stats
+		return stats, nil, nil
 	}
-	stats.ResidualDeviation = core.IfFinite(math.Sqrt(residual.square / float64(stats.DegreesOfFreedom)))
 	f.noteUndetermined(s, u)
-	if f.definition.Formulas.Responses[0].Loss.Name != "squared" {
-		s.Notes.Add("there are no standard errors under the %s loss: their formula holds only for least squares, and outliers would inflate it", f.definition.Formulas.Responses[0].Loss.Name)
-		return stats
+	if robust := f.responsesThat((*response).isRobust); robust != nil {
+		s.Notes.Add("there are no standard errors under the %s loss: their formula holds only for least squares, and outliers would inflate it", f.responses[robust[0]].Loss.Name)
+		return stats, nil, nil
 	}
-	if stats.ResidualDeviation == nil {
-		return stats
+	stats.AIC, stats.BIC = criteria(known, estimated, u.fitted)
+	f.noteScatter(s, each, stats)
+
+	c = f.covarianceAt(s.Values, u, estimated, freedom)
+	if c == nil {
+		s.Notes.Add("there are no standard errors, since too few rows show how much the responses that have no sigma scatter")
+		return stats, nil, nil
 	}
-	errors := make([]float64, len(s.Values))
+	errors := slices.Repeat([]float64{math.NaN()}, len(s.Values))
 	for j, unitError := range u.unitErrors {
-		errors[j] = *stats.ResidualDeviation * unitError
+		if unitError > 0 && len(c.Factor[j]) > 0 {
+			errors[j] = floats.Norm(c.Factor[j], 2)
+		}
 	}
-	if exact := residual.square <= 1e-20*response.square; !exact {
-		f.withdrawFalseErrors(s, u, errors, residual.square/float64(stats.DegreesOfFreedom))
+	variances := variancesOf(c, u, errors)
+	if known.count > 0 || !all.isExact() {
+		f.withdrawFalseErrors(s, u, c, errors, variances)
 		f.noteBarelyDetermined(s, u, errors)
 	}
 	stats.StandardErrors = f.Values(errors)
-	return stats
+	if len(f.Continuous()) <= mostCorrelated {
+		stats.Correlations, stats.Covariance = f.correlations(c, errors), c
+	} else {
+		s.Notes.Add("with more than %d variables, the result has no correlations, and predictions have no bands", mostCorrelated)
+	}
+	if u.failure == "" {
+		stats.Intervals, better = f.intervals(s, u, variances, quantileOf(c), f.costNoise(all))
+	}
+	return stats, c, better
+}
+
+func (f *Fit) allResponses() []int { return f.responsesThat(func(*response) bool { return true }) }
+
+// criteria are Akaike's and Schwarz's, without the terms that no model of the same data can change.
+func criteria(known, estimated scatter, fitted int) (aic, bic *float64) {
+	misfit, k := known.loss, float64(fitted)
+	if n := float64(estimated.count); n > 0 {
+		misfit += n * math.Log(estimated.loss/n)
+	}
+	return core.IfFinite(misfit + 2*k), core.IfFinite(misfit + k*math.Log(float64(known.count+estimated.count)))
+}
+
+// variancesOf gives, for each value, the rise in the objective at one standard error from it. That is s², or 1 where
+// variances are known. Where only some are, it lies between, by how much the value relies on each kind.
+func variancesOf(c *spec.Covariance, u uncertainty, errors []float64) []float64 {
+	variances := make([]float64, len(errors))
+	for j, e := range errors {
+		switch {
+		case e > 0:
+			variances[j] = math.Pow(e/u.unitErrors[j], 2)
+		case c.DegreesOfFreedom > 0:
+			variances[j] = c.Deviation * c.Deviation
+		default:
+			variances[j] = 1
+		}
+	}
+	return variances
+}
+
+// costNoise is about how far the errors in computing the models may put the objective off.
+func (f *Fit) costNoise(all scatter) float64 {
+	return 2 * max(1e-16, f.Residuals.Accuracy) * math.Sqrt(all.pearson/float64(all.count)) * math.Sqrt(all.size)
 }
 
 // noteUndetermined names the values that the data says nothing of, or that have no error for another reason.
@@ -49,7 +108,7 @@ func (f *Fit) noteUndetermined(s *minimum.Solution, u uncertainty) {
 	}
 	if len(u.jumps) > 0 {
 		s.Notes.Add("there is no standard error for %s, where the model has no slope, as at the position of a jump; the fit is the same for %s",
-			f.NamesOf(u.jumps), f.describePlateaus(s, u.jumps, sameCost*s.Cost))
+			f.NamesOf(u.jumps), f.describePlateaus(s, u.jumps, func(int) float64 { return sameCost * s.Cost }))
 	}
 	if len(u.noEffect) > 0 {
 		s.Notes.Add("the data does not determine %s: other values fit as well, so there is no standard error", f.NamesOf(u.noEffect))
@@ -80,26 +139,4 @@ func (f *Fit) noteBarelyDetermined(s *minimum.Solution, u uncertainty, errors []
 		s.Notes.Add("the data barely determines %s: the standard error is larger than the value, or than a quarter of its range; fix a variable, simplify the model, or measure over a wider range",
 			f.NamesOf(vague))
 	}
-}
-
-// moments are weighted sums over the rows that have a weight.
-type moments struct {
-	rows          int
-	weight, mean  float64
-	about, square float64 // sums of squares: about the mean, and about zero
-}
-
-// momentsOf follows West (1979), whose sums do not cancel.
-func (f *Fit) momentsOf(series formula.Series, values []float64) (m moments) {
-	for from, to := range f.Data.Blocks {
-		weights := f.Residuals.Weight.Rows(nil, from, to)
-		for i, x := range series.Rows(values, from, to) {
-			if w, gap := weights[i], x-m.mean; w > 0 {
-				m.rows, m.weight, m.square = m.rows+1, m.weight+w, m.square+w*x*x
-				m.mean += gap * (w / m.weight)
-				m.about += w * gap * (x - m.mean)
-			}
-		}
-	}
-	return m
 }

@@ -19,6 +19,12 @@ type uncertainty struct {
 	// how many times that is what it would be if the other values were known.
 	unitErrors, inflations []float64
 
+	// For each gene, as in spec.Covariance, with every variance taken as known.
+	factor, undetermined [][]float64
+
+	// For each real value: about how far it can move alone before the objective has risen by 1.
+	reaches []float64
+
 	// The real values that have no error, unless for lying on a bound.
 	jumps      []int // the model has no slope in them, yet changes further off
 	noEffect   []int // the model does not change with them
@@ -31,10 +37,11 @@ type uncertainty struct {
 	failure string // why no value has one
 }
 
-// uncertaintyAt finds the roots of the diagonal of Z(ZᵀJᵀWJZ)⁺Zᵀ, where Z spans
+// uncertaintyAt finds a factor of Z(ZᵀJᵀWJZ)⁺Zᵀ, where Z spans
 // the moves that keep to the constraints that bind.
 func (f *Fit) uncertaintyAt(s *minimum.Solution) uncertainty {
 	u := uncertainty{unitErrors: slices.Repeat([]float64{math.NaN()}, len(s.Values)), inflations: make([]float64, len(s.Values))}
+	u.factor, u.reaches = make([][]float64, len(s.Values)), make([]float64, len(s.Values))
 	for _, c := range f.Codings {
 		if c.Min < c.Max {
 			u.fitted++
@@ -48,7 +55,7 @@ func (f *Fit) uncertaintyAt(s *minimum.Solution) uncertainty {
 		u.failure = "the fit has too many variables and rows for a polish or for standard errors"
 		return u
 	}
-	l := f.Linearise(local.Point{Values: s.Values}) // With no cost, the absolute loss weighs all rows alike.
+	l := f.Information(s.Values, f.allResponses())
 	var held [][]float64
 	ok := l != nil
 	if ok {
@@ -76,6 +83,16 @@ func (f *Fit) uncertaintyAt(s *minimum.Solution) uncertainty {
 
 	for k, j := range free {
 		alone := floats.Norm(mat.Col(nil, k, l.Triangle), 2)
+		u.reaches[j] = 1 / l.Lengths[k]
+		if !tight.pinned[k] {
+			u.factor[j] = floats.ScaleTo(make([]float64, tight.rank), u.reaches[j], tight.factor[k])
+		}
+		if loose.undetermined[k] {
+			if u.undetermined == nil {
+				u.undetermined = slices.Repeat([][]float64{{}}, len(s.Values))
+			}
+			u.undetermined[j] = floats.ScaleTo(make([]float64, len(loose.idle[k])), u.reaches[j], loose.idle[k])
+		}
 		switch c := f.Codings[j]; {
 		case l.Steep[k]:
 			u.steep = append(u.steep, j)
@@ -89,7 +106,7 @@ func (f *Fit) uncertaintyAt(s *minimum.Solution) uncertainty {
 		case tight.pinned[k]:
 			u.pinned = append(u.pinned, j)
 		default:
-			u.unitErrors[j], u.inflations[j] = tight.unitErrors[k]/l.Lengths[k], tight.unitErrors[k]*alone
+			u.unitErrors[j], u.inflations[j] = floats.Norm(u.factor[j], 2), floats.Norm(tight.factor[k], 2)*alone
 		}
 	}
 	if len(u.confounded) == 1 { // What makes up for it has all but no effect.
@@ -104,14 +121,14 @@ type covariance struct {
 	moves int // independent ones that the constraints allow
 	rank  int // those of them that change the residuals
 
-	unitErrors           []float64
+	factor, idle         [][]float64 // for each value, its row of the covariance's factor, and its part in each move that changes nothing
 	pinned, undetermined []bool
 }
 
 // covarianceWith allows only the moves that keep some linear functions, given by their slopes, as they are.
 func covarianceWith(l *local.Linear, held [][]float64) covariance {
 	n := len(l.Lengths)
-	c := covariance{unitErrors: make([]float64, n), pinned: slices.Repeat([]bool{true}, n), undetermined: make([]bool, n)}
+	c := covariance{factor: make([][]float64, n), idle: make([][]float64, n), pinned: slices.Repeat([]bool{true}, n), undetermined: make([]bool, n)}
 	normals := mat.NewDense(max(1, len(held)), n, nil)
 	for i, slopes := range held {
 		normal := floats.DivTo(normals.RawRowView(i), slopes, l.Lengths)
@@ -132,7 +149,7 @@ func covarianceWith(l *local.Linear, held [][]float64) covariance {
 	for k := range n {
 		parts := directions.RawRowView(k)
 		c.pinned[k], c.undetermined[k] = floats.Norm(parts, 2) < 1e-12, floats.Norm(parts[c.rank:], 2) > 1e-6
-		c.unitErrors[k] = floats.Norm(floats.DivTo(make([]float64, c.rank), parts[:c.rank], singular[:c.rank]), 2)
+		c.factor[k], c.idle[k] = floats.DivTo(make([]float64, c.rank), parts[:c.rank], singular[:c.rank]), parts[c.rank:]
 	}
 	return c
 }

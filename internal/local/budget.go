@@ -5,6 +5,8 @@ package local
 type Budget struct {
 	Work        float64 // in additions, each of which takes the host some nanoseconds
 	Evaluations int64   // never overspent; one with its slopes counts once
+
+	Negligible float64 // a gain in a fit's cost that is not worth another step
 }
 
 func (b *Budget) spend(work float64) { b.Work, b.Evaluations = b.Work-work, b.Evaluations-1 }

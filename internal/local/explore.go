@@ -84,7 +84,7 @@ func (e *Explorer) Descend(from Point, focus ...int) Point {
 // refit polishes a fit of n free values in rounds of a few steps, and counts the work of each.
 func (e *Explorer) refit(from Point, n float64) Point {
 	const rounds, steps = 8, 6
-	work := steps * (2*n*e.trialWork() + n*n*(float64(e.Residuals.Data.Rows())+20*n))
+	work := steps * (2*n*e.trialWork() + n*n*(float64(e.Residuals.Size())+20*n))
 	if work > CheckWork {
 		return from
 	}

@@ -26,42 +26,36 @@ type Linear struct {
 	LeastSingular float64
 }
 
-// Linearise returns nil if the fit is not finite at the point. The rows are
-// folded into the triangle one by one, so memory does not grow with them.
-func (s *Search) Linearise(at Point) *Linear {
-	free, reweight := s.Continuous(), s.reweighting(at.Cost)
+// Information is the linearisation of some responses that gives their Fisher
+// information, at a residual deviation of 1. It is nil if the fit is not finite at the values.
+func (s *Search) Information(values []float64, responses []int) *Linear {
+	return s.linearise(values, s.Residuals.forInformation(responses))
+}
+
+// linearise folds each block of rows into a triangle, and those into one, so memory does not grow with the rows.
+func (s *Search) linearise(values []float64, weigh weighing) *Linear {
+	r, free := s.Residuals, s.Continuous()
 	n := len(free)
-	l := &Linear{free: free, Steep: make([]bool, n), LeastSingular: 1e-13 * max(1, math.Sqrt(float64(s.Residuals.Data.Rows()))/100)}
-	triangle, row, squares := mat.NewDense(n, n+1, nil), make([]float64, n+1), 0.0
-	for from, to := range s.Residuals.Data.Blocks {
-		weights, i := s.Residuals.Weight.Rows(nil, from, to), -1
-		for residual, gradient := range s.Residuals.Residual.DifferentiateRows(at.Values, from, to) {
-			i++
-			if weights[i] == 0 {
-				continue
-			}
-			for k, j := range free {
-				row[k] = gradient.Slopes[j]
-				if !core.IsFinite(row[k]) {
-					row[k], l.Steep[k] = 0, true
-				}
-			}
-			row[n] = residual
-			floats.Scale(math.Sqrt(weights[i]*reweight(residual)), row)
-			squares += row[n] * row[n]
-			rotateInto(triangle, row)
+	var whole *triangle
+	for part := range EachBlock(r, func(from, to int) *triangle { return r.triangleOf(values, free, weigh, from, to) }) {
+		if whole == nil {
+			whole = part
+		} else {
+			whole.merge(part)
 		}
 	}
+	triangle, squares := whole.upper, whole.squares
 	if !core.IsFinite(mat.Sum(triangle) + squares) {
 		return nil
 	}
+	l := &Linear{free: free, Steep: whole.steep, LeastSingular: max(1e-13*max(1, math.Sqrt(float64(r.Size()))/100), r.Accuracy)}
 	l.Triangle, l.residuals = mat.NewDense(n, n, nil), triangle.ColView(n)
 	for k, j := range free {
 		column := make([]float64, n)
 		if !l.Steep[k] {
 			mat.Col(column, k, triangle)
 		}
-		least := math.Sqrt(squares) / s.Codings[j].Reach(at.Values[j])
+		least := math.Sqrt(squares) / s.Codings[j].Reach(values[j])
 		l.Lengths = append(l.Lengths, max(cmp.Or(max(floats.Norm(column, 2), least), 1), 1e-300))
 		floats.Scale(1/l.Lengths[k], column)
 		l.Triangle.SetCol(k, column)
@@ -69,19 +63,33 @@ func (s *Search) Linearise(at Point) *Linear {
 	return l
 }
 
-// rotateInto adds a row to the triangle of a QR decomposition, by Givens rotations.
-func rotateInto(triangle *mat.Dense, row []float64) {
-	for k := range len(row) - 1 {
-		if row[k] == 0 {
+// triangleOf is the triangle of the weighted Jacobian of some rows, with their residuals as a last column.
+func (r *Residuals) triangleOf(values []float64, free []int, weigh weighing, from, to int) *triangle {
+	weights := r.Weight.Rows(nil, from, to)
+	observed := weights // Only the weighing of a count reads it.
+	if r.hasCounts() {
+		observed = r.Observed.Rows(values, from, to)
+	}
+	t, row, i := newTriangle(len(free), len(weights)), make([]float64, len(free)+1), -1
+	for residual, gradient := range r.Residual.DifferentiateRows(values, from, to) {
+		i++
+		if weights[i] == 0 {
 			continue
 		}
-		upper := triangle.RawRowView(k)
-		length := math.Hypot(upper[k], row[k])
-		cos, sin := upper[k]/length, row[k]/length
-		for i := k; i < len(row); i++ {
-			upper[i], row[i] = cos*upper[i]+sin*row[i], cos*row[i]-sin*upper[i]
+		scale, target := weigh(i%len(r.Losses), observed[i], residual)
+		root := math.Sqrt(weights[i])
+		for k, j := range free {
+			row[k] = root * scale * gradient.Slopes[j]
+			if !core.IsFinite(gradient.Slopes[j]) {
+				row[k], t.steep[k] = 0, true
+			}
 		}
+		row[len(free)] = root * target
+		t.squares += row[len(free)] * row[len(free)]
+		t.add(row)
 	}
+	t.fold()
+	return t
 }
 
 // quadratic is half the sum of squares, or nil. Along an axis that does not change

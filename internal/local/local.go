@@ -6,10 +6,7 @@ import (
 	"slices"
 
 	"github.com/skerry-ea/skerry/internal/core"
-	"github.com/skerry-ea/skerry/internal/dataset"
-	"github.com/skerry-ea/skerry/internal/formula"
 	"github.com/skerry-ea/skerry/internal/problem"
-	"github.com/skerry-ea/skerry/spec"
 )
 
 // Search holds the local methods for a problem. It keeps no state between calls.
@@ -18,11 +15,12 @@ type Search struct {
 	Residuals *Residuals // nil unless the problem is a fit
 }
 
-// Residuals are the terms of an objective that sums each row's weight times the loss of its residual.
-type Residuals struct {
-	Data             dataset.Data
-	Residual, Weight formula.Series
-	Loss             spec.Loss
+// Holding is the same search with the jth value fixed at x.
+func (s *Search) Holding(j int, x float64) *Search {
+	held := *s.Problem
+	held.Codings = slices.Clone(held.Codings)
+	held.Codings[j].Min, held.Codings[j].Max = x, x
+	return &Search{Problem: &held, Residuals: s.Residuals}
 }
 
 // Point is values with their fitness.

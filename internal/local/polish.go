@@ -19,13 +19,16 @@ const (
 func (s *Search) linearWork(free []int) float64 {
 	n, rows := float64(len(free)), 0.0
 	if s.Residuals != nil {
-		rows = float64(s.Residuals.Data.Rows())
+		rows = float64(s.Residuals.Size())
 	}
 	return 4*s.Work() + n*n*(rows+20*n) + 2*proposalWork
 }
 
+// StepWork is the least work of a step of Levenberg and Marquardt's method.
+func (s *Search) StepWork() float64 { return s.linearWork(s.Continuous()) }
+
 // CanLinearise reports whether the problem is small enough for a polish.
-func (s *Search) CanLinearise() bool { return s.linearWork(s.Continuous()) <= mostLinearWork }
+func (s *Search) CanLinearise() bool { return s.StepWork() <= mostLinearWork }
 
 // Polish is Minimize with so much work.
 func (s *Search) Polish(from Point, work float64) Point {
@@ -71,6 +74,7 @@ func (s *Search) minimizeByQuadratics(from Point, free []int, budget *Budget) Po
 			break
 		}
 		before, moved := here, false
+		isLast := s.isNearlyDone(q, here, edges, budget)
 		for range mostTrials {
 			next := s.propose(q, before.Values, edges, damping)
 			there := s.Restore(next.values, RepairWork)
@@ -82,12 +86,12 @@ func (s *Search) minimizeByQuadratics(from Point, free []int, budget *Budget) Po
 				here, multipliers = there, next.multipliers
 				break
 			}
-			if before.Feasible() && !(next.gain > 1e-17*math.Abs(before.Cost)) {
+			if isLast || before.Feasible() && !(next.gain > 1e-17*math.Abs(before.Cost)) {
 				break
 			}
 			damping = max(30*damping, slices.Min(q.curvatures))
 		}
-		if !moved {
+		if !moved || isLast {
 			break
 		}
 		damping, idle = damping/100, idle+1
@@ -101,26 +105,21 @@ func (s *Search) minimizeByQuadratics(from Point, free []int, budget *Budget) Po
 	return here.Point
 }
 
+// isNearlyDone reports whether a fit's undamped step promises less than matters, or than its cost is accurate to.
+func (s *Search) isNearlyDone(q *quadratic, here Restored, edges []edge, budget *Budget) bool {
+	if s.Residuals == nil || !here.Feasible() {
+		return false
+	}
+	negligible := max(budget.Negligible, s.Residuals.Accuracy*here.Cost)
+	return negligible > 0 && 2*s.propose(q, here.Values, edges, 0).gain < negligible
+}
+
 // gaussNewton is the quadratic of a fit's linearisation, or nil. Other losses
 // than the squared one weigh the rows anew at each point.
 func (s *Search) gaussNewton(at Point, _ []edge, _ []float64) *quadratic {
-	l := s.Linearise(at)
+	l := s.linearise(at.Values, s.Residuals.forDescent(at.Cost))
 	if l == nil {
 		return nil
 	}
 	return l.quadratic()
-}
-
-// reweighting gives the weight of a residual under which least squares agrees with
-// the run's loss, at a point of this cost (iteratively reweighted least squares).
-func (s *Search) reweighting(cost float64) func(residual float64) float64 {
-	switch loss := s.Residuals.Loss; {
-	case loss.Name == "absolute" && cost > 0:
-		tiny := 1e-9 * cost / float64(s.Residuals.Data.Rows())
-		return func(r float64) float64 { return 1 / max(math.Abs(r), tiny) }
-	case loss.Name == "huber":
-		return func(r float64) float64 { return min(1, loss.Delta/math.Abs(r)) }
-	default:
-		return func(float64) float64 { return 1 }
-	}
 }

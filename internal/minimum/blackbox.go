@@ -19,7 +19,8 @@ type BlackBox struct {
 	// Otherwise a device scores them, and the host computes their violation again.
 	OnHost bool
 
-	Guess float64 // at the work of one evaluation, in additions
+	Guess  float64 // at the work of one evaluation, in additions
+	Report Report
 }
 
 // Rescore computes again on the host what it can: the violation that a device gave.
@@ -37,7 +38,13 @@ func (b *BlackBox) NewArchive() answer.Archive {
 
 // Describe is the answer so far.
 func (b *BlackBox) Describe(finds core.Finds) *answer.Answer {
-	return solutionAt(b.Problem, *finds.Best).Answer(b.Problem)
+	return b.answerOf(solutionAt(b.Problem, *finds.Best))
+}
+
+func (b *BlackBox) answerOf(s *Solution) *answer.Answer {
+	a := s.Answer(b.Problem)
+	a.Report = b.Report.At(s.Values, nil)
+	return a
 }
 
 // Conclude is Describe with notes.
@@ -53,5 +60,5 @@ func (b *BlackBox) Conclude(finds core.Finds) *answer.Answer {
 	case !slices.ContainsFunc(b.Constraints(s.Values), broken):
 		s.Notes.Add("the program's own constraints are broken by %.4g in all", s.Violation)
 	}
-	return s.Answer(b.Problem)
+	return b.answerOf(s)
 }

@@ -3,6 +3,8 @@
 package minimum
 
 import (
+	"cmp"
+
 	"github.com/skerry-ea/skerry/internal/answer"
 	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/dataset"
@@ -15,6 +17,7 @@ type Minimum struct {
 	*local.Search
 	Data   dataset.Data
 	Target *float64 // stop.target
+	Report Report
 
 	// Sample, if it is not nil, gives the same search on fewer rows. The checks of
 	// an answer explore that, and confirm what they find on all rows.
@@ -27,8 +30,8 @@ type Solution struct {
 	OnBounds []int // the genes whose values have ended on a bound
 	Notes    answer.Notes
 
-	replaced bool   // by a better point elsewhere
-	tiny     []side // where the search of the decades found values
+	replaced *local.Point // where the search ended, if this is a better point elsewhere
+	tiny     []side       // where the search of the decades found values
 }
 
 func solutionAt(p *problem.Problem, i core.Individual) *Solution {
@@ -39,18 +42,25 @@ func solutionAt(p *problem.Problem, i core.Individual) *Solution {
 func (s *Solution) Answer(p *problem.Problem) *answer.Answer {
 	return &answer.Answer{
 		Fitness: s.Fitness, Variables: p.Values(s.Values), Constraints: p.Constraints(s.Values), Notes: s.Notes,
-		Elsewhere: s.replaced || len(s.tiny) > 0,
+		Elsewhere: s.replaced != nil || len(s.tiny) > 0,
 	}
 }
 
 // Describe is the answer so far.
 func (m *Minimum) Describe(finds core.Finds) *answer.Answer {
-	return solutionAt(m.Problem, *finds.Best).Answer(m.Problem)
+	return m.AnswerOf(solutionAt(m.Problem, *finds.Best))
 }
 
 // Conclude is the answer of a run that has finished.
 func (m *Minimum) Conclude(finds core.Finds) *answer.Answer {
-	return m.Refine(*finds.Best).Answer(m.Problem)
+	return m.AnswerOf(m.Refine(*finds.Best))
+}
+
+// AnswerOf is a solution's answer, with the report at it.
+func (m *Minimum) AnswerOf(s *Solution) *answer.Answer {
+	a := s.Answer(m.Problem)
+	a.Report = m.Report.At(s.Values, nil)
+	return a
 }
 
 // mostReplacements is how often the answer may give way to a better point elsewhere.
@@ -92,12 +102,23 @@ func (m *Minimum) Refine(best core.Individual) *Solution {
 		}
 		s = next
 	}
-	s.replaced = s != first
-	if s.replaced {
-		s.Notes.Add("the search ended at an objective of %.7g, and a last check found this better point elsewhere; there may be better ones still, so search for longer or with another seed to be sure",
-			m.Sign*first.Cost)
+	if s != first {
+		m.noteReplacement(s, &first.Point)
 	}
 	return s
+}
+
+// Replace gives up a solution for a better point that a later check has found.
+func (m *Minimum) Replace(s *Solution, better local.Point) *Solution {
+	next := m.settle(Solution{Point: m.Polish(better, m.polishWork()), tiny: s.tiny}, better, local.CheckWork)
+	m.noteReplacement(next, cmp.Or(s.replaced, &s.Point))
+	return next
+}
+
+func (m *Minimum) noteReplacement(s *Solution, replaced *local.Point) {
+	s.replaced = replaced
+	s.Notes.Add("the search ended at an objective of %.7g, and a last check found this better point elsewhere; there may be better ones still, so search for longer or with another seed to be sure",
+		m.Sign*replaced.Cost)
 }
 
 // settle looks for tiny values, moves a solution onto its equalities and bounds, and

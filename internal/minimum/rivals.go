@@ -168,10 +168,8 @@ func (e *explorer) isolated(answer, other local.Point, apart []int) bool {
 // answer and the rest free. If not, a descent came back only by chance, as on a ring of minima.
 func (e *explorer) worseWhenHeld(answer local.Point, j int, push float64, apart []int) bool {
 	pushed := e.Try(local.With(answer.Values, j, answer.Values[j]+push))
-	held, free := *e.Problem, e.Search
-	held.Codings = slices.Clone(held.Codings)
-	held.Codings[j].Min, held.Codings[j].Max = pushed.Values[j], pushed.Values[j]
-	e.Search = &local.Search{Problem: &held, Residuals: free.Residuals}
+	free := e.Search
+	e.Search = free.Holding(j, pushed.Values[j])
 	best := e.Descend(pushed, apart...)
 	e.Search = free
 	return !best.Feasible() || best.Cost-answer.Cost > 1e-9*math.Abs(pushed.Cost-answer.Cost)

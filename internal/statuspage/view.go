@@ -14,25 +14,20 @@ import (
 
 // view is what the page's script is given. Unlike the API, it may change with any release.
 type view struct {
-	Last      bool                 `json:"last"`
-	Result    spec.Result          `json:"result"`
-	Variables []bounds             `json:"variables"`
-	Model     string               `json:"model,omitempty"`
-	Classes   []string             `json:"classes,omitempty"`
-	Rules     []convergence.Rule   `json:"rules"`
-	History   []convergence.Sample `json:"history"`
-	Diversity []convergence.Sample `json:"diversity"`
-	Islands   []islandView         `json:"islands"`
-	Events    []Event              `json:"events"`
-	Front     core.Front           `json:"front,omitempty"`
-	Picture   *answer.Picture      `json:"picture,omitempty"`
-}
-
-type bounds struct {
-	Name string  `json:"name"`
-	Min  float64 `json:"min"`
-	Max  float64 `json:"max"`
-	Log  bool    `json:"log,omitempty"`
+	Last         bool                  `json:"last"`
+	Result       spec.Result           `json:"result"`
+	Variables    estimates             `json:"variables"`
+	Report       *estimates            `json:"report,omitempty"`
+	Correlations []spec.CorrelatedPair `json:"correlations,omitempty"`
+	Model        string                `json:"model,omitempty"`
+	Classes      []string              `json:"classes,omitempty"`
+	Rules        []convergence.Rule    `json:"rules"`
+	History      []convergence.Sample  `json:"history"`
+	Diversity    []convergence.Sample  `json:"diversity"`
+	Islands      []islandView          `json:"islands"`
+	Events       []Event               `json:"events"`
+	Front        core.Front            `json:"front,omitempty"`
+	Picture      *answer.Picture       `json:"picture,omitempty"`
 }
 
 type islandView struct {
@@ -46,12 +41,10 @@ const runSamples, islandSamples = 400, 2000
 
 func viewOf(s Snapshot, last bool) view {
 	v := view{
-		Last: last, Result: s.Result, Variables: []bounds{}, Rules: append([]convergence.Rule{}, s.Rules...), Islands: []islandView{},
+		Last: last, Result: s.Result, Rules: append([]convergence.Rule{}, s.Rules...), Islands: []islandView{},
 		History: thinned(s.History, runSamples), Diversity: s.Diversity, Events: s.Events,
 	}
-	for _, variable := range s.Variables {
-		v.Variables = append(v.Variables, bounds{variable.Name, variable.Min, variable.Max, variable.Scale == "log"})
-	}
+	v.addEstimates(s.Variables)
 	for _, i := range s.Islands {
 		i.History = thinned(i.History, max(2, islandSamples/len(s.Islands)))
 		v.Islands = append(v.Islands, islandView{i, ago(i.HeardAt), ago(i.SavedAt)})

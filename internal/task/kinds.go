@@ -46,11 +46,14 @@ func (t *Task) initFit(formulas symbols.Formulas) error {
 }
 
 func (t *Task) initMinimum(formulas symbols.Formulas) error {
-	p, _, err := t.compile(formulas)
+	p, scope, err := t.compile(formulas)
 	if err != nil {
 		return err
 	}
 	m := &minimum.Minimum{Search: &local.Search{Problem: p}, Data: t.Data, Target: t.Run.Stop.Target}
+	if m.Report, err = minimum.BindReport(scope, t.Data, t.Run.Variables, formulas); err != nil {
+		return err
+	}
 	t.initProblem(m, p, Properties{Work: p.Work(), Predictable: true})
 	t.initMultistart(m.Search)
 	return nil
@@ -58,6 +61,10 @@ func (t *Task) initMinimum(formulas symbols.Formulas) error {
 
 func (t *Task) initBlackBox(formulas symbols.Formulas) error {
 	p, scope, err := t.compile(formulas)
+	if err != nil {
+		return err
+	}
+	report, err := minimum.BindReport(scope, t.Data, t.Run.Variables, formulas)
 	if err != nil {
 		return err
 	}
@@ -72,7 +79,7 @@ func (t *Task) initBlackBox(formulas symbols.Formulas) error {
 		properties = Properties{Work: 1e5, OnHost: true, Frugal: 0 < budget && budget <= frugalBudget}
 	}
 	properties.Work += p.Work()
-	t.initProblem(&minimum.BlackBox{Problem: p, OnHost: properties.OnHost, Guess: properties.Work}, p, properties)
+	t.initProblem(&minimum.BlackBox{Problem: p, OnHost: properties.OnHost, Guess: properties.Work, Report: report}, p, properties)
 	return nil
 }
 

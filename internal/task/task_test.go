@@ -61,7 +61,7 @@ func TestErrorsPointAtTheirCause(t *testing.T) {
 		"minimize: a\nsubject_to: a §- 1":                                  "compares two formulas",
 		"minimize: a\nsubject_to:\n  - b[i §+ 1] <= 1 for i in range(2)":   "reaches 2",
 		"fit: n ~ a*t\nweight: §1/a":                                       "cannot depend on the variables",
-		"fit: n ~ a*t\nweight: §1/(t - 2)^2":                               "is +Inf in line 3 of d.csv, n = 5, t = 2",
+		"fit: n ~ a*t\nweight: §1/(t - 2)^2":                               "is +Inf in line 3 of d.csv (n = 5, t = 2)",
 		"let: {a: §1}\nminimize: a":                                        "already names",
 	} {
 		before, after, _ := strings.Cut(head+marked, "§")

@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"math"
@@ -35,6 +36,7 @@ func Answer(r *spec.Result, variables []spec.Variable) string {
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	if r.Variables != nil {
 		writePoint(table, r, variables)
+		writeReport(table, r.Report)
 		WriteConstraints(table, r.Constraints)
 		writeFit(table, r.Fit)
 		fmt.Fprintln(table)
@@ -82,24 +84,45 @@ func writePoint(to io.Writer, r *spec.Result, variables []spec.Variable) {
 	for _, v := range variables {
 		declared[v.Name] = v
 	}
+	fit := cmp.Or(r.Fit, &spec.FitStatistics{})
 	for _, v := range r.Variables {
-		var errors []float64
-		if r.Fit != nil {
-			errors = r.Fit.StandardErrors.Array(v.Name)
+		writeValue(to, v, fit.StandardErrors.Array(v.Name), fit.Intervals, declared[v.Name])
+	}
+}
+
+// writeReport writes a line for each entry of a report, with a tab after its name.
+func writeReport(to io.Writer, report *spec.Report) {
+	if report == nil {
+		return
+	}
+	fmt.Fprintln(to)
+	for _, v := range report.Values {
+		writeValue(to, v, report.StandardErrors.Array(v.Name), nil, spec.Variable{})
+	}
+}
+
+// writeValue gives each number a line of its own, but for those of a plain array with no intervals.
+func writeValue(to io.Writer, v spec.Value, errors []float64, intervals spec.Intervals, declared spec.Variable) {
+	texts, hasIntervals := make([]string, min(len(v.Numbers), mostElements)), false
+	for i := range texts {
+		standardError := math.NaN()
+		if i < len(errors) {
+			standardError = errors[i]
 		}
-		texts := make([]string, min(len(v.Numbers), mostElements))
-		for i := range texts {
-			standardError := math.NaN()
-			if i < len(errors) {
-				standardError = errors[i]
-			}
-			texts[i] = valueText(v.Numbers[i], standardError, declared[v.Name])
+		texts[i] = valueText(v.Numbers[i], standardError, declared)
+		if interval, found := intervals.Of(v.ElementName(i)); found {
+			texts[i], hasIntervals = texts[i]+"\t"+intervalText(interval, v.Numbers[i], standardError), true
 		}
-		text := strings.Join(texts, ", ")
-		if v.IsArray {
-			text = arrayText(texts, len(v.Numbers))
-		}
-		fmt.Fprintf(to, "%s\t%s\n", Printable(v.Name), text)
+	}
+	if v.IsArray && v.Labels == nil && !hasIntervals {
+		fmt.Fprintf(to, "%s\t%s\n", Printable(v.Name), arrayText(texts, len(v.Numbers)))
+		return
+	}
+	for i, text := range texts {
+		fmt.Fprintf(to, "%s\t%s\n", Printable(v.ElementName(i)), text)
+	}
+	if left := len(v.Numbers) - len(texts); left > 0 {
+		fmt.Fprintf(to, "\t… and %d more in result.json\n", left)
 	}
 }
 
@@ -152,20 +175,6 @@ func slackText(c spec.ConstraintResult) string {
 	default:
 		return "met"
 	}
-}
-
-func writeFit(to io.Writer, fit *spec.FitStatistics) {
-	if fit == nil {
-		return
-	}
-	fmt.Fprintf(to, "\n%d rows, %d degrees of freedom", fit.Rows, fit.DegreesOfFreedom)
-	if fit.RSquared != nil {
-		fmt.Fprintf(to, ", R² %s", shareText(*fit.RSquared, 1, 6))
-	}
-	if fit.ResidualDeviation != nil {
-		fmt.Fprintf(to, ", residual deviation %.5g", *fit.ResidualDeviation)
-	}
-	fmt.Fprintln(to)
 }
 
 // WriteNote writes a note, with any further lines set in below the first.

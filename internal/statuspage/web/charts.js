@@ -1,4 +1,4 @@
-/* global uPlot, $, digits, brief, duration */
+/* global uPlot, $, element, digits, brief, duration */
 /* exported drawCharts */
 
 const charts = new Map();
@@ -97,6 +97,14 @@ function drawConvergence(view) {
   $("convergence").dataset.reach = view.history.at(-1)?.evaluations ?? 0;
 }
 
+/** Offers a fit's responses, and returns the picture of the chosen one. */
+function chosenPicture(first) {
+  const all = first ? [first, ...(first.others ?? [])] : [], select = $("response");
+  $("response-control").hidden = all.length < 2;
+  if (select.length !== all.length) select.replaceChildren(...all.map((p) => element("option", {}, p.response)));
+  return all[select.selectedIndex];
+}
+
 function drawPicture(p) {
   $("picture-card").hidden = $("residuals-card").hidden = !p;
   if (!p) return;
@@ -129,7 +137,7 @@ function drawFront(view) {
 
 function drawCharts(view) {
   drawConvergence(view);
-  drawPicture(view.picture);
+  drawPicture(chosenPicture(view.picture));
   drawFront(view);
   const spread = view.diversity ?? [];
   $("diversity-card").hidden = spread.length < 2;

@@ -74,7 +74,7 @@ async function stop(event) {
 $("stop").onclick = () => $("ask").showModal();
 $("cancel").onclick = () => $("ask").close();
 $("ask-form").onsubmit = stop;
-$("axis").onchange = $("by-island").onchange = window.onresize = document.onvisibilitychange = draw;
+$("axis").onchange = $("response").onchange = $("by-island").onchange = window.onresize = document.onvisibilitychange = draw;
 matchMedia("(prefers-color-scheme: dark)").onchange = draw;
 
 if ($("report")) show(JSON.parse($("report").textContent));

@@ -1,7 +1,6 @@
 /* global $, element, fill, digits, apart, valueText, brief, duration */
 /* exported drawTables */
 
-const mostRows = 300;
 const tinted = (text, className) => element("span", { className }, text);
 
 function drawFigures(view) {
@@ -26,19 +25,42 @@ function range({ min, max, log }, x) {
   return element("div", { className: "range" }, dot);
 }
 
-function drawAnswer({ result: r, variables }) {
+function intervalText({ interval, error }) {
+  if (!interval) return "–";
+  const [low, high] = interval.map((x) => (x === null ? null : digits(x, error > 0 && x !== 0 ? Math.min(15, Math.max(4, 3 + Math.ceil(Math.log10(Math.abs(x) / error)))) : 7)));
+  if (low === null) return high === null ? "anywhere within its bounds" : `${high} or less`;
+  return high === null ? `${low} or more` : `${low} to ${high}`;
+}
+
+/** A table of values. Each column is a heading and what it shows of a value, or false. */
+function fillEstimates(table, estimates, columns) {
+  const shown = columns.filter(Boolean), cut = estimates?.cut ? [["…", "the rest is in result.json"]] : [];
+  fill(table, shown.map(([heading]) => heading), [...(estimates?.rows ?? []).map((e) => shown.map(([, cell]) => cell(e))), ...cut]);
+}
+
+function drawAnswer({ result: r, variables, report }) {
   $("answer-title").textContent = r.state === "finished" ? "Answer" : "Best so far";
-  const errors = r.fit?.standard_errors;
-  const rows = variables.flatMap((v) => {
-    const value = Object.hasOwn(r.variables, v.name) ? r.variables[v.name] : [];
-    return [value].flat().slice(0, mostRows).map((x, i) => [
-      Array.isArray(value) ? `${v.name}[${i}]` : v.name, valueText(x, [errors?.[v.name]].flat()[i], v),
-      ...(errors ? [digits([errors[v.name]].flat()[i], 3)] : []), tinted(digits(v.min, 15), "left"), range(v, x), tinted(digits(v.max, 15), "left"),
-    ]);
-  });
-  const cut = Object.values(r.variables).flat().length > mostRows ? [["…", "the rest is in result.json"]] : [];
-  fill($("variables"), ["variable", "value", ...(errors ? ["±"] : []), "min", "", "max"], [...rows.slice(0, mostRows), ...cut]);
+  const value = ["value", (e) => (e.value === null ? "–" : valueText(e.value, e.error, e))], error = r.fit?.standard_errors && ["±", (e) => digits(e.error, 3)];
+  fillEstimates($("variables"), variables, [
+    ["variable", (e) => e.name], value, error, r.fit?.intervals && ["95% interval", intervalText],
+    ["min", (e) => tinted(digits(e.min, 15), "left")], ["", (e) => range(e, e.value)], ["max", (e) => tinted(digits(e.max, 15), "left")],
+  ]);
+  fillEstimates($("report"), report, [["reported", (e) => e.name], value, error]);
   fill($("constraints"), ["constraint", "slack"], (r.constraints ?? []).map((c) => [c.constraint, slackText(c)]));
+}
+
+function drawFit({ result: { fit }, correlations }) {
+  $("fit-card").hidden = !fit;
+  if (!fit) return;
+  const share = (x) => (x === null ? "–" : apart(x, 7, 0, 1)), criterion = (x) => x?.toFixed(2);
+  fill($("statistics"), null, [
+    ["rows", String(fit.rows)], ["values", fit.responses && String(fit.observations)], ["degrees of freedom", String(fit.degrees_of_freedom)],
+    ["χ²", fit.chi_square === undefined ? null : digits(fit.chi_square)], ["residual deviation", digits(fit.residual_deviation, 5)],
+    ["AIC", criterion(fit.aic)], ["BIC", criterion(fit.bic)],
+  ].filter(([, text]) => text));
+  fill($("responses"), ["response", "rows", "R²", "residual deviation"],
+    (fit.responses ?? []).map((r) => [r.response, String(r.rows), share(r.r_squared), digits(r.residual_deviation, 5)]));
+  fill($("correlations"), ["most correlated", "with", "r"], (correlations ?? []).map((c) => [c.first, c.second, apart(c.r, 3, -1, 1)]));
 }
 
 function slackText({ satisfied, equality, slack }) {
@@ -105,6 +127,6 @@ function drawMap(all) {
 }
 
 function drawTables(view) {
-  [drawFigures, drawAnswer, drawModel, drawRules, drawIslands].forEach((draw) => draw(view));
+  [drawFigures, drawAnswer, drawFit, drawModel, drawRules, drawIslands].forEach((draw) => draw(view));
   fill($("events"), null, (view.events ?? []).toReversed().map((e) => [tinted(new Date(e.at).toLocaleTimeString(), "left"), tinted(e.text, e.kind)]));
 }

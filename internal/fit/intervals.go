@@ -1,0 +1,121 @@
+package fit
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/skerry-ea/skerry/internal/local"
+	"github.com/skerry-ea/skerry/internal/minimum"
+	"github.com/skerry-ea/skerry/spec"
+)
+
+const (
+	// The profiles of a fit may take profileWork, in additions, or the work of profileEvaluations if that is more.
+	profileWork        = 6e9
+	profileEvaluations = 1000
+	// mostAtOnce is the most profiles that are followed side by side.
+	mostAtOnce = 256
+)
+
+// intervals finds where each real value's profile has risen by its variance times the square of a
+// quantile. noise is the error of the objective. If a profile finds a better point, it returns that instead.
+func (f *Fit) intervals(s *minimum.Solution, u uncertainty, variances []float64, quantile, noise float64) (intervals spec.Intervals, better *local.Point) {
+	sides := map[int][2]*profile{}
+	var pending []*profile
+	for _, j := range f.profileOrder() {
+		rise := variances[j] * quantile * quantile
+		low, high := f.newProfile(s, u, j, -1, rise), f.newProfile(s, u, j, 1, rise)
+		switch {
+		case slices.Contains(u.confounded, j) || slices.Contains(u.noEffect, j):
+			low.state, high.state = open, open
+		case rise > 1e3*noise:
+			pending = append(pending, low, high)
+		case u.unitErrors[j] > 0: // The fit is all but exact, so the model is linear across its interval.
+			low.endAt(low.next)
+			high.endAt(high.next)
+		default:
+			continue
+		}
+		sides[j] = [2]*profile{low, high}
+	}
+	if better = f.follow(pending); better != nil {
+		return nil, better
+	}
+
+	var leftOut, limited, limiting []int
+	for _, j := range f.Continuous() {
+		pair, found := sides[j]
+		switch {
+		case !found:
+		case slices.Contains(u.pinned, j) && pair[0].inside.distance+pair[1].inside.distance == 0 && pair[0].end == nil && pair[1].end == nil:
+			// The constraints fix it.
+		case pair[0].state < open || pair[1].state < open:
+			leftOut = append(leftOut, j)
+		default:
+			intervals = append(intervals, spec.Interval{Name: f.NameOf(j), Low: pair[0].end, High: pair[1].end})
+			if others := slices.Concat(pair[0].stoppedOnBounds, pair[1].stoppedOnBounds); len(others) > 0 {
+				limited, limiting = append(limited, j), append(limiting, others...)
+			}
+		}
+	}
+	f.noteIntervals(s, intervals, leftOut, limited, slices.Compact(slices.Sorted(slices.Values(limiting))))
+	return intervals, nil
+}
+
+// profileOrder lists the real values, those of the shortest variables first: if
+// the work runs out, it is the elements of long arrays that go without.
+func (f *Fit) profileOrder() []int {
+	var lengths []int
+	for _, v := range f.Variables {
+		lengths = append(lengths, slices.Repeat([]int{v.Genes()}, v.Genes())...)
+	}
+	return slices.SortedStableFunc(slices.Values(f.Continuous()), func(a, b int) int { return cmp.Compare(lengths[a], lengths[b]) })
+}
+
+// follow advances profiles on all cores until they have ended, or the work is spent, or one has
+// found a better point. It goes in rounds, so what it finds does not depend on the number of cores.
+func (f *Fit) follow(pending []*profile) (better *local.Point) {
+	left := max(profileWork, profileEvaluations*f.Work())
+	for {
+		pending = slices.DeleteFunc(pending, func(p *profile) bool { return p.state != following })
+		if len(pending) == 0 || left < pending[0].usualWork() {
+			return nil
+		}
+		round := pending[:int(min(float64(len(pending)), mostAtOnce, max(2, left/(8*pending[0].usualWork()))))]
+		// A few steps need far more than their share, so each may take several.
+		allowance, spent := left*min(0.5, 8/float64(len(round))), make([]float64, len(round))
+		local.InParallel(len(round), func(i int) { spent[i] = round[i].advance(allowance) })
+		for i, p := range round {
+			left -= spent[i]
+			if p.better != nil && (better == nil || p.better.Better(better.Fitness)) {
+				better = p.better
+			}
+		}
+		if better != nil {
+			return better
+		}
+	}
+}
+
+func (f *Fit) noteIntervals(s *minimum.Solution, intervals spec.Intervals, leftOut, limited, limiting []int) {
+	if len(leftOut) > 0 {
+		s.Notes.Add("there is no interval for %s: following the profile would take more than the limit on work", f.NamesOf(leftOut))
+	}
+	if len(limited) > 0 {
+		s.Notes.Add("at an end of the interval of %s, %s is on a bound; with wider bounds, the interval would be wider too", f.NamesOf(limited), f.NamesOf(limiting))
+	}
+	var discrete []int
+	for j, c := range f.Codings {
+		if c.Levels > 1 {
+			discrete = append(discrete, j)
+		}
+	}
+	if len(discrete) > 0 && len(intervals) > 0 {
+		s.Notes.Add("the errors and intervals take %s as known, since a discrete variable has no slope", f.NamesOf(discrete))
+	}
+}
+
+// rootOf is the square root of a rise in the objective, as a part of the one at which an interval ends.
+// For a linear model, it is in proportion to the distance from the answer.
+func rootOf(rise, atEnd float64) float64 { return math.Sqrt(max(0, rise) / atEnd) }
