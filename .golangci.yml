@@ -84,8 +84,9 @@ linters:
             - {pkg: github.com/skerry-ea/skerry/internal/symbols, desc: *order}
             - {pkg: github.com/skerry-ea/skerry/internal/simulator, desc: *order}
             - {pkg: github.com/skerry-ea/skerry/internal/userc, desc: *order}
+            - {pkg: github.com/skerry-ea/skerry/internal/spmd, desc: *order}
         row-spec:
-          files: [*tests, *testkit, *cmd, *serve, *coordinator, *runfolder, *grid, *island, *operators, *engine, *clgpu, *task, *discover, *fit, *minimum, *local, *problem, &symbols "!${base-path}/internal/{symbols,simulator,userc}/**"]
+          files: [*tests, *testkit, *cmd, *serve, *coordinator, *runfolder, *grid, *island, *operators, *engine, *clgpu, *task, *discover, *fit, *minimum, *local, *problem, &symbols "!${base-path}/internal/{symbols,simulator,userc,spmd}/**"]
           deny:
             - {pkg: github.com/skerry-ea/skerry/spec, desc: *order}
             - {pkg: github.com/skerry-ea/skerry/internal/stored, desc: *order}

@@ -76,16 +76,20 @@ const (
 	plainOptions = "-w"
 	// _OPENCL_H_ is the include guard of Clang's header, which builtins.cl then stands in for.
 	leanOptions = plainOptions + " -D_OPENCL_H_ -DDECLARE_BUILTINS"
+	// A user's OpenCL C may come with a second form, for vectors, which this chooses.
+	prefaceOptions = plainOptions + " -DSKERRY_VECTORISE"
 )
 
 func (p *Program) compile(dialect Dialect) error {
 	options := plainOptions
-	if p.queue.device.Platform == poclPlatform && dialect.Preface == "" {
+	if dialect.Preface != "" {
+		options = prefaceOptions
+	} else if p.queue.device.Platform == poclPlatform {
 		options = leanOptions
 	}
 	err := p.program.BuildProgram(nil, options)
 	if err != nil {
-		// It may lack a declaration. PoCL can also fail while another process writes the same program to its cache.
+		// It may lack a declaration, or be no Clang. PoCL can also fail while another process writes the same program to its cache.
 		err = p.program.BuildProgram(nil, plainOptions)
 	}
 	return err

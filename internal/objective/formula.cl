@@ -15,7 +15,11 @@ INLINE fitness objective(GENE_SPACE const vreal *genes, global const real *data,
 #endif
   vreal results[2];
   formula(genes, data + FORMULA_DATA, sg, results);
-#ifdef USER_DATA
+#if defined(USER_ON_VECTORS)
+  vreal values[GENES];
+  for (int j = 0; j < GENES; j++) values[j] = genes[j];
+  results[0] = USER_ON_VECTORS((vmask)-1, values, data + USER_DATA, integer_at(data + USER_DATA), data + integer_at(data + USER_DATA + 2));
+#elif defined(USER_DATA)
   real costs[LANES];
   _Pragma("nounroll") for (int lane = 0; lane < LANES; lane++) {
     real values[GENES];

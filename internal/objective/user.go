@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/skerry-ea/skerry/internal/formula"
+	"github.com/skerry-ea/skerry/internal/spmd"
 	"github.com/skerry-ea/skerry/internal/task"
 	"github.com/skerry-ea/skerry/internal/userc"
 	"github.com/skerry-ea/skerry/spec"
@@ -61,6 +63,24 @@ func (e *Evaluator) addUserCode(p *task.Task, bits int) {
 		fmt.Fprintf(&text, "#undef %s\n#pragma pop_macro(%[1]q)\n", name)
 	}
 	e.Preface, e.Source = text.String(), e.Source+fmt.Sprintf("#define USER_DATA %d\n", start)
+	e.addVectorForm(file, bits)
+}
+
+// addVectorForm defines USER_ON_VECTORS, which is skerry_cost for all lanes at once, if the source can be translated.
+// A driver that has a macro which the source tests for would read it differently, and so keeps to the scalar form.
+func (e *Evaluator) addVectorForm(file userc.File, bits int) {
+	arguments := []spmd.Argument{{Varying: true, Space: "private"}, {Space: "global"}, {}, {Space: "global"}}
+	translation, err := spmd.Translate(e.Preface, "skerry_cost", arguments, bits)
+	if err != nil {
+		e.Source += fmt.Sprintf("// The user's cost is not vectorised: %q\n", err)
+		return
+	}
+	var guards strings.Builder
+	for _, macro := range slices.DeleteFunc(file.Tested, spmd.Predefines) {
+		fmt.Fprintf(&guards, "#ifdef %s\n#undef SKERRY_VECTORISE\n#endif\n", macro)
+	}
+	e.Preface = guards.String() + e.Preface
+	e.Source += fmt.Sprintf("#if LANES > 1 && defined(SKERRY_VECTORISE)\n%s#define USER_ON_VECTORS %s\n#endif\n", translation.Source, translation.Entry)
 }
 
 // addUserTable adds the columns, and tells the kernel how long they are and where they start.

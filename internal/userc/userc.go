@@ -3,6 +3,7 @@
 package userc
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,7 +13,8 @@ import (
 type File struct {
 	Declared []string // outside any function: functions, types, constants and enumerators
 	Macros   []string
-	Columns  []Use // the fields that it takes from a table, other than rows
+	Tested   []string // the names on which a condition of the preprocessor depends
+	Columns  []Use    // the fields that it takes from a table, other than rows
 	Includes []Use
 	Cost     bool // it has a function "cost" of variables and a table
 }
@@ -58,8 +60,29 @@ func Scan(source string) (f File) {
 	}
 	f.Cost = signature.MatchString(text.String())
 	f.Declared = slices.DeleteFunc(declared(code), func(name string) bool { return slices.Contains(f.Macros, name) })
-	f.Columns = columns(code, directives)
+	f.Columns, f.Tested = columns(code, directives), tested(directives)
 	return f
+}
+
+// tested finds the names in the preprocessor's conditions, and in the macros that those use.
+func tested(directives [][]Use) []string {
+	var waiting []Use
+	bodies, found := map[string][]Use{}, map[string]bool{}
+	for _, words := range directives {
+		switch {
+		case len(words) < 3:
+		case words[1].Name == "define":
+			bodies[words[2].Name] = append(bodies[words[2].Name], words[3:]...)
+		case strings.HasPrefix(words[1].Name, "if") || strings.HasPrefix(words[1].Name, "elif"):
+			waiting = append(waiting, words[2:]...)
+		}
+	}
+	for i := 0; i < len(waiting); i++ {
+		if name := waiting[i].Name; IsName(name) && name != "defined" && !found[name] {
+			found[name], waiting = true, append(waiting, bodies[name]...)
+		}
+	}
+	return slices.Sorted(maps.Keys(found))
 }
 
 // split parts the tokens of the code from those of each preprocessor line.
