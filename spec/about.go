@@ -62,6 +62,18 @@ var about = map[string]string{
 	"loss.name":        "The kind of loss.",
 	"loss.delta":       "huber: the residual beyond which the loss is linear. Default: 1.",
 
+	"ode":              "Differential equations, whose states the other formulas may use.",
+	"ode.time":         "The name of the time. Under fit, its column.",
+	"ode.from":         "The time of the starts. Default: a fit's earliest time, or else 0.",
+	"ode.to":           "Without a fit, the time at which formulas take the states.",
+	"ode.by":           "A column, each of whose labels has a trajectory of its own.",
+	"ode.states":       "The quantities that change, as name: {start, rate}.",
+	"ode.states.start": "The state's value at the first time.",
+	"ode.states.rate":  "The state's derivative by the time.",
+	"ode.events":       "Sudden changes of the states.",
+	"ode.events.at":    "A time, or a list of times.",
+	"ode.events.set":   "New values, as state: formula.",
+
 	"discover":           "Find a formula, a classifier or a circuit for a column of the data.",
 	"discover.target":    "The column to explain, or a circuit's columns.",
 	"discover.kind":      "Default: a regression for numbers, a classification for text.",

@@ -93,6 +93,8 @@ func (o *origin) decode(n *node, into reflect.Value, path string) error {
 			}
 			return o.decodeVariable(value, &(*into)[len(*into)-1], join(path, name.text))
 		})
+	case *[]ODEState:
+		return o.decodeStates(n, into, path)
 	case *[]Definition:
 		return eachEntry(n, path, func(name, value *node) error {
 			d, key := Definition{Name: name.text}, join(path, name.text)

@@ -40,6 +40,10 @@ func entryOf(key string, value reflect.Value) entry {
 		for _, variable := range v {
 			e.inner = append(e.inner, entryOf(variable.Name, reflect.ValueOf(variable)))
 		}
+	case []ODEState:
+		for _, state := range v {
+			e.inner = append(e.inner, entryOf(state.Name, reflect.ValueOf(state)))
+		}
 	case []Definition:
 		for _, d := range v {
 			if d.Matrix != nil {

@@ -45,6 +45,7 @@ func (r *Run) Resolve() (*Run, error) {
 	c.data(run.Data)
 	c.matrices(&run)
 	c.fit(&run)
+	c.ode(&run)
 	c.report(&run)
 	c.constraints(&run)
 	if !slices.ContainsFunc(run.Variables, Variable.awaitsLabels) {

@@ -15,6 +15,7 @@ type Run struct {
 	Data      Data         `yaml:"data"`
 	Variables []Variable   `yaml:"variables"`
 	Let       []Definition `yaml:"let"`
+	ODE       ODE          `yaml:"ode"`
 
 	// Exactly one of these five is set.
 	Minimize Objective `yaml:"minimize"`

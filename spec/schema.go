@@ -37,6 +37,8 @@ func schemaOf(t reflect.Type, path string) object {
 			return mappingOf(oneOfTypes("number", "string", "array"))
 		}
 		return mappingOf(object{"anyOf": []object{oneOfTypes("number", "string", "array"), schemaOf(reflect.TypeFor[Matrix](), path)}})
+	case reflect.TypeFor[[]ODEState]():
+		return mappingOf(schemaOf(t.Elem(), path))
 	case reflect.TypeFor[Stall]():
 		return oneOfTypes("integer", "string")
 	case reflect.TypeFor[time.Duration]():

@@ -58,7 +58,15 @@ func (d Data) scope(
 		first += v.Genes()
 	}
 	first = len(d.Columns) * d.Rows()
+	if o := symbols.ODEOf(let); o != nil {
+		if err := d.nameStates(scope, o); err != nil {
+			return nil, err
+		}
+	}
 	for _, definition := range let {
+		if definition.ODE != nil {
+			return scope, d.integrate(scope, variables, let)
+		}
 		if m := definition.Matrix; m != nil {
 			scope.Block(definition.Name, first, m.Shape()...)
 			first += len(m.Numbers)

@@ -74,7 +74,22 @@ func (b *Batch) Evaluate(points [][]float64) { b.EvaluateRows(points, 1) }
 // in each sum over the rows that depends on the genes.
 func (b *Batch) EvaluateRows(points [][]float64, stride int) {
 	b.points, b.stride = points, stride
+	if b.Integrates() {
+		b.evaluateEach()
+		return
+	}
 	b.runLanes(b.body)
+}
+
+// evaluateEach takes one point after another, with all of its rows: each has its own steps to integrate.
+func (b *Batch) evaluateEach() {
+	for lane, genes := range b.points {
+		b.genes, b.solution = genes, nil
+		b.run(b.body)
+		for _, register := range b.results {
+			b.v[register][lane] = b.r[register]
+		}
+	}
 }
 
 // Value is one of the program's values at one of the last points.

@@ -14,6 +14,7 @@ type Scope struct {
 	row        *node           // the counter of the loop over rows, if there are columns
 	columns    map[*node]array // each whole column, by its number in the current row
 	text       textNames
+	trajectory *trajectory // nil unless there are differential equations
 	expansions int
 }
 
@@ -73,6 +74,9 @@ func (s *Scope) currentRow(rows *node) *node {
 	}
 	return s.row
 }
+
+// HasRows reports whether columns are numbers of the current row.
+func (s *Scope) HasRows() bool { return s.row != nil }
 
 // Define names a formula or a function.
 func (s *Scope) Define(name string, f *Formula) (err error) {

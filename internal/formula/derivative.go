@@ -197,6 +197,8 @@ func (r *reversal) pass(ins *instruction, adjoint float64) {
 		}
 	case selectNode:
 		r.adjoints[ins.in[int(pick(a != 0, 1, 2))]] += adjoint
+	case stateNode:
+		r.passState(ins, adjoint)
 	case guardNode:
 		r.adjoints[ins.in[2]] += pick(inside(a, b), adjoint, 0)
 	case foldNode:

@@ -119,6 +119,9 @@ func (d *dryRunner) spread(ins *instruction) {
 			d.taint(ins.out, func() { ins.site.refuse(index, length) })
 		}
 	}
+	for _, part := range ins.parts {
+		d.taint(ins.out, d.taints[part])
+	}
 	for i, arg := range ins.args {
 		if arg != nil {
 			d.taint(ins.out, d.taints[ins.in[i]])

@@ -10,6 +10,10 @@
 // and is then evaluated in Go (machine.go, batch.go) or emitted as OpenCL C (emit*.go, hoist.go).
 // Both take each operation from one table (ops.go), which also has the slopes from
 // which a program is differentiated (derivative.go).
+//
+// Differential equations are bound to nodes (equations.go), which become a program of their own (system.go), with a
+// timetable of where its steps must land (timetable.go, breaks.go). The host integrates that (runner.go, sensitivity.go),
+// and other programs read their states from the solution (trajectory.go).
 package formula
 
 import (
@@ -76,6 +80,15 @@ func Parse(key, text string) (f *Formula, err error) {
 	root := p.expression()
 	p.end()
 	return &Formula{root: root}, nil
+}
+
+// List joins formulas into one, which has all their Uses.
+func List(items []*Formula) *Formula {
+	list := &expr{form: listForm}
+	for _, f := range items {
+		list.args = append(list.args, f.root)
+	}
+	return &Formula{root: list}
 }
 
 // ParseFit reads "response ~ model".

@@ -20,6 +20,9 @@ const (
 	arrayNode         // the array of folding's terms
 	listNode          // the array of items
 	elementNode       // the number at offset args[0] of the array args[1]
+	tupleNode         // items, which are only to be computed together
+	stateNode         // a state of differential equations, in the row args[0]
+	inputNode         // a state or the time, as the steps of an integration set it; args[0] is their counter
 )
 
 // identity is what makes a node the same as another.
@@ -27,8 +30,8 @@ type identity struct {
 	kind    kind
 	op      *op
 	args    [3]*node
-	bits    uint64 // a constant's value
-	origin  any    // what a constant was made from, if it is data
+	bits    uint64 // a constant's value, or a state's index
+	origin  any    // what a constant was made from, if it is data; a state's trajectory
 	loop    *loop
 	folding *folding
 	items   *[]*node
@@ -37,16 +40,17 @@ type identity struct {
 // node is one number, or an array, in a bound formula.
 type node struct {
 	identity
-	varying bool    // it depends on the genes
-	whole   bool    // it does not, and is an integer within span
-	span    span    // infinite unless whole
-	loops   []*loop // the counters that it depends on, outermost first
-	source  source
-	arrays  bool    // it is an array, or is computed from one
-	site    site    // where a guard's index, or an array, was written
-	size    int     // the room that an array needs
-	held    span    // of an array's numbers
-	indices []*node // from which an element's offset was computed
+	varying    bool    // it depends on the genes
+	whole      bool    // it does not, and is an integer within span
+	span       span    // infinite unless whole
+	loops      []*loop // the counters that it depends on, outermost first
+	source     source
+	arrays     bool    // it is an array, or is computed from one
+	integrated bool    // it is a stateNode, or is computed from one
+	site       site    // where a guard's index, or an array, was written
+	size       int     // the room that an array needs
+	held       span    // of an array's numbers
+	indices    []*node // from which an element's offset was computed
 }
 
 type site struct {
@@ -129,12 +133,14 @@ func (g *graph) make(id identity, s span) *node {
 	switch id.kind {
 	case dataNode:
 		n.source = fromDefinition
+	case stateNode, inputNode:
+		n.varying, n.integrated = true, id.kind == stateNode
 	case arrayNode, listNode:
 		n.arrays, n.held = true, n.heldSpan()
 	}
 	for _, operand := range id.operands() {
 		n.varying, n.arrays, n.source = n.varying || operand.varying, n.arrays || operand.arrays, max(n.source, operand.source)
-		n.loops = append(n.loops, operand.loops...)
+		n.loops, n.integrated = append(n.loops, operand.loops...), n.integrated || operand.integrated
 	}
 	slices.SortFunc(n.loops, func(a, b *loop) int { return a.serial - b.serial })
 	n.loops = slices.DeleteFunc(slices.Compact(n.loops), id.closes)
@@ -208,6 +214,10 @@ func (g *graph) choose(condition, yes, no *node) *node {
 		s = yes.span.union(no.span)
 	}
 	return g.make(identity{kind: selectNode, args: [3]*node{condition, yes, no}}, s)
+}
+
+func (g *graph) tuple(items []*node) *node {
+	return g.make(identity{kind: tupleNode, items: &items}, unbounded())
 }
 
 // offset is a position in the data.

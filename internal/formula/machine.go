@@ -19,6 +19,9 @@ type machine struct {
 	r, cells    []float64 // the registers, and the numbers of the arrays
 	genes, data []float64
 
+	trajectory *trajectory
+	solution   *solution // at the genes, once a state has been read
+
 	// These are kept only so that they need not be allocated again.
 	narrowed []nest
 	reverser *reversal
@@ -31,10 +34,10 @@ const spareRegisters = 2
 func (p *Program) start(genes []float64) *machine {
 	m, ok := p.machines.Get().(*machine)
 	if !ok {
-		m = &machine{r: make([]float64, len(p.registers)+spareRegisters), cells: make([]float64, p.cells), data: p.data}
+		m = &machine{r: make([]float64, len(p.registers)+spareRegisters), cells: make([]float64, p.cells), data: p.data, trajectory: p.trajectory}
 		copy(m.r, p.registers)
 	}
-	m.genes = genes
+	m.genes, m.solution = genes, nil
 	return m
 }
 
@@ -126,6 +129,10 @@ func (m *machine) compute(ins *instruction) float64 {
 		return pick(inside(a, b), a, 0)
 	case guardNode:
 		return pick(inside(a, b), c, math.NaN())
+	case stateNode:
+		return m.state(ins)
+	case tupleNode, inputNode:
+		return 0
 	case foldNode:
 		total := accumulator{fold: ins.folding.fold, value: ins.folding.empty}
 		m.loop(ins, ins.nests, total.add)

@@ -22,6 +22,8 @@ type Program struct {
 	places  map[int]int // for an array of the outermost body, the first that had its place there
 	largest place       // where the largest array was written
 
+	trajectory *trajectory // nil unless it uses states
+
 	machines sync.Pool
 }
 
@@ -33,7 +35,7 @@ type instruction struct {
 	in    [3]int // of a fold or an array, in[0] is the term
 	first int    // the first cell of an array, or of an element's array
 	nests []nest // the loops of a fold or an array, outermost first
-	parts []int  // a list's items
+	parts []int  // the items of a list or a tuple
 }
 
 // nest is one loop of a fold.
@@ -55,7 +57,7 @@ func (g *graph) order(roots []*node) *Program {
 		}
 		ins := instruction{node: n, code: codeOf(n)}
 		for i, operand := range n.operands() {
-			if r := visit(operand); n.kind == listNode {
+			if r := visit(operand); n.items != nil {
 				ins.parts = append(ins.parts, r)
 			} else if i < len(ins.in) {
 				ins.in[i] = r
@@ -70,6 +72,8 @@ func (g *graph) order(roots []*node) *Program {
 		case arrayNode, listNode:
 			ins.first, firsts[n] = p.cells, p.cells
 			p.cells += n.size
+		case stateNode:
+			p.trajectory = n.origin.(*trajectory)
 		case elementNode:
 			ins.first = firsts[n.args[1]]
 		}
@@ -94,4 +98,9 @@ func (g *graph) order(roots []*node) *Program {
 }
 
 // Work estimates the cost of one evaluation, in additions.
-func (p *Program) Work() float64 { return p.work }
+func (p *Program) Work() float64 {
+	if p.trajectory != nil {
+		return p.work + p.trajectory.work
+	}
+	return p.work
+}

@@ -77,6 +77,12 @@ func (r *rewriting) remake(n *node, in *frame) *node {
 		return r.clamp(arg(0), arg(1))
 	case guardNode:
 		return r.guard(check{arg(0), arg(1), n.site}, arg(2))
+	case stateNode, inputNode:
+		id := n.identity
+		id.args[0] = arg(0)
+		return r.make(id, unbounded())
+	case tupleNode:
+		return r.tuple(r.rewriteAll(*n.items, in))
 	case listNode:
 		return r.list(r.rewriteAll(*n.items, in), n.site)
 	case elementNode:

@@ -44,6 +44,12 @@ func (g *graph) schedule(roots ...*node) *Program {
 	return p
 }
 
+func (p *Program) checkStorage() {
+	if p.stored > maxStored {
+		p.largest.fail("the arrays that must be kept at one time have %d numbers, and the most is %d; this is the largest", p.stored, maxStored)
+	}
+}
+
 func (g *graph) recomputeArrays(roots []*node, recomputed map[*node]bool) (_ []*node, err error) {
 	defer catch(&err)
 	defer func(operations int) { g.operations = operations }(g.operations) // They count only what the user wrote.

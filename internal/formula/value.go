@@ -83,9 +83,7 @@ func (s *Scope) Program(values ...Value) (p *Program, err error) {
 		roots = append(roots, v.node)
 	}
 	p = s.schedule(roots...)
-	if p.stored > maxStored {
-		p.largest.fail("the arrays that must be kept at one time have %d numbers, and the most is %d; this is the largest", p.stored, maxStored)
-	}
+	p.checkStorage()
 	p.dryRun(new(s.steps))
 	return p, nil
 }

@@ -50,6 +50,7 @@ func New(d Definition) (*Problem, error) {
 	if err := p.initCodings(); err != nil {
 		return nil, err
 	}
+	d.Scope.MeasureIntegration(p.samplePoints)
 	violations, err := p.bindConstraints(d.Scope, d.SubjectTo, d.Constraints)
 	if err != nil {
 		return nil, err

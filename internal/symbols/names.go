@@ -15,6 +15,7 @@ import (
 func (f Formulas) settleNames(run *spec.Run) error {
 	declared := slices.Sorted(maps.Keys(namesOf(run.Variables)))
 	declared = append(declared, slices.Sorted(maps.Keys(run.Data.Columns))...)
+	declared = append(declared, ODEOf(f.Let).defined()...)
 	places := map[string]int{}
 	for i, d := range f.Let {
 		declared, places[d.Name] = append(declared, d.Name), i

@@ -26,11 +26,15 @@ type Definition struct {
 	Name string
 	*formula.Formula
 	Matrix *spec.Matrix // the run's own, or nil; beside it the formula is 0
+	ODE    *ODE         // or nil; beside it there is no name, and the formula lists all of its own
 }
 
 // Parse reads all the formulas of a run. An objective that is no formula counts as 0.
 func Parse(run *spec.Run) (f Formulas, err error) {
 	if f.Let, err = ParseLet(run.Let, run.Variables); err != nil {
+		return f, err
+	}
+	if f.Let, err = withODE(run, f.Let); err != nil {
 		return f, err
 	}
 	switch {
@@ -89,6 +93,12 @@ func FreeUses(variables []spec.Variable, let []Definition, roots ...*formula.For
 			perLabel[v.Name] = &variables[i]
 		}
 	}
+	if o := ODEOf(let); o != nil {
+		free = slices.Clone(o.columns)
+		for _, name := range o.names {
+			known[name] = true
+		}
+	}
 	for _, root := range roots {
 		all = append(all, Definition{Formula: root})
 	}
@@ -139,8 +149,18 @@ func NeededBy(f *formula.Formula, let []Definition) []Definition {
 }
 
 // NeededByAll is NeededBy for several formulas.
-func NeededByAll(roots []*formula.Formula, let []Definition) (needed []Definition) {
-	used := map[string]bool{}
+func NeededByAll(roots []*formula.Formula, let []Definition) []Definition {
+	needed, used := neededBy(roots, let)
+	if !slices.ContainsFunc(ODEOf(let).defined(), func(name string) bool { return used[name] }) {
+		return needed
+	}
+	equations := let[len(let)-1]
+	needed, _ = neededBy(append(slices.Clip(roots), equations.Formula), let)
+	return append(needed, equations)
+}
+
+func neededBy(roots []*formula.Formula, let []Definition) (needed []Definition, used map[string]bool) {
+	used = map[string]bool{}
 	for _, f := range roots {
 		maps.Copy(used, Used(f.Uses()))
 	}
@@ -151,12 +171,13 @@ func NeededByAll(roots []*formula.Formula, let []Definition) (needed []Definitio
 		}
 	}
 	slices.Reverse(needed)
-	return needed
+	return needed, used
 }
 
 // ColumnUses is FreeUses for some formulas and only those definitions that they need.
+// It leaves out the columns that differential equations take from a trajectory's first row.
 func ColumnUses(variables []spec.Variable, let []Definition, roots ...*formula.Formula) []formula.Use {
-	return FreeUses(variables, NeededByAll(roots, let), roots...)
+	return FreeUses(variables, NeededByAll(roots, withoutEquations(let)), roots...)
 }
 
 // Used is the set of the names in some uses.
@@ -184,7 +205,7 @@ func ParseLet(let []spec.Definition, variables []spec.Variable) (parsed []Defini
 			return nil, Errorf(key, "%q already names a variable or an earlier formula", name)
 		}
 		taken[name] = true
-		parsed = append(parsed, Definition{name, body, d.Matrix})
+		parsed = append(parsed, Definition{Name: name, Formula: body, Matrix: d.Matrix})
 	}
 	return parsed, nil
 }

@@ -36,6 +36,18 @@ func digest(r *spec.Run, data dataset.Data) string {
 			hash.Write(part)
 		}
 	}
+	if o := r.ODE; o.IsSet() {
+		fmt.Fprintf(hash, "ode %q %q %q %q\n", o.Time, unspaced(o.From), unspaced(o.To), o.By)
+		for _, s := range o.States {
+			fmt.Fprintf(hash, "state %q %q %q\n", s.Name, unspaced(s.Start), unspaced(s.Rate))
+		}
+		for _, e := range o.Events {
+			fmt.Fprintf(hash, "event %q\n", unspaced(strings.Join(e.At, ";")))
+			for _, s := range o.States {
+				fmt.Fprintf(hash, "set %q\n", unspaced(e.Set[s.Name]))
+			}
+		}
+	}
 	var models []string
 	for _, response := range r.Responses() {
 		models = append(models, unspaced(response.Model))

@@ -1,0 +1,67 @@
+package dataset
+
+import (
+	"math"
+	"slices"
+
+	"github.com/skerry-ea/skerry/internal/formula"
+	"github.com/skerry-ea/skerry/internal/symbols"
+	"github.com/skerry-ea/skerry/spec"
+)
+
+// nameStates comes before the entries of let, which may use them.
+func (d Data) nameStates(scope *formula.Scope, o *symbols.ODE) error {
+	if scope.HasRows() && d.numbersOf(o.Time) == nil {
+		return symbols.Errorf("ode.time", "the column %q must hold numbers; data.elapsed turns dates into those", o.Time)
+	}
+	scope.States(o.Time, o.States)
+	return nil
+}
+
+func (d Data) numbersOf(name string) []float64 {
+	at := slices.IndexFunc(d.Columns, func(c Column) bool { return c.Name == name && c.Labels == nil })
+	if at < 0 {
+		return nil
+	}
+	return d.Columns[at].Numbers
+}
+
+// integrate binds the last of let, which is differential equations.
+func (d Data) integrate(scope *formula.Scope, variables []spec.Variable, let []symbols.Definition) error {
+	o := symbols.ODEOf(let)
+	e := o.Equations
+	for _, v := range variables {
+		e.Least, e.Most = append(e.Least, slices.Repeat([]float64{v.Min}, v.Genes())...), append(e.Most, slices.Repeat([]float64{v.Max}, v.Genes())...)
+	}
+	if scope.HasRows() {
+		groups, _ := d.LabelsOf(o.By)
+		e.Times, e.Groups, e.Labels, e.PlaceOf = d.numbersOf(o.Time), groups.Numbers, groups.Labels, d.Place
+		if err := d.checkFirstRows(e.RowsOfEach(), variables, let); err != nil {
+			return err
+		}
+	}
+	return scope.Integrate(e)
+}
+
+// checkFirstRows refuses a trajectory whose first row lacks a value that the equations take from it,
+// or whose rows have several labels of a variable that they use.
+func (d Data) checkFirstRows(trajectories [][]int, variables []spec.Variable, let []symbols.Definition) error {
+	o, last := symbols.ODEOf(let), let[len(let)-1]
+	for _, use := range symbols.FirstUses(symbols.ColumnUses(variables, let, last.Formula)) {
+		isPer := slices.ContainsFunc(variables, func(v spec.Variable) bool { return v.Per == use.Name })
+		for _, c := range d.Only([]formula.Use{use}) {
+			for _, rows := range trajectories {
+				first := c.Numbers[rows[0]]
+				if math.IsNaN(first) && c.Name != o.Time {
+					return use.Errorf("the equations take %q from a trajectory's first row, and %s has no value for it", c.Name, d.Place(rows[0]))
+				}
+				other := slices.IndexFunc(rows, func(row int) bool { return c.Numbers[row] != first && !math.IsNaN(c.Numbers[row]) })
+				if isPer && c.Labels != nil && other >= 0 {
+					return use.Errorf("one trajectory has both %q (%s) and %q (%s) in the column %q, so it has no one value of a variable per label; give each its own with \"by: %[5]s\"",
+						c.Labels[int(first)], d.Place(rows[0]), c.Labels[int(c.Numbers[rows[other]])], d.Place(rows[other]), c.Name)
+				}
+			}
+		}
+	}
+	return nil
+}
