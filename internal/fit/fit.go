@@ -87,6 +87,7 @@ func bind(d Definition, data dataset.Data) (*Fit, error) {
 	if err != nil {
 		return nil, err
 	}
+	residuals.Sequential, residuals.Accuracy = s.Integrates(), p.Accuracy()
 	if p.IsConstrained() {
 		definition.Objective = s.Number(0)
 		if residuals.Constraints, err = problem.New(definition); err != nil {

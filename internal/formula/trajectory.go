@@ -199,6 +199,3 @@ func (p *Program) Failure(genes []float64) string {
 	}
 	return p.trajectory.integrated(genes).failure
 }
-
-// Integrates is that of the series' program. Rows are then quick only while the genes stay the same.
-func (s Series) Integrates() bool { return s.program.Integrates() }

@@ -79,6 +79,12 @@ func (p *Problem) OnDevice(bits int) *formula.Program {
 // Work estimates the cost of one evaluation of the formulas, in additions.
 func (p *Problem) Work() float64 { return p.programs[onHost].Work() }
 
+// Accuracy is about the relative error that integrating differential equations leaves in the formulas: 0 if they use none.
+func (p *Problem) Accuracy() float64 { return p.programs[onHost].Accuracy() }
+
+// Failure says when and why that integration fails at some values. It is empty if it does not.
+func (p *Problem) Failure(values []float64) string { return p.programs[onHost].Failure(values) }
+
 // Score evaluates genes.
 func (p *Problem) Score(genes []float64) core.Individual {
 	return core.Individual{Genes: genes, Fitness: p.Fitness(p.Decode(genes))}
