@@ -73,10 +73,10 @@ func TestAPanicInAFunctionIsAnError(t *testing.T) {
 	}
 }
 
-func TestTheEpidemicIsCalibrated(t *testing.T) {
+func TestTheRiverIsCalibrated(t *testing.T) {
 	t.Parallel()
-	r := testkit.Must(Optimize(t.Context(), testkit.Must(spec.Load("../examples/epidemic.yaml", "stop.generations=200")), WithDevice(testkit.Device())))
-	if !testkit.Near(r.Variables.Number("contact"), 0.6, 0.01) || !testkit.Near(r.Variables.Number("recovery"), 0.2, 0.01) {
+	r := testkit.Must(Optimize(t.Context(), testkit.Must(spec.Load("../examples/river.yaml", "stop.generations=200")), WithDevice(testkit.Device())))
+	if !testkit.Near(r.Variables.Number("capacity"), 40, 0.01) || !testkit.Near(r.Variables.Number("release"), 0.3, 0.01) {
 		t.Errorf("%+v", r)
 	}
 }
