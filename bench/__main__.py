@@ -27,6 +27,10 @@ def main() -> None:
     parser.add_argument("--plot", type=Path, help="an SVG or PNG file to draw in")
     files = partial(parser.add_argument, nargs="+", type=whole_path, metavar="FILE")
     files("--fits", help='run files of plain fits, for "fits" (default: generated ones)')
+    files("--odes", help='run files of fits with "ode", for "odes" (default: generated ones)')
+    parser.add_argument(
+        "--limit", type=float, default=60, metavar="SECONDS", help='of a fit in "odes", which then misses (default: 60)'
+    )
     files("--formulas", help='run files for "compile" (default: generated ones)')
     parser.add_argument("--baseline", type=whole_path, help='the programs of another build, for "fits" and "compile"')
     options = parser.parse_args()
@@ -35,7 +39,8 @@ def main() -> None:
     devices = Machine(programs, "", cores).devices()
     machine = Machine(programs, "gpu" if "gpu" in devices else "cpu", cores)
     peers = [
-        f"{peer} {import_module(peer).__version__ if is_installed(peer) else 'is not installed'}" for peer in OPERATORS
+        f"{peer} {import_module(peer).__version__ if is_installed(peer) else 'is not installed'}"
+        for peer in [*OPERATORS, "diffrax"]
     ]
     print(f"{'; '.join(devices.values())}; {len(cores)} cores. {', '.join(peers)}.")
     print(f"Medians of {options.turns} turns. In brackets is Skerry's lead, and its range.\n", flush=True)
@@ -43,8 +48,9 @@ def main() -> None:
     tables = []
     with tempfile.TemporaryDirectory() as folder:
         fits, formulas = options.fits or write_fits(Path(folder)), options.formulas or write_formulas(Path(folder))
-        plan = Plan(options.turns, fits, formulas, options.baseline)
-        for name in options.only or [name for name in SUITES if name != "gpu" or "gpu" in devices]:
+        plan = Plan(options.turns, fits, formulas, options.odes, options.limit, options.baseline)
+        possible = {"gpu": "gpu" in devices, "odes": is_installed("scipy"), "trajectories": is_installed("scipy")}
+        for name in options.only or [name for name in SUITES if possible.get(name, True)]:
             tables.append(SUITES[name](machine, plan))
             print(markdown(tables[-1]), flush=True)
     if options.plot:

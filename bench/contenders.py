@@ -77,23 +77,35 @@ class Machine:
         listing = json.loads(self.output_of(self.programs / "island", "devices", "--json"))
         return {"gpu" if d["gpu"] else "cpu": d["name"] for d in reversed(listing["chosen"] + listing["devices"])}
 
-    def peer(self, name: str, task: Task) -> Outcome:
+    def script(self, name: str, *arguments: str | Path) -> str:
         # Unless it is told, JAX falls back on the CPU without a word.
         platform = "cuda" if self.device == "gpu" else "cpu"
-        answer = self.output_of(sys.executable, "-m", f"bench.peers.with_{name}", encode(task), JAX_PLATFORMS=platform)
-        return Outcome(*json.loads(answer))
+        return self.output_of(sys.executable, "-m", f"bench.peers.{name}", *arguments, JAX_PLATFORMS=platform)
+
+    def peer(self, name: str, task: Task) -> Outcome:
+        return Outcome(*json.loads(self.script(f"with_{name}", encode(task))))
 
     def fit_with_scipy(self, file: Path, seed: int) -> float:
         """Returns the sum of squares that scipy finds for a run file with plain data, bounds and a fit."""
         run = yaml.safe_load(file.read_text())
         bounds = {name: [float(end) for end in ends] for name, ends in run["variables"].items()}
         arguments = file.parent / run["data"], run["fit"], json.dumps(bounds), str(seed)
-        return float(self.output_of(sys.executable, "-m", "bench.peers.fit_with_scipy", *arguments))
+        return float(self.script("fit_with_scipy", *arguments))
+
+    def calibrate_with_scipy(self, file: Path, seed: int, limit: float) -> float:
+        """The same for a fit with "ode". After so many seconds it gives up, and returns infinity."""
+        return float(self.script("calibrate_with_scipy", file, str(seed), str(limit)))
+
+    def integrate_with_diffrax(self, file: Path, solver: str) -> Outcome:
+        return Outcome(*json.loads(self.script("integrate_with_diffrax", file, solver)))
 
     def island(self, task: Task) -> Outcome:
         """Runs one island with no coordinator."""
         with written(task) as file:
-            return self.skerry("island", "bench", file, POCL_MAX_PTHREAD_COUNT=str(len(self.cores)))
+            return self.measure(file)
+
+    def measure(self, file: Path) -> Outcome:
+        return self.skerry("island", "bench", file, POCL_MAX_PTHREAD_COUNT=str(len(self.cores)))
 
     def run(self, task: Task, *flags: str, cold: bool = False) -> Outcome:
         with written(task) as file:

@@ -1,6 +1,7 @@
 """What is measured. Contenders take turns, so that changes in the machine's speed affect all alike."""
 
 import math
+import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -10,9 +11,11 @@ from pathlib import Path
 from statistics import median
 
 from bench.contenders import OPERATORS, Machine, is_installed
+from bench.dynamics import write_calibrations, write_near_answer
 from bench.task import Outcome, Task
 
 type Trial = Callable[[Task], float]
+type Solver = Callable[[Path, int], float]  # from a run file and a seed to the objective
 type Samples = dict[str, list[float]]  # by contender, one for each turn
 
 
@@ -31,7 +34,9 @@ class Plan:
     turns: int
     fits: list[Path]  # run files, for the suite "fits"
     formulas: list[Path]  # run files, for the suite "compile"
-    baseline: Path | None = None  # the folder of another build's programs, for those two suites
+    odes: list[Path] | None  # run files, for the suite "odes", which otherwise generates its own
+    limit: float  # seconds, for each of those
+    baseline: Path | None = None  # the folder of another build's programs, for "fits" and "compile"
 
 
 def take_turns(trials: dict[str, Trial], task: Task, turns: int) -> Samples:
@@ -125,8 +130,8 @@ def timed(call: Callable[[], float]) -> tuple[float, float]:
     return time.perf_counter() - start, result
 
 
-def cold_builds(machine: Machine, plan: Plan, stop: str) -> dict[str, Callable[[Path, int], float]]:
-    """Gives each build of Skerry a function from a run file and a seed to the objective."""
+def cold_builds(machine: Machine, plan: Plan, stop: str) -> dict[str, Solver]:
+    """Gives each build of Skerry a solver."""
 
     def solve(programs: Path, file: Path, seed: int) -> float:
         return (
@@ -143,20 +148,55 @@ def to_a_fit(machine: Machine, plan: Plan) -> Table:
     solvers = cold_builds(machine, plan, "{time: 60s}")
     if is_installed("scipy"):
         solvers["scipy"] = machine.fit_with_scipy
-    rows: dict[str, Samples] = {file.stem: {name: [] for name in solvers} for file in plan.fits}
+    return waits("To a fit, with no target", machine, race(solvers, plan.fits, plan.turns, 1e-6))
+
+
+def to_a_calibration(machine: Machine, plan: Plan) -> Table:
+    """Fits of differential equations. An answer may be a hundredth from the best, which is where scipy stops."""
+    machine = replace(machine, cores=machine.cores[:2])
+    solvers = cold_builds(machine, replace(plan, baseline=None), f"{{time: {plan.limit}s}}")
+    solvers["scipy"] = partial(machine.calibrate_with_scipy, limit=plan.limit)
+    with tempfile.TemporaryDirectory() as folder:
+        rows = race(solvers, plan.odes or write_calibrations(Path(folder)), plan.turns, 1e-2)
+    return waits("To a fit of differential equations", machine, rows)
+
+
+def trajectories(machine: Machine, plan: Plan) -> Table:
+    """Both score points within a tenth of the answer. Skerry also evolves them, and is not told which are stiff."""
+    rows: dict[str, Samples] = {}
+    for problem, solver, precision in (
+        ("predators", "Tsit5", "float64"),
+        ("predators", "Tsit5", "float32"),
+        ("enzyme", "Kvaerno5", "float64"),
+    ):
+        with tempfile.TemporaryDirectory() as folder:
+            file = write_near_answer(Path(folder), problem, precision)
+            contenders = {"Skerry": partial(machine.measure, file)}
+            if is_installed("diffrax"):
+                contenders["diffrax"] = partial(machine.integrate_with_diffrax, file, solver)
+            samples = rows[f"{problem}, {precision}, against {solver}"] = {name: [] for name in contenders}
+            for _, name in product(range(plan.turns), contenders):
+                outcome = contenders[name]()
+                samples[name].append(outcome.evaluations / outcome.seconds / 1e3)
+    where = "the GPU" if machine.device == "gpu" else f"{len(machine.cores)} cores"
+    return Table(f"Trajectories, on {where}", "thousand trajectories a second", rows)
+
+
+def race(solvers: dict[str, Solver], files: list[Path], turns: int, tolerance: float) -> dict[str, Samples]:
+    """Times each solver on each file. An answer misses unless it is within the tolerance of the turn's best."""
+    rows: dict[str, Samples] = {file.stem: {name: [] for name in solvers} for file in files}
     medians: Samples = {name: [] for name in solvers}
-    for seed in range(1, plan.turns + 1):
+    for seed in range(1, turns + 1):
         turn = {
-            file.stem: {name: timed(partial(solve, file, seed)) for name, solve in solvers.items()}
-            for file in plan.fits
+            file.stem: {name: timed(partial(solve, file, seed)) for name, solve in solvers.items()} for file in files
         }
         for fit, answers in turn.items():
             least = min(squares for _, squares in answers.values())
             for name, (seconds, squares) in answers.items():
-                rows[fit][name].append(seconds if squares <= least * (1 + 1e-6) else math.inf)
+                rows[fit][name].append(seconds if squares <= least * (1 + tolerance) else math.inf)
         for name in solvers:
             medians[name].append(median(answers[name][0] for answers in turn.values()))
-    return waits("To a fit, with no target", machine, rows | {"the median, right or wrong": medians})
+    return rows | {"the median, right or wrong": medians}
 
 
 def to_a_generation(machine: Machine, plan: Plan) -> Table:
@@ -185,6 +225,8 @@ SUITES = {
     "gpu": on_a_gpu,
     "target": to_a_target,
     "fits": to_a_fit,
+    "odes": to_a_calibration,
+    "trajectories": trajectories,
     "compile": to_a_generation,
     "islands": over_islands,
 }

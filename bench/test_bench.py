@@ -12,8 +12,10 @@ import numpy as np
 import pygmo
 
 from bench.contenders import ROOT, Machine, physical_cores, run_file
+from bench.dynamics import write_calibration, write_near_answer
 from bench.files import write_fits
-from bench.peers import with_jax, with_scipy
+from bench.peers import integrate_with_diffrax, with_jax, with_scipy
+from bench.peers.calibrate_with_scipy import Calibration
 from bench.report import markdown, plot
 from bench.suites import Table, wait
 from bench.task import PROBLEMS, Task
@@ -52,6 +54,21 @@ class Contenders(unittest.TestCase):
         with tempfile.TemporaryDirectory() as folder:
             file = write_fits(Path(folder))[0]
             self.assertAlmostEqual(MACHINE.fit_with_scipy(file, 1) / MACHINE.solve(file).best, 1, places=4)
+
+    def objective_at(self, file, point):
+        values = (f"{name}={value}" for name, value in point.items())
+        return float(MACHINE.output_of(MACHINE.programs / "coordinator", "check", file, *values).split()[-1])
+
+    def test_all_integrate_the_same_equations(self):
+        with tempfile.TemporaryDirectory() as folder:
+            file, point = write_calibration(Path(folder), "doses"), {"ka": 0.5, "volume": 20, "ke": 0.3}
+            theirs = Calibration.read(file).squares(np.log(list(point.values())))
+            self.assertAlmostEqual(theirs / self.objective_at(file, point), 1, places=4)
+            self.assertEqual(MACHINE.calibrate_with_scipy(file, 1, limit=0), math.inf)
+
+            file, point = write_near_answer(Path(folder), "cracking", "float64"), {"k1": 3.0, "k2": 1.0}
+            theirs = integrate_with_diffrax.scorer(file, "Tsit5")(np.array([list(point.values())]))[0]
+            self.assertAlmostEqual(float(theirs) / self.objective_at(file, point), 1, places=4)
 
     def test_the_command_prints_a_table(self):
         whole = replace(MACHINE, cores=physical_cores())
