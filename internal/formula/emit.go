@@ -19,22 +19,36 @@ var (
 //	void name(GENE_SPACE const vreal *x, global const real *header, const subgroup *sg, vreal *values)
 //
 // with constants of the given size in bits, and in parts, what header must point
-// to. Nothing that a user typed is in the source except as a number.
+// to. Nothing that a user typed is in the source except as a number. Of several such
+// functions in one kernel, only one may have differential equations.
 func (p *Program) OpenCL(name string, bits int) (source string, data [][]float64) {
-	e := emitter{hoisted: p.hoist(), bits: bits, registerOf: map[*node]int{}, reads: map[any]string{}, indent: 1}
-	for register, n := range p.nodes {
-		e.registerOf[n] = register
-	}
+	shared := &constantData{bits: bits, reads: map[any]string{}}
+	e := newEmitter(p.hoist(), shared)
+	e.beginTrajectories()
 	e.instructions(p.body)
 	for i, register := range p.results {
 		e.line("values[%d] = %s;", i, e.as(vectorType, register))
 	}
+	t := p.trajectory
+	if t == nil {
+		source = p.supportSource() + memorySource + e.function(name, formulaParameters)
+		return source, [][]float64{e.header, p.data, e.numbers}
+	}
+	steps := t.onDevice.emit(shared)
+	source = p.supportSource() + steps.supportSource() + memorySource + t.onDevice.source() +
+		steps.function("go_to_stop", "walk *w, global const real *stop") + e.function(name, formulaParameters)
+	return source, [][]float64{e.header, p.data, e.numbers, t.timetableAsData()}
+}
+
+const formulaParameters = "const subgroup *sg, vreal *values"
+
+// function wraps what has been written. No constant may be added to the header afterwards.
+func (e *emitter) function(name, parameters string) string {
 	for len(e.header)%16 != 0 { // The columns after it stay aligned.
 		e.header = append(e.header, 0)
 	}
-	source = fmt.Sprintf("%s%s\nINLINE void %s(GENE_SPACE const vreal *x, global const real *header, const subgroup *sg, vreal *values) {\n"+
-		"  global const real *data = header + %d;\n%s%s}\n", p.supportSource(), memorySource, name, len(e.header), &e.integers, &e.text)
-	return source, [][]float64{e.header, p.data, e.numbers}
+	return fmt.Sprintf("\nINLINE void %s(GENE_SPACE const vreal *x, global const real *header, %s) {\n"+
+		"  global const real *data = header + %d;\n%s%s}\n", name, parameters, len(e.header), &e.integers, &e.text)
 }
 
 // A number is held in the narrowest type that serves: only what depends on
@@ -56,13 +70,27 @@ func typeOf(n *node) string {
 	}
 }
 
+// emitter writes the body of one function.
 type emitter struct {
 	*hoisted
-	bits       int
+	*constantData
 	text       strings.Builder
 	indent     int
 	registerOf map[*node]int
+	isAlone    bool // no sub-group shares its loops
+}
 
+func newEmitter(h *hoisted, c *constantData) *emitter {
+	e := &emitter{hoisted: h, constantData: c, registerOf: map[*node]int{}, indent: 1}
+	for register, n := range h.nodes {
+		e.registerOf[n] = register
+	}
+	return e
+}
+
+// constantData is how the functions of one source read their constants.
+type constantData struct {
+	bits     int
 	header   []float64       // the constants that are data; they come before the program's own
 	reads    map[any]string  // the text that reads each
 	integers strings.Builder // the lines that read the whole ones
@@ -135,6 +163,8 @@ func (e *emitter) expression(ins *instruction) string {
 		return fmt.Sprintf("(%s)data[%s]", t, e.as(wholeType, a))
 	case elementNode:
 		return e.element(ins)
+	case stateNode:
+		return e.state(ins)
 	case clampNode:
 		return fmt.Sprintf("%s ? %s : (%s)0", e.inside(a, b), e.as(t, a), t)
 	default:

@@ -35,11 +35,14 @@ func (p *Program) isLong(n nest, least int) bool {
 func (l *loop) isOverTable() bool { return l.counter.source == fromTable }
 
 // shared reports whether a sub-group shares a fold: an outermost sum or product. The
-// order of min and max decides whether a NaN comes through, so those stay whole.
+// order of min and max decides whether a NaN comes through, so those stay whole. So does all
+// of a program with differential equations, whose steps each member would take for itself.
 func (p *Program) shared(ins *instruction) bool {
-	return ins.kind == foldNode && ins.varying && len(ins.loops) == 0 && !ins.folding.startsFromFirst() &&
+	return p.trajectory == nil && ins.kind == foldNode && ins.varying && len(ins.loops) == 0 && !ins.folding.startsFromFirst() &&
 		p.isLong(ins.nests[0], leastShared) && math.Abs(ins.nests[0].step) <= 1<<16
 }
+
+func (e *emitter) shares(ins *instruction) bool { return !e.isAlone && e.shared(ins) }
 
 // Breadth is the length of the longest loop that a sub-group can share. Each member
 // computes all the stored arrays for itself, so the more work those are, the less it is.
@@ -62,12 +65,18 @@ func (e *emitter) fold(ins *instruction) {
 		e.line("%s started%d = 0;", t, ins.out)
 	}
 	take := func(filter int) { e.accumulate(ins, filter) }
-	if ins.varying && ins.folding.fold == folds["sum"] && e.isLong(ins.nests[0], longSum) {
+	switch {
+	case ins.integrated && ins.nests[0].isRows:
+		e.followTimetable(func() {
+			e.line("const int t%d = index_of(stop);", ins.nests[0].counter)
+			e.loopBody(ins.nests, take)
+		})
+	case ins.varying && ins.folding.fold == folds["sum"] && e.isLong(ins.nests[0], longSum):
 		e.longSum(ins, take)
-	} else {
-		e.loop(ins.nests, e.shared(ins), take)
+	default:
+		e.loop(ins.nests, e.shares(ins), take)
 	}
-	if e.shared(ins) {
+	if e.shares(ins) {
 		e.line("t%d = subgroup_reduce(sg, t%[1]d, %t);", ins.out, ins.folding.fold == folds["prod"])
 	}
 }
@@ -76,7 +85,7 @@ func (e *emitter) fold(ins *instruction) {
 func (e *emitter) longSum(ins *instruction, take func(filter int)) {
 	n, out := ins.nests[0], ins.out
 	trips, place := e.trips(n), fmt.Sprint("trip", out)
-	if e.shared(ins) { // Where the shares are equal and constant, a compiler can see it.
+	if e.shares(ins) { // Where the shares are equal and constant, a compiler can see it.
 		trips = fmt.Sprintf("%s / SUBGROUP_SIZE + (MEMBER < %[1]s %% SUBGROUP_SIZE)", trips)
 		place = fmt.Sprintf("(%s * SUBGROUP_SIZE + MEMBER)", place)
 	}
@@ -86,7 +95,7 @@ func (e *emitter) longSum(ins *instruction, take func(filter int)) {
 	e.line("for (int run%d = 0; run%[1]d < trips%[1]d; run%[1]d += 64) {", out)
 	e.block(func() {
 		e.line("const int end%d = run%[1]d + 64 < trips%[1]d ? run%[1]d + 64 : trips%[1]d;", out)
-		e.advise(ins.nests, e.shared(ins))
+		e.advise(ins.nests, e.shares(ins))
 		e.line("for (int trip%d = run%[1]d; trip%[1]d < end%[1]d; trip%[1]d++) {", out)
 		e.block(func() {
 			e.line("const int t%d = %s + %s * %d;", n.counter, e.as(wholeType, n.from), place, int(n.step))

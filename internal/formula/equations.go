@@ -113,6 +113,9 @@ func (s *Scope) Integrate(e Equations) (err error) {
 	}
 	t.hasHiddenJumps = in.findMovingBreaks()
 	t.system = s.arrange(in.equations)
+	if !e.Rough {
+		t.onDevice = s.arrangeForDevice(in.equations)
+	}
 	t.timetable = plan.stops()
 	t.prepare()
 	return nil

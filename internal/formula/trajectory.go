@@ -23,6 +23,7 @@ type trajectory struct {
 	*system
 	equations *equations
 	timetable []stop
+	onDevice  *deviceSystem
 
 	names   []string
 	outside []*node // the states and the time, as formulas outside the integration have them

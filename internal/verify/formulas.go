@@ -41,16 +41,34 @@ func problemOf(text string) (*task.Task, error) {
 // each point. The number of points is a multiple of 16.
 func (kt kernelTester) agree(cases []formulaCase, points []point) error {
 	var problems []*task.Task
-	var data, table []float64
-	source, calls := fmt.Sprintf("#define GENES %d\n#define POINTS %d\n", genes, len(points)), ""
-	for i, c := range cases {
+	for _, c := range cases {
 		p, err := problemOf(c.formula)
 		if err != nil {
 			return err
 		}
+		problems = append(problems, p)
+	}
+	costs, err := kt.evaluate(problems, points)
+	if err != nil {
+		return err
+	}
+	for at, device := range costs {
+		i, x := at/len(points), points[at%len(points)]
+		if host := problems[i].Problem.Score(x[:]).Cost; !kt.withinTolerance(cases[i], device, host) {
+			return fmt.Errorf("%s at x = %v is %v on the device, and %v on the host", cases[i].formula, x, device, host)
+		}
+	}
+	return nil
+}
+
+// evaluate rounds the points to the device's precision, and returns each problem's objective at all of them in turn.
+func (kt kernelTester) evaluate(problems []*task.Task, points []point) ([]float64, error) {
+	var data, table []float64
+	source, calls := fmt.Sprintf("#define GENES %d\n#define POINTS %d\n", genes, len(points)), ""
+	for i, p := range problems {
 		function, its := p.Problem.OnDevice(kt.Bits).OpenCL(fmt.Sprint("f", i), kt.Bits)
 		source, calls = source+function, calls+fmt.Sprintf(" EVALUATE(f%d, %d, %[1]d)", i, len(data))
-		problems, data = append(problems, p), append(data, slices.Concat(its...)...)
+		data = append(data, slices.Concat(its...)...)
 	}
 	for j := range genes {
 		for k := range points {
@@ -60,16 +78,11 @@ func (kt kernelTester) agree(cases []formulaCase, points []point) error {
 	}
 	q := clgpu.Open(kt.device)
 	defer q.Close()
-	out := clgpu.NewReals(q, kt.Dialect, len(cases)*len(points))
+	out := clgpu.NewReals(q, kt.Dialect, len(problems)*len(points))
 	q.Build("formulas", kt.Dialect, source+"#define EACH_FORMULA"+calls+"\n"+formulasSource).Kernel("evaluate").
 		Launch(len(points)/kt.Lanes, 1, clgpu.RealsOf(q, kt.Dialect, table), clgpu.RealsOf(q, kt.Dialect, data), out)
-	for at, device := range out.Read(0, len(cases)*len(points)) {
-		i, x := at/len(points), points[at%len(points)]
-		if host := problems[i].Problem.Score(x[:]).Cost; q.Err() == nil && !kt.withinTolerance(cases[i], device, host) {
-			return fmt.Errorf("%s at x = %v is %v on the device, and %v on the host", cases[i].formula, x, device, host)
-		}
-	}
-	return q.Err()
+	costs := out.Read(0, len(problems)*len(points))
+	return costs, q.Err()
 }
 
 func (kt kernelTester) round(x float64) float64 {

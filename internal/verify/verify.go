@@ -39,9 +39,13 @@ func (kt kernelTester) checks() []Check {
 	check := func(name string, run func() error) Check {
 		return Check{fmt.Sprintf("%s, float%d", name, kt.Bits), func(context.Context) error { return run() }}
 	}
-	return []Check{
+	checks := []Check{
 		check("random numbers", kt.randomNumbers), check("the order of fitnesses", kt.order), check("the formula language", kt.language),
 		check("functions beside extreme values", kt.extremes), check("the accuracy of functions", kt.accuracy),
-		check("special functions", kt.specialFunctions),
+		check("special functions", kt.specialFunctions), check("differential equations", kt.equations),
 	}
+	if kt.Lanes > 1 {
+		checks = append(checks, check("OpenCL C on vectors", kt.userCode))
+	}
+	return checks
 }
