@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -103,6 +104,12 @@ func exponentials(run *spec.Run) (count int) {
 	}
 	for _, d := range slices.Concat(run.Let, run.Report) {
 		texts = append(texts, d.Formula)
+	}
+	for _, s := range run.ODE.States {
+		texts = append(texts, s.Start, s.Rate)
+	}
+	for _, e := range run.ODE.Events {
+		texts = slices.AppendSeq(append(texts, e.At...), maps.Values(e.Set))
 	}
 	for _, match := range powerOfE.FindAllStringSubmatch(strings.Join(texts, "\n"), -1) {
 		if match[1] == "" {

@@ -18,16 +18,22 @@ type Computed struct {
 	rows    func(from, to int) []float64
 	labels  []string // if the numbers count through them; each is a cell already
 	needs   []Column
+	hasGaps bool // NaN is no value, and not a fault
+}
+
+// BlockColumn has the numbers that rows gives for each block.
+func BlockColumn(heading string, rows func(from, to int) []float64) Computed {
+	return Computed{heading: heading, rows: rows}
 }
 
 // SeriesColumn is a formula in each row, at these values of the variables.
 func SeriesColumn(heading string, s formula.Series, values []float64) Computed {
-	return Computed{heading: heading, rows: func(from, to int) []float64 { return s.Rows(values, from, to) }}
+	return BlockColumn(heading, func(from, to int) []float64 { return s.Rows(values, from, to) })
 }
 
 // NumberColumn has a number for each row.
 func NumberColumn(heading string, numbers []float64) Computed {
-	return Computed{heading: heading, rows: func(from, to int) []float64 { return numbers[from:to] }}
+	return BlockColumn(heading, func(from, to int) []float64 { return numbers[from:to] })
 }
 
 // LabelColumn has the label that each row's number counts to.
@@ -45,7 +51,16 @@ func (c Computed) Needing(columns []Column) Computed {
 	return c
 }
 
+// WithGaps makes the column empty wherever it is NaN.
+func (c Computed) WithGaps() Computed {
+	c.hasGaps = true
+	return c
+}
+
 func (c Computed) appendCell(line []byte, x float64) []byte {
+	if c.hasGaps && math.IsNaN(x) {
+		return line
+	}
 	if c.labels != nil {
 		return append(line, c.labels[int(x)]...)
 	}

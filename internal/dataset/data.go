@@ -64,6 +64,9 @@ func (d Data) Rows() int {
 
 // Place says where a row, counted from 0, is in the data file, for a message.
 func (d Data) Place(row int) string {
+	if lines := d.lines.Len(); lines > 0 {
+		row %= lines // ForEachLabel repeats them.
+	}
 	switch line := d.lines.At(row); {
 	case line == 0:
 		return fmt.Sprintf("row %d of the data", row+1)

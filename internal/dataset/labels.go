@@ -35,6 +35,9 @@ func groupings(run *spec.Run) (uses []formula.Use) {
 			uses = append(uses, formula.UseAt("variables."+v.Name+".per", v.Per).Naming(v.Per, formula.AsText))
 		}
 	}
+	if by := run.ODE.By; by != "" {
+		uses = append(uses, formula.UseAt("ode.by", by).Naming(by, formula.AsText))
+	}
 	return uses
 }
 
@@ -65,13 +68,14 @@ func (p *columnPlan) add(h Header, labels *table.Labels) {
 type roles struct {
 	as    [formula.AsText + 1]bool
 	texts []string // that it is compared with
+	count int
 }
 
 func rolesOf(uses []formula.Use) map[string]roles {
 	all := map[string]roles{}
 	for _, use := range uses {
 		r := all[use.Name]
-		r.as[use.As] = true
+		r.as[use.As], r.count = true, r.count+1
 		if use.IsCompared {
 			r.texts = append(r.texts, use.Text)
 		}
@@ -99,7 +103,8 @@ func planColumns(run *spec.Run, cells cells, options table.Options, headers []He
 			plan.add(h, nil)
 		}
 		if asLabels {
-			plan.add(h, &table.Labels{Case: run.Data.Case, Known: known, Closed: why == predicting && known != nil, Meant: r.texts})
+			onlyParts := h.Name == run.ODE.By && r.count == 1 // A new label is then just another trajectory.
+			plan.add(h, &table.Labels{Case: run.Data.Case, Known: known, Closed: why == predicting && known != nil && !onlyParts, Meant: r.texts})
 		}
 	}
 	return plan, nil

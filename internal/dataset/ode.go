@@ -3,11 +3,50 @@ package dataset
 import (
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/skerry-ea/skerry/internal/formula"
 	"github.com/skerry-ea/skerry/internal/symbols"
 	"github.com/skerry-ea/skerry/spec"
 )
+
+// keepStarts keeps the rows that say how trajectories start, even if they count for no response: the
+// first of each that has an observed row, and the earliest of all those trajectories' rows.
+func (d *Data) keepStarts(o *symbols.ODE, fates []fate) {
+	times, earliest := d.numbersOf(o.Time), -1
+	var starts []int
+	for _, rows := range d.trajectories(o) {
+		rows = slices.DeleteFunc(rows, func(row int) bool { return fates[row] != kept && fates[row] != unobserved })
+		if !slices.ContainsFunc(rows, func(row int) bool { return fates[row] == kept }) {
+			continue
+		}
+		starts = append(starts, rows[0])
+		for _, row := range rows {
+			if earliest < 0 || times[row] < times[earliest] {
+				earliest = row
+			}
+		}
+	}
+	if earliest >= 0 && o.From == nil {
+		starts = append(starts, earliest)
+	}
+	for _, row := range starts {
+		fates[row] = kept
+	}
+}
+
+// trajectories lists the rows of each.
+func (d Data) trajectories(o *symbols.ODE) [][]int {
+	groups, _ := d.LabelsOf(o.By)
+	return formula.Equations{Times: d.numbersOf(o.Time), Groups: groups.Numbers, Labels: groups.Labels}.RowsOfEach()
+}
+
+// recordFrom puts a fit's earliest time into the run, so that the trajectories of new rows start there too.
+func (d Data) recordFrom(run *spec.Run) {
+	if times := d.numbersOf(run.ODE.Time); run.IsFit() && run.ODE.From == "" && times != nil {
+		run.ODE.From = strconv.FormatFloat(slices.Min(times), 'g', -1, 64)
+	}
+}
 
 // nameStates comes before the entries of let, which may use them.
 func (d Data) nameStates(scope *formula.Scope, o *symbols.ODE) error {

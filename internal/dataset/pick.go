@@ -15,6 +15,7 @@ import (
 type needs struct {
 	always    []formula.Use
 	responses []responseNeeds // if there are any, a row must also have all that one of them needs
+	ode       *symbols.ODE    // or nil
 }
 
 type responseNeeds struct {
@@ -23,8 +24,11 @@ type responseNeeds struct {
 }
 
 func needsOf(run *spec.Run, f symbols.Formulas, all []formula.Use) (n needs) {
-	if len(f.Responses) < 2 {
+	if len(f.Responses) == 0 || len(f.Responses) == 1 && !run.ODE.IsSet() {
 		return needs{always: all}
+	}
+	if o := symbols.ODEOf(f.Let); o != nil {
+		n.ode, n.always = o, o.Columns()
 	}
 	for _, c := range f.Constraints {
 		n.always = append(n.always, symbols.ColumnUses(run.Variables, f.Let, c.Formula)...)
@@ -40,6 +44,7 @@ type fate uint8
 
 const (
 	kept       fate = iota
+	unobserved      // it counts for no response
 	incomplete      // it lacks a value that it needs
 	filtered        // data.where is false
 	undecided       // data.where is NaN
@@ -89,8 +94,10 @@ func (n needs) judge(data *Data, fates []fate) error {
 		counts := func(needed []Column) bool { return !lacks(needed, row) }
 		switch {
 		case fates[row] == incomplete || fates[row] == filtered:
-		case !counts(always) || n.responses != nil && !slices.ContainsFunc(columns, counts):
+		case !counts(always):
 			fates[row] = incomplete
+		case n.responses != nil && !slices.ContainsFunc(columns, counts):
+			fates[row] = unobserved
 		default:
 			used++
 			for i := range columns {
@@ -99,6 +106,9 @@ func (n needs) judge(data *Data, fates []fate) error {
 				}
 			}
 		}
+	}
+	if n.ode != nil {
+		data.keepStarts(n.ode, fates)
 	}
 	for i, r := range n.responses {
 		switch missing := gaps[i].Len(); missing {
@@ -122,7 +132,7 @@ func (d Data) keep(run *spec.Run, fates []fate) (Data, error) {
 		case kept:
 			lines.Add(line)
 			keep[row] = true
-		case incomplete:
+		case incomplete, unobserved:
 			dropped.Add(line)
 		default:
 			d.Filtered++

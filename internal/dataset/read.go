@@ -38,16 +38,9 @@ func Read(run *spec.Run, f symbols.Formulas) (Data, error) {
 	}
 	uses := slices.Concat(symbols.FreeUses(run.Variables, f.Let, f.Roots()...), columns, groupings(run))
 	data, err := readData(run, uses, needsOf(run, f, uses))
+	data.recordFrom(run)
 	data.Source, data.remarks = source, append(data.remarks, notes...)
 	return data, err
-}
-
-// ReadNewRows reads the run's matrices, and every row of a table that needs only the named columns. A missing value is NaN.
-func ReadNewRows(run *spec.Run, names []formula.Use) (Data, error) {
-	if _, err := ReadMatrices(run); err != nil {
-		return Data{}, err
-	}
-	return readTable(run, names, predicting)
 }
 
 // readData reads the columns that are used, in the rows that data.where picks and that have what they need.
@@ -68,15 +61,18 @@ func readData(run *spec.Run, uses []formula.Use, n needs) (data Data, err error)
 }
 
 func readTable(run *spec.Run, uses []formula.Use, why purpose) (data Data, err error) {
-	var wanted []string
-	for _, use := range symbols.FirstUses(uses) {
-		wanted = append(wanted, use.Name)
-	}
-	err = withTable(run, wanted, func(t *table.Table, cells cells) (err error) {
+	err = withTable(run, namesOf(uses), func(t *table.Table, cells cells) (err error) {
 		data, err = parseData(run, t, cells, uses, why)
 		return err
 	})
 	return data, err
+}
+
+func namesOf(uses []formula.Use) (names []string) {
+	for _, use := range symbols.FirstUses(uses) {
+		names = append(names, use.Name)
+	}
+	return names
 }
 
 // cells is what lies below the header of a file, or of a table in memory.
@@ -244,6 +240,12 @@ func checkHeader(run *spec.Run, t *table.Table, names []formula.Use, why purpose
 				"%q names both a variable and a column of the data; rename the variable, or the column under data.columns", v.Name))
 		}
 	}
+	for _, s := range run.ODE.States {
+		if _, given := run.Data.Columns[s.Name]; why != predicting && (given || inHeader[s.Name]) {
+			return run.ErrorAt("ode.states."+s.Name, 0, fmt.Sprintf(
+				"%q names both a state and a column of the data; rename the state, or the column under data.columns", s.Name))
+		}
+	}
 	return nil
 }
 
@@ -258,6 +260,9 @@ func unknownName(run *spec.Run, use formula.Use, t *table.Table) error {
 	}
 	for _, d := range run.Let {
 		known = append(known, d.Name)
+	}
+	for _, s := range run.ODE.States {
+		known = append(known, s.Name)
 	}
 	columns := "the data has the columns"
 	if t.HeaderLine > 0 {

@@ -11,20 +11,19 @@ import (
 
 // RowScope names the variables, the entries of let, and each column as one number of the current row.
 func (d Data) RowScope(variables []spec.Variable, let []symbols.Definition) (*formula.Scope, error) {
-	return d.scope((*formula.Scope).Column, (*formula.Scope).LabelColumn, variables, let)
+	return d.MixedScope(Data{}, variables, let)
 }
 
 // ArrayScope is RowScope with each column as an array.
 func (d Data) ArrayScope(variables []spec.Variable, let []symbols.Definition) (*formula.Scope, error) {
-	return d.scope((*formula.Scope).Array, (*formula.Scope).LabelArray, variables, let)
+	return Data{}.MixedScope(d, variables, let)
 }
 
-func (d Data) scope(
-	nameColumn func(s *formula.Scope, name string, first, length int), nameLabels func(s *formula.Scope, first, length int, labels *formula.Labels),
-	variables []spec.Variable, let []symbols.Definition,
-) (*formula.Scope, error) {
+// MixedScope is d's RowScope, with the columns of another table as arrays.
+func (d Data) MixedScope(whole Data, variables []spec.Variable, let []symbols.Definition) (*formula.Scope, error) {
 	var arrays [][]float64
-	for _, column := range d.Columns {
+	columns := slices.Concat(d.Columns, whole.Columns)
+	for _, column := range columns {
 		arrays = append(arrays, column.Numbers)
 	}
 	for _, definition := range let {
@@ -33,31 +32,21 @@ func (d Data) scope(
 		}
 	}
 	scope := formula.NewScope(joined(arrays)...)
-	labels := map[string]*formula.Labels{}
-	for i, column := range d.Columns {
-		if column.Labels == nil {
-			nameColumn(scope, column.Name, i*d.Rows(), d.Rows())
-			continue
+	labels, first := map[string]*formula.Labels{}, 0
+	for i, c := range columns {
+		nameNumbers, nameLabels := scope.Column, scope.LabelColumn
+		if i >= len(d.Columns) {
+			nameNumbers, nameLabels = scope.Array, scope.LabelArray
 		}
-		labels[column.Name] = formula.NewLabels(column.Name, column.Labels, table.LabelKey)
-		nameLabels(scope, i*d.Rows(), d.Rows(), labels[column.Name])
-	}
-	first := 0
-	for _, v := range variables {
-		switch {
-		case v.Labels != nil:
-			if labels[v.Per] == nil {
-				labels[v.Per] = formula.NewLabels(v.Per, v.Labels, table.LabelKey)
-			}
-			scope.GenesPerLabel(v.Name, first, v.Count, labels[v.Per])
-		case v.Count > 0:
-			scope.Genes(v.Name, first, v.Count)
-		default:
-			scope.Gene(v.Name, first)
+		if c.Labels == nil {
+			nameNumbers(c.Name, first, len(c.Numbers))
+		} else {
+			labels[c.Name] = formula.NewLabels(c.Name, c.Labels, table.LabelKey)
+			nameLabels(first, len(c.Numbers), labels[c.Name])
 		}
-		first += v.Genes()
+		first += len(c.Numbers)
 	}
-	first = len(d.Columns) * d.Rows()
+	nameVariables(scope, variables, labels)
 	if o := symbols.ODEOf(let); o != nil {
 		if err := d.nameStates(scope, o); err != nil {
 			return nil, err
@@ -75,6 +64,25 @@ func (d Data) scope(
 		}
 	}
 	return scope, nil
+}
+
+// nameVariables takes the labels of the columns that the scope has.
+func nameVariables(scope *formula.Scope, variables []spec.Variable, labels map[string]*formula.Labels) {
+	first := 0
+	for _, v := range variables {
+		switch {
+		case v.Labels != nil:
+			if labels[v.Per] == nil {
+				labels[v.Per] = formula.NewLabels(v.Per, v.Labels, table.LabelKey)
+			}
+			scope.GenesPerLabel(v.Name, first, v.Count, labels[v.Per])
+		case v.Count > 0:
+			scope.Genes(v.Name, first, v.Count)
+		default:
+			scope.Gene(v.Name, first)
+		}
+		first += v.Genes()
+	}
 }
 
 // joined returns arrays end to end, without a copy if they lie so.

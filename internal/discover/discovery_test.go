@@ -39,7 +39,7 @@ func TestTheTableDecidesKindAndInputs(t *testing.T) {
 		t.Error("the resolved run is another problem")
 	}
 	var text strings.Builder
-	testkit.Check(t, task.Predict(&text, tk.Run, spec.Result{Model: &spec.Model{Outputs: spec.Definitions{{Name: "Tern", Formula: "2"}, {Name: "=gull", Formula: "Wing_mm"}}}}))
+	testkit.Check(t, task.Prediction{Table: tk.Run.Data.File}.Write(&text, tk.Run, spec.Result{Model: &spec.Model{Outputs: spec.Definitions{{Name: "Tern", Formula: "2"}, {Name: "=gull", Formula: "Wing_mm"}}}}))
 	if want := "Wing_mm,predicted\n1,Tern\n2,Tern\n3,'=gull\n4,'=gull\n5,'=gull\n"; text.String() != want {
 		t.Errorf("the predictions are\n%s", &text)
 	}
@@ -135,7 +135,7 @@ func TestPredictionsQuoteLabelsAndKeepGaps(t *testing.T) {
 		tk := testkit.Must(discoveryOf(t, "a,y\n0,1\n1,0\n", "{target: y, kind: "+kind+"}"))
 		testkit.Check(t, os.WriteFile(tk.Run.Data.File, []byte("a\n0\nNA\n1\n"), 0o600))
 		var text strings.Builder
-		testkit.Check(t, task.Predict(&text, tk.Run, spec.Result{Model: &spec.Model{Outputs: c.outputs}}))
+		testkit.Check(t, task.Prediction{Table: tk.Run.Data.File}.Write(&text, tk.Run, spec.Result{Model: &spec.Model{Outputs: c.outputs}}))
 		if text.String() != c.want {
 			t.Errorf("a %s gives %q, want %q", kind, &text, c.want)
 		}
@@ -145,7 +145,7 @@ func TestPredictionsQuoteLabelsAndKeepGaps(t *testing.T) {
 func TestACircuitPredictsOnlyFromBits(t *testing.T) {
 	tk := testkit.Must(discoveryOf(t, "a,y\n0,1\n1,0\n", "{target: y, kind: circuit}"))
 	testkit.Check(t, os.WriteFile(tk.Run.Data.File, []byte("a\n2\n"), 0o600))
-	err := task.Predict(io.Discard, tk.Run, spec.Result{Model: &spec.Model{Outputs: spec.Definitions{{Name: "y", Formula: "not a"}}}})
+	err := task.Prediction{Table: tk.Run.Data.File}.Write(io.Discard, tk.Run, spec.Result{Model: &spec.Model{Outputs: spec.Definitions{{Name: "y", Formula: "not a"}}}})
 	if err == nil || !strings.Contains(err.Error(), "only 0 and 1") {
 		t.Errorf("got %v", err)
 	}

@@ -25,7 +25,7 @@ func Predict(to io.Writer, run *spec.Run, model *spec.Model) error {
 	if names == nil { // The model is a constant, and any column will count the rows.
 		names = append(names, formula.UseAt("discover.inputs", run.Discover.Inputs[0]))
 	}
-	data, err := dataset.ReadNewRows(run, names)
+	data, _, err := dataset.ReadNewRows(run, names, nil)
 	if err == nil && run.Discover.Kind == spec.Circuit {
 		err = onlyBits(data)
 	}

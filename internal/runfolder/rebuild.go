@@ -30,6 +30,12 @@ func (f *Folder) readIdentity() (id stored.Identity, ok bool) {
 	return id, err == nil && grid.IsName(id.Run)
 }
 
+// ReadDigest returns the digest of the problem in a run's folder, or "" if it has no identity file.
+func ReadDigest(path string) string {
+	id, _ := (&Folder{Path: path}).readIdentity()
+	return id.Digest
+}
+
 // inferIdentity serves a folder with no identity file, such as one of format 1.
 // The embedded server keeps a stream under its name, and the run file has the rest.
 func (f *Folder) inferIdentity() (id stored.Identity, ok bool) {

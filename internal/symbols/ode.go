@@ -27,6 +27,9 @@ func ODEOf(let []Definition) *ODE {
 	return let[len(let)-1].ODE
 }
 
+// Columns are those that every row needs.
+func (o *ODE) Columns() []formula.Use { return slices.Clone(o.columns) }
+
 // defined lists the names that the equations define. There may be no equations.
 func (o *ODE) defined() []string {
 	if o == nil {

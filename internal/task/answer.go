@@ -2,11 +2,9 @@ package task
 
 import (
 	"fmt"
-	"io"
 
 	"github.com/skerry-ea/skerry/internal/answer"
 	"github.com/skerry-ea/skerry/internal/core"
-	"github.com/skerry-ea/skerry/internal/discover"
 	"github.com/skerry-ea/skerry/internal/fit"
 	"github.com/skerry-ea/skerry/spec"
 )
@@ -44,17 +42,4 @@ func (t *Task) Files(result spec.Result) []answer.File {
 		return f.Files(result.Variables)
 	}
 	return nil
-}
-
-// HasModel reports whether a run's answer can be applied to new rows.
-func HasModel(run *spec.Run) bool { return run.IsFit() || run.Discovers() }
-
-// Predict writes the model of a fit or a discovery for each row of the run's data file, as CSV
-// beside the columns that it uses. The file needs only those. A row that lacks
-// a value keeps its place, with an empty prediction.
-func Predict(to io.Writer, run *spec.Run, result spec.Result) error {
-	if run.Discovers() && result.Model != nil {
-		return discover.Predict(to, run, result.Model)
-	}
-	return fit.Predict(to, run, result.Variables)
 }

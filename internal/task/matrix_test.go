@@ -68,7 +68,7 @@ func TestReadingAMatrixLeavesTheCallersRunAlone(t *testing.T) {
 func TestPredictReadsTheMatrices(t *testing.T) {
 	var out strings.Builder
 	run := testkit.Must(withMatrices(t, "let: {v: {file: column.csv}}\ndata: d.csv\nfit: y ~ a*v[x]"))
-	testkit.Check(t, Predict(&out, run, spec.Result{Variables: spec.Values{{Name: "a", Numbers: []float64{2}}}}))
+	testkit.Check(t, Prediction{Table: run.Data.File}.Write(&out, run, spec.Result{Variables: spec.Values{{Name: "a", Numbers: []float64{2}}}}))
 	if out.String() != "x,predicted\n0,20\n1,40\n" {
 		t.Errorf("got %q", out.String())
 	}

@@ -80,7 +80,7 @@ func TestNewRowsAreReadAsTheRunsWere(t *testing.T) {
 		run := saved()
 		run.Data.File = tableFile(t, table)
 		var out strings.Builder
-		err := Predict(&out, run, spec.Result{Variables: spec.Values{{Name: "a", Numbers: []float64{2}}}})
+		err := Prediction{Table: run.Data.File}.Write(&out, run, spec.Result{Variables: spec.Values{{Name: "a", Numbers: []float64{2}}}})
 		if got := fmt.Sprint(out.String(), err); !strings.Contains(got, want) {
 			t.Errorf("%s; want %s", got, want)
 		}

@@ -125,7 +125,7 @@ func TestResidualsAndPredictions(t *testing.T) {
 	text.Reset()
 	tk.Run.Data.File = filepath.Join(t.TempDir(), "new.csv")
 	testkit.Check(t, os.WriteFile(tk.Run.Data.File, []byte("place;T\nhere;0,5\nthere;NA\nyonder;10\n"), 0o600))
-	testkit.Check(t, Predict(&text, tk.Run, spec.Result{Variables: tk.Problem.Values([]float64{2, 1, 1})}))
+	testkit.Check(t, Prediction{Table: tk.Run.Data.File}.Write(&text, tk.Run, spec.Result{Variables: tk.Problem.Values([]float64{2, 1, 1})}))
 	if want := "t,predicted\n0.5,2\n,\n10,21\n"; text.String() != want {
 		t.Errorf("the predictions are\n%s", &text)
 	}

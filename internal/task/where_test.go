@@ -52,7 +52,7 @@ func TestWhereIsRefused(t *testing.T) {
 func TestWhereLeavesPredictionsAlone(t *testing.T) {
 	p := testkit.Must(load(t, head+"fit: n ~ a*t", "data.where=t > 2"))
 	var out strings.Builder
-	testkit.Check(t, Predict(&out, p.Run, spec.Result{Variables: spec.Values{{Name: "a", Numbers: []float64{2}}, {Name: "b", Numbers: []float64{1, 1}}}}))
+	testkit.Check(t, Prediction{Table: p.Run.Data.File}.Write(&out, p.Run, spec.Result{Variables: spec.Values{{Name: "a", Numbers: []float64{2}}, {Name: "b", Numbers: []float64{1, 1}}}}))
 	if want := "t,predicted\n1,2\n2,4\n3,6\n4,8\n"; out.String() != want {
 		t.Errorf("%q, want %q", out.String(), want)
 	}
