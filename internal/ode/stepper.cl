@@ -102,6 +102,7 @@ typedef struct {
 
   // The present step, which the lanes of one method take together.
   int method;
+  bool any_lifts;
   vmask stepping, is_unstable;
   vreal step, per_step;
   vreal k[STAGES][STATES];
@@ -152,8 +153,8 @@ INLINE bool begin_step(stepper *p) {
   const vmask going = (left > (real)0) & (p->credit > (real)0), is_stiff = p->stiff_steps >= (real)STIFF_STEPS;
   p->method = ANY(going & !is_stiff) ? EXPLICIT : ROSENBROCK;
   p->stepping = p->method == EXPLICIT ? going & !is_stiff : going;
-  p->step = smaller(p->h, left), p->is_unstable = 0;
-  p->at = time_after(p, p->elapsed);
+  p->step = smaller(p->h, left), p->is_unstable = 0, p->any_lifts = ANY(p->lifts);
+  if (USES_TIME) p->at = time_after(p, p->elapsed);
   return ANY(going);
 }
 
@@ -182,9 +183,9 @@ INLINE vreal lifted(const stepper *p, int i, vreal y, real tolerances) {
 }
 
 INLINE void begin_stage(stepper *p, int stage) {
-  p->at = time_after(p, p->elapsed + weights[p->method][TIMES][stage] * p->step);
+  if (USES_TIME) p->at = time_after(p, p->elapsed + weights[p->method][TIMES][stage] * p->step);
   EACH_STATE(i) p->point[i] = p->y[i] + combine(p, weights[p->method][stage], stage, i);
-  if (ANY(p->lifts)) EACH_STATE(i) p->point[i] = lifted(p, i, p->point[i], 10);
+  if (p->any_lifts) EACH_STATE(i) p->point[i] = lifted(p, i, p->point[i], 10);
 }
 
 INLINE void end_stage(stepper *p, int stage) {
@@ -221,7 +222,7 @@ INLINE verdict judge(stepper *p) {
       points_apart = larger(points_apart, fabs(p->point[i] - p->sixth_point[i]) * per_size);
     }
   }
-  if (ANY(p->lifts)) EACH_STATE(i) p->rate[i] = lifted(p, i, p->rate[i], 100);
+  if (p->any_lifts) EACH_STATE(i) p->rate[i] = lifted(p, i, p->rate[i], 100);
   p->lifts |= p->stepping & (not_finite != (real)0);
   const vmask is_sound = (not_finite == (real)0) & !p->is_unstable;
   return (verdict){is_sound ? worst * (1 / TOLERANCE) : (vreal)INFINITY, (rates_apart > (real)STIFF_AT * points_apart) & (points_apart > 4 * EPSILON)};
