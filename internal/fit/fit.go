@@ -52,7 +52,7 @@ func bind(d Definition, data dataset.Data) (*Fit, error) {
 	if err != nil {
 		return nil, err
 	}
-	f, residuals := &Fit{definition: d}, &local.Residuals{Data: data}
+	f, residuals := &Fit{definition: d}, &local.Residuals{Data: data, Integrates: s.Integrates()}
 	var terms formula.Value
 	for i, written := range d.Formulas.Responses {
 		r, err := bindResponse(s, written, data.Complete(s, d.Formulas.Let, d.Variables, written.Roots()...))
@@ -87,26 +87,26 @@ func bind(d Definition, data dataset.Data) (*Fit, error) {
 	if err != nil {
 		return nil, err
 	}
-	residuals.Sequential, residuals.Accuracy = s.Integrates(), p.Accuracy()
-	if p.IsConstrained() {
+	residuals.Accuracy = p.Accuracy()
+	if p.IsConstrained() && !residuals.Integrates {
 		definition.Objective = s.Number(0)
 		if residuals.Constraints, err = problem.New(definition); err != nil {
 			return nil, err
 		}
 	}
 	f.Minimum = &minimum.Minimum{Search: &local.Search{Problem: p, Residuals: residuals}, Data: data, Target: d.Target}
-	if data.Rows() > dataset.SampleRows && !residuals.Sequential {
-		f.Sample = func() (*local.Search, error) { return f.onRows(data.Sample()) }
+	if data.Rows() > dataset.SampleRows && !residuals.Integrates {
+		f.Sample = func() (*local.Search, error) { return f.on(data.Pick(data.Sample())) }
 	}
 	f.Report, err = minimum.BindReport(s, data, d.Variables, d.Formulas)
 	return f, err
 }
 
-// onRows is the same fit to some of the rows.
-func (f *Fit) onRows(rows []int) (*local.Search, error) {
+// on is the same fit to other data.
+func (f *Fit) on(data dataset.Data) (*local.Search, error) {
 	d := f.definition
 	d.Formulas.Report = nil
-	other, err := New(d, f.Data.Pick(rows))
+	other, err := New(d, data)
 	if err != nil {
 		return nil, err
 	}

@@ -22,13 +22,14 @@ const (
 // small part of the box, which the search must look for. doubt names such rows,
 // for the case that the search finds no finite point either.
 func (f *Fit) CheckRows() (doubt string, err error) {
-	suspects := f.nonFinite(f.RandomPoint(0))
-	trialWork := f.Work()
-	if !f.Residuals.Sequential {
+	values := f.RandomPoint(0)
+	suspects, trialWork := f.nonFinite(values), f.Work()
+	if !f.Residuals.Integrates {
 		trialWork *= mostSuspects / float64(f.Data.Rows())
 	}
 	for trial := 1; trial < finiteTrials && len(suspects) > 0 && float64(trial)*trialWork < local.CheckWork; trial++ {
-		there := f.observationsIn(f.RandomPoint(trial), rowsOf(suspects))
+		values = f.RandomPoint(trial)
+		there := f.observationsIn(values, rowsOf(suspects))
 		suspects = slices.DeleteFunc(suspects, func(suspect observation) bool {
 			return slices.ContainsFunc(there, func(o observation) bool {
 				return o.row == suspect.row && o.response == suspect.response && f.isFinite(o)
@@ -37,6 +38,9 @@ func (f *Fit) CheckRows() (doubt string, err error) {
 	}
 	if len(suspects) == 0 {
 		return "", nil
+	}
+	if failure := f.Failure(values); failure != "" {
+		return "at every point that was tried, the integration fails; at the last, " + failure, nil
 	}
 	var lower, upper []float64
 	for _, c := range f.Codings {
@@ -97,6 +101,9 @@ func (f *Fit) NotesAt(values []float64) []string {
 	found := f.nonFinite(values)
 	if len(found) == 0 {
 		return nil
+	}
+	if failure := f.Failure(values); failure != "" {
+		return []string{"at this point, " + failure}
 	}
 	return []string{fmt.Sprintf("at this point the fit is %s in %s", faultOf(found[0]), f.Data.DescribeRows(rowsOf(found)))}
 }

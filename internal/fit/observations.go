@@ -53,7 +53,7 @@ func (f *Fit) observe(values []float64, models formula.Series, from, to int) []o
 
 // observationsIn lists all the observations of some rows, which are in order.
 func (f *Fit) observationsIn(values []float64, rows []int) (picked []observation) {
-	if f.Residuals.Sequential {
+	if f.Residuals.Integrates {
 		return slices.DeleteFunc(f.observe(values, f.models, 0, f.Data.Rows()), func(o observation) bool { return !isAmong(rows, o.row) })
 	}
 	for _, row := range rows {

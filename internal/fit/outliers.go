@@ -6,9 +6,11 @@ import (
 	"math"
 	"slices"
 
+	"github.com/skerry-ea/skerry/internal/dataset"
 	"github.com/skerry-ea/skerry/internal/formula"
 	"github.com/skerry-ea/skerry/internal/local"
 	"github.com/skerry-ea/skerry/internal/minimum"
+	"github.com/skerry-ea/skerry/internal/symbols"
 )
 
 const (
@@ -165,6 +167,25 @@ func (f *Fit) worstRows(values []float64) (rows []int) {
 	return rows
 }
 
+// withoutResponses is the data with the responses of some rows missing. A trajectory may still need those rows.
+func (f *Fit) withoutResponses(rows []int) dataset.Data {
+	var observed []*formula.Formula
+	for _, r := range f.responses {
+		observed = append(observed, r.Observed)
+	}
+	data, used := f.Data, symbols.Used(symbols.ColumnUses(f.Variables, f.definition.Formulas.Let, observed...))
+	data.Columns = slices.Clone(data.Columns)
+	for i, c := range data.Columns {
+		if used[c.Name] {
+			data.Columns[i].Numbers = slices.Clone(c.Numbers)
+			for _, row := range rows {
+				data.Columns[i].Numbers[row] = math.NaN()
+			}
+		}
+	}
+	return data
+}
+
 // fitWithout fits again without some rows. They dominate if the loss falls by more
 // than a share of itself, and with an F statistic above a limit. A robust loss is
 // meant to put up with bad rows, so there only the fall in the other rows counts.
@@ -173,13 +194,17 @@ func (f *Fit) fitWithout(s *minimum.Solution, rows []int, limit, share float64) 
 	if len(rows) == 0 || len(kept) == 0 || freedom < 1 {
 		return nil, false
 	}
-	others, err := f.onRows(kept)
+	data, restarts := f.Data.Pick(kept), 4
+	if f.Residuals.Integrates {
+		data, restarts = f.withoutResponses(rows), 0
+	}
+	others, err := f.on(data)
 	if err != nil {
 		return nil, false
 	}
 	e := others.Explore(local.CheckWork)
 	refitted := e.Descend(e.Try(s.Values))
-	for k := 0; k < 4 && !e.Spent(); k++ { // The rows may have dragged the answer out of the right valley.
+	for k := 0; k < restarts && !e.Spent(); k++ { // The rows may have dragged the answer out of the right valley.
 		refitted = slices.MinFunc([]local.Point{refitted, e.Descend(e.Try(f.RandomPoint(k)))}, local.ByFitness)
 	}
 	var before, after, rounding float64

@@ -52,7 +52,11 @@ func (f *Fit) pictureOf(response int, observations []observation, values []float
 		picture.X = nil
 	}
 	if picture.X != nil {
-		grid := floats.Span(make([]float64, curvePoints), slices.Min(picture.X), slices.Max(picture.X))
+		span := picture.X
+		if f.Residuals.Integrates { // By default, a trajectory begins at the first time in the data.
+			span = inputs[0].Numbers
+		}
+		grid := floats.Span(make([]float64, curvePoints), slices.Min(span), slices.Max(span))
 		picture.Input, picture.Curve = inputs[0].Name, f.curve(model, values, let, dataset.Column{Name: inputs[0].Name, Numbers: grid})
 	}
 	return picture

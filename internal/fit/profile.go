@@ -132,7 +132,7 @@ func (p *profile) valueAt(distance float64) float64 {
 // usualWork is about what a station takes.
 func (p *profile) usualWork() float64 {
 	if p.valley != nil {
-		return 3 * p.fit.slopesWork()
+		return 3 * p.fit.valleyWork()
 	}
 	return 3 * p.fit.StepWork()
 }

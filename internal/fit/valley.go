@@ -22,10 +22,10 @@ type valley struct {
 // valleySteps is the most steps for a station, and the most that are remembered.
 const valleySteps = 20
 
-// slopesWork is the work of a step along a valley.
-func (f *Fit) slopesWork() float64 {
+// valleyWork is the work of a step along a valley.
+func (f *Fit) valleyWork() float64 {
 	n := float64(len(f.Codings))
-	return 3*f.Work() + n*(n+2*valleySteps)
+	return f.SlopesWork() + n*(n+2*valleySteps)
 }
 
 // suitsValleys reports whether profiles can do without Levenberg and Marquardt's method, and would be slow with it.
@@ -71,7 +71,7 @@ func (v *valley) descend(values []float64, budget *local.Budget) (best local.Poi
 
 // evaluate gives the slopes of half the objective by the genes. A point whose slopes are not finite counts as not finite itself.
 func (v *valley) evaluate(values []float64, budget *local.Budget) (local.Point, []float64) {
-	budget.Work -= v.fit.slopesWork()
+	budget.Work -= v.fit.valleyWork()
 	cost, slopes := v.fit.CostAndSlopes(values)
 	for k, c := range v.fit.Codings {
 		slopes[k] *= perGene(c, values[k]) / 2

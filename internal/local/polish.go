@@ -21,7 +21,7 @@ func (s *Search) linearWork(free []int) float64 {
 	if s.Residuals != nil {
 		rows = float64(s.Residuals.Size())
 	}
-	return 4*s.Work() + n*n*(rows+20*n) + 2*proposalWork
+	return s.Work() + s.SlopesWork() + n*n*(rows+20*n) + 2*proposalWork
 }
 
 // StepWork is the least work of a step of Levenberg and Marquardt's method.

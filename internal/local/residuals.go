@@ -24,8 +24,8 @@ type Residuals struct {
 	Terms       formula.Series   // each row's part of the objective
 	Constraints *problem.Problem // the problem without its objective, if it has constraints
 
-	// Sequential says that a row is computed from those before it, as in an integration.
-	Sequential bool
+	// Integrates says that the models come from differential equations, so that one row takes as long as all.
+	Integrates bool
 	// Accuracy is the relative error of the model's values, where that is more than rounding.
 	Accuracy float64
 }
@@ -37,7 +37,7 @@ func (r *Residuals) Size() int { return r.Data.Rows() * len(r.Losses) }
 type block struct{ from, to int }
 
 func (r *Residuals) blocks() (blocks []block) {
-	if r.Sequential {
+	if r.Integrates {
 		return []block{{0, r.Data.Rows()}}
 	}
 	for from, to := range r.Data.Blocks {
@@ -51,7 +51,7 @@ func (r *Residuals) blocks() (blocks []block) {
 func (s *Search) Fitness(values []float64) (fitness core.Fitness) {
 	const leastSharedWork = 1e6
 	r := s.Residuals
-	if r == nil || r.Sequential || s.Work() < leastSharedWork {
+	if r == nil || r.Integrates || s.Work() < leastSharedWork {
 		return s.Problem.Fitness(values)
 	}
 	if r.Constraints != nil {
@@ -63,6 +63,14 @@ func (s *Search) Fitness(values []float64) (fitness core.Fitness) {
 		}
 	}
 	return fitness
+}
+
+// SlopesWork estimates the work of the objective with its slopes.
+func (s *Search) SlopesWork() float64 {
+	if s.Residuals != nil && s.Residuals.Integrates {
+		return s.Work() * max(3, 1+float64(len(s.Codings))/3)
+	}
+	return 3 * s.Work()
 }
 
 // LeastCount is the variance of a count whose model is smaller still. It keeps the weight finite where the model is 0.
