@@ -24,6 +24,8 @@ type Linear struct {
 
 	// LeastSingular is the smallest singular value that rounding cannot explain.
 	LeastSingular float64
+
+	jacobian *jacobian // nil if it is large
 }
 
 // Information is the linearisation of some responses that gives their Fisher
@@ -48,7 +50,7 @@ func (s *Search) linearise(values []float64, weigh weighing) *Linear {
 	if !core.IsFinite(mat.Sum(triangle) + squares) {
 		return nil
 	}
-	l := &Linear{free: free, Steep: whole.steep, LeastSingular: max(1e-13*max(1, math.Sqrt(float64(r.Size()))/100), r.Accuracy)}
+	l := &Linear{free: free, Steep: whole.steep, jacobian: whole.jacobian, LeastSingular: max(1e-13*max(1, math.Sqrt(float64(r.Size()))/100), r.Accuracy)}
 	l.Triangle, l.residuals = mat.NewDense(n, n, nil), triangle.ColView(n)
 	for k, j := range free {
 		column := make([]float64, n)
@@ -71,6 +73,9 @@ func (r *Residuals) triangleOf(values []float64, free []int, weigh weighing, fro
 		observed = r.Observed.Rows(values, from, to)
 	}
 	t, row, i := newTriangle(len(free), len(weights)), make([]float64, len(free)+1), -1
+	if len(weights) == r.Size() && r.Size()*len(free) <= mostKeptSlopes {
+		t.jacobian = &jacobian{make([]float64, 0, r.Size()*len(free)), make([]keptRow, 0, r.Size())}
+	}
 	for residual, gradient := range r.Residual.DifferentiateRows(values, from, to) {
 		i++
 		if weights[i] == 0 {
@@ -87,6 +92,9 @@ func (r *Residuals) triangleOf(values []float64, free []int, weigh weighing, fro
 		row[len(free)] = root * target
 		t.squares += row[len(free)] * row[len(free)]
 		t.add(row)
+		if kept := t.jacobian; kept != nil {
+			kept.slopes, kept.rows = append(kept.slopes, row[:len(free)]...), append(kept.rows, keptRow{i, residual, root * scale})
+		}
 	}
 	t.fold()
 	return t
@@ -100,7 +108,7 @@ func (l *Linear) quadratic() *quadratic {
 		return nil
 	}
 	var left mat.Dense
-	q := &quadratic{free: l.free, lengths: l.Lengths, axes: &mat.Dense{}}
+	q := &quadratic{free: l.free, lengths: l.Lengths, axes: &mat.Dense{}, jacobian: l.jacobian}
 	svd.UTo(&left)
 	svd.VTo(q.axes)
 	for i, s := range svd.Values(nil) {

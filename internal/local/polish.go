@@ -59,8 +59,10 @@ func (s *Search) minimizeByQuadratics(from Point, free []int, budget *Budget) Po
 	// are still accurate. So a step may raise the cost by a rounding error, and the polish
 	// ends only after several steps in a row with no gain.
 	quadraticAt, rounding, patience := (&bfgs{Problem: s.Problem, free: free}).quadratic, 1e-15, 5
+	tighten, loosen, leastGain := 30.0, 100.0, 1e-17
 	if s.Residuals != nil {
 		quadraticAt, rounding, patience = s.gaussNewton, 0, 1
+		tighten, loosen, leastGain = 10, 30, 1e-15 // A step that can be bent is seldom far too long.
 	}
 	here := s.Restore(from.Values, min(budget.Work, RepairWork))
 	budget.spend(here.Work)
@@ -79,6 +81,9 @@ func (s *Search) minimizeByQuadratics(from Point, free []int, budget *Budget) Po
 			next := s.propose(q, before.Values, edges, damping)
 			there := s.Restore(next.values, RepairWork)
 			budget.spend(there.Work + proposalWork)
+			if next.gain > 1e-10*before.Cost { // Otherwise, if the step has failed, that was by rounding.
+				there = s.bendStep(q, before, there, edges, damping, budget)
+			}
 			margin := rounding * math.Abs(before.Cost)
 			noFurtherOff := there.off <= max(1, before.off) || !before.Feasible()
 			moved = noFurtherOff && there.GainsBy(-margin, before.Fitness)
@@ -86,15 +91,15 @@ func (s *Search) minimizeByQuadratics(from Point, free []int, budget *Budget) Po
 				here, multipliers = there, next.multipliers
 				break
 			}
-			if isLast || before.Feasible() && !(next.gain > 1e-17*math.Abs(before.Cost)) {
+			if isLast || before.Feasible() && !(next.gain > leastGain*math.Abs(before.Cost)) {
 				break
 			}
-			damping = max(30*damping, slices.Min(q.curvatures))
+			damping = max(tighten*damping, slices.Min(q.curvatures))
 		}
 		if !moved || isLast {
 			break
 		}
-		damping, idle = damping/100, idle+1
+		damping, idle = damping/loosen, idle+1
 		if here.GainsBy(1e-15*math.Abs(before.Cost), before.Fitness) {
 			idle = 0
 		}

@@ -15,6 +15,7 @@ type quadratic struct {
 	lengths            []float64
 	axes               *mat.Dense // a column for each
 	slopes, curvatures []float64
+	jacobian           *jacobian // of a fit, if it was kept
 }
 
 // proposal is the minimum of a quadratic within the bounds and some edges.
@@ -38,7 +39,7 @@ func (s *Search) propose(q *quadratic, values []float64, edges []edge, damping f
 	}
 	var slabs []slab
 	for k, j := range q.free {
-		slabs = append(slabs, slab{moves.RawRowView(k), s.Codings[j].Min - values[j], s.Codings[j].Max - values[j]})
+		slabs = append(slabs, slab{moves.RawRowView(k), s.stepTo(j, values[j], s.Codings[j].Min), s.stepTo(j, values[j], s.Codings[j].Max)})
 	}
 	for _, e := range edges {
 		var normal mat.VecDense
@@ -57,8 +58,30 @@ func (s *Search) propose(q *quadratic, values []float64, edges []edge, damping f
 		case multipliers[k] > 0:
 			values[j] = c.Max
 		default:
-			values[j] = min(max(values[j]+floats.Dot(moves.RawRowView(k), least), c.Min), c.Max)
+			values[j] = min(max(s.stepped(j, values[j], floats.Dot(moves.RawRowView(k), least)), c.Min), c.Max)
 		}
 	}
 	return proposal{values, floats.Dot(least, centre) - floats.Dot(least, least)/2, multipliers[n:]}
+}
+
+// stepsByFactors reports whether the jth value moves along its logarithm. A model is more nearly linear in
+// the logarithm of a variable that has a log scale. Constraints are more often linear in the variable itself.
+func (s *Search) stepsByFactors(j int) bool {
+	return s.Codings[j].Log && s.Residuals != nil && !s.IsConstrained()
+}
+
+// stepped is where a step takes the jth value from x. A short step adds itself.
+func (s *Search) stepped(j int, x, step float64) float64 {
+	if s.stepsByFactors(j) {
+		return x + x*math.Expm1(step/x)
+	}
+	return x + step
+}
+
+// stepTo is the step that takes the jth value from x to another number.
+func (s *Search) stepTo(j int, x, to float64) float64 {
+	if s.stepsByFactors(j) {
+		return x * math.Log(to/x)
+	}
+	return to - x
 }

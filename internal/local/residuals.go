@@ -65,6 +65,11 @@ func (s *Search) Fitness(values []float64) (fitness core.Fitness) {
 	return fitness
 }
 
+// Score evaluates genes, as Fitness does values.
+func (s *Search) Score(genes []float64) core.Individual {
+	return core.Individual{Genes: genes, Fitness: s.Fitness(s.Decode(genes))}
+}
+
 // SlopesWork estimates the work of the objective with its slopes.
 func (s *Search) SlopesWork() float64 {
 	if s.Residuals != nil && s.Residuals.Integrates {

@@ -13,9 +13,10 @@ const tileRows = 128
 // triangle is R of a QR decomposition, to which rows can be added. A last
 // column, the right-hand side, is reflected along with the others.
 type triangle struct {
-	upper   *mat.Dense
-	squares float64 // of the right-hand side
-	steep   []bool  // for a column that had a number that is not finite
+	upper    *mat.Dense
+	squares  float64   // of the right-hand side
+	steep    []bool    // for a column that had a number that is not finite
+	jacobian *jacobian // the rows themselves, if they are kept
 
 	tile         []float64 // the rows that wait, column by column
 	height, rows int       // of the tile, and those of them that wait
