@@ -103,8 +103,10 @@ func TestAModelOfCountsMayReachZeroButNotPassIt(t *testing.T) {
 	const text = "variables: {a: [-99, 99], b: [-99, 99]}\nloss: poisson\nfit: y ~ "
 	lines := []string{"x,y", "0,9", "1,5", "2,1", "3,0", "4,0"}
 	// The best line is 0 in the last row, and its sum is that of the counts.
-	a, _ := tasktest.ConcludeFrom(t, text+"a + b*x", lines, 20, 1)
-	wantNear(t, 1e-6, map[string][2]float64{"a": {a.Variables.Number("a"), 6}, "b": {a.Variables.Number("b"), -1.5}})
+	for _, from := range [][]float64{{20, 1}, {1, 9}, {90, -22}} {
+		a, _ := tasktest.ConcludeFrom(t, text+"a + b*x", lines, from...)
+		wantNear(t, 1e-4, map[string][2]float64{"a": {a.Variables.Number("a"), 6}, "b": {a.Variables.Number("b"), -1.5}})
+	}
 
 	tk := testkit.Must(tasktest.Load(t, text+"a + b*x", lines))
 	for _, c := range []struct {

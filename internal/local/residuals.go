@@ -96,9 +96,9 @@ func (r *Residuals) forDescent(cost float64) weighing {
 		case loss.Name == "huber":
 			scale = math.Sqrt(0.5 * min(1, loss.Delta/math.Abs(residual)))
 		case loss.Name == "poisson" && observed == 0:
-			deviation := math.Sqrt(max(math.Abs(residual), LeastCount))
-			if residual > 0 { // The model is a rounding error below 0.
-				return 1 / deviation, deviation
+			deviation := math.Sqrt(max(-residual, LeastCount))
+			if residual > 0 { // The model is a little below 0, and is held at 0 while the rest moves along that edge.
+				return 1 / deviation, residual / deviation
 			}
 			return 1 / deviation, -deviation
 		case loss.Name == "poisson":
