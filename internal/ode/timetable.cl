@@ -17,6 +17,7 @@ typedef struct {
   bool is_at_stop;                       // that stretch is the last before the stop
 } walk;
 
+// integer_at comes from the formula compiler, with the data.
 INLINE int index_of(global const real *stop) { return integer_at(stop + STOP_INDEX); }
 
 // begin_label comes after the caller has set the states, the end and the moving times.

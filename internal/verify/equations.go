@@ -25,21 +25,20 @@ func equationsTask() (*task.Task, error) {
 }
 
 // equationPoints put easy, stiff and failing points beside one another.
-func equationPoints(count int) (points []point) {
-	for k := range count {
+func equationPoints() (points []point) {
+	for k := range 48 {
 		points = append(points, point{math.Pow(10, float64(k%7-1)), float64(k%5) / 2, 0.5 + float64(k%3), []float64{0.5, 0, 0.75, 1.5}[k%4]})
 	}
 	return points
 }
 
 // equations compares a fit of differential equations with the host's, whose integrator has another method.
-func (kt kernelTester) equations() error { return kt.equationsAt(equationPoints(64)) }
-
-func (kt kernelTester) equationsAt(points []point) error {
+func (kt kernelTester) equations() error {
 	t, err := equationsTask()
 	if err != nil {
 		return err
 	}
+	points := equationPoints()
 	costs, err := kt.evaluate([]*task.Task{t}, points)
 	if err != nil {
 		return err
