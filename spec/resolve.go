@@ -114,14 +114,16 @@ func (c *checker) words(section reflect.Value, path string) {
 			continue
 		}
 		key = join(path, key)
-		if among, ok := field.Tag.Lookup("among"); ok {
+		among, isWord := field.Tag.Lookup("among")
+		switch {
+		case isWord:
 			known := strings.Fields(among)
 			c.require(slices.Contains(known, value.String()), key, "cannot be %q%s", value, suggest.HintOrList(value.String(), known))
-		} else if value.CanInt() {
+		case value.CanInt():
 			c.require(value.Int() >= 0, key, "cannot be negative")
-		} else if value.Kind() == reflect.Struct {
+		case value.Kind() == reflect.Struct:
 			c.words(value, key)
-		} else if isListOfSections(value.Type()) {
+		case isListOfSections(value.Type()):
 			for i := range value.Len() {
 				c.words(value.Index(i), fmt.Sprint(key, ".", i))
 			}

@@ -39,7 +39,8 @@ func TestTheUncertaintyOfALineMatchesItsClosedForm(t *testing.T) {
 	intercept, slope := stat.LinearRegression(xs, ys, nil, false)
 	mean, about, squares := stat.Mean(xs, nil), (n-1)*stat.Variance(xs, nil), 0.0
 	for i, x := range xs {
-		squares += math.Pow(ys[i]-intercept-slope*x, 2)
+		residual := ys[i] - intercept - slope*x
+		squares += residual * residual
 	}
 	for sigma, c := range map[string]struct{ deviation, quantile, misfit float64 }{
 		"null": {math.Sqrt(squares / (n - 2)), distuv.StudentsT{Sigma: 1, Nu: n - 2}.Quantile(0.975), n * math.Log(squares/n)},
@@ -158,7 +159,7 @@ func TestSeveralResponsesAreOneLongOne(t *testing.T) {
 
 // With one variable for each response, nothing is shared, so each has the error that it has alone.
 func TestASigmaForOnlySomeResponses(t *testing.T) {
-	lines := tasktest.Scatter(10, 1e-3, func(x float64) float64 { return 2 })
+	lines := tasktest.Scatter(10, 1e-3, func(float64) float64 { return 2 })
 	both, _ := tasktest.ConcludeFrom(t, "variables: {a: [-9, 9], b: [-9, 9]}\nfit: [y ~ a, {model: x ~ b, sigma: 3}]", lines, 0, 0)
 	alone, _ := tasktest.ConcludeFrom(t, "variables: {a: [-9, 9]}\nfit: y ~ a", lines, 0)
 	gotLow, _ := intervalOf(both, "a")

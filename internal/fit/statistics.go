@@ -86,7 +86,8 @@ func variancesOf(c *spec.Covariance, u uncertainty, errors []float64) []float64 
 	for j, e := range errors {
 		switch {
 		case e > 0:
-			variances[j] = math.Pow(e/u.unitErrors[j], 2)
+			ratio := e / u.unitErrors[j]
+			variances[j] = ratio * ratio
 		case c.DegreesOfFreedom > 0:
 			variances[j] = c.Deviation * c.Deviation
 		default:

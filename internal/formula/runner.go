@@ -27,7 +27,7 @@ type dueStop struct {
 
 func (t *trajectory) newRunner() *runner {
 	r := &runner{trajectory: t, machine: t.start(t.least)}
-	r.Integrator, r.linearisation = ode.New(rateSystem{r}, len(t.system.states)), r.newLinearisation()
+	r.Integrator, r.linearisation = ode.New(rateSystem{r}, len(t.states)), r.newLinearisation()
 	return r
 }
 
@@ -41,10 +41,10 @@ func (t *trajectory) runner() *runner {
 // rateSystem is a runner as its integrator sees it.
 type rateSystem struct{ *runner }
 
-func (r rateSystem) Rates(t float64, y, rates []float64) { r.assign(&r.system.rates, t, y, rates) }
+func (r rateSystem) Rates(t float64, y, rates []float64) { r.assign(&r.rates, t, y, rates) }
 
 func (r rateSystem) Linearise(t float64, y, rates []float64, byParameters bool, entries []ode.Entry) []ode.Entry {
-	r.assign(&r.system.rates, t, y, rates)
+	r.assign(&r.rates, t, y, rates)
 	return r.entriesOf(r.trajectory.slopes.rates, byParameters, entries)
 }
 
@@ -73,7 +73,7 @@ func (r *runner) states(genes []float64, accuracy ode.Accuracy) (states []float6
 
 // followAll integrates every trajectory, and calls keep at each row's time. It returns the first failure.
 func (r *runner) followAll(genes []float64, accuracy ode.Accuracy, withSensitivities bool, keep func(row int)) (failure string) {
-	r.machine.genes, r.Integrator.Accuracy = genes, accuracy
+	r.machine.genes, r.Accuracy = genes, accuracy
 	r.machine.run(r.once)
 	for stops := r.timetable; len(stops) > 0; {
 		label, from := stops[0].index, stops[0].time

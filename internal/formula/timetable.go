@@ -110,7 +110,7 @@ func (t *timetabling) rowStops(label int) (stops []stop, last float64) {
 	}
 	slices.SortFunc(stops, byTime)
 	if t.Groups != nil {
-		t.trajectory.labelOf = append(t.trajectory.labelOf, int(t.Groups[t.rowsOfEach[label][0]]))
+		t.labelOf = append(t.labelOf, int(t.Groups[t.rowsOfEach[label][0]]))
 	}
 	return stops, last
 }
