@@ -104,3 +104,11 @@ func (p *Program) Work() float64 {
 	}
 	return p.work
 }
+
+// SlopesWork estimates the cost of one evaluation with its gradient.
+func (p *Program) SlopesWork() float64 {
+	if p.trajectory != nil {
+		return 3*p.work + p.trajectory.slopesWork
+	}
+	return 3 * p.work
+}

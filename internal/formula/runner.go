@@ -64,15 +64,22 @@ func (r *runner) assign(a *assignment, t float64, y, results []float64) {
 func (r *runner) states(genes []float64, accuracy ode.Accuracy) (states []float64, failure string) {
 	width := len(r.outside)
 	states = slices.Repeat([]float64{math.NaN()}, r.rows*width)
-	failure = r.followAll(genes, accuracy, false, func(row int) {
-		copy(states[row*width:], r.States())
-		states[(row+1)*width-1] = r.Time()
+	return states, r.followAll(genes, accuracy, false, func(row int) bool {
+		r.record(states, row)
+		return true
 	})
-	return states, failure
 }
 
-// followAll integrates every trajectory, and calls keep at each row's time. It returns the first failure.
-func (r *runner) followAll(genes []float64, accuracy ode.Accuracy, withSensitivities bool, keep func(row int)) (failure string) {
+func (r *runner) record(states []float64, row int) {
+	own := states[row*len(r.outside):]
+	own[copy(own, r.States())] = r.Time()
+}
+
+// abandoned is the failure of an integration that was not wanted any further.
+const abandoned = "abandoned"
+
+// followAll integrates every trajectory, and calls keep at each row's time, for as long as that returns true. It returns the first failure.
+func (r *runner) followAll(genes []float64, accuracy ode.Accuracy, withSensitivities bool, keep func(row int) bool) (failure string) {
 	r.machine.genes, r.Accuracy = genes, accuracy
 	r.machine.run(r.once)
 	for stops := r.timetable; len(stops) > 0; {
@@ -89,7 +96,14 @@ func (r *runner) followAll(genes []float64, accuracy ode.Accuracy, withSensitivi
 		why := r.follow(stops[1:length], keep)
 		// A further pass fails if a tiny state is only rounding. It has then overwritten rows with no worse ones.
 		for again := why == "" && r.Again(from); again; {
-			again = r.follow(stops[1:length], keep) == "" && r.Again(from)
+			further := r.follow(stops[1:length], keep)
+			if further == abandoned {
+				return abandoned
+			}
+			again = further == "" && r.Again(from)
+		}
+		if why == abandoned {
+			return abandoned
 		}
 		if why != "" && failure == "" {
 			failure = fmt.Sprintf("the integration%s fails %s", r.forLabel(label), why)
@@ -112,7 +126,7 @@ func (r *runner) longestStep(label int) float64 {
 }
 
 // follow takes one trajectory through its stops. If it fails, it says when and why.
-func (r *runner) follow(stops []stop, keep func(row int)) (why string) {
+func (r *runner) follow(stops []stop, keep func(row int) bool) (why string) {
 	registers, from, end := r.machine.r, r.Time(), math.Inf(1)
 	if r.end != noEnd {
 		end = registers[r.end]
@@ -139,7 +153,9 @@ func (r *runner) follow(stops []stop, keep func(row int)) (why string) {
 		}
 		switch {
 		case s.kind == rowStop:
-			keep(s.index)
+			if !keep(s.index) {
+				return abandoned
+			}
 		case s.time > end:
 		case s.kind == eventStop:
 			r.happen(s.index)

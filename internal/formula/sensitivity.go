@@ -213,11 +213,11 @@ func (r *runner) slopes(genes []float64) []rowSlopes {
 	}
 	accuracy := exactSlopes
 	if r.isRough {
-		accuracy = roughStates
+		accuracy = roughSlopes
 	}
 	rows := slices.Repeat([]rowSlopes{{[]int{0}, slices.Repeat([]float64{math.NaN()}, len(r.outside))}}, r.rows)
 	var room []float64
-	r.followAll(genes, accuracy, true, func(row int) {
+	r.followAll(genes, accuracy, true, func(row int) bool {
 		size := len(r.outside) * len(r.columns)
 		if len(room) < size {
 			room = make([]float64, size*min(256, 1+r.rows/len(r.spans)))
@@ -231,6 +231,7 @@ func (r *runner) slopes(genes []float64) []rowSlopes {
 				slopes[len(r.Sensitivities())+p.gene-len(r.names)] = p.slope
 			}
 		}
+		return true
 	})
 	return rows
 }

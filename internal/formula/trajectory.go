@@ -14,6 +14,7 @@ import (
 var (
 	exactStates = ode.Accuracy{Tolerance: 1e-10, MostSteps: 200_000}
 	exactSlopes = ode.Accuracy{Tolerance: 1e-7, MostSteps: 200_000, ChecksSensitivities: true}
+	roughSlopes = ode.Accuracy{Tolerance: 1e-3, MostSteps: 5000}
 	roughStates = ode.Accuracy{Tolerance: 1e-4, MostSteps: 5000}
 )
 
@@ -37,6 +38,7 @@ type trajectory struct {
 	hasHiddenJumps bool      // so sensitivities would miss a part of the slopes
 	least, most    []float64 // of the genes
 	work           float64   // of integrating all once, on the host
+	slopesWork     float64   // of that, and of differentiating all
 
 	slopes  slopePlan
 	runners sync.Pool
@@ -177,6 +179,35 @@ func (s *Scope) MeasureIntegration(points func() [][]float64) {
 	if !t.isRough { // Many steps are set by the stops, or by stability, and not by the tolerance.
 		t.work *= math.Pow(roughStates.Tolerance/exactStates.Tolerance, 0.2) / 2
 	}
+	r.chooseColumns(true)
+	t.slopesWork = t.work * (2.5 + float64(len(r.columns))/3)
+	if t.hasHiddenJumps {
+		t.slopesWork = t.work * 6 * float64(len(t.least))
+	}
+}
+
+// SumUpTo adds up a series that integrates, and has one number for each row, none below 0. It takes the rows as the
+// integration reaches them, and returns infinity as soon as they pass a bar. It also returns the work that it did.
+func (s Series) SumUpTo(genes []float64, bar float64) (sum, work float64) {
+	t := s.program.trajectory
+	m, fold := s.open(genes)
+	defer s.program.release(m)
+	r := t.runner()
+	defer t.runners.Put(r)
+	r.Effort, m.solution = ode.Effort{}, &solution{states: make([]float64, t.rows*len(t.outside))}
+	terms, rows, count := make([]float64, t.rows), &fold.nests[0], 0
+	failure := r.followAll(genes, t.accuracy(), false, func(row int) bool {
+		r.record(m.solution.states, row)
+		m.count(rows, row)
+		m.run(rows.body)
+		term := m.r[fold.in[0]]
+		sum, terms[row], count = sum+term-terms[row], term, count+1 // A further pass replaces the row's term.
+		return sum <= bar || !r.IsSettled()
+	})
+	if failure != "" || !(sum <= bar) {
+		sum = math.Inf(1)
+	}
+	return sum, t.workOf(r.Effort) + float64(count)*s.program.costOf(rows.body)
 }
 
 // Integrates reports whether the scope has differential equations. Then a value for one row costs as much as those for all.

@@ -128,7 +128,7 @@ func TestStatesAndTheirSlopesMatchClosedForms(t *testing.T) {
 			row := 0
 			for value, gradient := range seriesOf(s, c.got).Differentiate(modelGenes) {
 				for j, got := range append([]float64{value}, gradient.Slopes...) {
-					tolerance := pick(rough, 5e-3, pick(j == 0, 1e-8, 2e-6))
+					tolerance := pick(rough, 50*pick(j == 0, roughStates.Tolerance, roughSlopes.Tolerance), pick(j == 0, 1e-8, 2e-6))
 					if rough && j > 0 && name == "states at rest" {
 						continue // A search's steps answer only for the states.
 					}

@@ -7,9 +7,14 @@ type Budget struct {
 	Evaluations int64   // never overspent; one with its slopes counts once
 
 	Negligible float64 // a gain in a fit's cost that is not worth another step
+
+	// IsEnough, if it is not nil, is asked before each step of a descent whether to end it there.
+	IsEnough func(Point) bool
 }
 
 func (b *Budget) spend(work float64) { b.Work, b.Evaluations = b.Work-work, b.Evaluations-1 }
+
+func (b *Budget) endsAt(p Point) bool { return b.IsEnough != nil && b.IsEnough(p) }
 
 func (b *Budget) affordsAStep() bool { return b.Affords(mostTrials + 2) }
 

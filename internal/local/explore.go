@@ -1,7 +1,9 @@
 package local
 
 import (
+	"cmp"
 	"iter"
+	"math"
 	"slices"
 
 	"github.com/skerry-ea/skerry/internal/problem"
@@ -24,25 +26,48 @@ type Explorer struct {
 
 // Explore returns an explorer with so much work to spend.
 func (s *Search) Explore(work float64) *Explorer {
-	return &Explorer{Search: s, left: work, batch: s.Batch()}
+	return &Explorer{Search: s, left: work, batch: s.quickest().Batch()}
+}
+
+// quickest is the search whose costs will do to pick points to descend from.
+func (s *Search) quickest() *Search { return cmp.Or(s.Rough, s) }
+
+// WorkOfACheck is CheckWork, or for differential equations what ten or twenty descents take.
+func (s *Search) WorkOfACheck() float64 {
+	const steps = 200
+	if s.Rough == nil {
+		return CheckWork
+	}
+	return min(5*CheckWork, steps*s.Rough.StepWork())
 }
 
 // Spent reports whether its work is used up.
 func (e *Explorer) Spent() bool { return e.left <= 0 }
 
 // trialWork includes the copying that goes with an evaluation.
-func (e *Explorer) trialWork() float64 { return e.Work() + 2000 + 10*float64(len(e.Codings)) }
+func (e *Explorer) trialWork() float64 {
+	return e.quickest().Work() + 2000 + 10*float64(len(e.Codings))
+}
 
-// Affords is the number of trials that a share of the remaining work allows.
+// Affords is the number of glances that a share of the remaining work allows.
 func (e *Explorer) Affords(share float64) int { return int(max(0, share*e.left/e.trialWork())) }
 
 // Try scores values.
 func (e *Explorer) Try(values []float64) Point {
-	e.left -= e.trialWork()
+	e.left -= e.trialWork() + e.Work() - e.quickest().Work()
 	return e.At(values)
 }
 
-// TryEach is Try for each of so many points, whose values come from valuesOf. It is
+// Glance is Try, but with a rough integration if the problem has one.
+func (e *Explorer) Glance(values []float64) Point {
+	e.left -= e.trialWork()
+	return e.quickest().At(values)
+}
+
+// GlanceError is about the part of a cost by which a Glance may err.
+func (e *Explorer) GlanceError() float64 { return 10 * e.quickest().Accuracy() }
+
+// TryEach is Glance for each of so many points, whose values come from valuesOf. It is
 // quicker, since it scores some ahead; only those that it yields count as work.
 func (e *Explorer) TryEach(count int, valuesOf func(i int) []float64) iter.Seq[Point] {
 	return func(yield func(Point) bool) {
@@ -69,6 +94,11 @@ func (e *Explorer) Descend(from Point, focus ...int) Point {
 	if e.Spent() || !from.Finite() {
 		return from
 	}
+	if e.Rough != nil {
+		budget := Budget{Work: e.left, Evaluations: math.MaxInt64}
+		defer func() { e.left = budget.Work }()
+		return e.Minimize(from, &budget)
+	}
 	if e.Residuals != nil {
 		return e.refit(from, float64(len(free)))
 	}
@@ -79,6 +109,17 @@ func (e *Explorer) Descend(from Point, focus ...int) Point {
 		return from
 	}
 	return e.nelderMead(from, free)
+}
+
+// DescendBeside is Descend from a glance, for an end that matters only if it is about as good as an answer, and elsewhere.
+func (e *Explorer) DescendBeside(answer, from Point, focus ...int) Point {
+	if e.Rough == nil || e.Spent() {
+		return e.Descend(from, focus...)
+	}
+	terrain := Terrain{Search: e.Search, Valleys: []Valley{e.ValleyAt(answer)}, Opening: from.Cost + math.Abs(answer.Cost), IsImpatient: true}
+	budget := Budget{Work: e.left, Evaluations: math.MaxInt64}
+	defer func() { e.left = budget.Work }()
+	return terrain.Descend(from, &budget).Point
 }
 
 // refit polishes a fit of n free values in rounds of a few steps, and counts the work of each.

@@ -56,7 +56,7 @@ func (s *Search) minimizeInBox(from Point, free []int, budget *Budget) Point {
 	}
 	here := l.at(from.Values, genes)
 	best := from
-	for step, idle := 0, 0; step < 200+30*len(free) && idle < 3 && here.Finite() && budget.affordsAStep(); step++ {
+	for step, idle := 0, 0; step < 200+30*len(free) && idle < 3 && here.Finite() && budget.affordsAStep() && !budget.endsAt(here.Point); step++ {
 		there, moved := l.searchLine(here, l.direction(here))
 		switch {
 		case moved:
@@ -67,7 +67,7 @@ func (s *Search) minimizeInBox(from Point, free []int, budget *Budget) Point {
 			l.pairs, there = nil, here
 		}
 		idle++
-		if there.GainsBy(1e-14*math.Abs(here.Cost), here.Fitness) {
+		if there.GainsBy(max(1e-14, s.Accuracy()/100)*math.Abs(here.Cost), here.Fitness) {
 			idle = 0
 		}
 		here = there
@@ -85,7 +85,7 @@ func (l *lbfgs) at(others, genes []float64) sloped {
 		values[j] = l.Codings[j].Decode(genes[k])
 	}
 	cost, slopes := l.CostAndSlopes(values)
-	l.budget.spend(3*l.Work() + 100 + float64(len(l.free)*(5+len(l.pairs)/2)))
+	l.budget.spend(l.SlopesWork() + 100 + float64(len(l.free)*(5+len(l.pairs)/2)))
 	p := sloped{Point{values, core.Fitness{Cost: cost}}, genes, finiteSlopes(slopes, l.free)}
 	for k, j := range l.free {
 		p.slopes[k] *= l.Codings[j].Reach(values[j])
@@ -141,6 +141,9 @@ func (l *lbfgs) searchLine(here sloped, d []float64) (best sloped, moved bool) {
 		genes, promised := l.along(here, d, length)
 		if slices.Equal(genes, here.genes) || moved && slices.Equal(genes, best.genes) {
 			break
+		}
+		if trial > 0 && math.Abs(promised) < l.Accuracy()/100*math.Abs(here.Cost) {
+			break // An integration errs by more.
 		}
 		there := l.at(here.Values, genes)
 		remaining := l.slopeAlong(there, d)

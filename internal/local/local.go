@@ -13,6 +13,9 @@ import (
 type Search struct {
 	*problem.Problem
 	Residuals *Residuals // nil unless the problem is a fit
+
+	// Rough is the same problem with a loose and quick integration, or nil if it integrates nothing.
+	Rough *Search
 }
 
 // Holding is the same search with the jth value fixed at x.
@@ -20,7 +23,11 @@ func (s *Search) Holding(j int, x float64) *Search {
 	held := *s.Problem
 	held.Codings = slices.Clone(held.Codings)
 	held.Codings[j].Min, held.Codings[j].Max = x, x
-	return &Search{Problem: &held, Residuals: s.Residuals}
+	search := &Search{Problem: &held, Residuals: s.Residuals}
+	if s.Rough != nil {
+		search.Rough = s.Rough.Holding(j, x)
+	}
+	return search
 }
 
 // Point is values with their fitness.

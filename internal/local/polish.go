@@ -64,11 +64,13 @@ func (s *Search) minimizeByQuadratics(from Point, free []int, budget *Budget) Po
 		quadraticAt, rounding, patience = s.gaussNewton, 0, 1
 		tighten, loosen, leastGain = 10, 30, 1e-15 // A step that can be bent is seldom far too long.
 	}
+	noise := s.Accuracy() / 100 // the part of a cost by which an integration may make it jump
+	leastGain = max(leastGain, noise)
 	here := s.Restore(from.Values, min(budget.Work, RepairWork))
 	budget.spend(here.Work)
 	var multipliers []float64
 	damping, idle := 0.0, 0
-	for step := 0; step < polishSteps && idle < patience && budget.affordsAStep(); step++ {
+	for step := 0; step < polishSteps && idle < patience && budget.affordsAStep() && !budget.endsAt(here.Point); step++ {
 		edges := s.edges(here.Values, free)
 		q := quadraticAt(here.Point, edges, multipliers)
 		budget.spend(s.linearWork(free))
@@ -100,7 +102,7 @@ func (s *Search) minimizeByQuadratics(from Point, free []int, budget *Budget) Po
 			break
 		}
 		damping, idle = damping/loosen, idle+1
-		if here.GainsBy(1e-15*math.Abs(before.Cost), before.Fitness) {
+		if here.GainsBy(max(1e-15, noise)*math.Abs(before.Cost), before.Fitness) {
 			idle = 0
 		}
 	}

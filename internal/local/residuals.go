@@ -70,14 +70,6 @@ func (s *Search) Score(genes []float64) core.Individual {
 	return core.Individual{Genes: genes, Fitness: s.Fitness(s.Decode(genes))}
 }
 
-// SlopesWork estimates the work of the objective with its slopes.
-func (s *Search) SlopesWork() float64 {
-	if s.Residuals != nil && s.Residuals.Integrates {
-		return s.Work() * max(3, 1+float64(len(s.Codings))/3)
-	}
-	return 3 * s.Work()
-}
-
 // LeastCount is the variance of a count whose model is smaller still. It keeps the weight finite where the model is 0.
 const LeastCount = 1e-9
 

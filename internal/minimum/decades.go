@@ -137,7 +137,7 @@ func (e *explorer) bestBeside(answer []float64, group []side) (_ local.Point, ok
 		least = max(least, 1e-12*math.Abs(far.Cost-before.Cost))
 	}
 	for _, start := range starts {
-		found := e.Descend(start, genes...)
+		found := e.DescendBeside(before, start, genes...)
 		if found.GainsBy(least, before.Fitness) && e.inWell(found, group, (before.Cost-found.Cost)/100) {
 			return found, true
 		}
@@ -181,7 +181,7 @@ func (e *explorer) promisingDecades(values []float64, group []side) (starts []lo
 		reach = min(reach, math.Abs(s.reach))
 	}
 	var steps []local.Point
-	onEnd := e.Try(at(0))
+	onEnd := e.Glance(at(0))
 	const skipped = 6 // half decades, which the search has covered
 	for step := range e.TryEach(2*mostDecades-skipped+1, func(i int) []float64 { return at(reach * math.Pow(10, -float64(skipped+i)/2)) }) {
 		steps = append(steps, step)
@@ -193,7 +193,7 @@ func (e *explorer) promisingDecades(values []float64, group []side) (starts []lo
 	largest, last := 0.0, math.Inf(1)
 	for i := 1; i < len(steps); i++ {
 		change := math.Abs(steps[i].Cost - steps[i-1].Cost)
-		if change > max(last, largest, 1e-9*math.Abs(steps[i].Cost)) {
+		if change > max(last, largest, max(1e-9, e.GlanceError())*math.Abs(steps[i].Cost)) {
 			largest, starts = change, []local.Point{steps[i]}
 		}
 		last = change

@@ -81,7 +81,7 @@ func (m *Minimum) Refine(best core.Individual) *Solution {
 		return &Solution{Point: from}
 	}
 	from = m.Polish(from, m.polishWork())
-	work := local.CheckWork
+	work := m.WorkOfACheck()
 	first := m.settle(Solution{Point: from}, found, work)
 	s := first
 	for range mostReplacements {
@@ -94,7 +94,7 @@ func (m *Minimum) Refine(best core.Individual) *Solution {
 			break
 		}
 		if m.Residuals == nil {
-			work = local.CheckWork / mostReplacements // A search that was cut short leaves many better points.
+			work = m.WorkOfACheck() / mostReplacements // A search that was cut short leaves many better points.
 		}
 		next := m.settle(Solution{Point: m.Polish(other.Point, m.polishWork()/mostReplacements), tiny: s.tiny}, found, work)
 		if !next.GainsBy(other.margin, s.Fitness) {
@@ -110,7 +110,7 @@ func (m *Minimum) Refine(best core.Individual) *Solution {
 
 // Replace gives up a solution for a better point that a later check has found.
 func (m *Minimum) Replace(s *Solution, better local.Point) *Solution {
-	next := m.settle(Solution{Point: m.Polish(better, m.polishWork()), tiny: s.tiny}, better, local.CheckWork)
+	next := m.settle(Solution{Point: m.Polish(better, m.polishWork()), tiny: s.tiny}, better, m.WorkOfACheck())
 	m.noteReplacement(next, cmp.Or(s.replaced, &s.Point))
 	return next
 }

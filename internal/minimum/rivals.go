@@ -37,11 +37,12 @@ func (m *Minimum) findRival(at local.Point, work float64) *rival {
 				continue
 			}
 			other := starts[i]
-			if !e.tie(answer, other) {
-				other = e.Descend(other, e.differing(answer, other)...)
+			if e.Rough != nil || !e.tie(answer, other) { // A rough cost cannot tie.
+				other = e.DescendBeside(answer, other, e.differing(answer, other)...)
 			}
 			apart := e.differing(answer, other)
-			if len(apart) == 0 {
+			isFarWorse := e.Rough != nil && answer.GainsBy(math.Abs(answer.Cost)+noise, other.Fitness) // and not worth exact integrations
+			if len(apart) == 0 || isFarWorse {
 				continue
 			}
 			margin := max(noise, 1e3*e.tolerance(answer, other))
@@ -137,12 +138,15 @@ func (e *explorer) tolerance(a, b local.Point) float64 {
 		}
 		return math.Abs(e.Try(values).Cost - from.Cost)
 	}
-	rounding, least := 1e-13*math.Abs(a.Cost), min(rise(a, b), rise(b, a))
+	rounding, least := max(1e-13, e.integrationError())*math.Abs(a.Cost), min(rise(a, b), rise(b, a))
 	if math.IsNaN(least) || math.IsInf(least, 0) {
 		return rounding
 	}
 	return rounding + 1e-6*least
 }
+
+// integrationError is the part of a cost that may be the error of differential equations' states.
+func (e *explorer) integrationError() float64 { return 30 * e.Accuracy() }
 
 // isolated reports whether the answer is apart from another point in one of the
 // values that differ: it is discrete, or once pushed towards the other, it descends back.
@@ -172,5 +176,5 @@ func (e *explorer) worseWhenHeld(answer local.Point, j int, push float64, apart 
 	e.Search = free.Holding(j, pushed.Values[j])
 	best := e.Descend(pushed, apart...)
 	e.Search = free
-	return !best.Feasible() || best.Cost-answer.Cost > 1e-9*math.Abs(pushed.Cost-answer.Cost)
+	return !best.Feasible() || best.Cost-answer.Cost > 1e-9*math.Abs(pushed.Cost-answer.Cost)+e.integrationError()*math.Abs(answer.Cost)
 }

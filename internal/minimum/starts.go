@@ -36,7 +36,7 @@ func (e *explorer) symmetricPoints(answer local.Point) (points []local.Point) {
 		}
 		trials--
 		if len(e.differing(answer, local.Point{Values: values})) > 0 {
-			points = bestStarts(append(points, e.Try(values)))
+			points = bestStarts(append(points, e.Glance(values)))
 		}
 	}
 	moves := e.symmetries(answer.Values, trials)
@@ -145,7 +145,7 @@ func (e *explorer) dips(answer local.Point) (dips []local.Point) {
 // randomStarts are the best of some points from all over the box.
 func (e *explorer) randomStarts() (starts []local.Point) {
 	for k := range min(e.Affords(0.05), 4*startsOfEachKind) {
-		starts = bestStarts(append(starts, e.Try(e.RandomPoint(k))))
+		starts = bestStarts(append(starts, e.Glance(e.RandomPoint(k))))
 	}
 	return starts
 }

@@ -108,3 +108,28 @@ func (s *sampler) draw(values []float64, j int, from, to float64) {
 		values[j] = c.Decode(values[j])
 	}
 }
+
+// roughHop is the nth of a few hops: in turn along one gene's whole range, and in all directions.
+func (s *sampler) roughHop(values []float64, n int) {
+	switch {
+	case n%2 == 0:
+		s.draw(values, s.gene, s.Bounds.Lower[s.gene], s.Bounds.Upper[s.gene])
+		s.gene = (s.gene + 1) % len(values)
+	case n%4 == 3 && len(values) > 3:
+		s.moveSome(values)
+	default:
+		s.moveAll(values)
+	}
+}
+
+// shrink takes the real values whose ranges reach down to zero, or nearly, some decades towards it. All go about equally far.
+func (s *sampler) shrink(values []float64) {
+	const mostDecades, spread = 6, 2
+	decades := mostDecades * s.random.Float64()
+	for j, c := range s.Codings {
+		if c.Plain() && c.Min <= 1e-3*c.Max && c.Max >= 1e-3*c.Min {
+			own := max(0, decades+spread*(s.random.Float64()-0.5))
+			values[j] = min(max(values[j]*math.Pow(10, -own), c.Min), c.Max)
+		}
+	}
+}

@@ -17,16 +17,29 @@ import (
 	"github.com/skerry-ea/skerry/internal/problem"
 )
 
-// Amounts of work, in additions. A core does about 3e8 in a second.
-const (
-	roundWork = 3e6
-	// undisturbedWork comes before the kernels are built, since a compiler would slow the search down.
-	undisturbedWork = 1e7
-	// usualWork is what any problem gets.
-	usualWork = 5e7
-	// mostWork is what one gets whose searches agree, if it is enough for them to be conclusive.
-	mostWork = 7e8
+// effort is amounts of work, in additions. A core does about 3e8 in a second.
+type effort struct {
+	round float64
+	// undisturbed comes before the kernels are built, since a compiler would slow the search down.
+	undisturbed float64
+	// usual is what any problem gets.
+	usual float64
+	// most is what one gets whose searches agree, if it is enough for them to be conclusive.
+	most float64
+}
+
+var (
+	plainEffort = effort{round: 3e6, undisturbed: 1e7, usual: 5e7, most: 7e8}
+	// Differential equations take longer to compile, and descents gain more on a population there.
+	roughEffort = effort{round: 2e7, undisturbed: 2e8, usual: 2e9, most: 1e10}
 )
+
+func effortOf(s *local.Search) effort {
+	if s.Rough != nil {
+		return roughEffort
+	}
+	return plainEffort
+}
 
 const (
 	// mostInRound bounds the searches of a round.
@@ -50,20 +63,33 @@ type Config struct {
 // Multistart is an island's searches on the host. It serves one goroutine at a time.
 type Multistart struct {
 	config    Config
-	searchers []*searcher // one for each core that has been needed
+	effort    effort
+	searchers []anySearcher // one for each core that has been needed
 
 	begun  int64 // searches
 	spent  local.Budget
 	tally  core.Tally
 	census census
 	ends   []local.Point // the best distinct ones, the best first
+
+	valleys []local.Valley // of a rough search; they change only between rounds
+}
+
+// anySearcher makes one search after another. Each is from the given values or, if those are nil, from random ones. A probe may follow it.
+type anySearcher interface {
+	search(from []float64, probes bool, random *rand.Rand, budget local.Budget) outcome
 }
 
 // Affordable reports whether a problem is cheap enough for the host to get anywhere.
-func Affordable(p *problem.Problem) bool { return 4*batchWork(p, problem.BatchSize) <= usualWork }
+func Affordable(s *local.Search) bool {
+	if s.Rough != nil {
+		return 100*s.Rough.Work() <= roughEffort.usual
+	}
+	return 4*batchWork(s.Problem, problem.BatchSize) <= plainEffort.usual
+}
 
 // New returns a multistart that has not searched yet.
-func New(c Config) *Multistart { return &Multistart{config: c} }
+func New(c Config) *Multistart { return &Multistart{config: c, effort: effortOf(c.Search)} }
 
 // LeastRound is the fewest evaluations in which a round gets anywhere.
 const LeastRound = 2 * problem.BatchSize
@@ -86,19 +112,25 @@ func (m *Multistart) Done() bool {
 }
 
 // NeedsDevice reports whether it is time to build the kernels, since the host is unlikely to end the run.
-func (m *Multistart) NeedsDevice() bool { return m.spent.Work >= undisturbedWork && !m.promising() }
-
-func (m *Multistart) workLeft() float64 {
-	if m.promising() {
-		return mostWork - m.spent.Work
-	}
-	return usualWork - m.spent.Work
+func (m *Multistart) NeedsDevice() bool {
+	return m.spent.Work >= m.effort.undisturbed && !m.promising()
 }
 
-// promising reports whether more searches like those so far would be conclusive within mostWork.
+func (m *Multistart) workLeft() float64 {
+	switch {
+	case m.promising():
+		return m.effort.most - m.spent.Work
+	case m.config.Rough != nil && m.begun >= leastSearches:
+		return 0
+	default:
+		return m.effort.usual - m.spent.Work
+	}
+}
+
+// promising reports whether more searches like those so far would be conclusive within the most work.
 func (m *Multistart) promising() bool {
 	e := m.Evidence()
-	return m.config.Converges && mayBeConclusive(e) && m.spent.Work/float64(e.Finished)*leastSearches <= mostWork
+	return m.config.Converges && mayBeConclusive(e) && m.spent.Work/float64(e.Finished)*leastSearches <= m.effort.most
 }
 
 // Round searches for some milliseconds, within a total of allowance evaluations, which must leave room for LeastRound.
@@ -108,10 +140,10 @@ func (m *Multistart) Round(allowance int64) {
 	if m.begun > 0 {
 		// Each search gets room for several times the evaluations that they have needed so far.
 		room := evaluations / (LeastRound + 4*m.spent.Evaluations/m.begun)
-		count = max(1, min(int64(roundWork*float64(m.begun)/m.spent.Work), m.begun, mostInRound, room))
+		count = max(1, min(int64(m.effort.round*float64(m.begun)/m.spent.Work), m.begun, mostInRound, room))
 	}
 	// The last searches may overspend the work a little, so that they are not cut short.
-	each := local.Budget{Work: min(usualWork, max(m.workLeft(), roundWork)), Evaluations: evaluations / count}
+	each := local.Budget{Work: min(m.effort.usual, max(m.workLeft(), m.effort.round)), Evaluations: evaluations / count}
 	for _, o := range m.searchAll(int(count), each) {
 		m.record(o)
 	}
@@ -119,13 +151,9 @@ func (m *Multistart) Round(allowance int64) {
 }
 
 func (m *Multistart) searchAll(count int, each local.Budget) []outcome {
-	goal := core.Fitness{Cost: -math.MaxFloat64}
-	if m.config.Target != nil {
-		goal.Cost = *m.config.Target
-	}
 	cores := min(count, m.config.Cores)
 	for len(m.searchers) < cores {
-		m.searchers = append(m.searchers, newSearcher(m.config.Search, goal))
+		m.searchers = append(m.searchers, m.newSearcher())
 	}
 	outcomes := make([]outcome, count)
 	var taken atomic.Int64
@@ -139,6 +167,17 @@ func (m *Multistart) searchAll(count int, each local.Budget) []outcome {
 	}
 	running.Wait()
 	return outcomes
+}
+
+func (m *Multistart) newSearcher() anySearcher {
+	if m.config.Rough != nil {
+		return &roughSearcher{Search: m.config.Rough, exact: m.config.Search, valleys: &m.valleys}
+	}
+	goal := core.Fitness{Cost: -math.MaxFloat64}
+	if m.config.Target != nil {
+		goal.Cost = *m.config.Target
+	}
+	return newSearcher(m.config.Search, goal)
 }
 
 // startOf is the run file's start for the first search, and otherwise nil.
@@ -163,6 +202,7 @@ func (m *Multistart) record(o outcome) {
 		m.tally.Add(core.Ending{Best: o.best.Fitness, Opening: o.opening})
 	}
 	m.keep(o.best)
+	m.valleys = withValleys(m.valleys, o.valleys)
 	if o.probed != nil {
 		m.census.add(o.probed.Fitness, o.opening)
 		m.keep(*o.probed)
@@ -183,7 +223,7 @@ func (m *Multistart) keep(end local.Point) {
 // Ends returns the best few points at which searches have ended, the best first. Their costs all differ.
 func (m *Multistart) Ends() (ends []core.Individual) {
 	for _, end := range m.ends {
-		ends = append(ends, core.Individual{Genes: m.searchers[0].genesOf(end.Values), Fitness: end.Fitness})
+		ends = append(ends, core.Individual{Genes: genesOf(m.config.Problem, end.Values), Fitness: end.Fitness})
 	}
 	return ends
 }

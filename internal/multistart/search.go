@@ -37,9 +37,10 @@ type searcher struct {
 // outcome is how a search ended.
 type outcome struct {
 	best    local.Point
-	opening core.Fitness // the best of its first batch
-	counts  bool         // as evidence: it was independent, did not lie on a plateau, and was not cut short
-	probed  *local.Point // where its probe ended, if it made one
+	opening core.Fitness   // the best of its first batch
+	counts  bool           // as evidence: it was independent, did not lie on a plateau, and was not cut short
+	probed  *local.Point   // where its probe ended, if it made one
+	valleys []local.Valley // where the descents of a rough search ended
 	spent   local.Budget
 }
 
@@ -54,7 +55,6 @@ func newSearcher(s *local.Search, goal core.Fitness) *searcher {
 // patience is the batches of hops without a gain that end a search. A quarter of them scan, so each gene is scanned at least once.
 func patience(genes int) int { return 8 + 4*genes }
 
-// search makes one search, from the given values or, if those are nil, from random ones. A probe may follow it.
 func (s *searcher) search(from []float64, probes bool, random *rand.Rand, budget local.Budget) outcome {
 	s.sampler, s.budget, s.leapCredit = sampler{Problem: s.Problem, random: random}, budget, 0
 	o := outcome{best: local.Point{Fitness: core.Worst()}, opening: core.Worst()}
@@ -89,7 +89,7 @@ func (s *searcher) search(from []float64, probes bool, random *rand.Rand, budget
 // descendAndHop reports whether it has settled, and not run out of its budget or reached the goal.
 func (s *searcher) descendAndHop(from local.Point, opening core.Fitness) (best local.Point, settled bool) {
 	best = s.descend(from)
-	s.sampler.genes = s.genesOf(best.Values)
+	s.sampler.genes = genesOf(s.Problem, best.Values)
 	for n, idle := 0, 0; idle < patience(len(s.Codings)); n++ {
 		if !s.budget.Affords(problem.BatchSize+1) || !s.goal.Better(best.Fitness) {
 			return best, false
@@ -101,7 +101,7 @@ func (s *searcher) descendAndHop(from local.Point, opening core.Fitness) (best l
 			s.sampler.gained()
 		}
 		if next.Better(best.Fitness) {
-			best, s.sampler.genes = next, s.genesOf(next.Values)
+			best, s.sampler.genes = next, genesOf(s.Problem, next.Values)
 		}
 	}
 	return best, true
@@ -143,9 +143,9 @@ func (s *searcher) descend(from local.Point) local.Point {
 	return from
 }
 
-func (s *searcher) genesOf(values []float64) []float64 {
-	genes, _ := s.Encode(values) // They were decoded, or kept within their bounds.
-	s.Bounds.Clamp(genes)
+func genesOf(p *problem.Problem, values []float64) []float64 {
+	genes, _ := p.Encode(values) // They were decoded, or kept within their bounds.
+	p.Bounds.Clamp(genes)
 	return genes
 }
 

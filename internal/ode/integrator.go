@@ -70,6 +70,9 @@ func (in *Integrator) Again(time float64) bool {
 	return true
 }
 
+// IsSettled reports whether the states so far are accurate, so that a trajectory that ended here would not be followed Again.
+func (in *Integrator) IsSettled() bool { return !in.scale.needsPass() }
+
 func (in *Integrator) rewind(time float64) {
 	size := in.n * (1 + in.parameters)
 	in.z, in.next, in.base, in.previous = zeros(in.z, size), zeros(in.next, size), zeros(in.base, size), zeros(in.previous, size)

@@ -33,12 +33,19 @@ func (s *scale) begin(parameters int) {
 	s.largest, s.passes, s.columnPeaks = 0, 1, zeros(s.columnPeaks, parameters)
 }
 
-// refine prepares another pass, if some state never rose above its floor.
-func (s *scale) refine() (isNeeded bool) {
+// needsPass reports whether some state has not risen above its floor, and another pass is allowed.
+func (s *scale) needsPass() bool {
 	for i, peak := range s.peaks {
-		isNeeded = isNeeded || 0 < peak && peak < s.floor(i, s.largest)
+		if 0 < peak && peak < s.floor(i, s.largest) {
+			return s.passes < mostPasses
+		}
 	}
-	if !isNeeded || s.passes == mostPasses {
+	return false
+}
+
+// refine prepares another pass, if one is needed.
+func (s *scale) refine() (isNeeded bool) {
+	if !s.needsPass() {
 		return false
 	}
 	for i, peak := range s.peaks {

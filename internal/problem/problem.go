@@ -79,6 +79,9 @@ func (p *Problem) OnDevice(bits int) *formula.Program {
 // Work estimates the cost of one evaluation of the formulas, in additions.
 func (p *Problem) Work() float64 { return p.programs[onHost].Work() }
 
+// SlopesWork estimates the same for the objective with its slopes.
+func (p *Problem) SlopesWork() float64 { return p.programs[onHost].SlopesWork() }
+
 // Accuracy is about the relative error that integrating differential equations leaves in the formulas: 0 if they use none.
 func (p *Problem) Accuracy() float64 { return p.programs[onHost].Accuracy() }
 

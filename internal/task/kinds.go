@@ -27,19 +27,26 @@ func (t *Task) initDiscovery() error {
 
 func (t *Task) initFit(formulas symbols.Formulas) error {
 	run := t.Run
-	f, err := fit.New(fit.Definition{
-		Variables: run.Variables, Formulas: formulas, SubjectTo: run.SubjectTo, Tolerance: run.Tolerance, Target: run.Stop.Target,
-	}, t.Data)
+	definition := fit.Definition{Variables: run.Variables, Formulas: formulas, SubjectTo: run.SubjectTo, Tolerance: run.Tolerance, Target: run.Stop.Target}
+	f, err := fit.New(definition, t.Data)
 	if err != nil {
 		return err
 	}
-	t.initProblem(f, f.Problem, Properties{Work: f.Work(), Predictable: true})
+	if f.Accuracy() > 0 {
+		definition.Formulas = formulas.Rough()
+		rough, err := fit.New(definition, t.Data)
+		if err != nil {
+			return err
+		}
+		f.Rough = rough.Search
+	}
+	t.initProblem(f, f.Problem, propertiesOf(f.Search))
 	t.initMultistart(f.Search)
 	if t.Multistart != nil || run.Algorithm.Name != "auto" || f.Sample == nil {
 		return nil
 	}
 	// A sample that is no fit by itself, as when all its weights are 0, only leaves the search to the device.
-	if sample, err := f.Sample(); err == nil && multistart.Affordable(sample.Problem) {
+	if sample, err := f.Sample(); err == nil && multistart.Affordable(sample) {
 		t.Multistart, t.OnSample = sample, true
 	}
 	return nil
@@ -54,7 +61,13 @@ func (t *Task) initMinimum(formulas symbols.Formulas) error {
 	if m.Report, err = minimum.BindReport(scope, t.Data, t.Run.Variables, formulas); err != nil {
 		return err
 	}
-	t.initProblem(m, p, Properties{Work: p.Work(), Predictable: true})
+	if p.Accuracy() > 0 {
+		m.Rough = new(local.Search)
+		if m.Rough.Problem, _, err = t.compile(formulas.Rough()); err != nil {
+			return err
+		}
+	}
+	t.initProblem(m, p, propertiesOf(m.Search))
 	t.initMultistart(m.Search)
 	return nil
 }
@@ -110,7 +123,7 @@ func (t *Task) initProblem(k kind, p *problem.Problem, properties Properties) {
 
 // initMultistart lets the host search a formula first, and end the run if its searches are conclusive.
 func (t *Task) initMultistart(s *local.Search) {
-	if t.Run.Algorithm.Name != "auto" || !multistart.Affordable(s.Problem) {
+	if t.Run.Algorithm.Name != "auto" || !multistart.Affordable(s) {
 		return
 	}
 	stop, onDevice := t.Run.Stop, t.converged

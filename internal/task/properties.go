@@ -21,6 +21,9 @@ type Properties struct {
 	// then need no clock, so a run of one island repeats whichever rule ends it.
 	Predictable bool
 
+	// Coarse says that a device's costs have far more error than rounding, as an integration leaves.
+	Coarse bool
+
 	// Slow says that a generation takes longer than the time between reports, and that a run has few of them.
 	Slow bool
 
@@ -45,6 +48,17 @@ type Properties struct {
 	// NeedsConclusion says that the best so far is no answer by itself, so even
 	// a run that is interrupted is concluded.
 	NeedsConclusion bool
+}
+
+// deviceIntegration is the work of a device's integration, for each unit of the host's rough one: its tolerance is tighter, and its lanes wait for the slowest.
+const deviceIntegration = 16
+
+// propertiesOf gives those of a fit or a formula.
+func propertiesOf(s *local.Search) Properties {
+	if s.Rough != nil {
+		return Properties{Work: deviceIntegration * s.Rough.Work(), Predictable: true, Coarse: true}
+	}
+	return Properties{Work: s.Work(), Predictable: true}
 }
 
 // Genome is what an individual's genes stand for.
