@@ -29,6 +29,10 @@ func (f *Fit) intervals(s *minimum.Solution, u uncertainty, variances []float64,
 		switch {
 		case slices.Contains(u.confounded, j) || slices.Contains(u.noEffect, j):
 			low.state, high.state = open, open
+		case rise > 1e3*noise && f.hasManyRows() && u.unitErrors[j] > 0:
+			if !endIfLinear(low, high) {
+				pending = append(pending, low, high)
+			}
 		case rise > 1e3*noise:
 			pending = append(pending, low, high)
 		case u.unitErrors[j] > 0: // The fit is all but exact, so the model is linear across its interval.
@@ -61,6 +65,27 @@ func (f *Fit) intervals(s *minimum.Solution, u uncertainty, variances []float64,
 	}
 	f.noteIntervals(s, intervals, leftOut, limited, slices.Compact(slices.Sorted(slices.Values(limiting))))
 	return intervals, nil
+}
+
+// hasManyRows reports whether a fit is slow to evaluate, and has so many rows for each value that its intervals are likely to be short.
+func (f *Fit) hasManyRows() bool {
+	return f.Work() > 1e7 && f.Data.Rows() > 1000*len(f.Codings) && !f.IsConstrained()
+}
+
+// endIfLinear ends both sides of a profile with one evaluation each, if the objective is
+// as a linear model's would be. A valley that curves would raise it on both sides.
+func endIfLinear(low, high *profile) (ended bool) {
+	if low.first >= low.bound || high.first >= high.bound || len(low.answer.OnBounds) > 0 {
+		return false
+	}
+	rootAt := func(p *profile) float64 { return rootOf(p.fit.Fitness(p.guess()).Cost-p.answer.Cost, p.rise) }
+	below, above := rootAt(low), rootAt(high)
+	if !(math.Abs(below+above-2) < 0.005 && math.Abs(below-above) < 0.04) {
+		return false
+	}
+	low.endAt(low.next / below)
+	high.endAt(high.next / above)
+	return true
 }
 
 // profileOrder lists the real values, those of the shortest variables first: if

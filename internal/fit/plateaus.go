@@ -19,13 +19,17 @@ const sameCost = 1e-12
 // comes from the slopes at the answer, which say nothing of a plateau close by, as
 // beside a steep step. Five and ten errors away the cost should have risen by at
 // least 25 and 100 variances. If it is still within 4, the error becomes NaN.
-func (f *Fit) withdrawFalseErrors(s *minimum.Solution, u uncertainty, covariance *spec.Covariance, errors, variances []float64) {
+func (f *Fit) withdrawFalseErrors(s *minimum.Solution, u uncertainty, covariance *spec.Covariance, errors, variances []float64, intervals spec.Intervals) {
 	allowed := func(j int) float64 { return 4 * variances[j] } // two standard deviations
 	var withdrawn []int
 	work := 0.0
 	for j, c := range f.Codings {
 		if !(errors[j] > 0) || slices.Contains(u.constrained, j) || work > local.PolishWork {
 			continue
+		}
+		interval, _ := intervals.Of(f.NameOf(j))
+		if interval.Low != nil && interval.High != nil && *interval.High-*interval.Low < 4.5*errors[j] {
+			continue // The profile bears it out.
 		}
 		work += 4 * f.Work()
 		flatAt := func(multiple float64) bool {

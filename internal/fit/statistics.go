@@ -52,8 +52,11 @@ func (f *Fit) statistics(s *minimum.Solution) (stats *spec.FitStatistics, c *spe
 		}
 	}
 	variances := variancesOf(c, u, errors)
+	if u.failure == "" {
+		stats.Intervals, better = f.intervals(s, u, variances, quantileOf(c), f.costNoise(all))
+	}
 	if known.count > 0 || !all.isExact() {
-		f.withdrawFalseErrors(s, u, c, errors, variances)
+		f.withdrawFalseErrors(s, u, c, errors, variances, stats.Intervals)
 		f.noteBarelyDetermined(s, u, errors)
 	}
 	stats.StandardErrors = f.Values(errors)
@@ -61,9 +64,6 @@ func (f *Fit) statistics(s *minimum.Solution) (stats *spec.FitStatistics, c *spe
 		stats.Correlations, stats.Covariance = f.correlations(c, errors), c
 	} else {
 		s.Notes.Add("with more than %d variables, the result has no correlations, and predictions have no bands", mostCorrelated)
-	}
-	if u.failure == "" {
-		stats.Intervals, better = f.intervals(s, u, variances, quantileOf(c), f.costNoise(all))
 	}
 	return stats, c, better
 }
