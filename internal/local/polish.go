@@ -30,9 +30,14 @@ func (s *Search) StepWork() float64 { return s.linearWork(s.Continuous()) }
 // CanLinearise reports whether the problem is small enough for a polish.
 func (s *Search) CanLinearise() bool { return s.StepWork() <= mostLinearWork }
 
-// Polish is Minimize with so much work.
+// Polish is Minimize with so much work. A fit whose steps are slow does not go on to the last digits of its
+// cost: with ten million rows, its last step is less than a tenth of a standard error.
 func (s *Search) Polish(from Point, work float64) Point {
-	return s.Minimize(from, &Budget{Work: work, Evaluations: math.MaxInt64})
+	budget := &Budget{Work: work, Evaluations: math.MaxInt64}
+	if s.StepWork() > CheckWork {
+		budget.negligibleShare = 1e-9
+	}
+	return s.Minimize(from, budget)
 }
 
 // Minimize takes the real values to the bottom of their valley, as far as the budget allows.
@@ -117,7 +122,7 @@ func (s *Search) isNearlyDone(q *quadratic, here Restored, edges []edge, budget 
 	if s.Residuals == nil || !here.Feasible() {
 		return false
 	}
-	negligible := max(budget.Negligible, s.Residuals.Accuracy*here.Cost)
+	negligible := max(budget.Negligible, max(budget.negligibleShare, s.Residuals.Accuracy)*here.Cost)
 	return negligible > 0 && 2*s.propose(q, here.Values, edges, 0).gain < negligible
 }
 

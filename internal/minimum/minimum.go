@@ -136,10 +136,15 @@ func (m *Minimum) settle(s Solution, found local.Point, work float64) *Solution 
 // polishWork is generous where the answer depends on the polish: a fit's errors
 // need the true minimum, and an equality is to be met exactly.
 func (m *Minimum) polishWork() float64 {
-	if m.Residuals != nil || m.HasExactEqualities() {
+	const leastSteps, mostWork = 20, 50 * local.PolishWork
+	switch {
+	case m.Residuals != nil:
+		return min(max(local.PolishWork, leastSteps*m.StepWork()), mostWork)
+	case m.HasExactEqualities():
 		return local.PolishWork
+	default:
+		return local.CheckWork
 	}
-	return local.CheckWork
 }
 
 func (m *Minimum) meetsTarget(at local.Point) bool {
