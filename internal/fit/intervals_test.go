@@ -208,3 +208,17 @@ func TestALargeFitIsTheSameOnAnyNumberOfCores(t *testing.T) {
 		}
 	}
 }
+
+func TestAFitOfManyRowsHasTheIntervalsOfItsProfiles(t *testing.T) {
+	f := fitOf("variables: {a: [0, 99], k: [0, 1]}\nfit: y ~ a*exp(-k*x)", 400_000, columns{"y": func(x float64) float64 { return 5*math.Exp(-x/2e5) + wobble(x) }})
+	s, stats := polished(f, 4, 1e-5)
+	if !f.hasManyRows() || len(stats.Intervals) != 2 {
+		t.Fatalf("work %g, %+v", f.Work(), stats)
+	}
+	want := s.Cost / float64(stats.DegreesOfFreedom) * math.Pow(quantileOf(stats.Covariance), 2)
+	for _, end := range []*float64{stats.Intervals[1].Low, stats.Intervals[1].High} {
+		if got := riseAt(f, s, 1, *end); !testkit.Near(got, want, 1e-3) {
+			t.Errorf("k ends at %v, with a rise of %v; want %v", *end, got, want)
+		}
+	}
+}
