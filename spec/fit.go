@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// Fit is an entry of a list under fit. Where Sigma, Weight or Loss is not set, the run's own holds.
+// Fit is an entry of a list under fit. Where Sigma, Weight or Loss is not set, the run's own holds; but a count takes no Sigma.
 type Fit struct {
 	Model  string `yaml:"model,short"` // "response ~ model"
 	Sigma  string `yaml:"sigma"`
@@ -46,13 +46,13 @@ func (r *Run) Responses() (responses []Response) {
 	for i, fit := range r.Fits {
 		key := fmt.Sprint("fit.", i)
 		response := Response{fit, key + ".model", key + ".sigma", key + ".weight"}
-		if fit.Sigma == "" {
+		response.Loss = cmp.Or(fit.Loss, r.Loss)
+		if fit.Sigma == "" && response.Loss.Name != "poisson" {
 			response.Sigma, response.SigmaKey = r.Sigma, "sigma"
 		}
 		if fit.Weight == "" {
 			response.Weight, response.WeightKey = r.Weight, "weight"
 		}
-		response.Loss = cmp.Or(fit.Loss, r.Loss)
 		responses = append(responses, response)
 	}
 	return responses
@@ -82,9 +82,11 @@ func (c *checker) fit(run *Run) {
 			run.Fits[i].Loss = c.loss(key+".loss", fit.Loss, run.Loss.Name)
 		}
 	}
-	for _, response := range run.Responses() {
-		c.require(response.Sigma == "" || response.Loss.Name != "poisson", response.SigmaKey,
-			"has no meaning under loss: poisson, where the variance of a count is the model itself")
+	const ofCounts = "has no meaning under loss: poisson, where the variance of a count is the model itself"
+	responses := run.Responses()
+	c.require(run.Sigma == "" || slices.ContainsFunc(responses, func(r Response) bool { return r.Loss.Name != "poisson" }), "sigma", ofCounts)
+	for _, r := range responses {
+		c.require(r.Sigma == "" || r.Loss.Name != "poisson", r.SigmaKey, ofCounts+`; if this response is no count, give it "loss: squared"`)
 	}
 }
 

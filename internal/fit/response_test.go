@@ -182,6 +182,22 @@ func TestScatterThatBeliesTheErrorsIsNoted(t *testing.T) {
 	}
 }
 
+func TestCountsThatAreNotWholeAreNoted(t *testing.T) {
+	for fit, noted := range map[string]bool{"y ~ a": false, "y/10*10 ~ a": false, "y/2 ~ a": true, "y/2 ~ a\nweight: 2": false} {
+		_, notes := tasktest.ConcludeFrom(t, "variables: {a: [0, 99]}\nloss: poisson\nfit: "+fit, []string{"y", "3", "4", "7"}, 1)
+		if strings.Contains(notes, "not a whole number in 2 row(s)") != noted {
+			t.Errorf("%s: got %q", fit, notes)
+		}
+	}
+}
+
+func TestASigmaForAllPassesOverCounts(t *testing.T) {
+	a, _ := tasktest.ConcludeFrom(t, "variables: {a: [0, 9], b: [0, 9]}\nsigma: 3\nfit: [x ~ a, {model: y ~ b, loss: poisson}]", []string{"x,y", "1,3", "2,5"}, 1, 1)
+	wantNear(t, 1e-7, map[string][2]float64{
+		"the error of a": {a.Fit.StandardErrors.Number("a"), 3 / math.Sqrt2}, "the error of b": {a.Fit.StandardErrors.Number("b"), math.Sqrt2},
+	})
+}
+
 func TestWhatAFitRefuses(t *testing.T) {
 	lines := []string{"x,y,z", "1,2,", "2,-1,", "0,3,"}
 	for fit, want := range map[string]string{

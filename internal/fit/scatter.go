@@ -20,6 +20,7 @@ type scatter struct {
 	size      float64 // the squares of the responses, over the variances of counts
 	pearson   float64 // the squares of the residuals, over the variances of counts
 	loss      float64
+	fractions int // the counts with no weight that are not whole
 }
 
 // scatterAt gives the scatter of each response, and counts the rows that have any.
@@ -37,6 +38,9 @@ func (f *Fit) scatterAt(values []float64) (each []scatter, rows int) {
 		s.size += precision * o.observed * o.observed
 		s.pearson += precision * residual * residual
 		s.loss += r.lossOf(o)
+		if r.isCount() && r.Weight == nil && math.Abs(o.observed-math.Round(o.observed)) > 1e-6*max(1, o.observed) {
+			s.fractions++
+		}
 
 		// These sums do not cancel (West, 1979).
 		gap := o.observed - means[i]
@@ -51,7 +55,7 @@ func (f *Fit) scatterAt(values []float64) (each []scatter, rows int) {
 func pool(each []scatter, responses []int) (sum scatter) {
 	for _, i := range responses {
 		s := each[i]
-		sum = scatter{sum.count + s.count, sum.residuals + s.residuals, sum.about + s.about, sum.size + s.size, sum.pearson + s.pearson, sum.loss + s.loss}
+		sum = scatter{sum.count + s.count, sum.residuals + s.residuals, sum.about + s.about, sum.size + s.size, sum.pearson + s.pearson, sum.loss + s.loss, sum.fractions + s.fractions}
 	}
 	return sum
 }
@@ -82,6 +86,9 @@ func (f *Fit) noteScatter(s *minimum.Solution, each []scatter, stats *spec.FitSt
 	for i, r := range f.responses {
 		if r.Sigma != nil && r.Weight != nil {
 			s.Notes.Add("%s has both a sigma and a weight, so the variance of a row is taken as sigma^2/weight", r.Name)
+		}
+		if each[i].fractions > 0 {
+			s.Notes.Add("%s is not a whole number in %d row(s); errors under loss: poisson hold only for counts as they were measured, so put any scale or background in the model", r.Name, each[i].fractions)
 		}
 		freedom := float64(stats.DegreesOfFreedom) * float64(each[i].count) / float64(stats.Observations)
 		if freedom < 1 {
