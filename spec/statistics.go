@@ -46,10 +46,19 @@ type Covariance struct {
 	// columns are the moves of which the matrix says nothing.
 	Undetermined [][]float64 `json:"undetermined,omitempty"`
 
+	// Groups is there if the rows of both leave out the zeros that a fit with many labels has.
+	Groups *CovarianceGroups `json:"groups,omitempty"`
+
 	// Deviation is that of the responses that have no sigma and are no counts, if there are any.
 	// It was estimated from their residuals, with so many degrees of freedom.
 	Deviation        float64 `json:"deviation,omitempty"`
 	DegreesOfFreedom float64 `json:"degrees_of_freedom,omitempty"`
+}
+
+// CovarianceGroups says that only the first Shared columns are common to all rows. Each group has further columns of its own.
+type CovarianceGroups struct {
+	Shared int   `json:"shared"`
+	Of     []int `json:"of"` // for each value
 }
 
 // Interval is the 95% confidence interval of a value. An end is nil where a bound comes first.

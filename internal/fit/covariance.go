@@ -1,6 +1,7 @@
 package fit
 
 import (
+	"maps"
 	"math"
 	"slices"
 
@@ -16,7 +17,7 @@ import (
 // covarianceAt scales an uncertainty, which takes every variance as known, by the deviation that the
 // residuals show for the responses that have none. It is nil if there are too few to show it.
 func (f *Fit) covarianceAt(values []float64, u uncertainty, estimated scatter, freedom int) *spec.Covariance {
-	c := &spec.Covariance{Factor: make([][]float64, len(values)), Undetermined: u.undetermined}
+	c := &spec.Covariance{Factor: make([][]float64, len(values)), Undetermined: u.undetermined, Groups: u.groups}
 	known := f.responsesThat((*response).hasKnownVariance)
 	switch {
 	case estimated.count == 0:
@@ -92,28 +93,41 @@ func markUndetermined(c *spec.Covariance, j int) {
 	c.Undetermined[j] = local.With(make([]float64, moves+1), moves, 1)
 }
 
-// combine adds up rows, each times its slope. It also gives the length that the sum would have if nothing cancelled.
-func combine(rows [][]float64, slopes []float64) (sum []float64, most float64) {
+// combine is the length of the sum of rows, each times its slope. It also gives what that would be if nothing cancelled.
+func combine(rows [][]float64, groups *spec.CovarianceGroups, slopes []float64) (length, most float64) {
+	add := func(sum []float64, slope float64, row []float64) []float64 {
+		sum = append(sum, make([]float64, max(0, len(row)-len(sum)))...)
+		floats.AddScaled(sum[:len(row)], slope, row)
+		return sum
+	}
+	var shared []float64
+	own := map[int][]float64{}
 	for j, row := range rows {
 		if len(row) == 0 || slopes[j] == 0 {
 			continue
 		}
-		sum = append(sum, make([]float64, max(0, len(row)-len(sum)))...)
-		floats.AddScaled(sum[:len(row)], slopes[j], row)
 		most += math.Abs(slopes[j]) * floats.Norm(row, 2)
+		if groups != nil && len(row) > groups.Shared {
+			own[groups.Of[j]], row = add(own[groups.Of[j]], slopes[j], row[groups.Shared:]), row[:groups.Shared]
+		}
+		shared = add(shared, slopes[j], row)
 	}
-	return sum, most
+	length = floats.Norm(shared, 2)
+	for _, group := range slices.Sorted(maps.Keys(own)) {
+		length = math.Hypot(length, floats.Norm(own[group], 2))
+	}
+	return length, most
 }
 
 // deviationOf is the delta method's standard error of a number with these slopes by the values. It is NaN if
 // the number depends on what the data does not determine. A product may be determined where its factors are not.
 func deviationOf(c *spec.Covariance, slopes []float64) float64 {
-	if c == nil || len(slopes) != len(c.Factor) {
+	if c == nil || len(slopes) != len(c.Factor) || c.Groups != nil && len(c.Groups.Of) != len(slopes) {
 		return math.NaN()
 	}
-	unknown, most := combine(c.Undetermined, slopes)
-	sum, _ := combine(c.Factor, slopes)
-	if deviation := floats.Norm(sum, 2); core.IsFinite(deviation+most) && floats.Norm(unknown, 2) <= 1e-6*most {
+	unknown, most := combine(c.Undetermined, c.Groups, slopes)
+	deviation, _ := combine(c.Factor, c.Groups, slopes)
+	if core.IsFinite(deviation+most) && unknown <= 1e-6*most {
 		return deviation
 	}
 	return math.NaN()
@@ -135,18 +149,19 @@ func standardErrorOf(c *spec.Covariance, slopes []float64) float64 {
 
 // correlations are those of the values that have a standard error above 0.
 func (f *Fit) correlations(c *spec.Covariance, errors []float64) (all spec.Correlations) {
-	var directions [][]float64
+	var genes []int
+	directions := make([][]float64, len(errors))
 	for j, e := range errors {
 		if e > 0 {
 			all = append(all, spec.Correlation{Name: f.NameOf(j)})
-			directions = append(directions, floats.ScaleTo(make([]float64, len(c.Factor[j])), 1/e, c.Factor[j]))
+			genes, directions[j] = append(genes, j), floats.ScaleTo(make([]float64, len(c.Factor[j])), 1/e, c.Factor[j])
 		}
 	}
 	for i := range all {
 		for k, other := range all {
 			r := 1.0
 			if k != i {
-				r = min(max(floats.Dot(directions[i], directions[k]), -1), 1)
+				r = min(max(product(directions, c.Groups, genes[i], genes[k]), -1), 1)
 			}
 			all[i].With = append(all[i].With, spec.Value{Name: other.Name, Numbers: []float64{r}})
 		}

@@ -44,6 +44,10 @@ func New(d Definition, data dataset.Data) (*Fit, error) {
 	if err != nil {
 		return nil, err
 	}
+	f.Residuals.Groups = f.FindGroups()
+	if f.Residuals.Groups != nil {
+		f.Sample = nil // It would have too few rows of each label.
+	}
 	return f, f.checkResponses()
 }
 

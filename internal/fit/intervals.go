@@ -23,7 +23,8 @@ const (
 func (f *Fit) intervals(s *minimum.Solution, u uncertainty, variances []float64, quantile, noise float64) (intervals spec.Intervals, better *local.Point) {
 	sides := map[int][2]*profile{}
 	var pending []*profile
-	for _, j := range f.profileOrder() {
+	order, unaffordable := f.profileOrder(u)
+	for _, j := range order {
 		rise := variances[j] * quantile * quantile
 		low, high := f.newProfile(s, u, j, -1, rise), f.newProfile(s, u, j, 1, rise)
 		switch {
@@ -47,7 +48,8 @@ func (f *Fit) intervals(s *minimum.Solution, u uncertainty, variances []float64,
 		return nil, better
 	}
 
-	var leftOut, limited, limiting []int
+	leftOut := unaffordable
+	var limited, limiting []int
 	for _, j := range f.Continuous() {
 		pair, found := sides[j]
 		switch {
@@ -90,12 +92,23 @@ func endIfLinear(low, high *profile) (ended bool) {
 
 // profileOrder lists the real values, those of the shortest variables first: if
 // the work runs out, it is the elements of long arrays that go without.
-func (f *Fit) profileOrder() []int {
+// The values of a fit's groups are set apart from the start, unless the work may do for all of them.
+func (f *Fit) profileOrder(u uncertainty) (order, unaffordable []int) {
 	var lengths []int
 	for _, v := range f.Variables {
 		lengths = append(lengths, slices.Repeat([]int{v.Genes()}, v.Genes())...)
 	}
-	return slices.SortedStableFunc(slices.Values(f.Continuous()), func(a, b int) int { return cmp.Compare(lengths[a], lengths[b]) })
+	const stepsForEachValue = 10
+	affordsAll := u.groups == nil || stepsForEachValue*float64(len(f.Codings))*f.StepWork() <= profileWork
+	for _, j := range f.Continuous() {
+		if affordsAll || u.groups.Of[j] == local.NoGroup {
+			order = append(order, j)
+		} else {
+			unaffordable = append(unaffordable, j)
+		}
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(lengths[a], lengths[b]) })
+	return order, unaffordable
 }
 
 // follow advances profiles on all cores until they have ended, or the work is spent, or one has

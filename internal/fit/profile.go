@@ -4,8 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/local"
 	"github.com/skerry-ea/skerry/internal/minimum"
@@ -103,10 +101,10 @@ func (f *Fit) newProfile(s *minimum.Solution, u uncertainty, j int, side, rise f
 		reach = unitError
 		for k, row := range u.factor {
 			if len(row) > 0 {
-				p.heading[k] = side * floats.Dot(row, u.factor[j]) / unitError / unitError * perGene(c, x) / perGene(f.Codings[k], s.Values[k])
+				p.heading[k] = side * product(u.factor, u.groups, j, k) / unitError / unitError * perGene(c, x) / perGene(f.Codings[k], s.Values[k])
 			}
 		}
-		if f.suitsValleys() {
+		if u.groups == nil && f.suitsValleys() {
 			p.valley = &valley{profile: p, factor: u.factor}
 		}
 	}

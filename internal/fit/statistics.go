@@ -60,9 +60,13 @@ func (f *Fit) statistics(s *minimum.Solution) (stats *spec.FitStatistics, c *spe
 		f.noteBarelyDetermined(s, u, errors)
 	}
 	stats.StandardErrors = f.Values(errors)
-	if len(f.Continuous()) <= mostCorrelated {
+	switch count := len(f.Continuous()); {
+	case count <= mostCorrelated:
 		stats.Correlations, stats.Covariance = f.correlations(c, errors), c
-	} else {
+	case c.Groups != nil && count*c.Groups.Shared <= mostCorrelated*mostCorrelated:
+		stats.Covariance = c
+		s.Notes.Add("with more than %d variables, the result has no correlations", mostCorrelated)
+	default:
 		s.Notes.Add("with more than %d variables, the result has no correlations, and predictions have no bands", mostCorrelated)
 	}
 	return stats, c, better

@@ -9,6 +9,7 @@ import (
 
 	"github.com/skerry-ea/skerry/internal/local"
 	"github.com/skerry-ea/skerry/internal/minimum"
+	"github.com/skerry-ea/skerry/spec"
 )
 
 // uncertainty is how well the data determines each value of a fit's answer.
@@ -21,6 +22,7 @@ type uncertainty struct {
 
 	// For each gene, as in spec.Covariance, with every variance taken as known.
 	factor, undetermined [][]float64
+	groups               *spec.CovarianceGroups
 
 	// For each real value: about how far it can move alone before the objective has risen by 1.
 	reaches []float64
@@ -51,41 +53,20 @@ func (f *Fit) uncertaintyAt(s *minimum.Solution) uncertainty {
 	if len(free) == 0 {
 		return u
 	}
-	if !f.CanLinearise() {
-		u.failure = "the fit has too many variables and rows for a polish or for standard errors"
+	in := f.informationByGroups(s)
+	if in == nil {
+		in, u.failure = f.informationAt(s)
+	}
+	if in == nil {
 		return u
 	}
-	l := f.Information(s.Values, f.allResponses())
-	var held [][]float64
-	ok := l != nil
-	if ok {
-		held, ok = f.BindingSlopes(s.Values, l)
-	}
-	if !ok {
-		u.failure = "the model's slopes are not finite at the answer, so there are no standard errors"
-		return u
-	}
-
-	// A value on its bound was fitted too, and may be confounded with others. Only then is it held.
-	loose, binding := covarianceWith(l, held), len(held)
+	loose, tight := in.loose, in.tight
+	u.constrained, u.groups = in.constrained, in.groups
 	for k, j := range free {
-		if slices.ContainsFunc(held[:binding], func(slopes []float64) bool { return slopes[k] != 0 }) {
-			u.constrained = append(u.constrained, j)
-		}
-		if slices.Contains(s.OnBounds, j) && !loose.undetermined[k] {
-			held = append(held, local.With(make([]float64, len(free)), k, 1))
-		}
-	}
-	tight := loose
-	if len(held) > binding {
-		tight = covarianceWith(l, held)
-	}
-
-	for k, j := range free {
-		alone := floats.Norm(mat.Col(nil, k, l.Triangle), 2)
-		u.reaches[j] = 1 / l.Lengths[k]
+		alone := in.alone[k]
+		u.reaches[j] = 1 / in.lengths[k]
 		if !tight.pinned[k] {
-			u.factor[j] = floats.ScaleTo(make([]float64, tight.rank), u.reaches[j], tight.factor[k])
+			u.factor[j] = floats.ScaleTo(make([]float64, len(tight.factor[k])), u.reaches[j], tight.factor[k])
 		}
 		if loose.undetermined[k] {
 			if u.undetermined == nil {
@@ -94,9 +75,9 @@ func (f *Fit) uncertaintyAt(s *minimum.Solution) uncertainty {
 			u.undetermined[j] = floats.ScaleTo(make([]float64, len(loose.idle[k])), u.reaches[j], loose.idle[k])
 		}
 		switch c := f.Codings[j]; {
-		case l.Steep[k]:
+		case in.steep[k]:
 			u.steep = append(u.steep, j)
-		case loose.undetermined[k] && alone > math.Sqrt(l.LeastSingular):
+		case loose.undetermined[k] && alone > math.Sqrt(in.leastSingular):
 			u.confounded = append(u.confounded, j)
 		case loose.undetermined[k] && f.fitsWithin(s, j, c.Min, sameCost*s.Cost) && f.fitsWithin(s, j, c.Max, sameCost*s.Cost):
 			u.noEffect = append(u.noEffect, j)
@@ -114,6 +95,51 @@ func (f *Fit) uncertaintyAt(s *minimum.Solution) uncertainty {
 	}
 	u.fitted += min(loose.moves, loose.rank+len(u.jumps)+len(u.steep)) - len(free)
 	return u
+}
+
+// information is what a linearisation at the answer says of the real values, in their order.
+type information struct {
+	lengths, alone []float64 // of each column, before and after it is scaled
+	steep          []bool
+	leastSingular  float64
+
+	loose, tight covariance // with the values that are on a bound free, and held
+	groups       *spec.CovarianceGroups
+	constrained  []int
+}
+
+func (f *Fit) informationAt(s *minimum.Solution) (_ *information, failure string) {
+	if !f.CanLinearise() {
+		return nil, "the fit has too many variables and rows for a polish or for standard errors"
+	}
+	l := f.Information(s.Values, f.allResponses())
+	var held [][]float64
+	ok := l != nil
+	if ok {
+		held, ok = f.BindingSlopes(s.Values, l)
+	}
+	if !ok {
+		return nil, "the model's slopes are not finite at the answer, so there are no standard errors"
+	}
+
+	in, free := &information{lengths: l.Lengths, steep: l.Steep, leastSingular: l.LeastSingular}, f.Continuous()
+
+	// A value on its bound was fitted too, and may be confounded with others. Only then is it held.
+	loose, binding := covarianceWith(l, held), len(held)
+	for k, j := range free {
+		in.alone = append(in.alone, floats.Norm(mat.Col(nil, k, l.Triangle), 2))
+		if slices.ContainsFunc(held[:binding], func(slopes []float64) bool { return slopes[k] != 0 }) {
+			in.constrained = append(in.constrained, j)
+		}
+		if slices.Contains(s.OnBounds, j) && !loose.undetermined[k] {
+			held = append(held, local.With(make([]float64, len(free)), k, 1))
+		}
+	}
+	in.loose, in.tight = loose, loose
+	if len(held) > binding {
+		in.tight = covarianceWith(l, held)
+	}
+	return in, ""
 }
 
 // covariance is how well the data determines the scaled values of a linear fit.

@@ -26,11 +26,11 @@ type Explorer struct {
 
 // Explore returns an explorer with so much work to spend.
 func (s *Search) Explore(work float64) *Explorer {
-	return &Explorer{Search: s, left: work, batch: s.quickest().Batch()}
+	return &Explorer{Search: s, left: work, batch: s.Quickest().Batch()}
 }
 
-// quickest is the search whose costs will do to pick points to descend from.
-func (s *Search) quickest() *Search { return cmp.Or(s.Rough, s) }
+// Quickest is the search whose costs will do to pick points to descend from.
+func (s *Search) Quickest() *Search { return cmp.Or(s.Rough, s) }
 
 // WorkOfACheck is CheckWork, or for differential equations what ten or twenty descents take.
 func (s *Search) WorkOfACheck() float64 {
@@ -46,7 +46,7 @@ func (e *Explorer) Spent() bool { return e.left <= 0 }
 
 // trialWork includes the copying that goes with an evaluation.
 func (e *Explorer) trialWork() float64 {
-	return e.quickest().Work() + 2000 + 10*float64(len(e.Codings))
+	return e.Quickest().Work() + 2000 + 10*float64(len(e.Codings))
 }
 
 // Affords is the number of glances that a share of the remaining work allows.
@@ -54,18 +54,18 @@ func (e *Explorer) Affords(share float64) int { return int(max(0, share*e.left/e
 
 // Try scores values.
 func (e *Explorer) Try(values []float64) Point {
-	e.left -= e.trialWork() + e.Work() - e.quickest().Work()
+	e.left -= e.trialWork() + e.Work() - e.Quickest().Work()
 	return e.At(values)
 }
 
 // Glance is Try, but with a rough integration if the problem has one.
 func (e *Explorer) Glance(values []float64) Point {
 	e.left -= e.trialWork()
-	return e.quickest().At(values)
+	return e.Quickest().At(values)
 }
 
 // GlanceError is about the part of a cost by which a Glance may err.
-func (e *Explorer) GlanceError() float64 { return 10 * e.quickest().Accuracy() }
+func (e *Explorer) GlanceError() float64 { return 10 * e.Quickest().Accuracy() }
 
 // TryEach is Glance for each of so many points, whose values come from valuesOf. It is
 // quicker, since it scores some ahead; only those that it yields count as work.

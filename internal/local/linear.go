@@ -2,12 +2,14 @@ package local
 
 import (
 	"cmp"
+	"iter"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/formula"
 )
 
 // Linear is a fit near a point, taken as linear in its real values: the triangle
@@ -50,7 +52,7 @@ func (s *Search) linearise(values []float64, weigh weighing) *Linear {
 	if !core.IsFinite(mat.Sum(triangle) + squares) {
 		return nil
 	}
-	l := &Linear{free: free, Steep: whole.steep, jacobian: whole.jacobian, LeastSingular: max(1e-13*max(1, math.Sqrt(float64(r.Size()))/100), r.Accuracy)}
+	l := &Linear{free: free, Steep: whole.steep, jacobian: whole.jacobian, LeastSingular: r.leastSingular()}
 	l.Triangle, l.residuals = mat.NewDense(n, n, nil), triangle.ColView(n)
 	for k, j := range free {
 		column := make([]float64, n)
@@ -67,37 +69,60 @@ func (s *Search) linearise(values []float64, weigh weighing) *Linear {
 
 // triangleOf is the triangle of the weighted Jacobian of some rows, with their residuals as a last column.
 func (r *Residuals) triangleOf(values []float64, free []int, weigh weighing, from, to int) *triangle {
-	weights := r.Weight.Rows(nil, from, to)
-	observed := weights // Only the weighing of a count reads it.
-	if r.hasCounts() {
-		observed = r.Observed.Rows(values, from, to)
+	size := (to - from) * len(r.Losses)
+	t, row := newTriangle(len(free), size), make([]float64, len(free)+1)
+	if size == r.Size() && size*len(free) <= mostKeptSlopes {
+		t.jacobian = &jacobian{make([]float64, 0, size*len(free)), make([]keptRow, 0, size)}
 	}
-	t, row, i := newTriangle(len(free), len(weights)), make([]float64, len(free)+1), -1
-	if len(weights) == r.Size() && r.Size()*len(free) <= mostKeptSlopes {
-		t.jacobian = &jacobian{make([]float64, 0, r.Size()*len(free)), make([]keptRow, 0, r.Size())}
-	}
-	for residual, gradient := range r.Residual.DifferentiateRows(values, from, to) {
-		i++
-		if weights[i] == 0 {
-			continue
-		}
-		scale, target := weigh(i%len(r.Losses), observed[i], residual)
-		root := math.Sqrt(weights[i])
+	for w := range r.weighedRows(values, weigh, from, to) {
 		for k, j := range free {
-			row[k] = root * scale * gradient.Slopes[j]
-			if !core.IsFinite(gradient.Slopes[j]) {
+			row[k] = w.scale * w.Slopes[j]
+			if !core.IsFinite(w.Slopes[j]) {
 				row[k], t.steep[k] = 0, true
 			}
 		}
-		row[len(free)] = root * target
-		t.squares += row[len(free)] * row[len(free)]
+		row[len(free)] = w.target
+		t.squares += w.target * w.target
 		t.add(row)
 		if kept := t.jacobian; kept != nil {
-			kept.slopes, kept.rows = append(kept.slopes, row[:len(free)]...), append(kept.rows, keptRow{i, residual, root * scale})
+			kept.slopes, kept.rows = append(kept.slopes, row[:len(free)]...), append(kept.rows, w.keptRow)
 		}
 	}
 	t.fold()
 	return t
+}
+
+// weighedRow is a residual whose loss, with its weight, is taken as the square of target + scale × (its change).
+type weighedRow struct {
+	keptRow
+	target float64
+	*formula.Gradient
+}
+
+// weighedRows yields the residuals of some rows that have a weight.
+func (r *Residuals) weighedRows(values []float64, weigh weighing, from, to int) iter.Seq[weighedRow] {
+	return func(yield func(weighedRow) bool) {
+		weights, i := r.Weight.Rows(nil, from, to), -1
+		observed := weights // Only the weighing of a count reads it.
+		if r.hasCounts() {
+			observed = r.Observed.Rows(values, from, to)
+		}
+		for residual, gradient := range r.Residual.DifferentiateRows(values, from, to) {
+			i++
+			if weights[i] == 0 {
+				continue
+			}
+			scale, target := weigh(i%len(r.Losses), observed[i], residual)
+			root := math.Sqrt(weights[i])
+			if !yield(weighedRow{keptRow{from*len(r.Losses) + i, residual, root * scale}, root * target, gradient}) {
+				return
+			}
+		}
+	}
+}
+
+func (r *Residuals) leastSingular() float64 {
+	return max(1e-13*max(1, math.Sqrt(float64(r.Size()))/100), r.Accuracy)
 }
 
 // quadratic is half the sum of squares, or nil. Along an axis that does not change

@@ -25,10 +25,15 @@ func (s *Search) linearWork(free []int) float64 {
 }
 
 // StepWork is the least work of a step of Levenberg and Marquardt's method.
-func (s *Search) StepWork() float64 { return s.linearWork(s.Continuous()) }
+func (s *Search) StepWork() float64 {
+	if s.IsGrouped() {
+		return s.GroupedWork()
+	}
+	return s.linearWork(s.Continuous())
+}
 
-// CanLinearise reports whether the problem is small enough for a polish.
-func (s *Search) CanLinearise() bool { return s.StepWork() <= mostLinearWork }
+// CanLinearise reports whether the problem is small enough for a Linear.
+func (s *Search) CanLinearise() bool { return s.linearWork(s.Continuous()) <= mostLinearWork }
 
 // Polish is Minimize with so much work. A fit whose steps are slow does not go on to the last digits of its
 // cost: with ten million rows, its last step is less than a tenth of a standard error.
@@ -47,6 +52,8 @@ func (s *Search) Minimize(from Point, budget *Budget) Point {
 		return from
 	case s.Residuals == nil && !s.IsConstrained():
 		return s.minimizeInBox(from, free, budget)
+	case s.IsGrouped():
+		return s.minimizeByGroups(from, budget)
 	case !s.CanLinearise():
 		return from
 	case s.Residuals == nil && 5*s.linearWork(free) > budget.Work:

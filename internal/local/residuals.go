@@ -23,6 +23,7 @@ type Residuals struct {
 
 	Terms       formula.Series   // each row's part of the objective
 	Constraints *problem.Problem // the problem without its objective, if it has constraints
+	Groups      *Groups          // nil unless many labels have values of their own
 
 	// Integrates says that the models come from differential equations, so that one row takes as long as all.
 	Integrates bool

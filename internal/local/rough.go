@@ -75,7 +75,7 @@ func (t *Terrain) descendRoughly(from Point, budget *Budget) Point {
 		return t.valleyNear(p) >= 0 || t.IsImpatient && t.isHopeless(path) || t.Residuals != nil && len(path) > mostRoughSteps
 	}
 	defer func() { budget.IsEnough = nil }()
-	if free := t.Continuous(); t.Residuals != nil && !t.IsConstrained() && len(free) > 0 && t.Rough.CanLinearise() {
+	if free := t.Continuous(); t.Residuals != nil && !t.IsConstrained() && len(free) > 0 && !t.IsGrouped() && t.Rough.CanLinearise() {
 		from = t.Rough.approach(from, free, budget)
 	}
 	return t.Rough.Minimize(from, budget)

@@ -77,6 +77,7 @@ func (m *Minimum) Refine(best core.Individual) *Solution {
 			from = start
 		}
 	}
+	from = m.searchGroups(from)
 	if !from.Feasible() {
 		return &Solution{Point: from}
 	}

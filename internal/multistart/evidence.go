@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/local"
 )
 
 // What it takes for the host to end a run with no target.
@@ -18,7 +19,10 @@ const (
 
 // conclusive reports whether searches show that more would be pointless. Where they end in
 // many places, or probes keep finding new minima, a population is the better judge.
-func conclusive(s core.HostSearches) bool {
+func conclusive(search *local.Search, s core.HostSearches) bool {
+	if search.IsGrouped() {
+		return groupsAgree(s)
+	}
 	return s.Finished >= leastSearches && s.Work >= leastWork && isPlain(s) && s.Best.Feasible()
 }
 
@@ -33,9 +37,9 @@ func mayBeConclusive(s core.HostSearches) bool {
 }
 
 // Converged reports whether the islands' searches on the host are conclusive together, and nothing else has beaten them.
-func Converged(reports []core.Report) bool {
+func Converged(s *local.Search, reports []core.Report) bool {
 	all := core.HostSearchesOf(reports)
-	return conclusive(all) && !slices.ContainsFunc(reports, func(r core.Report) bool {
+	return conclusive(s, all) && !slices.ContainsFunc(reports, func(r core.Report) bool {
 		with := all.Tally
 		with.Offer(r.Fitness())
 		return with.Agreeing == 0

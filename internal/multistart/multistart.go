@@ -32,13 +32,19 @@ var (
 	plainEffort = effort{round: 3e6, undisturbed: 1e7, usual: 5e7, most: 7e8}
 	// Differential equations take longer to compile, and descents gain more on a population there.
 	roughEffort = effort{round: 2e7, undisturbed: 2e8, usual: 2e9, most: 1e10}
+	// A population gets nowhere with the values of many labels.
+	groupedEffort = effort{round: 1e9, undisturbed: 1.5e9, usual: 3e9, most: 5e10}
 )
 
 func effortOf(s *local.Search) effort {
-	if s.Rough != nil {
+	switch {
+	case s.IsGrouped():
+		return groupedEffort
+	case s.Rough != nil:
 		return roughEffort
+	default:
+		return plainEffort
 	}
-	return plainEffort
 }
 
 const (
@@ -82,6 +88,9 @@ type anySearcher interface {
 
 // Affordable reports whether a problem is cheap enough for the host to get anywhere.
 func Affordable(s *local.Search) bool {
+	if s.IsGrouped() {
+		return leastGroupedSteps*s.Quickest().GroupedWork() <= groupedEffort.usual
+	}
 	if s.Rough != nil {
 		return 100*s.Rough.Work() <= roughEffort.usual
 	}
@@ -108,7 +117,7 @@ func (m *Multistart) Evidence() core.HostSearches {
 
 // Done reports whether it has done its work, or has shown all that it can.
 func (m *Multistart) Done() bool {
-	return m.workLeft() <= 0 || m.config.Evaluations-m.spent.Evaluations < LeastRound || m.config.Converges && conclusive(m.Evidence())
+	return m.workLeft() <= 0 || m.config.Evaluations-m.spent.Evaluations < LeastRound || m.config.Converges && conclusive(m.config.Search, m.Evidence())
 }
 
 // NeedsDevice reports whether it is time to build the kernels, since the host is unlikely to end the run.
@@ -130,6 +139,9 @@ func (m *Multistart) workLeft() float64 {
 // promising reports whether more searches like those so far would be conclusive within the most work.
 func (m *Multistart) promising() bool {
 	e := m.Evidence()
+	if m.config.IsGrouped() {
+		return m.config.Converges && (e.Finished > 0 || m.spent.Work < m.effort.usual)
+	}
 	return m.config.Converges && mayBeConclusive(e) && m.spent.Work/float64(e.Finished)*leastSearches <= m.effort.most
 }
 
@@ -170,6 +182,9 @@ func (m *Multistart) searchAll(count int, each local.Budget) []outcome {
 }
 
 func (m *Multistart) newSearcher() anySearcher {
+	if m.config.IsGrouped() {
+		return groupSearcher{m.config.Search}
+	}
 	if m.config.Rough != nil {
 		return &roughSearcher{Search: m.config.Rough, exact: m.config.Search, valleys: &m.valleys}
 	}

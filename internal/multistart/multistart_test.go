@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/local"
 	"github.com/skerry-ea/skerry/internal/multistart"
 	"github.com/skerry-ea/skerry/internal/task/tasktest"
 	"github.com/skerry-ea/skerry/internal/testkit"
@@ -42,7 +43,7 @@ func reportOf(m *multistart.Multistart) core.Report {
 }
 
 func converged(m *multistart.Multistart) bool {
-	return multistart.Converged([]core.Report{reportOf(m)})
+	return multistart.Converged(new(local.Search), []core.Report{reportOf(m)})
 }
 
 func TestItReachesTargets(t *testing.T) {
@@ -138,7 +139,7 @@ func TestEvidenceAddsUpUnlessAnIslandHasDoneBetter(t *testing.T) {
 		"beside a better minimum":  {[]core.Report{half, half, at(1.9)}, false},
 		"with no search on a host": {[]core.Report{at(2)}, false},
 	} {
-		if got := multistart.Converged(c.reports); got != c.want {
+		if got := multistart.Converged(new(local.Search), c.reports); got != c.want {
 			t.Errorf("%s: got %v", name, got)
 		}
 	}

@@ -1,0 +1,37 @@
+package multistart
+
+import (
+	"math/rand/v2"
+
+	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/local"
+)
+
+// leastGroupedSteps is the work of a short search by groups, in steps of a descent.
+const leastGroupedSteps = 150
+
+// groupsAgree reports whether searches by groups are conclusive. Each restarts every label
+// several times, so a few that agree will do, once there has been some seconds of work.
+func groupsAgree(s core.HostSearches) bool {
+	const leastAgreeing = 5
+	return s.Agreeing >= leastAgreeing && (s.Work >= groupedEffort.round || s.Finished >= leastSearches)
+}
+
+// groupSearcher searches a fit that has values for each of many labels.
+type groupSearcher struct{ *local.Search }
+
+func (s groupSearcher) search(from []float64, _ bool, random *rand.Rand, budget local.Budget) outcome {
+	o, left, quickest := outcome{opening: core.Worst()}, budget, s.Quickest()
+	isIndependent := from == nil
+	if isIndependent {
+		from, o.opening = quickest.OpenGroups(random, &left)
+	}
+	values, settled := quickest.SearchGroups(from, random, &left)
+	o.best, o.counts = s.At(values), settled && isIndependent
+	left.Evaluations--
+	if s.Rough != nil && o.best.Finite() {
+		o.best = s.Minimize(o.best, &left)
+	}
+	o.spent = local.Budget{Work: budget.Work - left.Work, Evaluations: budget.Evaluations - left.Evaluations}
+	return o
+}
