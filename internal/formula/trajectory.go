@@ -189,6 +189,7 @@ func (s *Scope) MeasureIntegration(points func() [][]float64) {
 // SumUpTo adds up a series that integrates, and has one number for each row, none below 0. It takes the rows as the
 // integration reaches them, and returns infinity as soon as they pass a bar. It also returns the work that it did.
 func (s Series) SumUpTo(genes []float64, bar float64) (sum, work float64) {
+	const mostExcess = 1e4 // that a further pass may yet remove. A state that runs away makes all others seem tiny.
 	t := s.program.trajectory
 	m, fold := s.open(genes)
 	defer s.program.release(m)
@@ -202,7 +203,7 @@ func (s Series) SumUpTo(genes []float64, bar float64) (sum, work float64) {
 		m.run(rows.body)
 		term := m.r[fold.in[0]]
 		sum, terms[row], count = sum+term-terms[row], term, count+1 // A further pass replaces the row's term.
-		return sum <= bar || !r.IsSettled()
+		return sum <= bar || !r.IsSettled() && sum <= mostExcess*bar
 	})
 	if failure != "" || !(sum <= bar) {
 		sum = math.Inf(1)
