@@ -9,10 +9,8 @@ import (
 
 // What it takes for the host to end a run with no target.
 const (
-	// leastSearches is as many as a device needs.
-	leastSearches = 400
-	// leastWork gives a cheap formula more searches, and so about as many points in all as a device would try.
-	leastWork = 1e8
+	// fullSearches is as many as a device needs.
+	fullSearches = 400
 	// mostLone is the share of the probes that may end where no other has.
 	mostLone = 0.03
 )
@@ -23,7 +21,8 @@ func conclusive(search *local.Search, s core.HostSearches) bool {
 	if search.IsGrouped() {
 		return groupsAgree(s)
 	}
-	return s.Finished >= leastSearches && s.Work >= leastWork && isPlain(s) && s.Best.Feasible()
+	e := effortOf(search)
+	return s.Finished >= e.leastSearches && s.Work >= e.least && isPlain(s) && s.Best.Feasible()
 }
 
 // isPlain reports whether most searches agree, and few probes have ended alone.
@@ -33,7 +32,7 @@ func isPlain(s core.HostSearches) bool {
 
 // mayBeConclusive is lenient while the searches are few.
 func mayBeConclusive(s core.HostSearches) bool {
-	return isPlain(s) || s.Finished < leastSearches && 3*s.Agreeing > s.Finished && s.LoneProbes <= 3+s.Probes/20
+	return isPlain(s) || s.Finished < fullSearches && 3*s.Agreeing > s.Finished && s.LoneProbes <= 3+s.Probes/20
 }
 
 // Converged reports whether the islands' searches on the host are conclusive together, and nothing else has beaten them.

@@ -14,7 +14,7 @@ const leastGroupedSteps = 150
 // several times, so a few that agree will do, once there has been some seconds of work.
 func groupsAgree(s core.HostSearches) bool {
 	const leastAgreeing = 5
-	return s.Agreeing >= leastAgreeing && (s.Work >= groupedEffort.round || s.Finished >= leastSearches)
+	return s.Agreeing >= leastAgreeing && (s.Work >= groupedEffort.round || s.Finished >= fullSearches)
 }
 
 // groupSearcher searches a fit that has values for each of many labels.

@@ -42,8 +42,8 @@ func reportOf(m *multistart.Multistart) core.Report {
 	return r
 }
 
-func converged(m *multistart.Multistart) bool {
-	return multistart.Converged(new(local.Search), []core.Report{reportOf(m)})
+func converged(c multistart.Config, m *multistart.Multistart) bool {
+	return multistart.Converged(c.Search, []core.Report{reportOf(m)})
 }
 
 func TestItReachesTargets(t *testing.T) {
@@ -74,14 +74,15 @@ minimize: (n + 7)^2 + sum(on) + abs(bolt - 6.5) + log(rate/2e-9)^2`, 1e-18},
 
 func TestASmallFitIsConclusiveWithoutADevice(t *testing.T) {
 	lines := tasktest.Scatter(8, 0.01, func(x float64) float64 { return 40 * math.Exp(-0.3*x) })
-	m := multistart.New(configOf(t, "variables: {a: [0, 1000], k: [0, 10]}\nfit: y ~ a*exp(-k*x)", lines))
+	c := configOf(t, "variables: {a: [0, 1000], k: [0, 10]}\nfit: y ~ a*exp(-k*x)", lines)
+	m := multistart.New(c)
 	for !m.Done() {
 		m.Round(math.MaxInt64)
 		if !m.Done() && m.NeedsDevice() {
 			t.Fatalf("it asks for a device after %+v", m.Evidence())
 		}
 	}
-	if best := m.Ends()[0]; !converged(m) || m.Evidence().Finished < 400 || !testkit.Near(best.Genes[0], 40, 1e-3) || !testkit.Near(best.Genes[1], 0.3, 1e-3) {
+	if best := m.Ends()[0]; !converged(c, m) || m.Evidence().Finished < 400 || !testkit.Near(best.Genes[0], 40, 1e-3) || !testkit.Near(best.Genes[1], 0.3, 1e-3) {
 		t.Errorf("%+v after %+v", best, m.Evidence())
 	}
 }
@@ -113,7 +114,8 @@ func TestWhatTheHostCannotJudgeIsLeftToADevice(t *testing.T) {
 		"no finite point":   inBox(2, "sqrt(-1 - x[0]^2)"),
 		"no feasible point": inBox(2, "x[0]") + "\nsubject_to: ['x[0]^2 + x[1]^2 <= -1']",
 	} {
-		if m := search(configOf(t, runFile, nil)); converged(m) {
+		c := configOf(t, runFile, nil)
+		if m := search(c); converged(c, m) {
 			t.Errorf("%s: %+v is conclusive", name, m.Evidence())
 		}
 	}
