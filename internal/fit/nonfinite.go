@@ -40,7 +40,7 @@ func (f *Fit) CheckRows() (doubt string, err error) {
 		return "", nil
 	}
 	if failure := f.Failure(values); failure != "" {
-		return "at every point that was tried, the integration fails; at the last, " + failure, nil
+		return minimum.FailsEverywhere(failure), nil
 	}
 	var lower, upper []float64
 	for _, c := range f.Codings {

@@ -131,6 +131,7 @@ func (m *Minimum) settle(s Solution, found local.Point, work float64) *Solution 
 	m.keepTarget(&s, found)
 	m.noteTinyValues(&s)
 	m.noteOffEqualities(&s)
+	m.noteFailureBeside(&s)
 	return &s
 }
 

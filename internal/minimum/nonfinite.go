@@ -15,10 +15,10 @@ const NonFiniteAdvice = "correct the data or the formula, or leave such rows out
 
 // DoubtfulRows names the rows of the data that keep the objective from being finite
 // at every point tried, for the case that the search finds no finite point either.
-// It is empty if there are none.
+// It is empty if there are none. Where an integration fails, it gives that cause instead.
 func (m *Minimum) DoubtfulRows(formulas symbols.Formulas) string {
 	const mostPoints = 16
-	if len(m.Data.Columns) == 0 {
+	if len(m.Data.Columns) == 0 && m.Rough == nil {
 		return ""
 	}
 	var points [][]float64
@@ -27,6 +27,9 @@ func (m *Minimum) DoubtfulRows(formulas symbols.Formulas) string {
 		if core.IsFinite(m.Fitness(points[k]).Cost) {
 			return ""
 		}
+	}
+	if failure := m.Failure(points[len(points)-1]); failure != "" {
+		return FailsEverywhere(failure)
 	}
 	rows := m.nonFiniteRows(formulas, points)
 	if len(rows) == 0 {
