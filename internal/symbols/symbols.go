@@ -53,7 +53,11 @@ func Parse(run *spec.Run) (f Formulas, err error) {
 	if err != nil {
 		return f, err
 	}
-	return f, f.settleNames(run)
+	if err := f.settleNames(run); err != nil {
+		return f, err
+	}
+	f.LinkReport(run.Variables)
+	return f, nil
 }
 
 func namesOf(variables []spec.Variable) map[string]bool {
