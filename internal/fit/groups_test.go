@@ -69,6 +69,14 @@ func TestEachLabelFindsItsOwnValley(t *testing.T) {
 	}
 }
 
+func TestManyLabelsFollowAValueThatAConstraintHolds(t *testing.T) {
+	lines, _ := wells(25, 6, decay)
+	got, want := concludedFromAfar(t, decays+"subject_to: [c <= 1.5]", lines), concludedFromAfar(t, decays, lines, "variables.c=[1.5, 1.5]")
+	if !got.Feasible() || !testkit.Near(got.Cost, want.Cost, 1e-6) {
+		t.Errorf("the fitness is %v, want %v", got.Fitness, want.Fitness)
+	}
+}
+
 // A constraint that never binds makes a fit use whole matrices.
 func TestGroupsGiveTheStatisticsOfWholeMatrices(t *testing.T) {
 	lines, _ := wells(21, 6, decay)

@@ -141,6 +141,10 @@ func (g *groupSearch) drawFromOthers(values, from []float64) {
 }
 
 func (g *groupSearch) anyValue(j int) float64 {
-	lower, upper := g.Bounds.Lower[j], g.Bounds.Upper[j]
-	return g.Codings[j].Decode(lower + (upper-lower)*g.random.Float64())
+	c := &g.Codings[j]
+	if c.Min == c.Max {
+		return c.Min
+	}
+	lower, upper := c.Box()
+	return c.Decode(lower + (upper-lower)*g.random.Float64())
 }

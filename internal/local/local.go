@@ -19,13 +19,18 @@ type Search struct {
 }
 
 // Holding is the same search with the jth value fixed at x.
-func (s *Search) Holding(j int, x float64) *Search {
+func (s *Search) Holding(j int, x float64) *Search { return s.HoldingAll(map[int]float64{j: x}) }
+
+// HoldingAll is Holding for several values.
+func (s *Search) HoldingAll(values map[int]float64) *Search {
 	held := *s.Problem
 	held.Codings = slices.Clone(held.Codings)
-	held.Codings[j].Min, held.Codings[j].Max = x, x
+	for j, x := range values {
+		held.Codings[j].Min, held.Codings[j].Max = x, x
+	}
 	search := &Search{Problem: &held, Residuals: s.Residuals}
 	if s.Rough != nil {
-		search.Rough = s.Rough.Holding(j, x)
+		search.Rough = s.Rough.HoldingAll(values)
 	}
 	return search
 }

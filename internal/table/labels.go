@@ -116,7 +116,9 @@ func (l *Labels) match(t *Table, c cell) (int, error) {
 			l.notes = append(l.notes, fmt.Sprintf("the %s %q (line %d) was read as the same as %q; if they are two, set data.case to \"sensitive\"", l.noun(), c.text, c.line, l.Texts[at]))
 		}
 		return at, nil
-	case !l.Closed:
+	case l.Closed:
+		return 0, t.errorIn(c, "is a label that the run never saw; if it is %q, write it so", l.Texts[at])
+	default:
 		return 0, t.errorIn(c, `may or may not be the %s %q; set data.case to "sensitive" if they are two, or to "insensitive" if they are one`, l.noun(), l.Texts[at])
 	}
 	switch {
@@ -163,10 +165,12 @@ func singleSpaced(text string) string { return strings.Join(strings.Fields(text)
 var (
 	withDecimalComma = regexp.MustCompile(`^(-?\d+),(\d+)$`)
 	wholeWithZeros   = regexp.MustCompile(`^(-?\d+)\.00?$`)
+	// With no sign in its exponent, a text such as 2E3 is more often a name.
+	withExponent = regexp.MustCompile(`^-?\d(\.\d{1,14})?[eE][+-]\d\d?$`)
 )
 
 // LabelKey is the same for two spellings that are surely one label. They differ in spaces, invisible characters or the
-// form of a letter; in the apostrophe that guards a cell from a spreadsheet; or as 1, 1.0 and 1,0 do.
+// form of a letter; in the apostrophe that guards a cell from a spreadsheet; or as 1, 1.0, 1,0 and 1E+00 do.
 func LabelKey(text string) string {
 	visible := func(r rune) rune {
 		if unicode.Is(unicode.Cf, r) {
@@ -177,6 +181,10 @@ func LabelKey(text string) string {
 	text = singleSpaced(strings.Map(visible, norm.NFKC.String(text)))
 	if guarded, ok := strings.CutPrefix(text, "'"); ok && strings.IndexAny(guarded, "=+-@") == 0 {
 		return guarded
+	}
+	if number := strings.Replace(text, ",", ".", 1); withExponent.MatchString(number) {
+		x, _ := strconv.ParseFloat(number, 64)
+		return strconv.FormatFloat(x, 'f', -1, 64)
 	}
 	return wholeWithZeros.ReplaceAllString(withDecimalComma.ReplaceAllString(text, "$1.$2"), "$1")
 }

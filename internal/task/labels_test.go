@@ -86,6 +86,8 @@ func TestLabelsAsPeopleWriteThem(t *testing.T) {
 		{"Treated|treated", "data.case=sensitive", `["Treated" "treated"] [0 1]`},
 		{"WT|wt", "", `"wt" may or may not be the label "WT"`},
 		{"1|12|1.0|1|2", "", `["1" "12" "2"] [0 1 0 0 2]`},
+		{"0.00001|1e-05|10|1.0E+01", "", `["0.00001" "10"] [0 0 1 1]`},
+		{"2E3|2000", "", `"2000" may or may not be the label "2E3"`},
 		{"1.0|12.0", "", `["1" "12"] [0 1]`},
 		{"0.5|1.0", "", `["0.5" "1.0"] [0 1]`},
 		{"\"two\nlines\"|b", "", `["two lines" "b"] [0 1]`},
