@@ -115,7 +115,9 @@ func headerOf(columns []Computed) string {
 
 // textCell quotes a label if need be, and keeps a spreadsheet from taking it for a formula of its own.
 func textCell(label string) string {
-	if _, notNumber := strconv.ParseFloat(label, 64); notNumber != nil && strings.IndexAny(label, "=+-@\t\r") == 0 {
+	_, err := strconv.ParseFloat(label, 64)
+	isNumber := err == nil && strings.Trim(label, "0123456789+-.eE") == "" // To a spreadsheet, -inf is a formula.
+	if !isNumber && strings.IndexAny(label, "=+-@\t\r") == 0 {
 		label = "'" + label
 	}
 	var cell strings.Builder
