@@ -198,6 +198,13 @@ func TestASigmaForAllPassesOverCounts(t *testing.T) {
 	})
 }
 
+func TestAConstantExplainsNothing(t *testing.T) {
+	a, _ := tasktest.ConcludeFrom(t, "variables: {a: [0, 9]}\nfit: y ~ a", []string{"y", "7.0463", "7.0637", "7.1"}, 1)
+	if got := *a.Fit.RSquared; got != 0 {
+		t.Errorf("R² is %v", got)
+	}
+}
+
 func TestWhatAFitRefuses(t *testing.T) {
 	lines := []string{"x,y,z", "1,2,", "2,-1,", "0,3,"}
 	for fit, want := range map[string]string{

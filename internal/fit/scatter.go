@@ -60,7 +60,13 @@ func pool(each []scatter, responses []int) (sum scatter) {
 	return sum
 }
 
-func (s scatter) rSquared() *float64 { return core.IfFinite(1 - s.residuals/s.about) }
+func (s scatter) rSquared() *float64 {
+	explained := 1 - s.residuals/s.about
+	if math.Abs(explained) < sameCost { // The model is the mean, but for rounding.
+		explained = 0
+	}
+	return core.IfFinite(explained)
+}
 
 func (s scatter) deviation(freedom float64) *float64 {
 	return core.IfFinite(math.Sqrt(s.pearson / freedom))
