@@ -199,7 +199,8 @@ func (l *Labels) key(text string) string {
 // look is the same for two spellings that may be one label.
 func (l *Labels) look(text string) string {
 	const exactDigits = 15 // A longer number is an identifier, which rounding would confuse with others.
-	if text = l.key(text); len(text) <= exactDigits {
+	text = l.key(text)
+	if len(text) <= exactDigits {
 		text = plainNumber(text)
 	}
 	return strings.ToLower(strings.ToUpper(strings.TrimSuffix(text, ".")))

@@ -22,8 +22,13 @@ func (t *Task) Point(assignments []string) (values []float64, notes []string, er
 		notes = append(notes, err.Error())
 	}
 	notes = append(notes, t.Notes()...)
-	if f, ok := t.kind.(*fit.Fit); ok {
-		notes = append(notes, f.NotesAt(values)...)
+	switch k := t.kind.(type) {
+	case *fit.Fit:
+		notes = append(notes, k.NotesAt(values)...)
+	case *minimum.Minimum:
+		if failure := k.Failure(values); failure != "" {
+			notes = append(notes, "at this point, "+failure)
+		}
 	}
 	return values, notes, nil
 }
