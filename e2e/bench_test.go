@@ -116,8 +116,8 @@ func joinSimulated(ctx context.Context, url string, slots []int) (live func(*tes
 		}
 		report, reportAt, saveAt := &status.Report, time.Now(), time.Now().Add(rand.N(30*time.Second))
 		for ticks := time.Tick(p.Run.Migration.Every); ctx.Err() == nil; <-ticks {
-			link.Send(slices.Repeat([][]float64{point}, p.Run.Migration.Migrants))
-			report.Generation, report.Received = report.Generation+1, report.Received+int64(len(link.Receive()))
+			link.Send(core.Travellers{Migrants: slices.Repeat([][]float64{point}, p.Run.Migration.Migrants)})
+			report.Generation, report.Received = report.Generation+1, report.Received+int64(len(link.Receive().Migrants))
 			report.Sent, report.Dropped = link.Counts()
 			report.Best = &core.Individual{Genes: point, Fitness: core.Fitness{Cost: 1 / float64(report.Generation)}}
 			if time.Now().After(reportAt) {

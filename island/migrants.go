@@ -1,22 +1,31 @@
 package island
 
-import "time"
+import (
+	"math/rand/v2"
+	"time"
+
+	"github.com/skerry-ea/skerry/internal/core"
+)
 
 // link is a way to other islands, such as a *migration.Link. It never waits.
 type link interface {
-	Send(migrants [][]float64)
-	Receive() [][]float64
+	Send(core.Travellers)
+	Receive() core.Travellers
 	Counts() (sent, dropped int64)
 }
+
+// elitesSent is the most elites in a sending. They are drawn anew each time, so a lost parcel does no harm.
+const elitesSent = 16
 
 func (i *Island) admitMigrants() error {
 	if i.link == nil {
 		return nil
 	}
-	migrants := i.link.Receive()
-	admitted, err := i.portfolio.primary.Admit(migrants)
+	arrivals := i.link.Receive()
+	i.portfolio.offerElites(arrivals.Elites)
+	admitted, err := i.portfolio.primary.Admit(arrivals.Migrants)
 	i.report.Received += int64(admitted)
-	i.report.Dropped += int64(len(migrants) - admitted)
+	i.report.Dropped += int64(len(arrivals.Migrants) - admitted)
 	return err
 }
 
@@ -37,7 +46,8 @@ func (i *Island) sendMigrants(generation int64) error {
 	for _, genes := range migrants {
 		i.task.Bounds.Clamp(genes)
 	}
-	i.link.Send(migrants)
+	random := rand.New(rand.NewPCG(*i.task.Run.Seed, uint64(generation)))
+	i.link.Send(core.Travellers{Migrants: migrants, Elites: i.portfolio.elites.Sample(elitesSent, random)})
 	i.sentAt = time.Now()
 	return nil
 }

@@ -1,21 +1,32 @@
 package island
 
 import (
+	"fmt"
 	"math"
 	"reflect"
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/skerry-ea/skerry/internal/core"
 )
 
 // fakeLink records what is sent, and delivers what a test gives it.
-type fakeLink struct{ waiting, sent [][]float64 }
+type fakeLink struct {
+	waiting, sent             [][]float64
+	waitingElites, sentElites []core.Individual
+}
 
-func (l *fakeLink) Send(migrants [][]float64) { l.sent = append(l.sent, migrants...) }
-func (l *fakeLink) Counts() (int64, int64)    { return int64(len(l.sent)), 0 }
-func (l *fakeLink) Receive() (migrants [][]float64) {
-	migrants, l.waiting = l.waiting, nil
-	return migrants
+func (l *fakeLink) Send(t core.Travellers) {
+	l.sent, l.sentElites = append(l.sent, t.Migrants...), append(l.sentElites, t.Elites...)
+}
+
+func (l *fakeLink) Counts() (int64, int64) { return int64(len(l.sent)), 0 }
+
+func (l *fakeLink) Receive() core.Travellers {
+	t := core.Travellers{Migrants: l.waiting, Elites: l.waitingElites}
+	l.waiting, l.waitingElites = nil, nil
+	return t
 }
 
 func TestMigrantsComeAndGoAtFixedGenerations(t *testing.T) {
@@ -49,5 +60,16 @@ func TestOnlyThePolicyBestSendsASecondarysPoints(t *testing.T) {
 		if !reflect.DeepEqual(link.sent, [][]float64{{want}}) {
 			t.Errorf("%s sent %v", policy, link.sent)
 		}
+	}
+}
+
+func TestAnotherIslandsEliteIsKeptAndPassedOnButIsNoAnswer(t *testing.T) {
+	elite := core.Individual{Genes: []float64{0.75}, Fitness: core.Fitness{Cost: -100}}
+	f, link := newFakes(1), &fakeLink{waitingElites: []core.Individual{elite}}
+	f.link = link
+	i := f.island(t, fmt.Sprint("migration.generations=", rebalanceEvery))
+	i.stepTo(rebalanceEvery)
+	if best := i.Report().Fitness(); !reflect.DeepEqual(link.sentElites, []core.Individual{elite}) || best.Cost < 0 {
+		t.Errorf("sent %v, and has the best %v", link.sentElites, best)
 	}
 }

@@ -28,7 +28,7 @@ type portfolio struct {
 	members     []engine.Member // the primary, if it is one, and the secondaries
 
 	elites  elites.Set        // at the last rebalancing
-	ends    []core.Individual // the leaders of the searches that have ended since
+	ends    []core.Individual // the leaders of the searches that have ended since, and other islands' elites
 	endings []core.Ending     // the independent ones, until they are taken
 
 	record  core.Fitness  // the best at the last rebalancing
@@ -175,10 +175,17 @@ func (p *portfolio) gatherEndings() {
 			if ending.Independent {
 				p.endings = append(p.endings, ending)
 			}
-			if ending.Leader != nil && len(p.secondaries) > 0 { // Without secondaries there is no rebalancing.
-				p.ends = append(p.ends, *ending.Leader)
+			if ending.Leader != nil {
+				p.offerElites([]core.Individual{*ending.Leader})
 			}
 		}
+	}
+}
+
+// offerElites keeps points that may become elites at the next rebalancing. Without secondaries there is none.
+func (p *portfolio) offerElites(points []core.Individual) {
+	if len(p.secondaries) > 0 {
+		p.ends = append(p.ends, points...)
 	}
 }
 

@@ -41,7 +41,7 @@ func (c Config) check() error {
 		return errors.New("a link needs Conn, Topology and Live")
 	case len(c.Lower) == 0 || len(c.Lower) != len(c.Upper):
 		return errors.New("a link needs a Lower and an Upper for each gene")
-	case c.packer().capacity(c.Conn.MaxPayload()) < 1:
+	case c.packer().capacity(migrantsKind, c.Conn.MaxPayload()) < 1:
 		return fmt.Errorf("a migrant of %d genes does not fit in a parcel, which takes at most %d bytes and the NATS server's max_payload of %d",
 			len(c.Lower), maxParcelBytes, c.Conn.MaxPayload())
 	}
@@ -54,8 +54,8 @@ type Link struct {
 	config       Config
 	packer       packer
 	subscription *nats.Subscription
-	outbox       chan [][]float64
-	inbox        chan [][]float64
+	outbox       chan core.Travellers
+	inbox        chan core.Travellers
 	sender       sync.WaitGroup
 
 	sent, dropped atomic.Int64
@@ -70,15 +70,15 @@ func NewLink(c Config) (*Link, error) {
 	c.Log = cmp.Or(c.Log, zap.NewNop())
 	l := &Link{
 		config: c, packer: c.packer(),
-		outbox: make(chan [][]float64, 1), inbox: make(chan [][]float64, inboxParcels),
+		outbox: make(chan core.Travellers, 1), inbox: make(chan core.Travellers, inboxParcels),
 	}
 	var err error
 	if l.subscription, err = c.Conn.Subscribe(l.subject(c.Slot), l.deliver); err != nil {
 		return nil, fmt.Errorf("listen for migrants: %w", err)
 	}
 	l.sender.Go(func() {
-		for migrants := range l.outbox {
-			l.publish(migrants)
+		for travellers := range l.outbox {
+			l.publish(travellers)
 		}
 	})
 	return l, nil
@@ -86,16 +86,16 @@ func NewLink(c Config) (*Link, error) {
 
 func (l *Link) subject(slot int) string { return fmt.Sprintf("%s.%d", l.config.Subject, slot) }
 
-// Send posts migrants to the islands that the topology chooses. If the last
+// Send posts travellers to the islands that the topology chooses. If the last
 // ones are still waiting to go, these are not sent.
-func (l *Link) Send(migrants [][]float64) {
+func (l *Link) Send(travellers core.Travellers) {
 	select {
-	case l.outbox <- migrants:
+	case l.outbox <- travellers:
 	default:
 	}
 }
 
-func (l *Link) publish(migrants [][]float64) {
+func (l *Link) publish(travellers core.Travellers) {
 	c := l.config
 	others := slices.DeleteFunc(slices.Sorted(slices.Values(c.Live())), func(slot int) bool { return slot == c.Slot })
 	if len(others) == 0 {
@@ -106,12 +106,11 @@ func (l *Link) publish(migrants [][]float64) {
 		return slices.Contains(destinations, slot) || !slices.Contains(others, slot)
 	}), destinations...)
 	l.latest.Store(new(latest[max(0, len(latest)-latestDestinations):]))
-	capacity := max(1, l.packer.capacity(c.Conn.MaxPayload())) // It may have reconnected to another server.
-	for part := range slices.Chunk(migrants, capacity) {
+	for _, part := range l.packer.split(travellers, c.Conn.MaxPayload()) { // It may have reconnected to another server.
 		parcel := l.packer.pack(part)
 		for _, slot := range destinations {
 			if err := c.Conn.Publish(l.subject(slot), parcel); err == nil {
-				l.sent.Add(int64(len(part)))
+				l.sent.Add(int64(len(part.Migrants)))
 			} else if errors.Is(err, nats.ErrMaxPayload) {
 				c.Log.Warn("cannot send a parcel", zap.Error(err))
 			}
@@ -120,33 +119,34 @@ func (l *Link) publish(migrants [][]float64) {
 }
 
 func (l *Link) deliver(message *nats.Msg) {
-	migrants, err := l.packer.unpack(message.Data)
+	travellers, err := l.packer.unpack(message.Data)
 	if err != nil {
 		l.dropped.Add(1)
 		l.config.Log.Warn("dropped a parcel", zap.Error(err))
 		return
 	}
 	if len(l.inbox) == cap(l.inbox) {
-		l.dropped.Add(int64(len(l.take())))
+		l.dropped.Add(int64(len(l.take().Migrants)))
 	}
-	l.inbox <- migrants // There is room: nobody else fills it.
+	l.inbox <- travellers // There is room: nobody else fills it.
 }
 
-func (l *Link) take() [][]float64 {
+func (l *Link) take() core.Travellers {
 	select {
-	case migrants := <-l.inbox:
-		return migrants
+	case travellers := <-l.inbox:
+		return travellers
 	default:
-		return nil
+		return core.Travellers{}
 	}
 }
 
-// Receive returns the migrants that have arrived, each within the bounds.
-func (l *Link) Receive() (migrants [][]float64) {
+// Receive returns the travellers that have arrived, each within the bounds.
+func (l *Link) Receive() (all core.Travellers) {
 	for range len(l.inbox) {
-		migrants = append(migrants, l.take()...)
+		next := l.take()
+		all.Migrants, all.Elites = append(all.Migrants, next.Migrants...), append(all.Elites, next.Elites...)
 	}
-	return migrants
+	return all
 }
 
 // Counts returns the numbers of migrants sent, and dropped on arrival. A parcel

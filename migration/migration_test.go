@@ -40,16 +40,18 @@ func TestTopologies(t *testing.T) {
 
 var box = core.Bounds{Lower: []float64{0, 0}, Upper: []float64{100, 1e9}}
 
+func migrants(genes [][]float64) core.Travellers { return core.Travellers{Migrants: genes} }
+
 func TestParcelsAreChecked(t *testing.T) {
 	ours := packer{"ours", box}
-	good := ours.pack([][]float64{{1, 2}})
+	good := ours.pack(migrants([][]float64{{1, 2}}))
 	if want := "\x01ours\x00\x00\x00\x00\x00\x00\xf0\x3f\x00\x00\x00\x00\x00\x00\x00\x40"; string(good) != want {
 		t.Errorf("the format has changed: %q", good)
 	}
 	for want, parcel := range map[string][]byte{
-		"0 bytes": nil, "600000 bytes": make([]byte, 600_000), "format 2": append([]byte{2}, good[1:]...), "wrong length": good[:len(good)-8],
-		"another problem": packer{"them", box}.pack([][]float64{{1, 2}}),
-		"out of bounds":   ours.pack([][]float64{{1, 2}, {101, 2}}), "of bounds": ours.pack([][]float64{{math.NaN(), 2}}),
+		"0 bytes": nil, "600000 bytes": make([]byte, 600_000), "kind 3": append([]byte{3}, good[1:]...), "wrong length": good[:len(good)-8],
+		"another problem": packer{"them", box}.pack(migrants([][]float64{{1, 2}})),
+		"out of bounds":   ours.pack(migrants([][]float64{{1, 2}, {101, 2}})), "of bounds": ours.pack(migrants([][]float64{{math.NaN(), 2}})),
 	} {
 		if _, err := ours.unpack(parcel); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
@@ -84,14 +86,25 @@ func TestARingClosesRoundADeadIslandAndSplitsLargeParcels(t *testing.T) {
 	for i := range 100_000 {
 		sent = append(sent, []float64{1, float64(i)})
 	}
-	links[0].Send(sent)
+	links[0].Send(migrants(sent))
 	testkit.Eventually(t, "all arrive", func() bool {
-		arrived = append(arrived, links[2].Receive()...)
+		arrived = append(arrived, links[2].Receive().Migrants...)
 		count, _ := links[0].Counts()
 		return len(arrived) == len(sent) && count == int64(len(sent))
 	})
-	if !reflect.DeepEqual(arrived, sent) || links[1].Receive() != nil {
+	if !reflect.DeepEqual(arrived, sent) || links[1].Receive().Migrants != nil {
 		t.Error("the migrants changed, or went to the dead island")
+	}
+}
+
+func TestElitesArriveWithTheirFitnessAndCountAsNoMigrants(t *testing.T) {
+	links := newRing(t, 0, 1)
+	sent := core.Travellers{Migrants: [][]float64{{1, 2}}, Elites: []core.Individual{{Genes: []float64{3, 4}, Fitness: core.Fitness{Violation: 5, Cost: -6}}}}
+	links[0].publish(sent)
+	testkit.Eventually(t, "both parcels arrive", func() bool { return len(links[1].inbox) == 2 })
+	count, _ := links[0].Counts()
+	if arrived := links[1].Receive(); !reflect.DeepEqual(arrived, sent) || count != 1 {
+		t.Errorf("%v arrived, and %d count as sent", arrived, count)
 	}
 }
 
@@ -99,13 +112,13 @@ func TestAFullInboxDropsItsOldest(t *testing.T) {
 	links := newRing(t, 0, 1, 2)
 	testkit.Check(t, links[0].config.Conn.Publish("test.1", []byte("rubbish")))
 	for i := range inboxParcels + 3 {
-		links[0].publish([][]float64{{float64(i), 0}})
+		links[0].publish(migrants([][]float64{{float64(i), 0}}))
 	}
 	testkit.Eventually(t, "four are dropped", func() bool {
 		_, dropped := links[1].Counts()
 		return dropped == 4 && len(links[1].inbox) == inboxParcels
 	})
-	if arrived := links[1].Receive(); arrived[0][0] != 3 {
+	if arrived := links[1].Receive().Migrants; arrived[0][0] != 3 {
 		t.Errorf("kept %v", arrived)
 	}
 }
@@ -113,7 +126,7 @@ func TestAFullInboxDropsItsOldest(t *testing.T) {
 func TestALinkLeavesTheListOfLiveSlotsUnchanged(t *testing.T) {
 	live := []int{2, 0, 1}
 	link := newRing(t, live...)[0]
-	link.publish([][]float64{{1, 2}})
+	link.publish(migrants([][]float64{{1, 2}}))
 	if !slices.Equal(live, []int{2, 0, 1}) || !slices.Equal(link.Destinations(), []int{1}) {
 		t.Errorf("the list became %v, and migrants went to %v", live, link.Destinations())
 	}

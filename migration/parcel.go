@@ -10,11 +10,11 @@ import (
 	"github.com/skerry-ea/skerry/internal/core"
 )
 
-// A parcel is a format byte, the problem's digest, and the genes of each
-// migrant as little-endian float64, so that unlike devices mix. It holds no
-// costs: whoever admits a migrant scores it.
+// A parcel is a byte for its kind, the problem's digest, and some records of little-endian
+// float64, so that unlike devices mix. A migrant's record is its genes. An elite's has its violation and its cost after them.
 const (
-	parcelFormat   = 1
+	migrantsKind, elitesKind = 1, 2
+
 	maxParcelBytes = 512 << 10 // half of what NATS takes by default
 )
 
@@ -24,40 +24,69 @@ type packer struct {
 	bounds core.Bounds
 }
 
-func (p packer) migrantBytes() int { return 8 * p.bounds.Genes() }
-
-// capacity is the number of migrants that fit in a parcel, on a server with that max_payload.
-func (p packer) capacity(maxPayload int64) int {
-	return (int(min(maxParcelBytes, maxPayload)) - 1 - len(p.digest)) / p.migrantBytes()
+// recordLength is the numbers in a record of a kind.
+func (p packer) recordLength(kind byte) int {
+	if kind == elitesKind {
+		return p.bounds.Genes() + 2
+	}
+	return p.bounds.Genes()
 }
 
-func (p packer) pack(migrants [][]float64) []byte {
-	parcel := append([]byte{parcelFormat}, p.digest...)
-	parcel, _ = binary.Append(parcel, binary.LittleEndian, slices.Concat(migrants...)) // Floats always encode.
+// capacity is the number of records that fit in a parcel, on a server with that max_payload.
+func (p packer) capacity(kind byte, maxPayload int64) int {
+	return (int(min(maxParcelBytes, maxPayload)) - 1 - len(p.digest)) / (8 * p.recordLength(kind))
+}
+
+// split shares out travellers among parcels. Elites get only one, since they are sent again and again.
+func (p packer) split(all core.Travellers, maxPayload int64) (parts []core.Travellers) {
+	for migrants := range slices.Chunk(all.Migrants, max(1, p.capacity(migrantsKind, maxPayload))) {
+		parts = append(parts, core.Travellers{Migrants: migrants})
+	}
+	if n := min(len(all.Elites), p.capacity(elitesKind, maxPayload)); n > 0 {
+		parts = append(parts, core.Travellers{Elites: all.Elites[:n]})
+	}
+	return parts
+}
+
+// pack takes travellers of one kind.
+func (p packer) pack(part core.Travellers) []byte {
+	kind, numbers := byte(migrantsKind), slices.Concat(part.Migrants...)
+	for _, elite := range part.Elites {
+		kind, numbers = elitesKind, append(append(numbers, elite.Genes...), elite.Violation, elite.Cost)
+	}
+	parcel, _ := binary.Append(append([]byte{kind}, p.digest...), binary.LittleEndian, numbers) // Floats always encode.
 	return parcel
 }
 
-func (p packer) unpack(parcel []byte) ([][]float64, error) {
+func (p packer) unpack(parcel []byte) (part core.Travellers, err error) {
 	if len(parcel) == 0 || len(parcel) > maxParcelBytes {
-		return nil, fmt.Errorf("a parcel of %d bytes", len(parcel))
+		return part, fmt.Errorf("a parcel of %d bytes", len(parcel))
 	}
-	if err := core.CheckFormat("a parcel", parcel, parcelFormat); err != nil {
-		return nil, err
+	kind := parcel[0]
+	if kind != migrantsKind && kind != elitesKind {
+		return part, fmt.Errorf("a parcel of the kind %d, which this build does not know", kind)
 	}
 	body, ours := bytes.CutPrefix(parcel[1:], []byte(p.digest))
 	if !ours {
-		return nil, errors.New("a parcel for another problem")
+		return part, errors.New("a parcel for another problem")
 	}
-	if len(body) == 0 || len(body)%p.migrantBytes() != 0 {
-		return nil, errors.New("a parcel with migrants of the wrong length")
+	if len(body) == 0 || len(body)%(8*p.recordLength(kind)) != 0 {
+		return part, errors.New("a parcel with records of the wrong length")
 	}
-	genes := make([]float64, len(body)/8)
-	if _, err := binary.Decode(body, binary.LittleEndian, genes); err != nil {
-		return nil, err
+	numbers := make([]float64, len(body)/8)
+	if _, err := binary.Decode(body, binary.LittleEndian, numbers); err != nil {
+		return part, err
 	}
-	migrants := slices.Collect(slices.Chunk(genes, p.bounds.Genes()))
-	if slices.ContainsFunc(migrants, func(m []float64) bool { return !p.bounds.Contains(m) }) {
-		return nil, errors.New("a parcel with a migrant out of bounds")
+	n := p.bounds.Genes()
+	for record := range slices.Chunk(numbers, p.recordLength(kind)) {
+		switch genes := record[:n:n]; {
+		case !p.bounds.Contains(genes):
+			return core.Travellers{}, errors.New("a parcel with a point out of bounds")
+		case kind == migrantsKind:
+			part.Migrants = append(part.Migrants, genes)
+		default:
+			part.Elites = append(part.Elites, core.Individual{Genes: genes, Fitness: core.Fitness{Violation: record[n], Cost: record[n+1]}})
+		}
 	}
-	return migrants, nil
+	return part, nil
 }

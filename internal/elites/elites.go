@@ -79,6 +79,22 @@ func (s Set) pick(random *rand.Rand) int {
 	return int(math.Pow(random.Float64(), 3) * float64(len(s.Members)))
 }
 
+// Sample returns copies of up to n elites, more often good ones, each within the bounds.
+func (s Set) Sample(n int, random *rand.Rand) (sample []core.Individual) {
+	ranks := make([]int, min(n, len(s.Members)))
+	for k := range ranks {
+		ranks[k] = s.pick(random)
+	}
+	slices.Sort(ranks)
+	for _, rank := range slices.Compact(ranks) {
+		elite := s.Members[rank]
+		elite.Genes = slices.Clone(elite.Genes)
+		s.Bounds.Clamp(elite.Genes) // A device's float32 may have rounded a bound outwards.
+		sample = append(sample, elite)
+	}
+	return sample
+}
+
 // Around returns a box round an elite, whose sides are all one random part of the ranges.
 func (s Set) Around(random *rand.Rand) Box {
 	centre, part := s.Members[s.pick(random)], widest*math.Pow(10, -decades*random.Float64())
