@@ -102,6 +102,7 @@ linters:
             - {pkg: github.com/skerry-ea/skerry/internal/suggest, desc: *order}
             - {pkg: github.com/skerry-ea/skerry/internal/profile, desc: *order}
             - {pkg: github.com/skerry-ea/skerry/internal/guard, desc: *order}
+            - {pkg: github.com/skerry-ea/skerry/internal/ode, desc: *order}
 
         opencl:
           files: ["!${base-path}/clgpu/**"]

@@ -24,6 +24,7 @@ type method struct {
 	strategyParams int  // rows that the operator adds to a deme
 	state          int  // reals that it keeps for a deme
 	kept           int  // individuals that get no child in a generation
+	hasDonors      bool // a child takes genes from several individuals, good and bad alike
 	ranked, scans  bool // whether it needs the deme ranked, and its wheel scanned, in every generation
 
 	largest, typical, smallest int // sizes of a deme, where the run gives none
@@ -72,7 +73,7 @@ func newMethod(c Config) *method {
 func (m *method) de(a spec.Algorithm) {
 	mutant, crossover, _ := strings.Cut(a.Strategy, "/1/")
 	m.choose("MUTANT", mutant)
-	m.ranked = mutant != "rand"
+	m.ranked, m.hasDonors = mutant != "rand", true
 	m.choose("CROSSOVER", crossover)
 	m.rate("F", a.F)
 	m.rate("CR", a.CR)
@@ -166,8 +167,9 @@ func (m *method) rate(name string, value *float64) {
 // source is the whole program, but for the prelude.
 func (m *method) source(s shape, e objective.Evaluator) string {
 	text := fmt.Sprintf("#define GENES %d\n#define WIDE %d\n#define STRATEGY_PARAMS %d\n#define STATE %d\n#define SIZE %d\n#define CAPACITY %d\n"+
-		"#define ITEMS %d\n#define IN_LOCAL %d\n#define STAGED %d\n#define GROUP %d\n#define RUN %d\n%s%s",
-		s.genes, s.wide(), s.strategyParams, m.state, s.size, s.capacity(), s.items, boolToUint(s.inLocal()), boolToUint(s.staged), s.group, sortRun, &m.defines, e.Source)
+		"#define ITEMS %d\n#define IN_LOCAL %d\n#define STAGED %d\n#define GROUP %d\n#define RUN %d\n#define COPIES_DONORS %d\n%s%s",
+		s.genes, s.wide(), s.strategyParams, m.state, s.size, s.capacity(), s.items, boolToUint(s.inLocal()), boolToUint(s.staged), s.group, sortRun,
+		boolToUint(s.copiesDonors()), &m.defines, e.Source)
 	layout := []string{"resident"}
 	if s.staged {
 		layout = []string{"sort", "staged"}

@@ -23,8 +23,9 @@ type shape struct {
 	overlaps bool // the device has cores of its own, which can work while the host does
 
 	staged          bool
-	group           int // work-items in a staged work-group of several sub-groups, a power of two
-	groupsPerLaunch int // the most of those groups in one launch
+	manyDonors      bool // children take genes from anywhere in a very large deme
+	group           int  // work-items in a staged work-group of several sub-groups, a power of two
+	groupsPerLaunch int  // the most of those groups in one launch
 
 	round             int64
 	evaluationSeconds float64 // as a guess
@@ -32,6 +33,9 @@ type shape struct {
 
 // groupColumns is the number of individuals that a staged work-group has.
 func (s shape) groupColumns() int { return s.group / s.SubGroup * s.Lanes }
+
+// copiesDonors reports whether each generation begins with copy_donors, of kernels/staged.cl.
+func (s shape) copiesDonors() bool { return s.manyDonors && s.Lanes > 1 }
 
 // A GPU's compute unit has these limits, which OpenCL has no way to ask for. They
 // hold for NVIDIA's and AMD's of the last ten years.
@@ -87,6 +91,7 @@ func shapeFor(c Config, m *method) shape {
 	case s.size <= 8 || c.Evaluator.Host != nil:
 		s.Lanes = 8
 	}
+	s.manyDonors = s.size > core.MaxResident && m.hasDonors && c.Evaluator.Host == nil
 	typical := min(s.size, cmp.Or(c.Population.Size, m.typical))
 	work := c.Evaluator.Work + m.work + float64(8*min(typical, sortRun))
 	if c.Population.Size == 0 && s.generationSeconds(c, work, typical) > 2*longestGeneration {

@@ -20,17 +20,22 @@ type stages struct {
 
 	demePlans *clgpu.Buffer[uint32]
 	values    clgpu.Reals
+	donors    clgpu.Reals
 
 	sortKernel, mergeKernel, scanKernel, prepareKernel *clgpu.Kernel
-	breedKernel                                        *clgpu.Kernel
+	donorsKernel, breedKernel                          *clgpu.Kernel
 }
 
 func newStages(p *population, m *method, e objective.Evaluator) *stages {
 	s := &stages{
 		population: p, method: m, demePlans: clgpu.NewBuffer[uint32](p.queue, 4*p.demes),
 		values:     p.reals(int(boolToUint(e.Coded)) * p.demes * p.capacity() * p.genes),
+		donors:     p.reals(int(boolToUint(p.copiesDonors())) * p.demes * p.capacity() * p.genes),
 		sortKernel: p.kernel("sort_runs", p.group), mergeKernel: p.kernel("merge_runs", p.group),
 		scanKernel: p.kernel("scan_wheels", p.group), prepareKernel: p.kernel("prepare_demes", p.items),
+	}
+	if p.copiesDonors() {
+		s.donorsKernel = p.kernel("copy_donors", p.group)
 	}
 	if e.Host == nil {
 		s.breedKernel = p.kernel("breed_all", p.group)
@@ -83,8 +88,11 @@ func (s *stages) warmUp() {
 	if s.method.scans {
 		idle(s.scanKernel, uint32(0), uint32(0))
 	}
+	if s.copiesDonors() {
+		idle(s.donorsKernel, s.donors)
+	}
 	if s.host == nil {
-		idle(s.breedKernel, s.demePlans, s.data, s.values, uint32(0))
+		idle(s.breedKernel, s.demePlans, s.data, s.values, s.donors, uint32(0))
 	} else {
 		idle(s.host.varyKernel, s.demePlans, s.host.children, uint32(0))
 		idle(s.host.surviveKernel, s.demePlans, s.host.scores, uint32(0))
@@ -125,8 +133,11 @@ func (s *stages) evolve(generations int64) (unscored int64, err error) {
 func (*stages) headStart(int64) {}
 
 func (s *stages) breed() {
+	if s.copiesDonors() {
+		s.launchPlaces(s.donorsKernel, s.donors)
+	}
 	for first := 0; first < s.groups(); first += s.groupsPerLaunch {
 		groups := min(s.groupsPerLaunch, s.groups()-first)
-		s.breedKernel.Moving(2*groups*s.groupColumns()*s.rows()*s.Bits/8).Launch(groups, s.group, s.arguments([]any{s.demePlans, s.data, s.values, uint32(first), uint32(s.groups())})...)
+		s.breedKernel.Moving(2*groups*s.groupColumns()*s.rows()*s.Bits/8).Launch(groups, s.group, s.arguments([]any{s.demePlans, s.data, s.values, s.donors, uint32(first), uint32(s.groups())})...)
 	}
 }

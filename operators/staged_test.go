@@ -30,10 +30,10 @@ func TestBothLayoutsEvolveTheSamePopulation(t *testing.T) {
 		"de":       {algorithm("name: de, strategy: rand/1/bin, f: 0.5, cr: 0.1"), "population.size=700"},
 		"roulette": {algorithm("name: ga, selection: roulette"), "population.size=300"},
 		"es":       {algorithm("name: es, selection: plus")},
-	}, func(t *testing.T, _ string, settings []string) {
+	}, func(t *testing.T, name string, settings []string) {
 		settings = append(settings, "minimize=(x[0] - 1)*(x[0] + x[1]) + x[2]/(3 + x[3]*x[3]) + x[9]*x[9]", "population.demes=3", "migration.between_demes=16")
 		resident := newRig(t, uncontracted(native), append(settings, "population.layout=resident")...).advance(70)
-		other := newRig(t, uncontracted(native), append(settings, staged)...).advance(70)
+		other := newRig(t, uncontracted(func(s *shape) { s.manyDonors = name == "de" }), append(settings, staged)...).advance(70)
 		if !reflect.DeepEqual(resident.all(), other.all()) || resident.evaluations != other.evaluations || other.Layout() != "staged" {
 			t.Errorf("the populations differ: %v and %v", resident.Best(), other.Best())
 		}

@@ -70,6 +70,9 @@ typedef struct {
   RANK_SPACE uint *order;  // the individual of each rank
   RANK_SPACE uint *wheel;  // what scan adds up
   global uint *spare_list;
+#if COPIES_DONORS
+  global const real *donors;  // the genes of `now`, individual by individual
+#endif
   uint chunk;  // the first gene of the current chunk; it lets the compiler merge the chunk's reads
   BOUND_SPACE real *bounds;
   constant real *rates;
@@ -146,6 +149,10 @@ INLINE vreal their_gene(const deme *d, uint j, vuint who) {
 #if IN_FOURS
   const real4 four = ((global const real4 *)(d->now + who * WIDE + d->chunk))[j / 4 % 2];
   return j % 4 == 0 ? four.x : j % 4 == 1 ? four.y : j % 4 == 2 ? four.z : four.w;
+#elif COPIES_DONORS
+  global const real *row = d->donors + j;
+  const vuint cells = who * GENES;
+  return GATHER(vreal, row, cells);
 #else
   SPACE const real *row = d->now + GENE_CELL(j, 0);
   const vuint cells = GENE_COLUMN(who);

@@ -178,12 +178,32 @@ BODY void breed_columns(deme *RESTRICT_IF_ALONE d, uint at, deme_plan dp, global
   SUBGROUP_BARRIER();  // Without it, PoCL 3.1 takes the first work-item's branches for all.
 }
 
+#if COPIES_DONORS
+
+BODY void copy_columns(const deme *restrict d, uint at, global real *restrict donors) {
+  for (uint who = at; who < at + LANES; who++) {
+    for (uint j = 0; j < GENES; j++) donors[(size_t)who * GENES + j] = d->now[GENE_CELL(j, who)];
+  }
+}
+
+// In a table, a random individual has each gene in another line of a CPU's cache. That is slow once
+// a deme outgrows the cache, so copy_donors puts each one's genes side by side before every generation.
+GROUP_KERNEL copy_donors(DEME_PARAMETERS, global real *all_donors, uint places) {
+  OPEN_PLACES(d, at);
+  copy_columns(&d, at, all_donors + (size_t)d.number * CAPACITY * GENES);
+}
+
+#endif
+
 // breed_all varies, evaluates and places in one launch, while the children are
 // still in the cache. `values` is room to decode genes in, if they need that.
 GROUP_KERNEL breed_all(DEME_PARAMETERS, global const deme_plan *deme_plans, global const real *restrict data, global vreal *values,
-                       uint first_group, uint groups) {
+                       global const real *all_donors, uint first_group, uint groups) {
   local vreal parts[GROUP];
   OPEN_GROUP(d, at, first_group + (uint)get_group_id(0), groups);
+#if COPIES_DONORS
+  d.donors = all_donors + (size_t)d.number * CAPACITY * GENES;
+#endif
   const subgroup sg = {parts + ITEM / SUBGROUP_SIZE * SUBGROUP_SIZE, values + (CODED ? ((size_t)d.number * CAPACITY + at) / LANES * GENES : 0)};
   breed_columns(&d, at, deme_plans[d.number], data, sg);
 }
