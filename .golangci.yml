@@ -40,8 +40,9 @@ linters:
           deny:
             - {pkg: github.com/skerry-ea/skerry/operators, desc: *order}
             - {pkg: github.com/skerry-ea/skerry/internal/cgp, desc: *order}
+            - {pkg: github.com/skerry-ea/skerry/internal/ordering, desc: *order}
         row-engine:
-          files: [*tests, *testkit, *cmd, *serve, *coordinator, *runfolder, *grid, *island, &operators "!${base-path}/{operators,internal/cgp}/**"]
+          files: [*tests, *testkit, *cmd, *serve, *coordinator, *runfolder, *grid, *island, &operators "!${base-path}/{operators,internal/cgp,internal/ordering}/**"]
           deny:
             - {pkg: github.com/skerry-ea/skerry/internal/engine, desc: *order}
             - {pkg: github.com/skerry-ea/skerry/internal/objective, desc: *order}
@@ -78,8 +79,9 @@ linters:
           deny:
             - {pkg: github.com/skerry-ea/skerry/internal/problem, desc: *order}
             - {pkg: github.com/skerry-ea/skerry/internal/dataset, desc: *order}
+            - {pkg: github.com/skerry-ea/skerry/internal/route, desc: *order}
         row-symbols:
-          files: [*tests, *testkit, *cmd, *serve, *coordinator, *runfolder, *grid, *island, *operators, *engine, *clgpu, *task, *discover, *fit, *minimum, *local, &problem "!${base-path}/internal/{problem,dataset}/**"]
+          files: [*tests, *testkit, *cmd, *serve, *coordinator, *runfolder, *grid, *island, *operators, *engine, *clgpu, *task, *discover, *fit, *minimum, *local, &problem "!${base-path}/internal/{problem,dataset,route}/**"]
           deny:
             - {pkg: github.com/skerry-ea/skerry/internal/symbols, desc: *order}
             - {pkg: github.com/skerry-ea/skerry/internal/simulator, desc: *order}

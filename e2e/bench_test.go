@@ -103,7 +103,7 @@ func joinSimulated(ctx context.Context, url string, slots []int) (live func(*tes
 	claim := testkit.Must(store.ClaimSlot(ctx, welcome.Slot, name, welcome.Epoch))
 	p := testkit.Must(grid.DecodeProblem(testkit.Must(store.Get(ctx, welcome.Coordinator.Problem))))
 	link := testkit.Must(migration.NewLink(migration.Config{
-		Conn: conn.NATS, Subject: grid.MigrantSubject(welcome.Run), Slot: welcome.Slot, Digest: p.Digest, Lower: p.Bounds.Lower, Upper: p.Bounds.Upper,
+		Conn: conn.NATS, Subject: grid.MigrantSubject(welcome.Run), Slot: welcome.Slot, Digest: p.Digest, Bounds: p.Bounds,
 		Topology: migration.Topologies()["random"], Live: func() []int { return slots },
 	}))
 	return func(b *testing.B) {

@@ -3,12 +3,14 @@ package island
 import (
 	"cmp"
 	"context"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/skerry-ea/skerry/internal/cgp"
 	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/engine"
 	"github.com/skerry-ea/skerry/internal/objective"
+	"github.com/skerry-ea/skerry/internal/ordering"
 	"github.com/skerry-ea/skerry/internal/task"
 	"github.com/skerry-ea/skerry/operators"
 	"github.com/skerry-ea/skerry/spec"
@@ -20,6 +22,8 @@ func newEngines(ctx context.Context, c Config) (engine.Set, error) {
 	switch {
 	case c.Task.Genome == task.Graph:
 		return graphEngines(c)
+	case c.Task.Genome == task.Ordering:
+		return orderingEngines(ctx, c)
 	case c.Task.OnHost:
 		return hostEngines(ctx, c)
 	default:
@@ -36,6 +40,32 @@ func graphEngines(c Config) (engine.Set, error) {
 	return engine.Set{Primary: e, Objective: engine.InKernel{}}, nil
 }
 
+// orderingEngines evolve permutations, wherever the objective is scored.
+func orderingEngines(ctx context.Context, c Config) (set engine.Set, err error) {
+	config := ordering.Config{Device: c.Device, Bits: c.bits(), Settings: engine.SettingsOf(c.Task.Run), Task: c.Task, Stream: c.stream()}
+	if !c.Task.OnHost {
+		config.Evaluator = objective.For(c.Task, c.bits())
+	} else if config.Evaluator, err = objective.OnHost(ctx, c.Task, c.Cores); err != nil {
+		return set, err
+	}
+	e, err := ordering.New(config)
+	if err != nil { // Only a device can fail it.
+		return set, objective.Blame(c.Task, config.Evaluator, err)
+	}
+	if host := config.Evaluator.Host; host != nil {
+		return engine.Set{Primary: hostScored{e, host, ctx}, Objective: hostObjective{host}}, nil
+	}
+	return engine.Set{Primary: e, Objective: inKernel(c.Task, config.Evaluator, e.Scorer)}, nil
+}
+
+// inKernel is an objective that the device scores.
+func inKernel(p *task.Task, evaluator objective.Evaluator, scorer func() objective.Scorer) engine.Objective {
+	if evaluator.Padded() {
+		return &userCode{task: p, evaluator: evaluator, score: scorer()}
+	}
+	return engine.InKernel{}
+}
+
 // deviceEngines evolve real genes, with the objective in their kernels. The secondaries join later.
 func deviceEngines(c Config) (engine.Set, error) {
 	evaluator := objective.For(c.Task, c.bits())
@@ -43,11 +73,7 @@ func deviceEngines(c Config) (engine.Set, error) {
 	if err != nil {
 		return engine.Set{}, objective.Blame(c.Task, evaluator, err)
 	}
-	set := engine.Set{Primary: primary, Objective: engine.InKernel{}}
-	if evaluator.Padded() {
-		set.Objective = &userCode{task: c.Task, evaluator: evaluator, score: primary.Scorer()}
-	}
-	return set, nil
+	return engine.Set{Primary: primary, Objective: inKernel(c.Task, evaluator, primary.Scorer)}, nil
 }
 
 // lateSecondariesOf returns what builds the secondaries of deviceEngines, or nil if there are
@@ -150,21 +176,25 @@ func frugalPopulation(c operators.Config) spec.Population {
 	return population
 }
 
-var _ engine.Ranker = hostScored{}
-
 // hostScored is an engine whose points the host scores.
 type hostScored struct {
-	*operators.Engine
+	engine.Member
 	host *objective.Host
 	ctx  context.Context // the host stops scoring when it ends
 }
 
 func (e hostScored) Advance(generation, allowance int64) error {
-	err := e.Engine.Advance(generation, allowance)
+	err := e.Member.Advance(generation, allowance)
 	if err != nil && e.ctx.Err() != nil {
 		return engine.ErrInterrupted
 	}
 	return err
+}
+
+// Misranks passes the question on to an engine that sorts.
+func (e hostScored) Misranks() bool {
+	ranker, sorts := e.Member.(engine.Ranker)
+	return sorts && ranker.Misranks()
 }
 
 // TakeCandidates gives the host's best, whose genes are exactly those that were scored.
@@ -199,6 +229,7 @@ func (u *userCode) Audit(best *core.Individual) error {
 		for j, lower := range bounds.Lower {
 			middle.Genes = append(middle.Genes, lower/2+bounds.Upper[j]/2)
 		}
+		bounds.Shuffle(middle.Genes, rand.New(rand.NewPCG(0, 0)))
 		return u.evaluator.CheckReads(u.task, middle, u.score)
 	}
 	if best == u.checked {

@@ -24,26 +24,26 @@ type Config struct {
 	Slot    int
 
 	// A migrant is let in only if it is of the problem that Digest names, and
-	// has a gene between each Lower and Upper.
-	Digest       string
-	Lower, Upper []float64
+	// within the Bounds.
+	Digest string
+	Bounds core.Bounds
 
 	Topology Topology
 	Live     func() []int // the slots of the live islands, in any order
 	Log      *zap.Logger
 }
 
-func (c Config) packer() packer { return packer{c.Digest, core.Bounds{Lower: c.Lower, Upper: c.Upper}} }
+func (c Config) packer() packer { return packer{c.Digest, c.Bounds} }
 
 func (c Config) check() error {
 	switch {
 	case c.Conn == nil || c.Topology == nil || c.Live == nil:
 		return errors.New("a link needs Conn, Topology and Live")
-	case len(c.Lower) == 0 || len(c.Lower) != len(c.Upper):
+	case c.Bounds.Genes() == 0 || c.Bounds.Genes() != len(c.Bounds.Upper):
 		return errors.New("a link needs a Lower and an Upper for each gene")
 	case c.packer().capacity(migrantsKind, c.Conn.MaxPayload()) < 1:
 		return fmt.Errorf("a migrant of %d genes does not fit in a parcel, which takes at most %d bytes and the NATS server's max_payload of %d",
-			len(c.Lower), maxParcelBytes, c.Conn.MaxPayload())
+			c.Bounds.Genes(), maxParcelBytes, c.Conn.MaxPayload())
 	}
 	return nil
 }

@@ -71,7 +71,7 @@ func newRing(t *testing.T, live ...int) (links []*Link) {
 	t.Cleanup(conn.Close)
 	for slot := range 3 {
 		link := testkit.Must(NewLink(Config{
-			Conn: conn, Subject: "test", Slot: slot, Digest: "ours", Lower: box.Lower, Upper: box.Upper, Topology: ring,
+			Conn: conn, Subject: "test", Slot: slot, Digest: "ours", Bounds: box, Topology: ring,
 			Live: func() []int { return live },
 		}))
 		t.Cleanup(link.Close)
@@ -137,8 +137,8 @@ func TestAnUnfitConfigIsRefused(t *testing.T) {
 	for want, spoil := range map[string]func(*Config){
 		"Conn": func(c *Config) { c.Conn = nil }, "Live": func(c *Config) { c.Live = nil },
 		"Topology": func(c *Config) { c.Topology = Topologies()["star"] },
-		"Lower":    func(c *Config) { c.Lower, c.Upper = nil, nil }, "Upper": func(c *Config) { c.Upper = c.Upper[:1] },
-		"does not fit": func(c *Config) { c.Lower, c.Upper = vast, vast },
+		"Lower":    func(c *Config) { c.Bounds = core.Bounds{} }, "Upper": func(c *Config) { c.Bounds.Upper = c.Bounds.Upper[:1] },
+		"does not fit": func(c *Config) { c.Bounds.Lower, c.Bounds.Upper = vast, vast },
 	} {
 		c := good
 		spoil(&c)

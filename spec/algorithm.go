@@ -23,10 +23,10 @@ type Algorithm struct {
 
 	Selection     string   `yaml:"selection" for:"ga es" among:"tournament roulette comma plus"`
 	Tournament    int      `yaml:"tournament" for:"ga"`
-	Crossover     string   `yaml:"crossover" for:"ga" among:"sbx one-point two-point uniform arithmetic"`
+	Crossover     string   `yaml:"crossover" for:"ga" among:"sbx one-point two-point uniform arithmetic order position edge"`
 	CrossoverRate *float64 `yaml:"crossover_rate" for:"ga"`
 	Eta           *float64 `yaml:"eta" for:"ga"`
-	Mutation      string   `yaml:"mutation" for:"ga" among:"gaussian uniform"`
+	Mutation      string   `yaml:"mutation" for:"ga" among:"gaussian uniform swap inversion insertion"`
 	MutationRate  *float64 `yaml:"mutation_rate" for:"ga"`
 	Elites        *int     `yaml:"elites" for:"ga"`
 
@@ -67,6 +67,11 @@ func (c *checker) algorithm(run *Run, genes int) {
 				"is a setting of %s, but the algorithm is %s", strings.ReplaceAll(methods, " ", " or "), a.Name)
 		}
 	}
+	if run.HasPermutations() {
+		c.orderingAlgorithm(run)
+		return
+	}
+	c.noOrderingOperators(*a)
 	size := defaultSize
 	if o := run.Objective(); o.Command != nil {
 		size = core.FrugalSize(a.Name, genes, max(1, o.Workers))

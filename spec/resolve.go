@@ -73,6 +73,8 @@ func (c *checker) search(run *Run, genes int) {
 		if run.Stop == (Stop{}) && run.Objective().Command != nil {
 			run.Stop.Evaluations = int64(1000 * max(2, genes))
 		}
+	case run.HasPermutations():
+		smallestDeme, largestDeme = 16, 16
 	case run.Discovers():
 		smallestDeme, largestDeme = minSize, minSize
 	case run.Algorithm.Name == "cmaes":

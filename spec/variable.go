@@ -15,12 +15,12 @@ import (
 type Variable struct {
 	Name string
 
-	// A binary variable, or one with choices, needs no bounds.
+	// A binary variable, a permutation, or one with choices, needs no bounds.
 	Min float64 `yaml:"min,bound"`
 	Max float64 `yaml:"max,bound"`
 
 	Count   int       `yaml:"count"` // 0 for a single number
-	Type    string    `yaml:"type" among:"real integer binary"`
+	Type    string    `yaml:"type" among:"real integer binary permutation"`
 	Scale   string    `yaml:"scale" among:"linear log"`
 	Step    float64   `yaml:"step"` // the values are Min, Min + Step and so on
 	Choices []float64 `yaml:"choices"`
@@ -71,7 +71,9 @@ func (v Variable) StartOf(i int) (start float64, given bool) {
 // awaitsLabels reports whether the number of the variable's values is unknown until the data are read.
 func (v Variable) awaitsLabels() bool { return v.Per != "" && v.Labels == nil }
 
-func (v Variable) needsBounds() bool { return v.Type != "binary" && v.Choices == nil }
+func (v Variable) needsBounds() bool {
+	return v.Type != "binary" && !v.IsPermutation() && v.Choices == nil
+}
 
 // maxLevels keeps every value of a stepped variable apart in float64.
 const maxLevels = 1e15
@@ -88,6 +90,9 @@ func (c *checker) variables(run *Run) (genes int) {
 		c.words(reflect.ValueOf(*v), key)
 		c.count(key+".count", max(1, v.Count), 1, maxGenes)
 		c.per(v, key, run)
+		if v.IsPermutation() {
+			c.permutation(v, key)
+		}
 		if !v.needsBounds() {
 			c.listed(v, key)
 		}
@@ -97,6 +102,7 @@ func (c *checker) variables(run *Run) (genes int) {
 		genes += v.Genes()
 	}
 	c.require(genes <= maxGenes, "variables", "hold %d numbers; the limit is %d", genes, maxGenes)
+	c.require(genes <= maxOrderingGenes || !run.HasPermutations(), "variables", "hold %d numbers; with a permutation the limit is %d", genes, maxOrderingGenes)
 	return genes
 }
 
@@ -125,11 +131,14 @@ func (c *checker) start(v *Variable, key string) {
 	}
 }
 
-// listed gives bounds to a variable whose values are listed, or are 0 and 1.
+// listed gives bounds to a variable whose values are listed, are 0 and 1, or are the items of a permutation.
 func (c *checker) listed(v *Variable, key string) {
-	lo, hi, kind := 0.0, 1.0, "type: binary"
+	lo, hi, kind := 0.0, 1.0, "type: "+v.Type
+	if v.IsPermutation() {
+		hi = float64(max(0, v.Count-1))
+	}
 	if v.Choices != nil {
-		c.require(v.Type != "binary", key+".choices", "cannot stand beside type: binary")
+		c.require(v.Type != "binary" && !v.IsPermutation(), key+".choices", "cannot stand beside %s", kind)
 		c.require(len(v.Choices) > 0, key+".choices", "needs at least one number")
 		c.require(v.Type != "integer" || !slices.ContainsFunc(v.Choices, isFraction), key+".choices", "must be whole numbers under type: integer")
 		v.Choices = slices.Compact(slices.Sorted(slices.Values(v.Choices)))

@@ -20,7 +20,7 @@ func nearerBound(c problem.Coding, x float64) (bound, away float64) {
 // is not exactly there, it asks closeEnough.
 func (s *Solution) noteBounds(p *problem.Problem, closeEnough func(j int, bound, away float64) bool) {
 	for j, c := range p.Codings {
-		if c.Min == c.Max || c.Choices != nil || c.Levels > 0 && c.Levels <= 2 {
+		if c.Min == c.Max || c.IsItem || c.Choices != nil || c.Levels > 0 && c.Levels <= 2 {
 			continue
 		}
 		bound, away := nearerBound(c, s.Values[j])

@@ -6,7 +6,7 @@ import (
 	"github.com/skerry-ea/skerry/internal/core"
 )
 
-// How long an island's best must go without a gain, in multiples of core.Patience.
+// How long an island's best must go without a gain, in multiples of the patience.
 const (
 	quietPatience   = 2   // before the results of its restarts count
 	settledPatience = 10  // if it has no restarts
@@ -30,15 +30,15 @@ const (
 
 // StopRule decides when more search for a minimum is pointless.
 type StopRule struct {
-	Genes    int
-	Work     float64 // of one evaluation, in additions
+	Patience int64   // generations without a gain, after which a deme has settled
+	Work     float64 // of one evaluation with the engine's own work on it, in additions
 	Slow     bool    // an evaluation takes so long that less evidence must do
 	Restarts bool    // settled demes start afresh, and their agreement is evidence
 }
 
 // Converged applies the rule to the reports of all islands at work.
 func (rule StopRule) Converged(reports []core.Report) bool {
-	patience := core.Patience(rule.Genes)
+	patience := rule.Patience
 	// stillFor holds if each best has stood for so long, and for a part of the time that it took to find.
 	stillFor := func(generations func(core.Report) int64, part float64) bool {
 		return len(reports) > 0 && !slices.ContainsFunc(reports, func(r core.Report) bool {
@@ -65,7 +65,7 @@ func (rule StopRule) Converged(reports []core.Report) bool {
 func (rule StopRule) searchedEnough(reports []core.Report) bool {
 	tally, work := core.TallyOf(reports), 0.0
 	for _, r := range reports {
-		work += float64(r.Evaluations) * (rule.Work + 100*float64(rule.Genes))
+		work += float64(r.Evaluations) * rule.Work
 	}
 	searches := float64(tally.Finished)
 	switch {

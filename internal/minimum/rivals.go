@@ -23,6 +23,9 @@ type rival struct {
 // another minimum. A flat valley is no tie in this sense, as its points are not apart.
 // It returns the first that it finds, or nil.
 func (m *Minimum) findRival(at local.Point, work float64) *rival {
+	if m.Bounds.Permutations != nil {
+		return nil // Its guesses would be no permutations, and a route ties with its own reverse.
+	}
 	if m.Residuals == nil && m.meetsTarget(at) {
 		work /= 30 // Any point that good was asked for. A fit's values mean something, so a tie still matters there.
 	}

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/suggest"
 	"github.com/skerry-ea/skerry/internal/symbols"
 	"github.com/skerry-ea/skerry/spec"
@@ -23,6 +24,7 @@ type Coding struct {
 	Log      bool
 	Levels   float64 // 0 for a real variable
 	Choices  []float64
+	IsItem   bool // the gene is an item of a permutation, and its own value
 
 	// Without choices, level k is (Base + k*Stride) / Divisor. Those are whole
 	// numbers where they can be, so that three steps of 0.1 are 0.3.
@@ -31,7 +33,7 @@ type Coding struct {
 
 // CodingOf returns the coding of each of a variable's genes.
 func CodingOf(v spec.Variable) Coding {
-	c := Coding{Min: v.Min, Max: v.Max, Log: v.Scale == "log", Choices: v.Choices, Levels: float64(len(v.Choices))}
+	c := Coding{Min: v.Min, Max: v.Max, Log: v.Scale == "log", Choices: v.Choices, Levels: float64(len(v.Choices)), IsItem: v.IsPermutation()}
 	step := v.Step
 	if v.Type == "integer" || v.Type == "binary" {
 		step = cmp.Or(step, 1)
@@ -58,7 +60,7 @@ func CodingOf(v spec.Variable) Coding {
 func (c Coding) Plain() bool { return !c.Log && c.Levels == 0 }
 
 // Continuous reports whether the value can move by a little.
-func (c Coding) Continuous() bool { return c.Levels == 0 && c.Min < c.Max }
+func (c Coding) Continuous() bool { return c.Levels == 0 && !c.IsItem && c.Min < c.Max }
 
 // Box returns the bounds of the gene.
 func (c Coding) Box() (lower, upper float64) {
@@ -146,11 +148,24 @@ func (p *Problem) Encode(values []float64) (genes []float64, err error) {
 			return nil, fmt.Errorf("%s: %w", p.NameOf(j), err)
 		}
 	}
-	return genes, nil
+	return genes, p.checkPermutations(genes)
+}
+
+func (p *Problem) checkPermutations(values []float64) error {
+	first := 0
+	for _, v := range p.Variables {
+		if v.IsPermutation() {
+			if fault := core.PermutationFault(values[first:][:v.Count]); fault != "" {
+				return fmt.Errorf("%s %s", v.Name, fault)
+			}
+		}
+		first += v.Genes()
+	}
+	return nil
 }
 
 // initCodings gives each gene its coding and bounds, and finds the start if there is
-// one. A variable that names none starts in the middle.
+// one. A variable that names none starts in the middle, or if it is a permutation, in order.
 func (p *Problem) initCodings() error {
 	var start []float64
 	for _, v := range p.Variables {
@@ -159,8 +174,14 @@ func (p *Problem) initCodings() error {
 		}
 		c := CodingOf(v)
 		lower, upper := c.Box()
+		if c.IsItem {
+			p.Bounds.Permutations = append(p.Bounds.Permutations, core.Permutation{First: len(p.Codings), Count: v.Count})
+		}
 		for i := range v.Genes() {
 			p.Codings, start = append(p.Codings, c), append(start, lower/2+upper/2)
+			if c.IsItem {
+				start[len(start)-1] = float64(i)
+			}
 			p.Bounds.Lower, p.Bounds.Upper = append(p.Bounds.Lower, lower), append(p.Bounds.Upper, upper)
 			if value, given := v.StartOf(i); given {
 				gene, err := c.Encode(value)

@@ -45,7 +45,7 @@ func (p *Problem) Point(assignments []string) (values []float64, err error) {
 		}
 		values = append(values, numbers...)
 	}
-	return values, nil
+	return values, p.checkPermutations(values)
 }
 
 func parseNumbers(text string) (numbers []float64, err error) {

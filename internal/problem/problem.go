@@ -37,6 +37,9 @@ type Problem struct {
 	Sign      float64   // turns an objective into a cost, and back
 	Tolerance *float64
 
+	// Addends is the objective taken apart, with the user's sign; or nil unless there is a permutation, and that can be done.
+	Addends *formula.Terms
+
 	programs    map[margin]*formula.Program // of the objective and the violation
 	constraints []constraint
 }
@@ -63,6 +66,9 @@ func New(d Definition) (*Problem, error) {
 		if p.programs[m], err = d.Scope.Program(d.Objective, violations[m]); err != nil {
 			return nil, err
 		}
+	}
+	if p.Bounds.Permutations != nil {
+		p.Addends = d.Scope.Terms(d.Objective)
 	}
 	return p, nil
 }

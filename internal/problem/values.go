@@ -2,6 +2,7 @@ package problem
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 
@@ -67,5 +68,6 @@ func (p *Problem) RandomPoint(k int) []float64 {
 	for j, lower := range p.Bounds.Lower {
 		genes[j] = lower + (p.Bounds.Upper[j]-lower)*float64(core.Stream{}.Draw(j, int64(k), 0)[0])/(1<<32)
 	}
+	p.Bounds.Shuffle(genes, rand.New(rand.NewPCG(uint64(k), 0)))
 	return p.Decode(genes)
 }

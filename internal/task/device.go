@@ -15,6 +15,8 @@ func (t *Task) PrefersCPU() (reason string) {
 	switch {
 	case t.OnHost:
 		return "the objective does not run on the device"
+	case t.Genome == Ordering && t.Route() != nil:
+		return "the moves on a route differ too much for a GPU's lanes"
 	case t.Discovery != nil && t.hasSmallTable():
 		return "a table this small needs generations more than demes"
 	}

@@ -20,6 +20,9 @@ func digest(r *spec.Run, data dataset.Data) string {
 	hash := sha256.New()
 	for _, v := range r.Variables {
 		fmt.Fprintf(hash, "variable %q %x %x %d\n", v.Name, v.Min, v.Max, v.Count)
+		if v.IsPermutation() {
+			fmt.Fprintln(hash, "permutation")
+		}
 		if v.Per != "" {
 			fmt.Fprintf(hash, "per %q\n", v.Per)
 		}

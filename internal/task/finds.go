@@ -15,7 +15,7 @@ type rescorer interface {
 
 // Start returns the genes of the run file's start, or nil, and what is known of it before any search.
 func (t *Task) Start() (genes []float64, known core.Finds) {
-	if t.Genome != Reals || t.Problem.Start == nil {
+	if t.Problem == nil || t.Problem.Start == nil {
 		return nil, known
 	}
 	if _, blackBox := t.kind.(*minimum.BlackBox); !blackBox {
@@ -29,7 +29,7 @@ func (t *Task) Start() (genes []float64, known core.Finds) {
 // Reconsider checks stored finds against this run's constraints. If they are
 // outdated, so are all the costs that were stored beside them.
 func (t *Task) Reconsider(finds core.Finds) (_ core.Finds, outdated bool) {
-	if t.Genome == Reals {
+	if t.Problem != nil {
 		finds.Best, outdated = t.Problem.Reconsider(finds.Best)
 	}
 	return finds, outdated

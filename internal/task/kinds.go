@@ -42,7 +42,7 @@ func (t *Task) initFit(formulas symbols.Formulas) error {
 	}
 	t.initProblem(f, f.Problem, propertiesOf(f.Search))
 	t.initMultistart(f.Search)
-	if t.Multistart != nil || run.Algorithm.Name != "auto" || f.Sample == nil {
+	if t.Multistart != nil || t.Genome != Reals || run.Algorithm.Name != "auto" || f.Sample == nil {
 		return nil
 	}
 	// A sample that is no fit by itself, as when all its weights are 0, only leaves the search to the device.
@@ -116,14 +116,18 @@ func (t *Task) compile(formulas symbols.Formulas) (*problem.Problem, *formula.Sc
 
 // initProblem completes a task that looks for the one best point of a problem.
 func (t *Task) initProblem(k kind, p *problem.Problem, properties Properties) {
-	properties.Restarts = t.Run.Algorithm.Name == "auto" || *t.Run.Algorithm.Restarts
+	properties.Restarts = t.Run.Algorithm.Name == "auto" || t.Run.HasPermutations() || *t.Run.Algorithm.Restarts
 	t.Properties, t.kind, t.Problem, t.Bounds = properties, k, p, p.Bounds
-	t.converged = minimum.StopRule{Genes: p.Bounds.Genes(), Work: t.Work, Slow: t.Slow, Restarts: t.Restarts}.Converged
+	genes := p.Bounds.Genes()
+	t.converged = minimum.StopRule{Patience: core.Patience(genes), Work: t.Work + 100*float64(genes), Slow: t.Slow, Restarts: t.Restarts}.Converged
+	if p.Bounds.Permutations != nil {
+		t.initOrdering()
+	}
 }
 
 // initMultistart lets the host search a formula first, and end the run if its searches are conclusive.
 func (t *Task) initMultistart(s *local.Search) {
-	if t.Run.Algorithm.Name != "auto" || !multistart.Affordable(s) {
+	if t.Genome != Reals || t.Run.Algorithm.Name != "auto" || !multistart.Affordable(s) {
 		return
 	}
 	stop, onDevice := t.Run.Stop, t.converged

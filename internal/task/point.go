@@ -12,7 +12,7 @@ import (
 
 // Point reads values from assignments such as "x=1.5", with notes on anything odd about them.
 func (t *Task) Point(assignments []string) (values []float64, notes []string, err error) {
-	if t.Genome != Reals {
+	if t.Problem == nil {
 		return nil, nil, errors.New("a discovery has no variables to give values to")
 	}
 	if values, err = t.Problem.Point(assignments); err != nil {

@@ -66,6 +66,7 @@ type Genome int
 
 // The genomes.
 const (
-	Reals Genome = iota // the values of a Problem's variables
-	Graph               // a graph of a Discovery
+	Reals    Genome = iota // the values of a Problem's variables
+	Ordering               // the same, of which some are permutations
+	Graph                  // a graph of a Discovery
 )

@@ -33,6 +33,7 @@ type Task struct {
 	Program *simulator.Config
 
 	kind
+	ordering  ordering
 	converged func([]core.Report) bool
 	doubt     string // on rows of the data that may be why no point is finite
 }

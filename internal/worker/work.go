@@ -37,7 +37,7 @@ func (s *session) work(ctx, process context.Context, stopped func()) error {
 	}
 	link, err := migration.NewLink(migration.Config{
 		Conn: s.conn.NATS, Subject: grid.MigrantSubject(s.welcome.Run), Slot: s.welcome.Slot,
-		Digest: p.Digest, Lower: p.Bounds.Lower, Upper: p.Bounds.Upper, Topology: migration.Topologies()[p.Run.Migration.Topology],
+		Digest: p.Digest, Bounds: p.Bounds, Topology: migration.Topologies()[p.Run.Migration.Topology],
 		Live: s.group.Slots, Log: s.Log,
 	})
 	if err != nil && s.conn.NATS.IsConnected() {

@@ -1,0 +1,58 @@
+package ordering
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/objective"
+)
+
+// hostWalk is the climber of walk.cl, for a program or a Go function. Each child has moves of its own.
+type hostWalk struct {
+	host   *objective.Host
+	bounds core.Bounds
+	moves  *moves
+	steps  int64
+}
+
+func (h *hostWalk) close() {}
+
+func (h *hostWalk) climb(children []*child, generation int64, random *rand.Rand) (evaluations int64, err error) {
+	moves := h.moves.draw(int(h.steps)*len(children), random)
+	gains, points := make([]float64, len(moves)), make([][]float64, len(children))
+	for k := 0; k < int(h.steps) && err == nil; k++ {
+		for i, c := range children {
+			points[i] = slices.Clone(c.Genes)
+			if !math.IsInf(c.bound, 1) || c.idle > 0 || k > 0 { // A new child is scored where it stands.
+				moves[k*len(children)+i].apply(points[i], h.bounds)
+			}
+		}
+		var scores []*core.Fitness
+		scores, err = h.host.Score(points)
+		for i, score := range scores {
+			if score != nil {
+				evaluations++
+				gains[k*len(children)+i] = children[i].try(core.Individual{Genes: points[i], Fitness: *score}, generation*h.steps+int64(k))
+			}
+		}
+	}
+	h.moves.learn(moves, gains)
+	return evaluations, err
+}
+
+// try takes a point or refuses it, as the move of a number, and returns what it has gained.
+func (c *child) try(point core.Individual, number int64) (gain float64) {
+	was, is := c.merit(c.Fitness), c.merit(point.Fitness)
+	if is <= was || is < c.bound {
+		c.Individual = point
+	}
+	if math.IsInf(c.bound, 1) || (number+1)%c.period == 0 {
+		c.bound = c.merit(c.Fitness)
+	}
+	if is < was && core.IsFinite(was) {
+		return was - is
+	}
+	return 0
+}

@@ -1,0 +1,158 @@
+package ordering
+
+import (
+	_ "embed"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/skerry-ea/skerry/clgpu"
+	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/objective"
+)
+
+//go:embed walk.cl
+var walkSource string
+
+// A stored walker has these after its genes, as in walk.cl.
+const (
+	violationAt = iota
+	costAt
+	boundAt
+	weightAt
+	periodAt
+	walkerExtras
+)
+
+// witnessCount is how many children the moves are judged by.
+const witnessCount = 16
+
+// walk is the climber of any objective on the device.
+type walk struct {
+	shape
+	genes, witnesses int
+	moves            *moves
+
+	queue                         *clgpu.Queue
+	kernel                        *clgpu.Kernel
+	walkers, amounts, gains       clgpu.Reals
+	bounds, data, termData        clgpu.Reals
+	words, terms, starts, readers *clgpu.Buffer[uint32]
+	records                       []float64 // the host's copy of walkers
+}
+
+func newWalk(c Config, s shape, m *moves) (*walk, error) {
+	q, bounds := clgpu.Open(c.Device), c.Task.Bounds
+	dialect := clgpu.Dialect{Bits: c.Bits, Lanes: s.lanes, Preface: c.Evaluator.Preface}
+	vectors, index := groupsFor(s.childCount(), s.lanes), indexTerms(c)
+	w := &walk{shape: s, genes: bounds.Genes(), witnesses: min(vectors, groupsFor(witnessCount, s.lanes)), moves: m, queue: q}
+	w.records = make([]float64, vectors*s.lanes*(w.genes+walkerExtras))
+	w.walkers, w.gains = clgpu.NewReals(q, dialect, len(w.records)), clgpu.NewReals(q, dialect, w.witnesses*int(s.steps))
+	w.words, w.amounts = clgpu.NewBuffer[uint32](q, 4*int(s.steps)), clgpu.NewReals(q, dialect, 2*int(s.steps))
+	w.bounds = clgpu.RealsOf(q, dialect, bounds.Lower, bounds.Upper)
+	w.data, w.termData = clgpu.RealsOf(q, dialect, c.Evaluator.Data...), clgpu.RealsOf(q, dialect, index.data...)
+	w.terms, w.starts, w.readers = wordsOf(q, index.terms), wordsOf(q, index.starts), wordsOf(q, index.readers)
+	w.kernel = q.Build("walk", dialect, fmt.Sprintf("#define GENES %d\n#define CODED %d\n%s%s%s",
+		w.genes, flag(c.Evaluator.Coded), c.Evaluator.Source, index.source, walkSource)).Kernel("walk_all")
+	w.group = min(w.group, w.kernel.MaxGroupSize())
+	w.launch(0, 0, 0) // Some drivers compile a kernel at its first launch.
+	if err := q.Finish(); err != nil {
+		q.Close()
+		return nil, err
+	}
+	return w, nil
+}
+
+func (w *walk) close() { w.queue.Close() }
+
+// launch takes the first so many vectors through so many moves. clock is the number of the first.
+func (w *walk) launch(vectors, moves int, clock int64) {
+	w.kernel.Launch(groupsFor(groupsFor(w.childCount(), w.lanes), w.group), w.group, w.walkers, uint32(vectors), w.words, w.amounts, w.bounds,
+		uint32(moves), uint32(clock), w.gains, uint32(w.witnesses), w.data, w.termData, w.terms, w.starts, w.readers)
+}
+
+func (w *walk) climb(children []*child, generation int64, random *rand.Rand) (evaluations int64, err error) {
+	moves := w.moves.draw(int(w.steps), random)
+	words, amounts := make([]uint32, 0, 4*len(moves)), make([]float64, 0, 2*len(moves))
+	for _, m := range moves {
+		words, amounts = append(words, uint32(m.kind), uint32(m.first), uint32(m.last), uint32(m.shift)), append(amounts, m.amounts[:]...)
+	}
+	w.words.Send(0, words)
+	w.amounts.Send(0, amounts)
+	if err := w.run(children, len(moves), generation*w.steps); err != nil {
+		return 0, err
+	}
+	gains := w.gains.Read(0, w.witnesses*len(moves))
+	for i, gain := range gains[len(moves):] {
+		gains[i%len(moves)] += gain
+	}
+	w.moves.learn(moves, gains[:len(moves)])
+	return w.perGeneration(), w.queue.Err()
+}
+
+// run takes children through the moves that the device has.
+func (w *walk) run(children []*child, moves int, clock int64) error {
+	vectors := groupsFor(len(children), w.lanes)
+	records := w.records[:vectors*w.lanes*(w.genes+walkerExtras)]
+	for i := range vectors * w.lanes {
+		c, cell := children[i%len(children)], w.cellsOf(i) // A spare lane repeats a child.
+		for j, x := range c.Genes {
+			records[cell(j)] = x
+		}
+		records[cell(w.genes+boundAt)], records[cell(w.genes+weightAt)], records[cell(w.genes+periodAt)] = c.bound, c.weight, float64(c.period)
+	}
+	w.walkers.Send(0, records)
+	w.launch(vectors, moves, clock)
+	w.walkers.ReadInto(0, records)
+	if err := w.queue.Err(); err != nil {
+		return err
+	}
+	for i, c := range children {
+		cell := w.cellsOf(i)
+		for j := range c.Genes {
+			c.Genes[j] = records[cell(j)]
+		}
+		c.Violation, c.Cost, c.bound = records[cell(w.genes+violationAt)], records[cell(w.genes+costAt)], records[cell(w.genes+boundAt)]
+		w.moves.bounds.Clamp(c.Genes)
+	}
+	return nil
+}
+
+// cellsOf says where the numbers of the ith walker lie among the records.
+func (w *walk) cellsOf(i int) func(j int) int {
+	first := i/w.lanes*w.lanes*(w.genes+walkerExtras) + i%w.lanes
+	return func(j int) int { return first + j*w.lanes }
+}
+
+// Scorer returns a way to score single points with the engine's kernel, for an objective in OpenCL C.
+func (e *Engine) Scorer() objective.Scorer {
+	w := e.climber.(*walk)
+	return func(genes []float64, patches ...objective.Patch) (core.Fitness, error) {
+		for _, patch := range patches {
+			w.data.Write(patch.At, patch.Numbers)
+		}
+		c := &child{Individual: core.Individual{Genes: slices.Clone(genes)}, bound: math.Inf(1), period: 1}
+		err := w.run([]*child{c}, 0, 0)
+		for _, patch := range patches {
+			w.data.Write(patch.At, make([]float64, len(patch.Numbers)))
+		}
+		return c.Fitness, err
+	}
+}
+
+// wordsOf returns a buffer with some words, of which there may be none.
+func wordsOf(q *clgpu.Queue, words []uint32) *clgpu.Buffer[uint32] {
+	b := clgpu.NewBuffer[uint32](q, max(1, len(words)))
+	b.Write(0, words)
+	return b
+}
+
+func groupsFor(count, each int) int { return (count + each - 1) / each }
+
+func flag(set bool) int {
+	if set {
+		return 1
+	}
+	return 0
+}

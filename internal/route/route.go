@@ -1,0 +1,192 @@
+// Package route recognises an objective that is the length of a route: a sum with one term for
+// each two neighbours in a permutation, and the same function in all of them. However the formula
+// spells that, the route is then a table of legs, from which any move's gain takes a few additions.
+package route
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/formula"
+)
+
+const (
+	// leastItems leaves room for a double bridge. Fewer need no method of their own.
+	leastItems = 8
+	// mostSpellings is how many ways of writing a leg are compared, number by number.
+	mostSpellings = 4
+	// Neighbours is the length of each place's list of nearest places.
+	Neighbours = 10
+)
+
+// Route is a round trip, whose length differs from the cost by a constant.
+//
+// The places are the items of the permutation. If the last does not lead back to the first, there are
+// two more: a start and a finish, with so short a leg between them that a good trip always has it.
+type Route struct {
+	Items, Places int
+	Legs          []float64 // from each place, to each; all are finite
+	Symmetric     bool
+}
+
+// Leg is the length from one place to another.
+func (r *Route) Leg(from, to int) float64 { return r.Legs[from*r.Places+to] }
+
+// Of returns the route that the terms add up to, times sign, or nil if they are none. The genes must be one permutation.
+func Of(terms *formula.Terms, items int, sign float64) *Route {
+	if terms == nil || items < leastItems {
+		return nil
+	}
+	links, stops, ok := sortTerms(terms, items)
+	if !ok || !alike(stops[1:items-1]) {
+		return nil
+	}
+	r := &Route{Items: items, Places: items}
+	isOpen := links[items-1].terms == nil
+	if isOpen {
+		r.Places, links = items+2, links[:items-1]
+	} else if !alike(stops) {
+		return nil
+	}
+	r.Legs = make([]float64, r.Places*r.Places)
+	if !r.tabulate(links, sign) {
+		return nil
+	}
+	if isOpen {
+		r.addEnds(stops, sign)
+	}
+	r.settle()
+	return r
+}
+
+// part is the terms that read one position of the permutation, or that and the next.
+type part struct {
+	of              *formula.Terms
+	items, position int
+	terms           []formula.Term
+	spelling        string // the same in two parts only if they are the same function
+}
+
+// sortTerms gives each position its link to the next, and its stop. It fails if a term reads any other positions.
+func sortTerms(terms *formula.Terms, items int) (links, stops []part, ok bool) {
+	for position := range items {
+		links = append(links, part{of: terms, items: items, position: position})
+	}
+	stops = slices.Clone(links)
+	for t := range terms.All() {
+		switch read := slices.Compact(slices.Sorted(slices.Values(t.Genes))); {
+		case len(read) == 0:
+		case len(read) == 1:
+			stops[read[0]].add(t)
+		case len(read) == 2 && read[1] == read[0]+1:
+			links[read[0]].add(t)
+		case len(read) == 2 && read[1]-read[0] == items-1:
+			links[items-1].add(t)
+		default:
+			return nil, nil, false
+		}
+	}
+	return links, stops, true
+}
+
+func (p *part) add(t formula.Term) {
+	p.terms = append(p.terms, formula.Term{Form: t.Form, Counters: slices.Clone(t.Counters)})
+	p.spelling += fmt.Sprint(t.Form, t.Constants)
+	for _, gene := range t.Genes {
+		p.spelling += fmt.Sprint(gene == p.position)
+	}
+}
+
+// function returns the sum of the part's terms, with two items at its position and the next.
+func (p part) function() func(a, b int) float64 {
+	var terms []func([]float64) float64
+	for _, t := range p.terms {
+		terms = append(terms, p.of.Evaluator(t))
+	}
+	genes := make([]float64, p.items)
+	return func(a, b int) (sum float64) {
+		genes[p.position], genes[(p.position+1)%p.items] = float64(a), float64(b)
+		for _, term := range terms {
+			sum += term(genes)
+		}
+		return sum
+	}
+}
+
+func alike(parts []part) bool {
+	return !slices.ContainsFunc(parts, func(p part) bool { return p.spelling != parts[0].spelling })
+}
+
+// tabulate fills in the legs between the items, and reports whether every link agrees on them.
+func (r *Route) tabulate(links []part, sign float64) bool {
+	var distinct []part
+	for _, link := range links {
+		if !slices.ContainsFunc(distinct, func(p part) bool { return p.spelling == link.spelling }) {
+			distinct = append(distinct, link)
+		}
+		if len(distinct) > mostSpellings || link.terms == nil {
+			return false
+		}
+	}
+	for k, link := range distinct {
+		length := link.function()
+		for a := range r.Items {
+			for b := range r.Items {
+				switch leg := &r.Legs[a*r.Places+b]; {
+				case a == b:
+				case k == 0:
+					*leg = sign * length(a, b)
+				case !same(*leg, sign*length(a, b)):
+					return false
+				}
+			}
+		}
+	}
+	return true
+}
+
+func same(a, b float64) bool {
+	return math.Abs(a-b) <= 1e-12*math.Abs(a) && core.IsFinite(a) || !core.IsFinite(a) && !core.IsFinite(b)
+}
+
+// addEnds gives the start and the finish their legs: what an item costs there, beyond what it costs anywhere.
+func (r *Route) addEnds(stops []part, sign float64) {
+	anywhere := stops[1].function()
+	for k, stop := range []part{stops[0], stops[r.Items-1]} {
+		end, there := r.Items+k, stop.function()
+		for a := range r.Items {
+			leg := sign * (there(a, a) - anywhere(a, a))
+			r.Legs[end*r.Places+a], r.Legs[a*r.Places+end] = leg, leg
+		}
+	}
+}
+
+// settle makes a leg that is not finite longer than any trip without one, ties the finish to the start, and notes symmetry.
+func (r *Route) settle() {
+	largest := 0.0
+	for _, leg := range r.Legs {
+		if core.IsFinite(leg) {
+			largest = max(largest, math.Abs(leg))
+		}
+	}
+	if largest == 0 {
+		largest = 1
+	}
+	forbidden, tie := 2*float64(r.Places)*largest, -8*largest
+	r.Symmetric = true
+	for i, leg := range r.Legs {
+		if !core.IsFinite(leg) {
+			r.Legs[i], tie = forbidden, -4*forbidden
+		}
+		from, to := i/r.Places, i%r.Places
+		r.Symmetric = r.Symmetric && (to >= from || same(r.Legs[i], r.Leg(to, from)))
+	}
+	if start, finish := r.Items, r.Items+1; r.Places > r.Items {
+		r.Legs[finish*r.Places+start] = tie
+		if r.Symmetric {
+			r.Legs[start*r.Places+finish] = tie
+		}
+	}
+}

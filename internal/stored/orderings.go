@@ -1,0 +1,32 @@
+package stored
+
+// Orderings is the state of an engine of permutations. It is of format 2.
+type Orderings struct {
+	Layout                            string
+	Bits                              int
+	Generation, Evaluations, Restarts int64
+
+	Demes  []OrderingDeme
+	Best   *Individual
+	Guests [][]float64 // migrants
+
+	Tries, Gains []float64 // of each family of moves
+	Success      []float64 // of each crossover
+}
+
+// OrderingDeme is a deme of Orderings, and its search since its last restart.
+type OrderingDeme struct {
+	Members           []OrderingMember
+	Best              Fitness
+	Stalled, Searches int
+	Mixed             bool
+	Weight            float64
+}
+
+// OrderingMember is a parent, which may have no genes yet, and its child's climb.
+type OrderingMember struct {
+	Parent, Child                  Individual
+	Bound, Weight, Opening, Record float64
+	Period, Idle                   int64
+	Operator, Raises               int
+}

@@ -1,0 +1,74 @@
+package task
+
+import (
+	"sync"
+
+	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/minimum"
+	"github.com/skerry-ea/skerry/internal/route"
+)
+
+const (
+	// A move is scored by its terms only if there are at most so many, of which none reads more than so many positions.
+	mostTerms, mostPositions = 1 << 22, 8
+	// moveOverhead is the work of making a move and taking it back, in additions.
+	moveOverhead = 50
+	// lookWork is that of looking for a move from one place of a route.
+	lookWork = 1000
+)
+
+// ordering is what is known of how an objective depends on its permutations. It is worked out when it is first needed.
+type ordering struct {
+	route     func() *route.Route
+	swapShare func() float64
+}
+
+func (t *Task) initOrdering() {
+	p, permutations := t.Problem, t.Bounds.Permutations
+	t.Genome = Ordering
+	t.ordering.route = sync.OnceValue(func() *route.Route {
+		if permutations[0].Count < t.Bounds.Genes() || p.IsConstrained() {
+			return nil
+		}
+		return route.Of(p.Addends, permutations[0].Count, p.Sign)
+	})
+	t.ordering.swapShare = sync.OnceValue(func() float64 {
+		items, terms, reads := 0, 0, 0
+		for _, permutation := range permutations {
+			items += permutation.Count
+		}
+		for _, positions := range p.Terms() {
+			terms, reads = terms+1, reads+len(positions)
+			if terms > mostTerms || len(positions) > mostPositions {
+				return 1
+			}
+		}
+		// A swap computes the terms of two positions, before and after, and each takes half as long again as it does in a loop.
+		if share := 6 * float64(reads) / float64(items*terms); share < 0.75 {
+			return share
+		}
+		return 1
+	})
+	t.converged = func(reports []core.Report) bool {
+		patience := int64(50 + t.Bounds.Genes())
+		if t.OnHost { // A generation is then only a move or a few.
+			patience *= int64(t.Bounds.Genes())
+		}
+		return minimum.StopRule{Patience: patience, Work: t.MoveWork(), Slow: t.Slow, Restarts: true}.Converged(reports)
+	}
+}
+
+// Route is the route whose length the objective is, or nil if it is none. It is for the genome Ordering.
+func (t *Task) Route() *route.Route { return t.ordering.route() }
+
+// SwapShare is the work of scoring a swap of two items, as a part of that of scoring a whole
+// point. It is 1 unless the objective is a sum of terms that each read few positions.
+func (t *Task) SwapShare() float64 { return t.ordering.swapShare() }
+
+// MoveWork is the work of trying a move in an ordering, in additions.
+func (t *Task) MoveWork() float64 {
+	if t.Route() != nil && t.Run.Algorithm.Mutation == "" {
+		return lookWork
+	}
+	return moveOverhead + t.SwapShare()*t.Work
+}
