@@ -76,6 +76,8 @@ func nameVariables(scope *formula.Scope, variables []spec.Variable, labels map[s
 				labels[v.Per] = formula.NewLabels(v.Per, v.Labels, table.LabelKey)
 			}
 			scope.GenesPerLabel(v.Name, first, v.Count, labels[v.Per])
+		case v.IsPermutation():
+			scope.Permutation(v.Name, first, v.Count)
 		case v.Count > 0:
 			scope.Genes(v.Name, first, v.Count)
 		default:

@@ -81,6 +81,15 @@ func (b block) element(g *graph, c check) value {
 	}
 }
 
+// permutation is a block of genes whose values are indices into itself.
+type permutation struct{ block }
+
+func (p permutation) element(g *graph, c check) value {
+	item := p.block.element(g, c).(*node)
+	item.itemOf = p.shape.length
+	return item
+}
+
 // list is an array that is written item by item.
 type list struct {
 	items []value

@@ -38,6 +38,11 @@ func (s *Scope) Genes(name string, first, count int) {
 	s.define(name, block{from: geneNode, offset: s.number(float64(first)), shape: &shape{length: s.number(float64(count))}})
 }
 
+// Permutation is Genes for genes that always hold whole numbers from 0 to count - 1. As indices they need no check.
+func (s *Scope) Permutation(name string, first, count int) {
+	s.define(name, permutation{block{from: geneNode, offset: s.number(float64(first)), shape: &shape{length: s.number(float64(count))}}})
+}
+
 // Array names a column of the table: count numbers of the data, from first on. There is at least one.
 func (s *Scope) Array(name string, first, count int) {
 	s.define(name, s.column(name, first, count))

@@ -51,6 +51,7 @@ type node struct {
 	size       int     // the room that an array needs
 	held       span    // of an array's numbers
 	indices    []*node // from which an element's offset was computed
+	itemOf     *node   // the length of the permutation that a gene is in
 }
 
 type site struct {
@@ -237,6 +238,9 @@ func (g *graph) load(from kind, offset *node, s span) *node {
 }
 
 func surelyInside(index, length *node) bool {
+	if index.itemOf != nil {
+		return length.whole && index.itemOf.span.hi <= length.span.lo
+	}
 	return index.whole && length.whole && 0 <= index.span.lo && index.span.hi < length.span.lo
 }
 
