@@ -62,6 +62,12 @@ var about = map[string]string{
 	"loss.name":        "The kind of loss.",
 	"loss.delta":       "huber: the residual beyond which the loss is linear. Default: 1.",
 
+	"objectives":          "Several objectives to trade against each other, as name: {minimize: formula} or name: {maximize: formula}.",
+	"objectives.minimize": "A formula to make small.",
+	"objectives.maximize": "A formula to make large.",
+	"front":               "The answer of a run with several objectives.",
+	"front.size":          "The most points on the front. Default: 100.",
+
 	"ode":              "Differential equations, whose states the other formulas may use.",
 	"ode.time":         "The name of the time. Under fit, its column.",
 	"ode.from":         "The time of the starts. Default: a fit's earliest time, or else 0.",

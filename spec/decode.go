@@ -95,6 +95,8 @@ func (o *origin) decode(n *node, into reflect.Value, path string) error {
 		})
 	case *[]ODEState:
 		return o.decodeStates(n, into, path)
+	case *[]Goal:
+		return o.decodeGoals(n, into, path)
 	case *[]Definition:
 		return eachEntry(n, path, func(name, value *node) error {
 			d, key := Definition{Name: name.text}, join(path, name.text)
@@ -130,7 +132,7 @@ func (o *origin) decode(n *node, into reflect.Value, path string) error {
 		})
 	case *Objective:
 		if n.kind == listNode {
-			return n.errorf(`%s takes one formula, not a list: add up several aims with weights, or put all but one under subject_to; a program is written "%[1]s: {command: [...]}"`, path)
+			return n.errorf(`%s takes one formula, not a list: list several aims under objectives, add them up with weights, or put all but one under subject_to; a program is written "%[1]s: {command: [...]}"`, path)
 		}
 	case *Stall:
 		if strings.ContainsAny(n.text, "smh") {

@@ -48,7 +48,7 @@ func (c *checker) discover(run *Run) {
 	for _, given := range []struct {
 		key   string
 		value any
-	}{{"minimize", run.Minimize}, {"maximize", run.Maximize}, {"fit", run.IsFit()}, {"report", run.Report}, {"variables", run.Variables}, {"let", run.Let}, {"subject_to", run.SubjectTo}} {
+	}{{"minimize", run.Minimize}, {"maximize", run.Maximize}, {"objectives", run.Objectives}, {"fit", run.IsFit()}, {"report", run.Report}, {"variables", run.Variables}, {"let", run.Let}, {"subject_to", run.SubjectTo}} {
 		c.require(reflect.ValueOf(given.value).IsZero(), given.key, "cannot stand beside discover")
 	}
 	c.require(cmp.Or(run.Algorithm.Name, "auto") == "auto", "algorithm", "cannot be chosen for discover")

@@ -44,6 +44,10 @@ func entryOf(key string, value reflect.Value) entry {
 		for _, state := range v {
 			e.inner = append(e.inner, entryOf(state.Name, reflect.ValueOf(state)))
 		}
+	case []Goal:
+		for _, goal := range v {
+			e.inner = append(e.inner, entryOf(goal.Name, reflect.ValueOf(goal)))
+		}
 	case []Definition:
 		for _, d := range v {
 			if d.Matrix != nil {

@@ -45,7 +45,7 @@ func (o Objective) OnHost() bool { return o.Command != nil || o.Func != nil || o
 
 func (o Objective) isSet() bool { return !reflect.ValueOf(o).IsZero() }
 
-// Objective returns whichever of Minimize and Maximize is set. A fit and a discovery have neither.
+// Objective returns whichever of Minimize and Maximize is set. A fit, a discovery and a front have neither.
 func (r *Run) Objective() Objective {
 	o, _ := r.objective()
 	return *o
@@ -62,9 +62,13 @@ func (r *Run) objective() (_ *Objective, key string) {
 }
 
 func (c *checker) objective(run *Run) {
+	if run.HasFront() {
+		c.goals(run)
+		return
+	}
 	o, key := run.objective()
-	c.require(o.isSet() || run.IsFit(), "", "the run needs one of minimize, maximize, fit and discover")
-	c.require(!run.Minimize.isSet() || !run.Maximize.isSet(), "minimize", "cannot stand beside maximize: a run has one objective")
+	c.require(o.isSet() || run.IsFit(), "", "the run needs one of minimize, maximize, fit and discover, or several objectives")
+	c.require(!run.Minimize.isSet() || !run.Maximize.isSet(), "minimize", "cannot stand beside maximize: a run has one objective, or several under objectives")
 	if !o.isSet() {
 		return
 	}
@@ -82,8 +86,11 @@ func (c *checker) objective(run *Run) {
 	}
 }
 
-// ObjectiveKey is the key of the run file that holds Objective().
+// ObjectiveKey is the key of the run file that holds Objective(), or the Objectives.
 func (r *Run) ObjectiveKey() string {
+	if r.HasFront() {
+		return "objectives"
+	}
 	_, key := r.objective()
 	return key
 }

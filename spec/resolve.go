@@ -46,6 +46,7 @@ func (r *Run) Resolve() (*Run, error) {
 	c.matrices(&run)
 	c.fit(&run)
 	c.ode(&run)
+	c.front(&run, genes)
 	c.report(&run)
 	c.constraints(&run)
 	if !slices.ContainsFunc(run.Variables, Variable.awaitsLabels) {

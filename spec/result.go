@@ -27,6 +27,11 @@ type Result struct {
 	Feasible  bool    `json:"feasible"`
 	Variables Values  `json:"variables"`
 
+	// With several objectives, Variables are those of a suggested compromise, and Objective is the first of its
+	// Objectives. It is one of the Front: feasible points of which none dominates another, the best in the first objective first.
+	Objectives Values       `json:"objectives,omitempty"`
+	Front      []FrontPoint `json:"front,omitempty"`
+
 	Model     *Model           `json:"model,omitempty"`     // of a discovery, in place of Variables
 	Discovery *DiscoveryResult `json:"discovery,omitempty"` // once that has ended
 

@@ -17,12 +17,15 @@ type Run struct {
 	Let       []Definition `yaml:"let"`
 	ODE       ODE          `yaml:"ode"`
 
-	// Exactly one of these five is set.
-	Minimize Objective `yaml:"minimize"`
-	Maximize Objective `yaml:"maximize"`
-	Fit      string    `yaml:"fit"`      // "response ~ model"
-	Fits     []Fit     `yaml:"fit,list"` // several, which share the variables
-	Discover Discover  `yaml:"discover"`
+	// Exactly one of these six is set.
+	Minimize   Objective `yaml:"minimize"`
+	Maximize   Objective `yaml:"maximize"`
+	Fit        string    `yaml:"fit"`      // "response ~ model"
+	Fits       []Fit     `yaml:"fit,list"` // several, which share the variables
+	Discover   Discover  `yaml:"discover"`
+	Objectives []Goal    `yaml:"objectives"` // 2 to 10, which are traded against each other
+
+	Front Front `yaml:"front"`
 
 	Sigma  string `yaml:"sigma"`  // the known standard deviation of each row of a fit, as a formula of the columns
 	Weight string `yaml:"weight"` // of each row of a fit, as a formula of the columns

@@ -37,7 +37,7 @@ func schemaOf(t reflect.Type, path string) object {
 			return mappingOf(oneOfTypes("number", "string", "array"))
 		}
 		return mappingOf(object{"anyOf": []object{oneOfTypes("number", "string", "array"), schemaOf(reflect.TypeFor[Matrix](), path)}})
-	case reflect.TypeFor[[]ODEState]():
+	case reflect.TypeFor[[]ODEState](), reflect.TypeFor[[]Goal]():
 		return mappingOf(schemaOf(t.Elem(), path))
 	case reflect.TypeFor[Stall]():
 		return oneOfTypes("integer", "string")

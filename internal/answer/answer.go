@@ -14,6 +14,8 @@ import (
 type Answer struct {
 	core.Fitness
 	Variables   spec.Values
+	Objectives  spec.Values
+	Front       []spec.FrontPoint
 	Constraints []spec.ConstraintResult
 	Fit         *spec.FitStatistics
 	Report      *spec.Report

@@ -9,6 +9,9 @@ import (
 type Individual struct {
 	Genes []float64 `json:"genes"`
 	Fitness
+
+	// Costs has each of several objectives, of which Cost is the first. It is nil with one objective.
+	Costs []float64 `json:"costs,omitempty"`
 }
 
 // Precedes orders individuals by fitness, and those that tie by their genes. The

@@ -61,6 +61,9 @@ type Progress struct {
 type Finds struct {
 	Best  *Individual `json:"best,omitempty"`  // nil until one is finite
 	Front Front       `json:"front,omitempty"` // of a discovery
+
+	// Undominated are feasible points of a run with several objectives, in the order of their costs.
+	Undominated []Individual `json:"undominated,omitempty"`
 }
 
 // Fitness is the fitness of the best individual.

@@ -99,6 +99,9 @@ var powerOfE = regexp.MustCompile(`(?:^|[^\pL\p{Nd}\pM_])e\s*(?:\^|\*\*)\s*(-?[\
 // exponentials counts the uses of e such as e^x, as against e^2.
 func exponentials(run *spec.Run) (count int) {
 	texts := append([]string{run.Objective().Formula, run.Data.Where}, run.SubjectTo...)
+	for _, g := range run.Objectives {
+		texts = append(texts, g.Formula())
+	}
 	for _, r := range run.Responses() {
 		texts = append(texts, r.Model, r.Sigma, r.Weight)
 	}

@@ -6,13 +6,18 @@ func (s *Scope) Interleave(values ...Value) Value {
 	if len(values) == 1 {
 		return values[0].ForEachRow()
 	}
+	return s.List(values...).ForEachRow()
+}
+
+// List is Interleave for values that are one number each.
+func (s *Scope) List(values ...Value) Value {
 	at, items := values[0].place, make([]*node, len(values))
 	for i, v := range values {
 		items[i] = v.node
 	}
 	turn := s.counter(at, s.number(0), s.number(float64(len(items))), 1)
 	item := s.element(s.list(items, site{place: at}), []*node{turn})
-	return Value{item, true, []level{{turn, s.number(1)}}, at}
+	return Value{item, false, []level{{turn, s.number(1)}}, at}
 }
 
 // BindEach is Bind for a formula that may also be an array of numbers. The series of the value then lists them.

@@ -76,9 +76,15 @@ func (m *Minimum) finiteOn(formulas symbols.Formulas, rows []int, points [][]flo
 	if err != nil {
 		return false
 	}
-	objective, err := scope.Compile(formulas.Objective)
-	if err != nil {
-		return false
+	objectives := formulas.Objectives
+	if objectives == nil {
+		objectives = append(objectives, formulas.Objective)
 	}
-	return slices.ContainsFunc(points, func(values []float64) bool { return core.IsFinite(objective.Evaluate(values)[0]) })
+	for _, f := range objectives {
+		objective, err := scope.Compile(f)
+		if err != nil || !slices.ContainsFunc(points, func(values []float64) bool { return core.IsFinite(objective.Evaluate(values)[0]) }) {
+			return false
+		}
+	}
+	return true
 }

@@ -23,6 +23,10 @@ type Definition struct {
 	Constraints []*formula.Comparison
 	SubjectTo   []string // the constraints as they were written
 	Tolerance   *float64 // of an equality, if it was stated
+
+	// With several objectives, Objective and Maximize are the first's, and Others has the values of the rest.
+	Objectives []Objective
+	Others     []formula.Value
 }
 
 // Problem is an objective over variables, under constraints. It does not change.
@@ -37,16 +41,21 @@ type Problem struct {
 	Sign      float64   // turns an objective into a cost, and back
 	Tolerance *float64
 
+	Objectives []Objective // nil with one objective; Sign is the first's
+
 	// Addends is the objective taken apart, with the user's sign; or nil unless there is a permutation, and that can be done.
 	Addends *formula.Terms
 
-	programs    map[margin]*formula.Program // of the objective and the violation
+	programs    map[margin]*formula.Program // of the objective, the violation, and any other objectives
 	constraints []constraint
+
+	eachObjective formula.Series // of several
+	scalarisation Scalarisation  // or nil
 }
 
 // New compiles a problem. symbols.Locate gives an error its place in the run file.
 func New(d Definition) (*Problem, error) {
-	p := &Problem{Variables: d.Variables, Sign: 1, Tolerance: d.Tolerance, programs: map[margin]*formula.Program{}}
+	p := &Problem{Variables: d.Variables, Sign: 1, Tolerance: d.Tolerance, Objectives: d.Objectives, programs: map[margin]*formula.Program{}}
 	if d.Maximize {
 		p.Sign = -1
 	}
@@ -63,18 +72,20 @@ func New(d Definition) (*Problem, error) {
 			p.programs[m] = p.programs[onHost]
 			continue
 		}
-		if p.programs[m], err = d.Scope.Program(d.Objective, violations[m]); err != nil {
+		if p.programs[m], err = d.Scope.Program(append([]formula.Value{d.Objective, violations[m]}, d.Others...)...); err != nil {
 			return nil, err
 		}
 	}
-	if p.Bounds.Permutations != nil {
+	if p.Objectives != nil {
+		p.eachObjective = d.Scope.Series(d.Scope.List(append([]formula.Value{d.Objective}, d.Others...)...))
+	} else if p.Bounds.Permutations != nil {
 		p.Addends = d.Scope.Terms(d.Objective)
 	}
 	return p, nil
 }
 
-// OnDevice is the program of the objective, with the user's sign, and of the
-// violation, for a device whose reals have so many bits. It takes values.
+// OnDevice is the program of the objective, with the user's sign, of the violation, and then of
+// any other objectives, for a device whose reals have so many bits. It takes values.
 func (p *Problem) OnDevice(bits int) *formula.Program {
 	if bits == 32 {
 		return p.programs[onDevice32]
@@ -96,17 +107,27 @@ func (p *Problem) Failure(values []float64) string { return p.programs[onHost].F
 
 // Score evaluates genes.
 func (p *Problem) Score(genes []float64) core.Individual {
+	if p.Objectives != nil {
+		costs, fitness := p.Costs(p.Decode(genes))
+		return core.Individual{Genes: genes, Fitness: fitness, Costs: costs}
+	}
 	return core.Individual{Genes: genes, Fitness: p.Fitness(p.Decode(genes))}
 }
 
 // Fitness evaluates values.
 func (p *Problem) Fitness(values []float64) core.Fitness {
+	if p.Objectives != nil {
+		return p.fitnessOfSeveral(values)
+	}
 	results := p.programs[onHost].Evaluate(values)
 	return core.Fitness{Cost: p.Sign * results[0], Violation: results[1]}
 }
 
 // CostAndSlopes returns the cost of values, and its derivatives by each of them.
 func (p *Problem) CostAndSlopes(values []float64) (cost float64, slopes []float64) {
+	if p.scalarisation != nil {
+		return p.scalarisedSlopes(values)
+	}
 	objective, gradient := p.programs[onHost].Differentiate(values)
 	floats.Scale(p.Sign, gradient.Slopes)
 	return p.Sign * objective, gradient.Slopes

@@ -37,6 +37,23 @@ func (f Formulas) settleNames(run *spec.Run) error {
 			}
 		}
 	}
+	return f.refuseNamesOfGoals(run, declared)
+}
+
+// refuseNamesOfGoals explains an unknown name that is an objective's. If there is data, it may be a column's too.
+func (f Formulas) refuseNamesOfGoals(run *spec.Run, declared []string) error {
+	if !run.HasFront() || run.Data.IsSet() {
+		return nil
+	}
+	for _, d := range f.Report {
+		declared = append(declared, d.Name)
+	}
+	for _, use := range FreeNames(run.Variables, f.Let, f.Roots()...) {
+		namesAGoal := slices.ContainsFunc(run.Objectives, func(g spec.Goal) bool { return g.Name == use.Name })
+		if namesAGoal && !slices.Contains(declared, use.Name) && !formula.IsConstant(use.Name) {
+			return use.Errorf("%q only labels an objective; to use its formula elsewhere, define it in let", use.Name)
+		}
+	}
 	return nil
 }
 

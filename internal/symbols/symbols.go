@@ -16,6 +16,7 @@ import (
 type Formulas struct {
 	Let         []Definition
 	Objective   *formula.Formula
+	Objectives  []*formula.Formula // several, in place of one
 	Responses   []Response
 	Constraints []*formula.Comparison
 	Report      []Definition
@@ -40,6 +41,8 @@ func Parse(run *spec.Run) (f Formulas, err error) {
 	switch {
 	case run.IsFit():
 		f.Responses, err = ParseResponses(run.Responses())
+	case run.HasFront():
+		f.Objectives, err = parseGoals(run.Objectives)
 	default:
 		f.Objective, err = formula.Parse(run.ObjectiveKey(), cmp.Or(run.Objective().Formula, "0"))
 	}
@@ -60,6 +63,17 @@ func Parse(run *spec.Run) (f Formulas, err error) {
 	return f, nil
 }
 
+func parseGoals(goals []spec.Goal) (parsed []*formula.Formula, err error) {
+	parsed = make([]*formula.Formula, len(goals))
+	for k, g := range goals {
+		parsed[k], err = formula.Parse(g.Key(), g.Formula())
+		if err != nil {
+			return nil, err
+		}
+	}
+	return parsed, nil
+}
+
 func namesOf(variables []spec.Variable) map[string]bool {
 	names := map[string]bool{}
 	for _, v := range variables {
@@ -70,7 +84,7 @@ func namesOf(variables []spec.Variable) map[string]bool {
 
 // Roots lists the formulas that no other can use by name.
 func (f Formulas) Roots() []*formula.Formula {
-	roots := []*formula.Formula{f.Objective}
+	roots := append([]*formula.Formula{f.Objective}, f.Objectives...)
 	for _, r := range f.Responses {
 		roots = append(roots, r.Roots()...)
 	}

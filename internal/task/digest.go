@@ -56,6 +56,9 @@ func digest(r *spec.Run, data dataset.Data) string {
 		models = append(models, unspaced(response.Model))
 	}
 	fmt.Fprintf(hash, "objective %q %q %q\n", unspaced(r.Minimize.Formula), unspaced(r.Maximize.Formula), strings.Join(models, "\n"))
+	for _, g := range r.Objectives {
+		fmt.Fprintf(hash, "goal %q %q\n", unspaced(g.Minimize), unspaced(g.Maximize))
+	}
 	if o := r.Objective(); o.Command != nil || o.OpenCL != "" {
 		fmt.Fprintf(hash, "%s %q %q\n", r.ObjectiveKey(), o.Command, data.Source)
 	}

@@ -49,7 +49,7 @@ func (t *Task) Recover(result spec.Result) (finds core.Finds) {
 
 // Cost turns an objective into a cost, which is always minimised.
 func (t *Task) Cost(objective float64) float64 {
-	if t.Run.Maximizes() {
+	if t.Problem != nil && t.Problem.Sign < 0 {
 		return -objective
 	}
 	return objective

@@ -96,21 +96,26 @@ func (t *Task) initBlackBox(formulas symbols.Formulas) error {
 	return nil
 }
 
-// compile binds the objective of minimize or maximize, for which a column is an array.
+// compile binds the objective of minimize or maximize, or several, for which a column is an array.
 func (t *Task) compile(formulas symbols.Formulas) (*problem.Problem, *formula.Scope, error) {
 	run := t.Run
 	scope, err := t.Data.ArrayScope(run.Variables, formulas.Let)
 	if err != nil {
 		return nil, nil, err
 	}
-	objective, err := scope.Bind(formulas.Objective)
+	d := problem.Definition{
+		Variables: run.Variables, Scope: scope, Maximize: run.Maximizes(),
+		Constraints: formulas.Constraints, SubjectTo: run.SubjectTo, Tolerance: run.Tolerance,
+	}
+	if run.HasFront() {
+		err = bindGoals(&d, run.Objectives, formulas.Objectives)
+	} else {
+		d.Objective, err = scope.Bind(formulas.Objective)
+	}
 	if err != nil {
 		return nil, nil, err
 	}
-	p, err := problem.New(problem.Definition{
-		Variables: run.Variables, Scope: scope, Objective: objective, Maximize: run.Maximizes(),
-		Constraints: formulas.Constraints, SubjectTo: run.SubjectTo, Tolerance: run.Tolerance,
-	})
+	p, err := problem.New(d)
 	return p, scope, err
 }
 

@@ -11,6 +11,9 @@ type Properties struct {
 	Genome Genome
 	Work   float64 // of one evaluation, in additions; a guess unless Predictable
 
+	// Objectives is how many there are, or 0 for a run with one.
+	Objectives int
+
 	// OnHost says that the host scores each point. Otherwise the device does.
 	OnHost bool
 

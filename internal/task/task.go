@@ -96,6 +96,8 @@ func build(run *spec.Run, read func(*spec.Run, symbols.Formulas) (dataset.Data, 
 		err = t.initDiscovery()
 	case run.IsFit():
 		err = t.initFit(formulas)
+	case run.HasFront():
+		err = t.initFront(formulas)
 	case run.Objective().Formula != "":
 		err = t.initMinimum(formulas)
 	default:

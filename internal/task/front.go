@@ -1,0 +1,47 @@
+package task
+
+import (
+	"github.com/skerry-ea/skerry/internal/formula"
+	"github.com/skerry-ea/skerry/internal/local"
+	"github.com/skerry-ea/skerry/internal/minimum"
+	"github.com/skerry-ea/skerry/internal/problem"
+	"github.com/skerry-ea/skerry/internal/symbols"
+	"github.com/skerry-ea/skerry/spec"
+)
+
+func (t *Task) initFront(formulas symbols.Formulas) error {
+	p, _, err := t.compile(formulas)
+	if err != nil {
+		return err
+	}
+	search := &local.Search{Problem: p}
+	if p.Accuracy() > 0 {
+		search.Rough = new(local.Search)
+		if search.Rough.Problem, _, err = t.compile(formulas.Rough()); err != nil {
+			return err
+		}
+	}
+	t.Properties = propertiesOf(search)
+	t.Objectives = len(p.Objectives)
+	t.kind, t.Problem, t.Bounds = &minimum.Minimum{Search: search, Data: t.Data}, p, p.Bounds
+	t.converged = minimum.StopRule{Patience: 1000, Work: t.Work}.Converged
+	return nil
+}
+
+// bindGoals gives a definition its several objectives.
+func bindGoals(d *problem.Definition, goals []spec.Goal, formulas []*formula.Formula) error {
+	var values []formula.Value
+	for k, g := range goals {
+		value, err := d.Scope.Bind(formulas[k])
+		if err != nil {
+			return err
+		}
+		objective := problem.Objective{Name: g.Name, Sign: 1}
+		if g.Maximizes() {
+			objective.Sign = -1
+		}
+		values, d.Objectives = append(values, value), append(d.Objectives, objective)
+	}
+	d.Objective, d.Maximize, d.Others = values[0], goals[0].Maximizes(), values[1:]
+	return nil
+}
