@@ -41,8 +41,9 @@ linters:
             - {pkg: github.com/skerry-ea/skerry/operators, desc: *order}
             - {pkg: github.com/skerry-ea/skerry/internal/cgp, desc: *order}
             - {pkg: github.com/skerry-ea/skerry/internal/ordering, desc: *order}
+            - {pkg: github.com/skerry-ea/skerry/internal/pareto, desc: *order}
         row-engine:
-          files: [*tests, *testkit, *cmd, *serve, *coordinator, *runfolder, *grid, *island, &operators "!${base-path}/{operators,internal/cgp,internal/ordering}/**"]
+          files: [*tests, *testkit, *cmd, *serve, *coordinator, *runfolder, *grid, *island, &operators "!${base-path}/{operators,internal/cgp,internal/ordering,internal/pareto}/**"]
           deny:
             - {pkg: github.com/skerry-ea/skerry/internal/engine, desc: *order}
             - {pkg: github.com/skerry-ea/skerry/internal/objective, desc: *order}

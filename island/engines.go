@@ -11,6 +11,7 @@ import (
 	"github.com/skerry-ea/skerry/internal/engine"
 	"github.com/skerry-ea/skerry/internal/objective"
 	"github.com/skerry-ea/skerry/internal/ordering"
+	"github.com/skerry-ea/skerry/internal/pareto"
 	"github.com/skerry-ea/skerry/internal/task"
 	"github.com/skerry-ea/skerry/operators"
 	"github.com/skerry-ea/skerry/spec"
@@ -24,6 +25,8 @@ func newEngines(ctx context.Context, c Config) (engine.Set, error) {
 		return graphEngines(c)
 	case c.Task.Genome == task.Ordering:
 		return orderingEngines(ctx, c)
+	case c.Task.Objectives > 1:
+		return frontEngines(c)
 	case c.Task.OnHost:
 		return hostEngines(ctx, c)
 	default:
@@ -56,6 +59,19 @@ func orderingEngines(ctx context.Context, c Config) (set engine.Set, err error) 
 		return engine.Set{Primary: hostScored{e, host, ctx}, Objective: hostObjective{host}}, nil
 	}
 	return engine.Set{Primary: e, Objective: inKernel(c.Task, config.Evaluator, e.Scorer)}, nil
+}
+
+// frontEngines evolve real genes under several objectives.
+func frontEngines(c Config) (engine.Set, error) {
+	p := c.Task
+	e, err := pareto.New(pareto.Config{
+		Device: c.Device, Bits: c.bits(), Settings: engine.SettingsOf(p.Run), Stream: c.stream(),
+		Bounds: p.Bounds, Levels: p.Problem.Levels(), Evaluator: objective.For(p, c.bits()),
+	})
+	if err != nil {
+		return engine.Set{}, err
+	}
+	return engine.Set{Primary: e, Objective: engine.InKernel{}}, nil
 }
 
 // inKernel is an objective that the device scores.
@@ -111,7 +127,7 @@ func hostEngines(ctx context.Context, c Config) (engine.Set, error) {
 // secondaryMethods lists the methods that search beside DE under auto. DE suits many
 // minima, CMA-ES a narrow valley that lies askew to the axes, and a GA binary genes.
 func secondaryMethods(p *task.Task) (methods []string) {
-	if p.Run.Algorithm.Name != "auto" {
+	if p.Run.Algorithm.Name != "auto" || p.Objectives > 1 {
 		return nil
 	}
 	if p.Problem.HasRanges() {

@@ -8,7 +8,6 @@ package operators
 import (
 	"math"
 	"slices"
-	"strconv"
 	"sync"
 
 	"github.com/skerry-ea/skerry/clgpu"
@@ -230,21 +229,10 @@ func (e *Engine) TakeCandidates(n int) (candidates []core.Individual, err error)
 	}
 	slices.SortStableFunc(demes, func(a, b int) int { return core.Compare(e.stats[a].bestSoFar, e.stats[b].bestSoFar) })
 	for _, d := range demes[:min(n, len(demes))] {
-		candidates = append(candidates, core.Individual{Genes: e.asDecimals(e.device.readBestSoFar(d)), Fitness: e.stats[d].bestSoFar})
+		candidates = append(candidates, core.Individual{Genes: engine.AsDecimals(e.device.readBestSoFar(d), e.device.Bits), Fitness: e.stats[d].bestSoFar})
 		e.offered = e.stats[demes[0]].bestSoFar
 	}
 	return candidates, e.device.queue.Err()
-}
-
-// asDecimals reads each float32 as the shortest decimal that gives it, so that a
-// gene that equals a formula's 0.7 on the device does so on the host too.
-func (e *Engine) asDecimals(genes []float64) []float64 {
-	if e.device.Bits == 32 {
-		for j, x := range genes {
-			genes[j], _ = strconv.ParseFloat(strconv.FormatFloat(x, 'e', -1, 32), 64) // It was just written.
-		}
-	}
-	return genes
 }
 
 // Emigrants returns copies of the individuals that the run's policy sends:

@@ -12,7 +12,7 @@ import (
 // Algorithm is a search method and its operators. docs/operators.md describes
 // them. Each field's "for" tag lists the methods that take it.
 type Algorithm struct {
-	Name     string `yaml:"name,short" among:"auto de ga es cmaes pso"`
+	Name     string `yaml:"name,short" among:"auto de ga es cmaes pso nsga2"`
 	Restarts *bool  `yaml:"restarts" for:"de ga es cmaes pso"`
 	Bounds   string `yaml:"bounds" for:"de ga es pso" among:"halve reflect clip redraw"`
 
@@ -24,10 +24,10 @@ type Algorithm struct {
 	Selection     string   `yaml:"selection" for:"ga es" among:"tournament roulette comma plus"`
 	Tournament    int      `yaml:"tournament" for:"ga"`
 	Crossover     string   `yaml:"crossover" for:"ga" among:"sbx one-point two-point uniform arithmetic order position edge"`
-	CrossoverRate *float64 `yaml:"crossover_rate" for:"ga"`
-	Eta           *float64 `yaml:"eta" for:"ga"`
+	CrossoverRate *float64 `yaml:"crossover_rate" for:"ga nsga2"`
+	Eta           *float64 `yaml:"eta" for:"ga nsga2"`
 	Mutation      string   `yaml:"mutation" for:"ga" among:"gaussian uniform swap inversion insertion"`
-	MutationRate  *float64 `yaml:"mutation_rate" for:"ga"`
+	MutationRate  *float64 `yaml:"mutation_rate" for:"ga nsga2"`
 	Elites        *int     `yaml:"elites" for:"ga"`
 
 	Mu            int     `yaml:"mu" for:"es"`
@@ -44,7 +44,12 @@ type Algorithm struct {
 	Social        *float64 `yaml:"social" for:"pso"`
 }
 
-const defaultSize = 128
+const (
+	defaultSize  = 128
+	maxFrontDeme = 4096
+	// maxPrivateGenes is what a work-item can keep in its private memory.
+	maxPrivateGenes = 4096
+)
 
 // ResolveAlgorithm fills in the defaults that a method would have in this resolved
 // run, in place of the run's own, and returns the population that goes with them.
@@ -67,11 +72,16 @@ func (c *checker) algorithm(run *Run, genes int) {
 				"is a setting of %s, but the algorithm is %s", strings.ReplaceAll(methods, " ", " or "), a.Name)
 		}
 	}
+	c.require(a.Name != "nsga2" || run.HasFront(), "algorithm.name", "cannot be nsga2, which is for several objectives; with one, the nearest method is ga")
 	if run.HasPermutations() {
 		c.orderingAlgorithm(run)
 		return
 	}
 	c.noOrderingOperators(*a)
+	if run.HasFront() {
+		c.frontAlgorithm(run, genes)
+		return
+	}
 	size := defaultSize
 	if o := run.Objective(); o.Command != nil {
 		size = core.FrugalSize(a.Name, genes, max(1, o.Workers))
@@ -98,6 +108,32 @@ func (c *checker) algorithm(run *Run, genes int) {
 	a.Restarts = cmp.Or(a.Restarts, new(false))
 }
 
+// frontAlgorithm checks the search of a run with several objectives. The defaults of nsga2 are those of its paper.
+func (c *checker) frontAlgorithm(run *Run, genes int) {
+	a, population := &run.Algorithm, &run.Population
+	c.require(a.Name == "auto" || a.Name == "nsga2", "algorithm.name", "cannot be %s, which follows one objective; several take auto or nsga2", a.Name)
+	c.require(population.Layout == "", "population.layout", "has no effect with several objectives")
+	c.require(population.Size <= maxFrontDeme, "population.size",
+		"may be at most %d with several objectives, since selection compares every pair; raise population.demes instead", maxFrontDeme)
+	c.require(genes <= maxPrivateGenes, "variables", "hold %d numbers; with several objectives the limit is %d", genes, maxPrivateGenes)
+	c.require(run.Migration.Replace != "random", "migration.replace", "cannot be random with several objectives: a migrant competes like a child")
+	if a.Name != "nsga2" {
+		return
+	}
+	population.Size, population.Demes = cmp.Or(population.Size, 100), cmp.Or(population.Demes, 1)
+	c.breedingRates(a, genes)
+	a.Eta = cmp.Or(a.Eta, new(20.0))
+	c.within("algorithm.eta", a.Eta, 0, 1000)
+}
+
+// breedingRates fills in and checks the chances of a crossover and of a gene's mutation.
+func (c *checker) breedingRates(a *Algorithm, genes int) {
+	a.CrossoverRate = cmp.Or(a.CrossoverRate, new(0.9))
+	a.MutationRate = cmp.Or(a.MutationRate, new(1/float64(max(2, genes))))
+	c.within("algorithm.crossover_rate", a.CrossoverRate, 0, 1)
+	c.within("algorithm.mutation_rate", a.MutationRate, 0, 1)
+}
+
 func (c *checker) de(a *Algorithm) {
 	a.Strategy = cmp.Or(a.Strategy, "current-to-pbest/1/bin")
 	a.Bounds = cmp.Or(a.Bounds, "halve")
@@ -116,8 +152,6 @@ func (c *checker) ga(a *Algorithm, size, genes int) {
 	a.Selection = cmp.Or(a.Selection, "tournament")
 	a.Crossover = cmp.Or(a.Crossover, "sbx")
 	a.Mutation = cmp.Or(a.Mutation, "gaussian")
-	a.CrossoverRate = cmp.Or(a.CrossoverRate, new(0.9))
-	a.MutationRate = cmp.Or(a.MutationRate, new(1/float64(max(2, genes))))
 	a.Elites = cmp.Or(a.Elites, new(min(2, size/4)))
 	c.require(a.Selection == "tournament" || a.Selection == "roulette", "algorithm.selection", "must be tournament or roulette for ga")
 	if a.Selection == "tournament" {
@@ -132,8 +166,7 @@ func (c *checker) ga(a *Algorithm, size, genes int) {
 		c.unused(a.Eta != nil, "eta", "crossover", a.Crossover)
 	}
 	c.unused(a.Sigma != 0 && a.Mutation != "gaussian", "sigma", "mutation", a.Mutation)
-	c.within("algorithm.crossover_rate", a.CrossoverRate, 0, 1)
-	c.within("algorithm.mutation_rate", a.MutationRate, 0, 1)
+	c.breedingRates(a, genes)
 	c.within("algorithm.eta", a.Eta, 0, 1000)
 	c.within("algorithm.sigma", &a.Sigma, 0, 1)
 	c.count("algorithm.elites", *a.Elites, 0, size-1)

@@ -7,11 +7,7 @@ import (
 	"github.com/skerry-ea/skerry/internal/core"
 )
 
-const (
-	maxItems = 2000
-	// maxOrderingGenes is what a work-item can keep in its private memory.
-	maxOrderingGenes = 4096
-)
+const maxItems = 2000
 
 // The operators that are for permutations, and only for them.
 var (

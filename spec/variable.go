@@ -102,7 +102,7 @@ func (c *checker) variables(run *Run) (genes int) {
 		genes += v.Genes()
 	}
 	c.require(genes <= maxGenes, "variables", "hold %d numbers; the limit is %d", genes, maxGenes)
-	c.require(genes <= maxOrderingGenes || !run.HasPermutations(), "variables", "hold %d numbers; with a permutation the limit is %d", genes, maxOrderingGenes)
+	c.require(genes <= maxPrivateGenes || !run.HasPermutations(), "variables", "hold %d numbers; with a permutation the limit is %d", genes, maxPrivateGenes)
 	return genes
 }
 

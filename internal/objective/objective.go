@@ -18,10 +18,13 @@ type Evaluator struct {
 	// Source is OpenCL C that, after clgpu's prelude and definitions of GENES and CODED, defines
 	//
 	//	fitness objective(GENE_SPACE const vreal *genes, global const real *data, const subgroup *)
+	//
+	// or with several objectives, OBJECTIVES and the function objectives of several.cl.
 	Source  string
 	Preface string      // what must come before the prelude
 	Data    [][]float64 // what data points to, in parts
 
+	Objectives  int     // how many there are, or 0 for one
 	Work        float64 // the cost of one evaluation, roughly, in additions
 	Breadth     int     // the longest loop that a sub-group can share
 	Coded       bool    // it needs the sub-group's room for values
@@ -34,6 +37,8 @@ type Evaluator struct {
 var (
 	//go:embed formula.cl
 	formulaSource string
+	//go:embed several.cl
+	severalSource string
 	//go:embed coding.cl
 	codingSource string
 )
@@ -44,10 +49,11 @@ var (
 func For(p *task.Task, bits int) Evaluator {
 	program := p.Problem.OnDevice(bits)
 	e := Evaluator{
-		Source: fmt.Sprintf("#define SIGN (%v)\n", p.Problem.Sign),
-		Work:   p.Work, Breadth: program.Breadth(), Constrained: len(p.Run.SubjectTo) > 0,
+		Objectives: p.Objectives, Work: p.Work, Breadth: program.Breadth(), Constrained: len(p.Run.SubjectTo) > 0,
 		Coded: slices.ContainsFunc(p.Problem.Codings, func(c problem.Coding) bool { return !c.Plain() }),
 	}
+	signs, entry := signsAndEntry(p.Problem)
+	e.Source = signs
 	if e.Coded {
 		e.addDecoder(p)
 	}
@@ -55,11 +61,23 @@ func For(p *task.Task, bits int) Evaluator {
 		e.addUserCode(p, bits)
 	}
 	source, data := program.OpenCL("formula", bits)
-	e.Source += fmt.Sprintf("#define FORMULA_DATA %d\n", e.addData(data...)) + source + formulaSource
+	e.Source += fmt.Sprintf("#define FORMULA_DATA %d\n", e.addData(data...)) + source + entry
 	if p.UserCode {
 		e.addUserTable(p)
 	}
 	return e
+}
+
+// signsAndEntry returns the definitions that turn objectives into costs, and the function that an engine calls.
+func signsAndEntry(p *problem.Problem) (signs, entry string) {
+	if p.Objectives == nil {
+		return fmt.Sprintf("#define SIGN (%v)\n", p.Sign), formulaSource
+	}
+	signs = fmt.Sprintf("#define OBJECTIVES %d\n#define SIGNS", len(p.Objectives))
+	for _, o := range p.Objectives {
+		signs += fmt.Sprintf(" %v,", o.Sign)
+	}
+	return signs + "\n", severalSource
 }
 
 // addData returns where the numbers will start.

@@ -6,7 +6,7 @@ import (
 )
 
 // Snapshot is an engine's part of a checkpoint, in no device's terms. It is stored as a gob of State.
-type Snapshot[T Population | Graphs | Orderings] struct{ State T }
+type Snapshot[T Population | Graphs | Orderings | Fronts] struct{ State T }
 
 // MarshalBinary encodes the snapshot.
 func (s *Snapshot[T]) MarshalBinary() ([]byte, error) {
@@ -16,7 +16,7 @@ func (s *Snapshot[T]) MarshalBinary() ([]byte, error) {
 }
 
 // ReadSnapshot decodes a snapshot.
-func ReadSnapshot[T Population | Graphs | Orderings](data []byte) (state T, err error) {
+func ReadSnapshot[T Population | Graphs | Orderings | Fronts](data []byte) (state T, err error) {
 	err = gob.NewDecoder(bytes.NewReader(data)).Decode(&state)
 	return state, err
 }

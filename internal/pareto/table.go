@@ -1,0 +1,85 @@
+package pareto
+
+import (
+	"math"
+	"slices"
+
+	"github.com/skerry-ea/skerry/internal/core"
+)
+
+// capacity is the size, in whole vectors of any device.
+func (s shape) capacity() int { return (s.size + 15) / 16 * 16 }
+
+// rows and tableReals measure a deme's table, which kernels/deme.cl describes.
+func (s shape) rows() int       { return s.genes + s.objectives + 1 }
+func (s shape) tableReals() int { return s.rows() * 2 * s.capacity() }
+
+// table is the host's copy of a deme.
+type table struct {
+	shape
+	numbers []float64
+}
+
+// emptyTable has only the worst possible individuals.
+func (s shape) emptyTable() table {
+	t := table{s, slices.Repeat([]float64{math.Inf(1)}, s.tableReals())}
+	clear(t.numbers[:s.genes*2*s.capacity()])
+	return t
+}
+
+func (t table) cell(row, column int) *float64 { return &t.numbers[row*2*t.capacity()+column] }
+
+// child is the column of a member's child.
+func (t table) child(member int) int { return t.capacity() + member }
+
+// column returns a copy of one: genes, costs and violation.
+func (t table) column(column int) []float64 {
+	numbers := make([]float64, t.rows())
+	for row := range numbers {
+		numbers[row] = *t.cell(row, column)
+	}
+	return numbers
+}
+
+// setColumn sets the first rows of one.
+func (t table) setColumn(column int, numbers []float64) {
+	for row, x := range numbers {
+		*t.cell(row, column) = x
+	}
+}
+
+// members returns copies of them.
+func (t table) members() []core.Individual {
+	members := make([]core.Individual, t.size)
+	for i := range members {
+		members[i] = t.individualOf(t.column(i))
+	}
+	return members
+}
+
+func (s shape) individualOf(column []float64) core.Individual {
+	costs := column[s.genes:][:s.objectives:s.objectives]
+	return core.Individual{Genes: column[:s.genes:s.genes], Costs: costs, Fitness: core.Fitness{Cost: costs[0], Violation: column[s.rows()-1]}}
+}
+
+// undominated returns the finite individuals that no other dominates, in their order. Less violation dominates more.
+func undominated(all []core.Individual) (front []core.Individual) {
+	for _, i := range all {
+		dominatesIt := func(other core.Individual) bool {
+			return other.Violation < i.Violation || other.Violation == i.Violation && dominates(other.Costs, i.Costs)
+		}
+		if i.Finite() && !slices.ContainsFunc(all, dominatesIt) {
+			front = append(front, i)
+		}
+	}
+	return front
+}
+
+func dominates(a, b []float64) bool {
+	for k := range a {
+		if a[k] > b[k] {
+			return false
+		}
+	}
+	return !slices.Equal(a, b)
+}
