@@ -64,8 +64,9 @@ linters:
           files: [*tests, *testkit, *cmd, *serve, *coordinator, *runfolder, *grid, *island, *operators, *engine, *clgpu, *task, &discover "!${base-path}/internal/discover/**"]
           deny:
             - {pkg: github.com/skerry-ea/skerry/internal/fit, desc: *order}
+            - {pkg: github.com/skerry-ea/skerry/internal/front, desc: *order}
         row-minimum:
-          files: [*tests, *testkit, *cmd, *serve, *coordinator, *runfolder, *grid, *island, *operators, *engine, *clgpu, *task, *discover, &fit "!${base-path}/internal/fit/**"]
+          files: [*tests, *testkit, *cmd, *serve, *coordinator, *runfolder, *grid, *island, *operators, *engine, *clgpu, *task, *discover, &fit "!${base-path}/internal/{fit,front}/**"]
           deny:
             - {pkg: github.com/skerry-ea/skerry/internal/minimum, desc: *order}
             - {pkg: github.com/skerry-ea/skerry/internal/multistart, desc: *order}

@@ -21,12 +21,14 @@ func (i *Island) Checkpoint() (encoding.BinaryMarshaler, error) {
 	}
 	r := i.Report()
 	start, _ := i.task.Start()
+	record := i.archive.Record()
 	c := stored.Checkpoint{Island: stored.Island{
-		Digest: i.task.Digest, Start: start, Best: stored.IndividualOf(r.Best), Record: i.archive.Record(), Gained: r.Gained,
+		Digest: i.task.Digest, Start: start, Best: stored.IndividualOf(r.Best), Record: record.Best, Gained: r.Gained,
 		Tally: stored.TallyOf(r.Tally), OnHost: stored.HostSearchesOf(r.OnHost), Front: stored.FrontOf(r.Front),
 		Sent: r.Sent, Received: r.Received, Dropped: r.Dropped, Failures: r.Failures, Failure: r.Failure,
 		Books:  stored.Team{Record: stored.Fitness(i.portfolio.record), Retired: stored.Progress(i.portfolio.retired)},
 		Elites: stored.IndividualsOf(i.portfolio.elites.Members), Ends: stored.IndividualsOf(i.portfolio.ends),
+		Undominated: stored.IndividualsOf(r.Undominated), RecordFront: record.Front,
 	}}
 	for _, s := range i.portfolio.secondaries {
 		share := stored.Share{Method: s.Method, Favour: s.logShare, Credit: s.credit}
@@ -56,9 +58,9 @@ func (i *Island) Restore(data []byte) error {
 		return err
 	}
 	r := &i.report
-	finds, outdated := i.task.Reconsider(core.Finds{Best: saved.Best.Load(), Front: saved.Front.Load()})
+	finds, outdated := i.task.Reconsider(core.Finds{Best: saved.Best.Load(), Front: saved.Front.Load(), Undominated: stored.LoadIndividuals(saved.Undominated)})
 	if outdated {
-		saved.Record, saved.OnHost = stored.Fitness(finds.Fitness()), stored.HostSearches{}
+		saved.Record, saved.RecordFront, saved.OnHost = stored.Fitness(finds.Fitness()), nil, stored.HostSearches{}
 	}
 	// Costs from another precision or a looser tolerance may be out of reach now, so no search is compared with them.
 	if outdated || saved.Tally.Coarse != r.Tally.Coarse {
@@ -70,7 +72,7 @@ func (i *Island) Restore(data []byte) error {
 	}
 	i.archive = i.task.NewArchive()
 	i.archive.Merge(finds)
-	i.archive.SetRecord(saved.Record)
+	i.archive.SetRecord(stored.Record{Best: saved.Record, Front: saved.RecordFront})
 	r.Gained, r.Tally, r.OnHost = saved.Gained, saved.Tally.Load(), saved.OnHost.Load()
 	r.Sent, r.Received, r.Dropped = saved.Sent, saved.Received, saved.Dropped
 	r.Failures, r.Failure = saved.Failures, saved.Failure

@@ -66,6 +66,7 @@ var about = map[string]string{
 	"objectives.minimize": "A formula to make small.",
 	"objectives.maximize": "A formula to make large.",
 	"front":               "The answer of a run with several objectives.",
+	"front.polish":        "false to give the points as the search found them. Default: true.",
 	"front.size":          "The most points on the front. Default: 100.",
 
 	"ode":              "Differential equations, whose states the other formulas may use.",

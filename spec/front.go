@@ -32,6 +32,9 @@ func (g Goal) Key() string {
 // Front shapes the answer of a run with several objectives.
 type Front struct {
 	Size int `yaml:"size"` // the most points
+
+	// Polish says whether the host moves the points at the end, to where they cover the front best. By default it does.
+	Polish *bool `yaml:"polish"`
 }
 
 // FrontPoint is a point on the front of a result.
@@ -99,6 +102,7 @@ func (c *checker) front(run *Run, genes int) {
 	if run.Front.Size == 0 && !run.gives("front.size") {
 		run.Front.Size = defaultFrontSize
 	}
+	run.Front.Polish = cmp.Or(run.Front.Polish, new(true))
 	size := run.Front.Size
 	c.require(size >= len(run.Objectives), "front.size", "must be at least %d, to hold the best point of each objective", len(run.Objectives))
 	c.require(size <= maxFrontSize, "front.size", "may be at most %d", maxFrontSize)

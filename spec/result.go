@@ -31,6 +31,7 @@ type Result struct {
 	// Objectives. It is one of the Front: feasible points of which none dominates another, the best in the first objective first.
 	Objectives Values       `json:"objectives,omitempty"`
 	Front      []FrontPoint `json:"front,omitempty"`
+	Maximized  []string     `json:"maximized,omitempty"` // the names of those Objectives of which more is better
 
 	Model     *Model           `json:"model,omitempty"`     // of a discovery, in place of Variables
 	Discovery *DiscoveryResult `json:"discovery,omitempty"` // once that has ended

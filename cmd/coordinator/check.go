@@ -65,7 +65,12 @@ func checkCommand() *cobra.Command {
 			return err
 		}
 		table := tabwriter.NewWriter(command.OutOrStdout(), 0, 0, 2, ' ', 0)
-		fmt.Fprintln(table, p.Objective(answer.Fitness))
+		for _, v := range answer.Objectives {
+			fmt.Fprintf(table, "%s\t%v\n", terminal.Printable(v.Name), v.Numbers[0])
+		}
+		if answer.Objectives == nil {
+			fmt.Fprintln(table, p.Objective(answer.Fitness))
+		}
 		terminal.WriteConstraints(table, answer.Constraints)
 		return table.Flush()
 	}

@@ -27,6 +27,6 @@ type Archive interface {
 
 	// Record returns how the archive stood at its last gain, as a checkpoint keeps
 	// that, and SetRecord puts it back.
-	Record() stored.Fitness
-	SetRecord(stored.Fitness)
+	Record() stored.Record
+	SetRecord(stored.Record)
 }

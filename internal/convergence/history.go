@@ -33,14 +33,22 @@ func (t *Tracker) sample(f core.Fitness) Sample {
 	return Sample{Seconds: t.elapsed.Seconds(), Evaluations: t.evaluations(), Objective: t.task.Objective(f)}
 }
 
-// History returns how the best objective has moved, up to now.
+// History returns how the best objective has moved, up to now. Of several objectives, it follows the first.
 func (t *Tracker) History() []Sample {
 	if t.retracted {
 		return nil
 	}
 	samples := append([]Sample(nil), t.history...)
-	if a := t.Answer(); a != nil && a.Feasible() && !slices.Contains(samples[max(0, len(samples)-1):], t.sample(a.Fitness)) {
-		samples = append(samples, t.sample(a.Fitness))
+	a := t.Answer()
+	if a == nil || !a.Feasible() {
+		return samples
+	}
+	last := t.sample(a.Fitness)
+	if a.Front != nil { // The answer is a compromise, and not the best.
+		last = t.sample(t.Best())
+	}
+	if !slices.Contains(samples[max(0, len(samples)-1):], last) {
+		samples = append(samples, last)
 	}
 	return samples
 }

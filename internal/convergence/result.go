@@ -64,8 +64,14 @@ func (t *Tracker) Result() spec.Result {
 		Evaluations: t.evaluations(), Seconds: t.elapsed.Round(time.Millisecond).Seconds(), Islands: []spec.IslandResult{},
 		Notes: t.task.Notes(),
 	}
+	for _, goal := range t.task.Run.Objectives {
+		if goal.Maximizes() {
+			result.Maximized = append(result.Maximized, goal.Name)
+		}
+	}
 	if a := t.Answer(); a != nil {
 		result.Objective, result.Feasible, result.Variables = t.task.Objective(a.Fitness), a.Feasible(), a.Variables
+		result.Objectives, result.Front = a.Objectives, a.Front
 		result.Model, result.Discovery, result.Report = a.Model, a.Discovery, a.Report
 		result.Constraints, result.Fit, result.Notes = a.Constraints, a.Fit, append(result.Notes, a.Notes...)
 	}

@@ -13,6 +13,7 @@ func (t *Tracker) Stored() stored.Tracker {
 	saved := stored.Tracker{
 		Elapsed: t.elapsed, Best: stored.IndividualOf(finds.Best), GainedAt: t.gainedAt,
 		Front: stored.FrontOf(finds.Front), Budget: t.task.Run.Stop.Evaluations, Islands: map[int]stored.Slot{},
+		Undominated: stored.IndividualsOf(finds.Undominated),
 	}
 	if finds.Best != nil {
 		saved.Record = new(stored.Fitness(t.record))
@@ -52,7 +53,7 @@ func resumeIsland(s stored.Slot) *island {
 // was stored is outdated, and keeps only that point and the counts.
 func Resume(of *task.Task, saved stored.Tracker) (_ *Tracker, outdated bool) {
 	t := NewTracker(of)
-	finds, outdated := of.Reconsider(core.Finds{Best: saved.Best.Load(), Front: saved.Front.Load()})
+	finds, outdated := of.Reconsider(core.Finds{Best: saved.Best.Load(), Front: saved.Front.Load(), Undominated: stored.LoadIndividuals(saved.Undominated)})
 	t.archive.Merge(finds)
 	t.elapsed, t.gainedAt = saved.Elapsed, saved.GainedAt
 	for slot, s := range saved.Islands {

@@ -22,6 +22,7 @@ type Tracker struct {
 
 	elapsed  time.Duration
 	archive  answer.Archive
+	mirrored *island      // the one whose last report had just the archive's undominated points, or nil
 	record   core.Fitness // the best at the last gain
 	gainedAt time.Duration
 	history  history
@@ -69,6 +70,9 @@ func (t *Tracker) Plan(slot int) {
 func (t *Tracker) Replace(slot int) {
 	i := t.island(slot)
 	i.state, i.granted = spec.Starting, i.Evaluations
+	if t.mirrored == i {
+		t.mirrored = nil // The new one may start from an old checkpoint.
+	}
 }
 
 func (t *Tracker) island(slot int) *island {
@@ -128,9 +132,18 @@ func (t *Tracker) Observe(slot int, r core.Report) {
 	if restored := r.Next > 0; restored && r.Saved < i.Saved {
 		i.rewind(r)
 	}
+	if t.task.Objectives > 0 && r.Gained > i.Gained {
+		t.gainedAt = t.elapsed
+	}
+	// A bounded archive depends on the order in which it sees points, and so on which reports were sent. But an island's
+	// front has grown from its last one. While that is all that the run has, the new one takes its place, and so a seed repeats.
+	supersedes := t.mirrored == i && r.Generation >= i.Generation && len(r.Undominated) > 0
 	i.Report = merge(i.Report, r)
-	i.Front = nil // The archive has it.
-	t.Offer(r.Finds)
+	i.Front, i.Undominated = nil, nil // The archive has them.
+	t.take(r.Finds, supersedes)
+	if len(r.Undominated) > 0 && t.archive.Finds().SameUndominated(r.Finds) {
+		t.mirrored = i
+	}
 }
 
 // Retracted reports whether an island has found the objective faulty. Any cost may
@@ -168,10 +181,22 @@ func merge(a, b core.Report) core.Report {
 }
 
 // Offer merges finds into the run's archive.
-func (t *Tracker) Offer(finds core.Finds) {
+func (t *Tracker) Offer(finds core.Finds) { t.take(finds, false) }
+
+// take merges finds into the archive, or if they supersede what it holds, puts them in its place.
+func (t *Tracker) take(finds core.Finds, supersedes bool) {
 	before := t.archive.Finds()
+	if supersedes {
+		t.archive = t.task.NewArchive()
+		t.archive.Merge(core.Finds{Best: before.Best, Undominated: finds.Undominated})
+		finds.Undominated = nil
+	}
 	t.archive.Merge(finds)
-	if t.archive.Finds().Best != before.Best && !t.concluded {
+	frontChanged := !t.archive.Finds().SameUndominated(before)
+	if frontChanged {
+		t.mirrored = nil
+	}
+	if (frontChanged || t.archive.Finds().Best != before.Best) && !t.concluded {
 		t.answer = nil
 	}
 	best := t.Best()
@@ -193,11 +218,18 @@ func (t *Tracker) Best() core.Fitness { return t.archive.Finds().Fitness() }
 func (t *Tracker) Saved(slot int) int64 { return t.island(slot).Saved }
 
 // Leaders returns points for a joining island to start from: the best of up to
-// n islands. An island that has always been alone gets none, so that it replays
+// n islands, or n from all over a front. An island that has always been alone gets none, so that it replays
 // exactly, and nor do islands that are meant to be apart.
 func (t *Tracker) Leaders(n int) (leaders [][]float64) {
 	if t.Alone() && len(t.islands) == 1 || t.task.Run.Migration.Topology == "none" {
 		return nil
+	}
+	if front := t.archive.Finds().Undominated; len(front) > 0 {
+		n = min(n, len(front))
+		for k := range n {
+			leaders = append(leaders, front[k*(len(front)-1)/max(1, n-1)].Genes)
+		}
+		return leaders
 	}
 	var all []*core.Individual
 	for _, i := range t.islands {

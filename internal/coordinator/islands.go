@@ -136,11 +136,11 @@ func (c *Coordinator) hear(s grid.Status, alive bool) (orders grid.Orders, err e
 }
 
 func (c *Coordinator) check(s grid.Status) error {
-	h, best := c.holders[s.Slot], s.Report.Best
+	h := c.holders[s.Slot]
 	switch {
 	case c.superseded():
 		return c.failure
-	case s.Slot < 0 || s.Slot >= core.MaxSlots || best != nil && !c.task.Bounds.Contains(best.Genes) ||
+	case s.Slot < 0 || s.Slot >= core.MaxSlots || !c.task.Fits(s.Report.Finds) ||
 		!slices.Contains([]spec.State{spec.Starting, spec.Running, spec.Left, spec.Finished, spec.Failed}, s.State):
 		return fmt.Errorf("a malformed report for slot %d", s.Slot)
 	case h != nil && h.Name == s.Name && s.Serial <= h.serial:

@@ -1,5 +1,7 @@
 package core
 
+import "slices"
+
 // Report is what an island has done so far. Every count is cumulative, so a
 // lost, repeated or late report does no harm.
 type Report struct {
@@ -64,6 +66,11 @@ type Finds struct {
 
 	// Undominated are feasible points of a run with several objectives, in the order of their costs.
 	Undominated []Individual `json:"undominated,omitempty"`
+}
+
+// SameUndominated reports whether the undominated points of two finds have the same costs.
+func (f Finds) SameUndominated(g Finds) bool {
+	return slices.EqualFunc(f.Undominated, g.Undominated, func(a, b Individual) bool { return slices.Equal(a.Costs, b.Costs) })
 }
 
 // Fitness is the fitness of the best individual.

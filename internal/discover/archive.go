@@ -35,10 +35,12 @@ func (a *archive) Merge(finds core.Finds) {
 }
 
 // Record puts the error and the size in the two fields that a checkpoint has for a fitness.
-func (a *archive) Record() stored.Fitness {
-	return stored.Fitness{Violation: a.recordError, Cost: a.recordSize}
+func (a *archive) Record() stored.Record {
+	return stored.Record{Best: stored.Fitness{Violation: a.recordError, Cost: a.recordSize}}
 }
-func (a *archive) SetRecord(f stored.Fitness) { a.recordError, a.recordSize = f.Violation, f.Cost }
+func (a *archive) SetRecord(r stored.Record) {
+	a.recordError, a.recordSize = r.Best.Violation, r.Best.Cost
+}
 
 // Batch has no limit, since an engine offers only graphs that have joined its own front.
 func (a *archive) Batch() int { return math.MaxInt }

@@ -75,7 +75,7 @@ func TestTheRecordHoldsTheErrorAndTheSize(t *testing.T) {
 	tk, _, exact, longer := parabola(t)
 	before, after := tk.NewArchive(), tk.NewArchive()
 	submit(before, longer)
-	if want := (stored.Fitness{Violation: before.Finds().Front[0].Error, Cost: 2}); before.Record() != want {
+	if want := (stored.Fitness{Violation: before.Finds().Front[0].Error, Cost: 2}); before.Record().Best != want {
 		t.Fatalf("the record is %+v, want %+v", before.Record(), want)
 	}
 	after.SetRecord(before.Record())

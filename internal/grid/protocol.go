@@ -14,6 +14,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"go.uber.org/zap"
 
+	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/spec"
 )
 
@@ -64,15 +65,26 @@ func (c *Conn) OnHello(run string, answer func(Hello) (Welcome, error)) error {
 func (c *Conn) Report(ctx context.Context, run string, s Status) (Orders, error) {
 	if limit := c.NATS.MaxPayload(); s.State == spec.Failed && sealedBytes(s) > limit {
 		const longestEscape = len(`\u0000`)
-		s.Report.Best, s.Report.Front = nil, nil
+		s.Report.Finds = core.Finds{}
 		s.Error = s.Error[:min(len(s.Error), int(limit)/2/longestEscape)]
 	}
-	return ask[Orders](ctx, c, subject(run, "status"), s)
+	message, err := c.sendPages(ctx, subject(run, "status"), s)
+	if err != nil {
+		return Orders{}, err
+	}
+	return ask[Orders](ctx, c, subject(run, "status"), message)
 }
 
 // OnReport answers the islands' reports. An error drops the report.
 func (c *Conn) OnReport(run string, answer func(Status) (Orders, error)) error {
-	return serve(c, subject(run, "status"), "", answer)
+	earlier := pages{} // A subscription answers one message at a time.
+	return serve(c, subject(run, "status"), "", func(m statusMessage) (Orders, error) {
+		s, isWhole, err := earlier.join(m)
+		if !isWhole {
+			return Orders{}, err
+		}
+		return answer(s)
+	})
 }
 
 // Summon asks every island to report now. Since orders only ever come in

@@ -68,6 +68,9 @@ func (s *Search) Fitness(values []float64) (fitness core.Fitness) {
 
 // Score evaluates genes, as Fitness does values.
 func (s *Search) Score(genes []float64) core.Individual {
+	if s.Objectives != nil {
+		return s.Problem.Score(genes)
+	}
 	return core.Individual{Genes: genes, Fitness: s.Fitness(s.Decode(genes))}
 }
 

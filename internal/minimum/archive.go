@@ -40,8 +40,8 @@ func (a *archive) Merge(finds core.Finds) {
 	}
 }
 
-func (a *archive) Record() stored.Fitness     { return stored.Fitness(a.record) }
-func (a *archive) SetRecord(f stored.Fitness) { a.record = core.Fitness(f) }
+func (a *archive) Record() stored.Record     { return stored.Record{Best: stored.Fitness(a.record)} }
+func (a *archive) SetRecord(r stored.Record) { a.record = core.Fitness(r.Best) }
 
 // Batch is the device's best few, or if scoring is slow, its best one.
 func (a *archive) Batch() int {

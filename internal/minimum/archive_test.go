@@ -76,7 +76,7 @@ func TestTheArchiveRepairsWhatOnlyTheDeviceFindsFeasible(t *testing.T) {
 func TestAResumedArchiveGainsOnlyOnItsRecord(t *testing.T) {
 	before, after := archiveOf(t, "x"), archiveOf(t, "x")
 	submit(before, 5, 5)
-	if want := (stored.Fitness{Cost: 5}); before.Record() != want {
+	if want := (stored.Fitness{Cost: 5}); before.Record().Best != want {
 		t.Fatalf("the record is %+v", before.Record())
 	}
 	after.SetRecord(before.Record())

@@ -76,7 +76,7 @@ func (f *Folder) findState(t *task.Task, seedGiven bool) (*State, error) {
 
 // digestOfSettings covers what may take a finished run further.
 func digestOfSettings(r *spec.Run) string {
-	settings := spec.Run{Algorithm: r.Algorithm, Population: r.Population, Migration: r.Migration, Stop: r.Stop, Precision: r.Precision}
+	settings := spec.Run{Algorithm: r.Algorithm, Population: r.Population, Migration: r.Migration, Stop: r.Stop, Precision: r.Precision, Front: r.Front}
 	settings.Population.ComputeUnits = 0 // The folder's own run file has it, and the user's need not.
 	return core.Checksum(settings.YAML())
 }

@@ -38,6 +38,9 @@ type Island struct {
 	OnHost HostSearches
 	Elites []Individual
 	Ends   []Individual // of searches, which have yet to be offered to the elites
+
+	Undominated []Individual
+	RecordFront [][]float64 // their costs at the last gain
 }
 
 // Team is what an island's engines have in common.

@@ -52,6 +52,8 @@ type Tracker struct {
 	Front    Front         `json:"front,omitempty"`
 	Budget   int64         `json:"budget"` // that the grants are parts of
 	Islands  map[int]Slot  `json:"islands"`
+
+	Undominated []Individual `json:"undominated,omitempty"` // of format 2
 }
 
 // Sample is the best objective at a moment of a run.

@@ -18,6 +18,7 @@ type Fitness struct {
 type Individual struct {
 	Genes []float64 `json:"genes"`
 	Fitness
+	Costs []float64 `json:"costs,omitempty"` // of format 2
 }
 
 // IndividualOf keeps nil as nil.
@@ -25,7 +26,7 @@ func IndividualOf(i *core.Individual) *Individual {
 	if i == nil {
 		return nil
 	}
-	return &Individual{i.Genes, Fitness(i.Fitness)}
+	return &Individual{i.Genes, Fitness(i.Fitness), i.Costs}
 }
 
 // Load keeps nil as nil.
@@ -33,7 +34,13 @@ func (i *Individual) Load() *core.Individual {
 	if i == nil {
 		return nil
 	}
-	return &core.Individual{Genes: i.Genes, Fitness: core.Fitness(i.Fitness)}
+	return &core.Individual{Genes: i.Genes, Fitness: core.Fitness(i.Fitness), Costs: i.Costs}
+}
+
+// Record is how an archive stood at its last gain.
+type Record struct {
+	Best  Fitness
+	Front [][]float64 // with several objectives, the costs of each undominated point
 }
 
 // Tally is a core.Tally.

@@ -6,6 +6,7 @@ import (
 	"github.com/skerry-ea/skerry/internal/answer"
 	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/fit"
+	"github.com/skerry-ea/skerry/internal/front"
 	"github.com/skerry-ea/skerry/spec"
 )
 
@@ -35,12 +36,15 @@ func (t *Task) Picture(a *answer.Answer) *answer.Picture {
 }
 
 // FileNames are those that Files may give, for a run of any kind.
-func FileNames() []string { return []string{fit.ResidualsFile} }
+func FileNames() []string { return []string{fit.ResidualsFile, front.File} }
 
 // Files are those that go beside a result in the run's folder.
 func (t *Task) Files(result spec.Result) []answer.File {
 	if f, ok := t.kind.(*fit.Fit); ok && result.Variables != nil {
 		return f.Files(result.Variables)
+	}
+	if result.Front != nil {
+		return front.Files(result.Front)
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/front"
 	"github.com/skerry-ea/skerry/internal/minimum"
 	"github.com/skerry-ea/skerry/spec"
 )
@@ -29,6 +30,9 @@ func (t *Task) Start() (genes []float64, known core.Finds) {
 // Reconsider checks stored finds against this run's constraints. If they are
 // outdated, so are all the costs that were stored beside them.
 func (t *Task) Reconsider(finds core.Finds) (_ core.Finds, outdated bool) {
+	if f, ok := t.kind.(*front.Front); ok {
+		return f.ReconsiderFinds(finds)
+	}
 	if t.Problem != nil {
 		finds.Best, outdated = t.Problem.Reconsider(finds.Best)
 	}
@@ -37,6 +41,9 @@ func (t *Task) Reconsider(finds core.Finds) (_ core.Finds, outdated bool) {
 
 // Recover returns what can be found again in an earlier result of this task.
 func (t *Task) Recover(result spec.Result) (finds core.Finds) {
+	if f, ok := t.kind.(*front.Front); ok {
+		return f.Recover(result.Front)
+	}
 	k, ok := t.kind.(rescorer)
 	if !ok || !result.Feasible {
 		return finds
@@ -45,6 +52,16 @@ func (t *Task) Recover(result spec.Result) (finds core.Finds) {
 		finds.Best = new(k.Rescore(core.Individual{Genes: genes, Fitness: core.Fitness{Cost: t.Cost(result.Objective)}}))
 	}
 	return finds
+}
+
+// Fits reports whether finds from another process have the shape of this task's.
+func (t *Task) Fits(finds core.Finds) bool {
+	fits := func(i core.Individual) bool { return t.Bounds.Contains(i.Genes) && len(i.Costs) == t.Objectives }
+	misfits := func(i core.Individual) bool { return !fits(i) || !i.Feasible() || t.Objectives == 0 }
+	if finds.Best == nil {
+		return len(finds.Undominated) == 0
+	}
+	return fits(*finds.Best) && !slices.ContainsFunc(finds.Undominated, misfits)
 }
 
 // Cost turns an objective into a cost, which is always minimised.

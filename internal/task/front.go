@@ -2,6 +2,7 @@ package task
 
 import (
 	"github.com/skerry-ea/skerry/internal/formula"
+	"github.com/skerry-ea/skerry/internal/front"
 	"github.com/skerry-ea/skerry/internal/local"
 	"github.com/skerry-ea/skerry/internal/minimum"
 	"github.com/skerry-ea/skerry/internal/problem"
@@ -10,7 +11,11 @@ import (
 )
 
 func (t *Task) initFront(formulas symbols.Formulas) error {
-	p, _, err := t.compile(formulas)
+	p, scope, err := t.compile(formulas)
+	if err != nil {
+		return err
+	}
+	report, err := minimum.BindReport(scope, t.Data, t.Run.Variables, formulas)
 	if err != nil {
 		return err
 	}
@@ -23,8 +28,8 @@ func (t *Task) initFront(formulas symbols.Formulas) error {
 	}
 	t.Properties = propertiesOf(search)
 	t.Objectives = len(p.Objectives)
-	t.kind, t.Problem, t.Bounds = &minimum.Minimum{Search: search, Data: t.Data}, p, p.Bounds
-	t.converged = minimum.StopRule{Patience: 1000, Work: t.Work}.Converged
+	f := front.New(search, report, t.Run.Front)
+	t.kind, t.converged, t.Problem, t.Bounds = f, f.Converged, p, p.Bounds
 	return nil
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/skerry-ea/skerry/internal/answer"
 	"github.com/skerry-ea/skerry/internal/fit"
+	"github.com/skerry-ea/skerry/internal/front"
 	"github.com/skerry-ea/skerry/internal/minimum"
 	"github.com/skerry-ea/skerry/internal/simulator"
 )
@@ -25,8 +26,8 @@ func (t *Task) Point(assignments []string) (values []float64, notes []string, er
 	switch k := t.kind.(type) {
 	case *fit.Fit:
 		notes = append(notes, k.NotesAt(values)...)
-	case *minimum.Minimum:
-		if failure := k.Failure(values); failure != "" {
+	case *minimum.Minimum, *front.Front:
+		if failure := t.Problem.Failure(values); failure != "" {
 			notes = append(notes, "at this point, "+failure)
 		}
 	}
@@ -37,6 +38,10 @@ func (t *Task) Point(assignments []string) (values []float64, notes []string, er
 func (t *Task) At(ctx context.Context, values []float64) (*answer.Answer, error) {
 	p := t.Problem
 	a := &answer.Answer{Fitness: p.Fitness(values), Variables: p.Values(values), Constraints: p.Constraints(values)}
+	if t.Objectives > 0 {
+		costs, _ := p.Costs(values)
+		a.Objectives = p.ObjectivesOf(costs)
+	}
 	if _, ok := t.kind.(*minimum.BlackBox); !ok {
 		return a, nil
 	}

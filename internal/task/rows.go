@@ -2,6 +2,7 @@ package task
 
 import (
 	"github.com/skerry-ea/skerry/internal/fit"
+	"github.com/skerry-ea/skerry/internal/front"
 	"github.com/skerry-ea/skerry/internal/minimum"
 	"github.com/skerry-ea/skerry/internal/symbols"
 )
@@ -15,12 +16,18 @@ func (t *Task) checkRows() (doubt string, err error) {
 	case *fit.Fit:
 		return k.CheckRows()
 	case *minimum.Minimum:
-		formulas, err := symbols.Parse(t.Run)
-		if err != nil {
-			return "", err
-		}
-		return k.DoubtfulRows(formulas), nil
+		return t.doubtfulRows(k)
+	case *front.Front:
+		return t.doubtfulRows(&minimum.Minimum{Search: k.Search, Data: t.Data})
 	default:
 		return "", nil
 	}
+}
+
+func (t *Task) doubtfulRows(m *minimum.Minimum) (string, error) {
+	formulas, err := symbols.Parse(t.Run)
+	if err != nil {
+		return "", err
+	}
+	return m.DoubtfulRows(formulas), nil
 }

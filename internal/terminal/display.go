@@ -133,16 +133,19 @@ func progressLine(r spec.Result) string {
 	} else if r.State == spec.Waiting {
 		return fmt.Sprintf("%d island(s) starting", states[spec.Starting])
 	}
-	best := "none"
-	if r.Feasible {
-		best = objectiveText(r.Objective)
-	} else if !math.IsNaN(r.Objective) {
-		best = "not yet feasible"
+	best := "best none"
+	switch {
+	case r.Front != nil:
+		best = fmt.Sprintf("%d point(s) on the front", len(r.Front))
+	case r.Feasible:
+		best = "best " + objectiveText(r.Objective)
+	case !math.IsNaN(r.Objective):
+		best = "best not yet feasible"
 	}
 	if slices.ContainsFunc(r.Islands, func(i spec.IslandResult) bool { return i.Compiling }) {
 		best += "  compiling kernels"
 	}
-	return fmt.Sprintf("%.1f s  best %s  %s evaluations (%s/s)  %d of %d islands", r.Seconds, best,
+	return fmt.Sprintf("%.1f s  %s  %s evaluations (%s/s)  %d of %d islands", r.Seconds, best,
 		brief(float64(r.Evaluations)), brief(float64(r.Evaluations)/max(r.Seconds, 0.001)), states[spec.Running], len(r.Islands))
 }
 

@@ -34,6 +34,9 @@ func Status(r *spec.Result, variables []spec.Variable) string {
 func Answer(r *spec.Result, variables []spec.Variable) string {
 	var text strings.Builder
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	if r.Front != nil {
+		writeEnds(table, r)
+	}
 	if r.Variables != nil {
 		writePoint(table, r, variables)
 		writeReport(table, r.Report)
@@ -79,7 +82,11 @@ func writePoint(to io.Writer, r *spec.Result, variables []spec.Variable) {
 	if !r.Feasible {
 		fmt.Fprintln(to, "No point met the constraints. This one breaks them least:")
 	}
-	fmt.Fprintf(to, "objective\t%s\n", objectiveText(r.Objective))
+	if r.Objectives == nil {
+		fmt.Fprintf(to, "objective\t%s\n", objectiveText(r.Objective))
+	} else if r.Front == nil {
+		writeObjectives(to, r.Objectives)
+	}
 	declared := map[string]spec.Variable{}
 	for _, v := range variables {
 		declared[v.Name] = v

@@ -20,9 +20,10 @@ type reporter struct {
 	urgent  chan struct{} // report now
 	changed chan struct{} // there are new orders
 
-	mu     sync.Mutex
-	status grid.Status
-	orders grid.Orders
+	mu       sync.Mutex
+	status   grid.Status
+	orders   grid.Orders
+	frontDue time.Time // until then, a running island's reports leave its front out
 }
 
 func newReporter(s *session) *reporter {
@@ -92,7 +93,25 @@ func (r *reporter) send(ctx context.Context) (grid.Orders, error) {
 	sees := r.session.group.Islands()
 	r.update(func(status *grid.Status) { status.Serial, status.Sees = status.Serial+1, sees })
 	status, _ := r.snapshot()
-	return r.session.conn.Report(ctx, r.session.welcome.Run, status)
+	if status.State == spec.Running && !r.frontIsDue() {
+		status.Report.Undominated = nil
+	}
+	orders, err := r.session.conn.Report(ctx, r.session.welcome.Run, status)
+	if front := status.Report.Undominated; err == nil && len(front) > 0 {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.frontDue = time.Now().Add(time.Duration(len(front)*len(front[0].Genes)) * pauseForAGene)
+	}
+	return orders, err
+}
+
+// pauseForAGene is about ten times what it takes to send one, so that a large front leaves the cores to the search.
+const pauseForAGene = 5 * time.Microsecond
+
+func (r *reporter) frontIsDue() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return !time.Now().Before(r.frontDue)
 }
 
 // run reports until ctx ends, and ends the session when the orders say so or stop coming.

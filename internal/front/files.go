@@ -1,0 +1,44 @@
+package front
+
+import (
+	"io"
+	"slices"
+
+	"github.com/skerry-ea/skerry/internal/answer"
+	"github.com/skerry-ea/skerry/internal/dataset"
+	"github.com/skerry-ea/skerry/spec"
+)
+
+// File is the name of the table of a front in a run's folder.
+const File = "front.csv"
+
+// Files gives a front as CSV, with a row for each point: its objectives, its variables and its report.
+func Files(points []spec.FrontPoint) []answer.File {
+	return []answer.File{{Name: File, Write: func(to io.Writer) error {
+		var columns []dataset.Computed
+		var rows [][]float64
+		for _, p := range points {
+			rows = append(rows, valuesOf(p).Numbers())
+		}
+		column := func(j int) (numbers []float64) {
+			for _, row := range rows {
+				numbers = append(numbers, row[j])
+			}
+			return numbers
+		}
+		for _, v := range valuesOf(points[0]) {
+			for i := range v.Numbers {
+				columns = append(columns, dataset.NumberColumn(v.ElementName(i), column(len(columns))).WithGaps())
+			}
+		}
+		first := dataset.Column{Name: points[0].Objectives[0].Name, Numbers: column(0)}
+		return dataset.WriteCSV(to, dataset.Data{Columns: []dataset.Column{first}}, columns[1:]...)
+	}}}
+}
+
+func valuesOf(p spec.FrontPoint) spec.Values {
+	if p.Report == nil {
+		return slices.Concat(p.Objectives, p.Variables)
+	}
+	return slices.Concat(p.Objectives, p.Variables, p.Report.Values)
+}
