@@ -15,6 +15,8 @@ const (
 
 	// A front has gained when its hypervolume has grown by this part, or an end has moved by this part of the range.
 	leastGrowth, leastAdvance = 2e-4, 2e-3
+	// reshuffle is the growth that may come from only spacing the points better, as a part of what each covers alone.
+	reshuffle = 0.03
 
 	// roundWork is what scoring may cost the host after a round, in additions.
 	roundWork = 5e6
@@ -146,7 +148,15 @@ func (a *archive) hasGrown() bool {
 			return true
 		}
 	}
-	return float64(now.total-a.recordCover.total) > leastGrowth*float64(now.total)
+	var alone int64
+	for _, own := range now.own {
+		alone += own
+	}
+	enough := leastGrowth * float64(now.total)
+	if now.size == a.capacity() {
+		enough = max(enough, reshuffle*float64(alone))
+	}
+	return float64(now.total-a.recordCover.total) > enough
 }
 
 func (c *cover) bestClaim(k int) float64 {

@@ -6,7 +6,7 @@ const (
 	// excessPrice is what a point's claim to be an end loses for each unit by which it is beyond the reference.
 	excessPrice = 1e-6
 	// sameEnd is the difference within which two points are both an end.
-	sameEnd = 1e-10
+	sameEnd = 1e-14
 )
 
 // member is a point with its place in a frame.
