@@ -25,6 +25,7 @@ func TestExamples(t *testing.T) {
 		"epidemic":  func(r spec.Result) bool { return testkit.Near(r.Variables.Number("contact"), 0.6, 0.01) },
 		"river":     func(r spec.Result) bool { return testkit.Near(r.Variables.Number("capacity"), 40, 0.01) },
 		"pendulum":  func(r spec.Result) bool { return r.Objective < 1e-12 },
+		"drill":     func(r spec.Result) bool { return testkit.Near(r.Objective, 567.6543367, 1e-6) },
 		"throw":     func(r spec.Result) bool { return r.Objective > 59 },
 		"decay": func(r spec.Result) bool {
 			return testkit.Near(r.Variables.Number("amount"), 1200, 0.01) && testkit.Near(r.Variables.Number("rate"), 0.03, 0.02)

@@ -11,10 +11,10 @@ import (
 const noOperator = -1
 
 const (
-	// leastChance is what an operator that never succeeds is credited with.
+	// leastChance is that of an operator that never succeeds, beside 1 for the best. The others have the cube of their success.
 	leastChance = 0.03
 	// operatorMemory is about how many of its latest children an operator is judged by.
-	operatorMemory = 64
+	operatorMemory = 256
 )
 
 // breeder makes children, more often with the operators whose children have beaten their parents.
@@ -29,9 +29,10 @@ type breeder struct {
 func newBreeder(c Config, m *moves) *breeder {
 	b := &breeder{bounds: c.Task.Bounds, moves: m, mutates: !followsRoute(c)}
 	named := map[string]crossover{"order": orderCrossover, "position": positionCrossover, "edge": edgeCrossover(nil, false)}
-	if followsRoute(c) {
-		r := c.Task.Route()
-		named["edge"] = edgeCrossover(r.Leg, !r.Symmetric)
+	if r := c.Task.Route(); r != nil && r.Symmetric {
+		named["edge"] = assemblyCrossover(r)
+	} else if r != nil {
+		named["edge"] = edgeCrossover(r.Leg, true)
 	}
 	switch {
 	case c.Algorithm.Crossover != "":
@@ -41,15 +42,15 @@ func newBreeder(c Config, m *moves) *breeder {
 	default:
 		b.operators = []crossover{nil, named["order"], named["position"], named["edge"]}
 	}
-	b.success = slices.Repeat([]float64{0.5}, len(b.operators))
+	b.success = slices.Repeat([]float64{0.1}, len(b.operators))
 	return b
 }
 
 // breed crosses a parent with a random one of its deme. A child that is no different from them is mutated.
 func (b *breeder) breed(parent core.Individual, deme []core.Individual, random *rand.Rand) (genes []float64, operator int) {
-	chances := slices.Clone(b.success)
-	for k := range chances {
-		chances[k] += leastChance
+	chances, highest := slices.Clone(b.success), max(slices.Max(b.success), least)
+	for k, success := range chances {
+		chances[k] = leastChance + success*success*success/(highest*highest*highest)
 	}
 	operator = newWheel(chances).spin(random)
 	genes, mate := slices.Clone(parent.Genes), deme[random.IntN(len(deme))].Genes

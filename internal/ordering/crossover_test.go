@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/task/tasktest"
+	"github.com/skerry-ea/skerry/internal/testkit"
 )
 
 // eachChild crosses random permutations of many lengths, which differ by a few swaps or by many.
@@ -69,6 +71,31 @@ func TestEdgeCrossoverLeavesTheParentsEdgesOnlyAtADeadEnd(t *testing.T) {
 			}
 			return true
 		})
+	}
+}
+
+func TestEdgeAssemblyTakesWhatIsShorterInTheOtherTrip(t *testing.T) {
+	tk := testkit.Must(tasktest.Load(t, circle, nil))
+	cross, random, child := assemblyCrossover(tk.Route()), rand.New(rand.NewPCG(1, 2)), make([]float64, 31)
+	cost := func(genes []float64) float64 { return tk.Problem.Score(genes).Cost }
+	for range 200 {
+		a, b := tk.Bounds.Random(random), tk.Bounds.Random(random)
+		cross(child, a, b, random)
+		if !tk.Bounds.Contains(child) || cost(child) > cost(a)+1e-12 {
+			t.Fatalf("%v and %v have the child %v", a, b, child)
+		}
+	}
+	polygon := make([]float64, 31)
+	for i := range polygon {
+		polygon[i] = float64(13 * i % 31)
+	}
+	a, b := slices.Clone(polygon), slices.Clone(polygon)
+	slices.Reverse(a[2:6])
+	slices.Reverse(a[20:23])
+	slices.Reverse(b[10:15])
+	cross(child, a, b, random)
+	if !testkit.Near(cost(child), cost(polygon), 1e-12) {
+		t.Errorf("two trips with different faults have the child %v", child)
 	}
 }
 

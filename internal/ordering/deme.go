@@ -1,7 +1,6 @@
 package ordering
 
 import (
-	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -10,46 +9,13 @@ import (
 
 const (
 	// stallRounds is the climbs for each member, without a gain, after which a deme's search has ended.
-	stallRounds = 8
-	// settledPart is the least gain that keeps a climb going, as a part of all that it has gained.
-	settledPart = 1e-4
+	stallRounds = 12
+	// mostDoublings is how many searches are each annealed twice as long as the last.
+	mostDoublings = 2
 
 	// A child that settles with a violation climbs on with a weight that is so much heavier, up to so many times.
 	heavier, mostRaises = 8, 12
-	// lightest and heaviest keep a weight within float32.
-	lightest, heaviest = 1e-30, 1e30
 )
-
-// child is a point on a climb. Its merit is its cost plus weight times its violation.
-type child struct {
-	core.Individual
-	bound  float64 // below which any merit is accepted; infinite until it has been scored
-	weight float64
-	period int64 // the moves between two falls of the bound: a power of two
-
-	operator        int     // that bred it, or noOperator
-	opening, record float64 // its first bound, and that at its last gain
-	idle            int64   // moves since then
-	raises          int     // of its weight
-}
-
-func (c *child) merit(f core.Fitness) float64 { return f.Cost + c.weight*f.Violation }
-
-// begin starts the climb afresh from where the child stands.
-func (c *child) begin() {
-	c.bound, c.opening, c.record, c.idle = math.Inf(1), math.Inf(1), math.Inf(1), 0
-}
-
-// observe takes note of so many more moves.
-func (c *child) observe(moves int64) {
-	if math.IsInf(c.opening, 1) {
-		c.opening = c.bound
-	}
-	c.idle += moves
-	if c.bound < c.record && c.record-c.bound > settledPart*(c.opening-c.bound) {
-		c.record, c.idle = c.bound, 0
-	}
-}
 
 // member is a place in a deme.
 type member struct {
@@ -89,14 +55,9 @@ func (e *Engine) seed(d *deme, random *rand.Rand) {
 	}
 }
 
-// bear gives a member its next child. The longer a deme has searched, and the longer in vain, the more slowly that cools.
+// bear gives a member its next child. The more searches a deme has made, the longer that is annealed.
 func (e *Engine) bear(d *deme, m *member, genes []float64, operator int) {
-	doublings := min(d.searches-1+d.stalled/(2*len(d.members)), 32)
-	m.child = child{
-		Individual: core.Individual{Genes: genes, Fitness: core.Worst()},
-		weight:     d.weight, period: min(e.firstPeriod<<doublings, e.longestPeriod), operator: operator,
-	}
-	m.child.begin()
+	m.child.begin(genes, e.firstWarmth<<min(d.searches-1, mostDoublings), d.weight, operator)
 }
 
 // receive makes the children of the worst members give way to points from elsewhere.
@@ -107,10 +68,7 @@ func (d *deme) receive(guests [][]float64) {
 	}
 	slices.SortStableFunc(members, func(a, b *member) int { return core.Compare(b.parent.Fitness, a.parent.Fitness) })
 	for i, genes := range guests[:min(len(guests), len(members))] {
-		c := &members[i].child
-		c.Individual, c.operator, c.raises = core.Individual{Genes: slices.Clone(genes), Fitness: core.Worst()}, noOperator, 0
-		c.period = 1 // A warm climb would forget where it began.
-		c.begin()
+		members[i].child.begin(slices.Clone(genes), 0, d.weight, noOperator)
 	}
 	d.stalled, d.isMixed = 0, true
 }
@@ -119,8 +77,8 @@ func (d *deme) receive(guests [][]float64) {
 func (e *Engine) tend(d *deme, random *rand.Rand) {
 	for i := range d.members {
 		m := &d.members[i]
-		m.child.observe(e.steps)
-		if m.child.idle < e.patience(m.child.period) || d.presses(&m.child) {
+		m.child.observe(e.steps, e.riseRate)
+		if m.child.idle < e.patience || d.presses(&m.child) {
 			continue
 		}
 		e.breeder.learn(m.child.operator, d.selects(m))
@@ -137,15 +95,16 @@ func (e *Engine) tend(d *deme, random *rand.Rand) {
 func (d *deme) presses(c *child) bool {
 	breaksConstraints := c.Finite() && c.Violation > 0
 	if c.raises == 0 && breaksConstraints {
-		d.weight = min(d.weight*1.3, heaviest)
+		d.weight = min(d.weight*1.3, most)
 	} else if c.raises == 0 {
-		d.weight = max(d.weight/1.3, lightest)
+		d.weight = max(d.weight/1.3, least)
 	}
 	if !breaksConstraints || c.raises == mostRaises {
 		return false
 	}
-	c.weight, c.raises = min(c.weight*heavier, heaviest), c.raises+1
-	c.begin()
+	raises := c.raises + 1
+	c.begin(c.Genes, 0, min(c.weight*heavier, most), c.operator)
+	c.raises = raises
 	return true
 }
 

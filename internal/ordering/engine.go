@@ -1,6 +1,6 @@
 // Package ordering is the engine for problems with permutations: a memetic algorithm (Moscato, 1989).
 //
-// Each member of a deme has a child that is on a climb: a local search, which takes many generations and
+// Each member of a deme has a child that is on a climb: annealing and then a descent, which take many generations and
 // nearly all of the work. When that has settled, the child takes its parent's place if it is better, and the
 // parent is crossed with another member for the next child. The host breeds, and keeps all state; a
 // climber moves and scores every child for one generation, on the device unless the objective is on the host.

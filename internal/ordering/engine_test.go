@@ -108,6 +108,7 @@ func TestTheDeviceWalksAsTheHostDoes(t *testing.T) {
 		e := start(t, c, smallShape(c, lanes))
 		var want []child
 		for _, child := range e.children {
+			child.temperature = 20
 			want = append(want, *child)
 			want[len(want)-1].Individual = c.Task.Problem.Score(slices.Clone(child.Genes))
 		}
@@ -115,13 +116,12 @@ func TestTheDeviceWalksAsTheHostDoes(t *testing.T) {
 		testkit.Must(e.climber.climb(e.children, 0, rand.New(rand.NewPCG(3, 4))))
 		for i := range want {
 			w := &want[i]
-			w.bound = w.merit(w.Fitness)
-			for k, m := range moves {
+			for _, m := range moves {
 				genes := slices.Clone(w.Genes)
 				m.apply(genes, e.bounds)
-				w.try(c.Task.Problem.Score(genes), int64(k))
+				w.try(c.Task.Problem.Score(genes), m)
 			}
-			if got := e.children[i]; e.Layout() != "terms" || !slices.Equal(got.Genes, w.Genes) || got.Cost != w.Cost || !testkit.Near(got.bound, w.bound, 1e-9) {
+			if got := e.children[i]; e.Layout() != "terms" || !slices.Equal(got.Genes, w.Genes) || got.Cost != w.Cost || got.rises != w.rises || got.rises == 0 {
 				t.Fatalf("in the layout %s with %d lanes a child is\n%+v, want\n%+v", e.Layout(), lanes, *got, *w)
 			}
 		}
@@ -149,14 +149,16 @@ func TestTheMovesThatPayAreDrawnMost(t *testing.T) {
 func TestASnapshotGoesOnExactly(t *testing.T) {
 	for _, text := range []string{circle, mixed} {
 		c := configFor(t, text)
-		first, second := start(t, c, smallShape(c, 16)), start(t, c, smallShape(c, 16))
+		s := smallShape(c, 16)
+		s.size, s.firstWarmth = 4, s.firstWarmth/8
+		first, second := start(t, c, s), start(t, c, s)
 		advance(t, first, 30)
 		testkit.Must(first.Admit(testkit.Must(first.Emigrants())))
 		snapshot := testkit.Must(first.Snapshot())
-		advance(t, first, 200)
+		advance(t, first, 1500)
 		data := testkit.Must(snapshot.MarshalBinary())
 		testkit.Check(t, second.Restore(data, false))
-		advance(t, second, 200)
+		advance(t, second, 1500)
 		if first.restarts == 0 || !reflect.DeepEqual(first.demes, second.demes) || !reflect.DeepEqual(first.Progress(), second.Progress()) {
 			t.Errorf("%s\nreached %+v, and from a snapshot %+v", text, first.Progress(), second.Progress())
 		}

@@ -1,7 +1,6 @@
 package ordering
 
 import (
-	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -19,13 +18,16 @@ type hostWalk struct {
 
 func (h *hostWalk) close() {}
 
-func (h *hostWalk) climb(children []*child, generation int64, random *rand.Rand) (evaluations int64, err error) {
+func (h *hostWalk) climb(children []*child, _ int64, random *rand.Rand) (evaluations int64, err error) {
 	moves := h.moves.draw(int(h.steps)*len(children), random)
 	gains, points := make([]float64, len(moves)), make([][]float64, len(children))
+	for _, c := range children {
+		c.rises = 0
+	}
 	for k := 0; k < int(h.steps) && err == nil; k++ {
 		for i, c := range children {
 			points[i] = slices.Clone(c.Genes)
-			if !math.IsInf(c.bound, 1) || c.idle > 0 || k > 0 { // A new child is scored where it stands.
+			if c.age > 0 || k > 0 { // A new child is scored where it stands.
 				moves[k*len(children)+i].apply(points[i], h.bounds)
 			}
 		}
@@ -34,7 +36,7 @@ func (h *hostWalk) climb(children []*child, generation int64, random *rand.Rand)
 		for i, score := range scores {
 			if score != nil {
 				evaluations++
-				gains[k*len(children)+i] = children[i].try(core.Individual{Genes: points[i], Fitness: *score}, generation*h.steps+int64(k))
+				gains[k*len(children)+i] = children[i].try(core.Individual{Genes: points[i], Fitness: *score}, moves[k*len(children)+i])
 			}
 		}
 	}
@@ -42,14 +44,15 @@ func (h *hostWalk) climb(children []*child, generation int64, random *rand.Rand)
 	return evaluations, err
 }
 
-// try takes a point or refuses it, as the move of a number, and returns what it has gained.
-func (c *child) try(point core.Individual, number int64) (gain float64) {
-	was, is := c.merit(c.Fitness), c.merit(point.Fitness)
-	if is <= was || is < c.bound {
-		c.Individual = point
+// try takes the point that a move has led to, or refuses it, and returns what it has gained.
+func (c *child) try(point core.Individual, m move) (gain float64) {
+	was, is := c.meritOf(c.Fitness), c.meritOf(point.Fitness)
+	if is > was+c.heat()*m.allowance {
+		return 0
 	}
-	if math.IsInf(c.bound, 1) || (number+1)%c.period == 0 {
-		c.bound = c.merit(c.Fitness)
+	c.Individual, c.merit = point, is
+	if is > was {
+		c.rises++
 	}
 	if is < was && core.IsFinite(was) {
 		return was - is

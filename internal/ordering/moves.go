@@ -22,6 +22,7 @@ type move struct {
 	kind, first, last int
 	shift             int        // the genes that an insertion takes from the front to the end
 	amounts           [2]float64 // that a step adds
+	allowance         float64    // the rise in merit that a child accepts from it, in temperatures
 	family            int        // that it was drawn from
 }
 
@@ -122,7 +123,7 @@ func (m *moves) draw(n int, random *rand.Rand) []move {
 		} else {
 			drawn[i] = f.drawRearrangement(random)
 		}
-		drawn[i].family = k
+		drawn[i].family, drawn[i].allowance = k, random.ExpFloat64()
 	}
 	return drawn
 }

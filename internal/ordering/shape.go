@@ -2,8 +2,6 @@ package ordering
 
 import (
 	"cmp"
-
-	"github.com/skerry-ea/skerry/internal/core"
 )
 
 // shape is the sizes of a search. They follow from the task and the device, and are never timed.
@@ -17,8 +15,9 @@ type shape struct {
 	steps           int64 // moves of each child in a generation
 	round           int64
 
-	neighbourhood              int64 // about how many moves lead from a point
-	firstPeriod, longestPeriod int64
+	patience    int64   // moves without a gain, after which a descent has settled
+	firstWarmth int64   // moves for which the children of a deme's first search are annealed
+	riseRate    float64 // the part of the moves that should make a child worse, when it begins
 }
 
 const (
@@ -42,35 +41,36 @@ func followsRoute(c Config) bool { return c.Algorithm.Mutation == "" && c.Task.R
 func shapeFor(c Config) shape {
 	t, genes := c.Task, c.Task.Bounds.Genes()
 	s := shape{layout: "whole", followsRoute: followsRoute(c), bits: c.Bits, size: 16, demeCount: c.Device.ComputeUnits, lanes: c.Device.Lanes(), group: 1, round: 8}
-	work, others := cpuGenerationWork, genes
+	work, others, neighbours := cpuGenerationWork, genes, 0
 	for _, p := range t.Bounds.Permutations {
-		s.neighbourhood, others = s.neighbourhood+int64(p.Count*(p.Count-1)/2), others-p.Count
+		neighbours, others = neighbours+p.Count*(p.Count-1)/2, others-p.Count
 	}
-	s.neighbourhood += 16 * int64(others)
+	neighbours += 16 * others
+	s.patience, s.firstWarmth, s.riseRate = 2*int64(neighbours), 16*int64(neighbours), 0.4/float64(genes)
 	if c.Device.GPU {
 		work, s.group, s.round = gpuGenerationWork, min(64, c.Device.MaxGroupSize), 1
 		s.demeCount = max(1, min(8*c.Device.ComputeUnits, mostGenes/(genes*s.size)))
 	}
-	s.steps = int64(max(1, work/t.MoveWork(), 4/t.SwapShare()))
-	s.firstPeriod = int64(core.PowerOfTwoBelow(int(s.neighbourhood / 16)))
-	s.longestPeriod = 64 * s.firstPeriod
+	affordable := work / t.MoveWork()
+	s.steps = int64(max(1, affordable, min(unknownSteps, 8*affordable), 4/t.SwapShare())) // A launch should outweigh the host's work after it.
 	switch host := c.Evaluator.Host; {
 	case host != nil && t.Frugal:
-		s.size, s.demeCount, s.steps, s.firstPeriod = max(2, host.Workers), 1, 1, 1
+		s.size, s.demeCount, s.steps, s.firstWarmth = max(2, host.Workers), 1, 1, 0
 	case host != nil:
-		s.size, s.demeCount, s.steps, s.firstPeriod = max(8, host.Workers), 1, 16, max(1, s.firstPeriod/4)
+		s.size, s.demeCount, s.steps, s.firstWarmth = max(8, host.Workers), 1, 16, s.firstWarmth/4
 	case s.followsRoute:
 		s.layout, s.lanes, s.size, s.steps, s.round = "route", 1, 8, int64(looksPerPlace*genes), 1
+		s.patience, s.firstWarmth = s.steps, 0
 	case t.UserCode:
 		s.steps = unknownSteps
 	case t.SwapShare() < 1:
 		s.layout = "terms"
 	}
 	s.size, s.demeCount = cmp.Or(c.Population.Size, s.size), cmp.Or(c.Population.Demes, s.demeCount)
-	s.steps = min(s.steps, s.patience(s.firstPeriod))
+	s.steps = min(s.steps, max(s.patience, unknownSteps))
 	if c.Budget > 0 {
 		if c.Population.Demes == 0 {
-			s.demeCount = int(max(1, min(int64(s.demeCount), c.Budget/(int64(s.size)*16*s.patience(s.firstPeriod)))))
+			s.demeCount = int(max(1, min(int64(s.demeCount), c.Budget/(int64(s.size)*16*(s.firstWarmth+s.patience)))))
 		}
 		s.size = int(min(int64(s.size), c.Budget))
 		s.steps = max(1, min(s.steps, c.Budget/int64(leastGenerations*s.childCount())))
@@ -81,11 +81,3 @@ func shapeFor(c Config) shape {
 func (s shape) childCount() int { return s.demeCount * s.size }
 
 func (s shape) perGeneration() int64 { return int64(s.childCount()) * s.steps }
-
-// patience is the moves without a gain after which a climb has settled.
-func (s shape) patience(period int64) int64 {
-	if s.followsRoute {
-		return s.steps
-	}
-	return max(2*s.neighbourhood, 4*period)
-}

@@ -20,10 +20,11 @@ func (e *Engine) Snapshot() (encoding.BinaryMarshaler, error) {
 		kept := stored.OrderingDeme{Best: stored.Fitness(d.best), Stalled: d.stalled, Mixed: d.isMixed, Searches: d.searches, Weight: d.weight}
 		for _, m := range d.members {
 			c := m.child
-			c.Genes = slices.Clone(c.Genes) // Only a child's genes change in place.
+			c.Genes, c.seen.Genes = slices.Clone(c.Genes), slices.Clone(c.seen.Genes) // Only these change in place.
 			kept.Members = append(kept.Members, stored.OrderingMember{
-				Parent: *stored.IndividualOf(&m.parent), Child: *stored.IndividualOf(&c.Individual),
-				Bound: c.bound, Weight: c.weight, Period: c.period, Operator: c.operator, Opening: c.opening, Record: c.record, Idle: c.idle, Raises: c.raises,
+				Parent: *stored.IndividualOf(&m.parent), Child: *stored.IndividualOf(&c.Individual), Seen: *stored.IndividualOf(&c.seen),
+				Merit: c.merit, SeenMerit: c.seenMerit, Opening: c.opening, Weight: c.weight, Temperature: c.temperature, Rises: c.rises,
+				Age: c.age, Warmth: c.warmth, Idle: c.idle, Operator: c.operator, Raises: c.raises,
 			})
 		}
 		s.Demes = append(s.Demes, kept)
@@ -64,8 +65,9 @@ func (d *deme) load(kept stored.OrderingDeme) {
 	d.best, d.stalled, d.isMixed, d.searches, d.weight = core.Fitness(kept.Best), kept.Stalled, kept.Mixed, kept.Searches, kept.Weight
 	for i, m := range kept.Members {
 		d.members[i] = member{parent: *m.Parent.Load(), child: child{
-			Individual: *m.Child.Load(), bound: m.Bound, weight: m.Weight, period: m.Period,
-			operator: m.Operator, opening: m.Opening, record: m.Record, idle: m.Idle, raises: m.Raises,
+			Individual: *m.Child.Load(), seen: *m.Seen.Load(),
+			merit: m.Merit, seenMerit: m.SeenMerit, opening: m.Opening, weight: m.Weight, temperature: m.Temperature, rises: m.Rises,
+			age: m.Age, warmth: m.Warmth, idle: m.Idle, operator: m.Operator, raises: m.Raises,
 		}}
 	}
 }
@@ -79,9 +81,7 @@ func pointsIn(s stored.Orderings) [][]float64 {
 	for _, d := range s.Demes {
 		for _, m := range d.Members {
 			points = append(points, m.Child.Genes)
-			if m.Parent.Genes != nil {
-				points = append(points, m.Parent.Genes)
-			}
+			points = append(points, slices.DeleteFunc([][]float64{m.Parent.Genes, m.Seen.Genes}, func(genes []float64) bool { return genes == nil })...)
 		}
 	}
 	return points

@@ -67,7 +67,7 @@ func (t *trips) climb(children []*child, generation int64, _ *rand.Rand) (evalua
 	for i, trip := range slices.Collect(slices.Chunk(t.words, t.route.Places)) {
 		c := children[i]
 		t.route.ReadTrip(c.Genes, trip)
-		c.Individual, c.bound = t.problem.Score(c.Genes), t.route.Length(trip)
+		c.Individual, c.merit = t.problem.Score(c.Genes), t.route.Length(trip)
 	}
 	return t.perGeneration(), nil
 }

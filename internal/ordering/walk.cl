@@ -1,17 +1,16 @@
-// Step counting hill climbing (Bykov and Petrovic, 2016). A walker takes a move that makes it no worse, or that
-// leaves it below its bound; once in each period the bound falls to where it stands. That anneals, and needs no
-// temperature. All walkers try the same moves, so their lanes stay together. hostwalk.go must match this file.
+// Moves under Metropolis's rule: a walker takes one unless that makes it worse by more than its temperature times the move's
+// allowance, which the host has drawn. All walkers try the same moves, so their lanes stay together. hostwalk.go must match this file.
 //
 // The host defines GENES and CODED, and for a sum of terms TERMS, TERM_WORDS and TERM_GENES.
 
 enum { SWAP, INVERSION, INSERTION, STEP };
 
 // A move acts on the genes from first to last, or on just those two. An insertion takes
-// the first `shift` to the end. A step adds its two amounts.
+// the first `shift` to the end. Each has three amounts: two that a step adds, and its allowance.
 typedef struct { uint kind, first, last, shift; } move;
 
 // A walker is stored as its genes, and then these.
-enum { VIOLATION = GENES, COST, BOUND, WEIGHT, PERIOD, RECORD };
+enum { VIOLATION = GENES, COST, RISES, WEIGHT, TEMPERATURE, RECORD };
 
 #define EVERY_LANE ((vmask)-1)
 
@@ -104,13 +103,12 @@ INLINE void add_step(vreal *x, uint gene, real amount, global const real *bounds
 
 // walk takes the walkers of one vector through the moves. Unless gains is null, it gets what each move has gained for them.
 OUTLINE void walk(walker *w, global vreal *stored, global const move *moves, global const real *amounts, global const real *bounds, uint count,
-                  uint clock, global real *gains) {
+                  global real *gains) {
   for (uint j = 0; j < GENES; j++) w->genes[j] = stored[j];
-  const vreal weight = stored[WEIGHT];
-  const vuint period = TO(uint, stored[PERIOD]);
+  const vreal weight = stored[WEIGHT], temperature = stored[TEMPERATURE];
   fitness now;
   score(w, &now);
-  vreal bound = stored[BOUND] < (real)INFINITY ? stored[BOUND] : merit(now, weight);
+  vreal rises = 0;
   for (uint k = 0; k < count; k++) {
     const move m = moves[k];
     const vreal first = w->genes[m.first], last = w->genes[m.last];
@@ -119,36 +117,36 @@ OUTLINE void walk(walker *w, global vreal *stored, global const move *moves, glo
       rearrange_and_rescore(w, m, &tried);
     } else {
       if (m.kind == STEP) {
-        add_step(w->genes, m.first, amounts[2 * k], bounds), add_step(w->genes, m.last, amounts[2 * k + 1], bounds);
+        add_step(w->genes, m.first, amounts[3 * k], bounds), add_step(w->genes, m.last, amounts[3 * k + 1], bounds);
       } else {
         rearrange(w->genes, m, EVERY_LANE);
       }
       score(w, &tried);
     }
     const vreal was = merit(now, weight), is = merit(tried, weight);
-    const vmask refused = (is > was) & (is >= bound);
+    const vmask refused = is > was + temperature * amounts[3 * k + 2];
     if (m.kind == STEP) {
       w->genes[m.first] = refused ? first : w->genes[m.first], w->genes[m.last] = refused ? last : w->genes[m.last];
     } else {
       rearrange(w->genes, opposite(m), refused);
     }
     now = select_fitness(refused, now, tried);
-    bound = WIDEN(((clock + k + 1) & (period - 1)) == 0) ? merit(now, weight) : bound;
+    rises += (is > was) & !refused ? (vreal)1 : (vreal)0;
     if (gains) gains[k] = sum_lanes((is < was) & (was < (real)INFINITY) ? was - is : (vreal)0);
   }
 #ifdef TERMS
   score(w, &now);  // Rounding has built up.
 #endif
   for (uint j = 0; j < GENES; j++) stored[j] = w->genes[j];
-  stored[VIOLATION] = now.violation, stored[COST] = now.cost, stored[BOUND] = bound;
+  stored[VIOLATION] = now.violation, stored[COST] = now.cost, stored[RISES] = rises;
 }
 
 // walk_all has a work-item for each vector of walkers. The first few are witnesses, which record their gains.
 kernel void walk_all(global vreal *walkers, uint vectors, global const move *moves, global const real *amounts, global const real *bounds, uint count,
-                     uint clock, global real *gains, uint witnesses, global const real *data, global const real *term_data, global const int *terms,
+                     global real *gains, uint witnesses, global const real *data, global const real *term_data, global const int *terms,
                      global const uint *starts, global const uint *readers) {
   const uint me = get_global_id(0);
   walker w;
   w.data = data, w.term_data = term_data, w.terms = terms, w.starts = starts, w.readers = readers;
-  if (me < vectors) walk(&w, walkers + (size_t)me * RECORD, moves, amounts, bounds, count, clock, me < witnesses ? gains + me * count : 0);
+  if (me < vectors) walk(&w, walkers + (size_t)me * RECORD, moves, amounts, bounds, count, me < witnesses ? gains + me * count : 0);
 }

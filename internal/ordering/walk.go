@@ -3,7 +3,6 @@ package ordering
 import (
 	_ "embed"
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -19,9 +18,9 @@ var walkSource string
 const (
 	violationAt = iota
 	costAt
-	boundAt
+	risesAt
 	weightAt
-	periodAt
+	temperatureAt
 	walkerExtras
 )
 
@@ -49,14 +48,14 @@ func newWalk(c Config, s shape, m *moves) (*walk, error) {
 	w := &walk{shape: s, genes: bounds.Genes(), witnesses: min(vectors, groupsFor(witnessCount, s.lanes)), moves: m, queue: q}
 	w.records = make([]float64, vectors*s.lanes*(w.genes+walkerExtras))
 	w.walkers, w.gains = clgpu.NewReals(q, dialect, len(w.records)), clgpu.NewReals(q, dialect, w.witnesses*int(s.steps))
-	w.words, w.amounts = clgpu.NewBuffer[uint32](q, 4*int(s.steps)), clgpu.NewReals(q, dialect, 2*int(s.steps))
+	w.words, w.amounts = clgpu.NewBuffer[uint32](q, 4*int(s.steps)), clgpu.NewReals(q, dialect, 3*int(s.steps))
 	w.bounds = clgpu.RealsOf(q, dialect, bounds.Lower, bounds.Upper)
 	w.data, w.termData = clgpu.RealsOf(q, dialect, c.Evaluator.Data...), clgpu.RealsOf(q, dialect, index.data...)
 	w.terms, w.starts, w.readers = wordsOf(q, index.terms), wordsOf(q, index.starts), wordsOf(q, index.readers)
 	w.kernel = q.Build("walk", dialect, fmt.Sprintf("#define GENES %d\n#define CODED %d\n%s%s%s",
 		w.genes, flag(c.Evaluator.Coded), c.Evaluator.Source, index.source, walkSource)).Kernel("walk_all")
 	w.group = min(w.group, w.kernel.MaxGroupSize())
-	w.launch(0, 0, 0) // Some drivers compile a kernel at its first launch.
+	w.launch(0, 0) // Some drivers compile a kernel at its first launch.
 	if err := q.Finish(); err != nil {
 		q.Close()
 		return nil, err
@@ -66,21 +65,21 @@ func newWalk(c Config, s shape, m *moves) (*walk, error) {
 
 func (w *walk) close() { w.queue.Close() }
 
-// launch takes the first so many vectors through so many moves. clock is the number of the first.
-func (w *walk) launch(vectors, moves int, clock int64) {
+// launch takes the first so many vectors through so many moves.
+func (w *walk) launch(vectors, moves int) {
 	w.kernel.Launch(groupsFor(groupsFor(w.childCount(), w.lanes), w.group), w.group, w.walkers, uint32(vectors), w.words, w.amounts, w.bounds,
-		uint32(moves), uint32(clock), w.gains, uint32(w.witnesses), w.data, w.termData, w.terms, w.starts, w.readers)
+		uint32(moves), w.gains, uint32(w.witnesses), w.data, w.termData, w.terms, w.starts, w.readers)
 }
 
-func (w *walk) climb(children []*child, generation int64, random *rand.Rand) (evaluations int64, err error) {
+func (w *walk) climb(children []*child, _ int64, random *rand.Rand) (evaluations int64, err error) {
 	moves := w.moves.draw(int(w.steps), random)
-	words, amounts := make([]uint32, 0, 4*len(moves)), make([]float64, 0, 2*len(moves))
+	words, amounts := make([]uint32, 0, 4*len(moves)), make([]float64, 0, 3*len(moves))
 	for _, m := range moves {
-		words, amounts = append(words, uint32(m.kind), uint32(m.first), uint32(m.last), uint32(m.shift)), append(amounts, m.amounts[:]...)
+		words, amounts = append(words, uint32(m.kind), uint32(m.first), uint32(m.last), uint32(m.shift)), append(amounts, m.amounts[0], m.amounts[1], m.allowance)
 	}
 	w.words.Send(0, words)
 	w.amounts.Send(0, amounts)
-	if err := w.run(children, len(moves), generation*w.steps); err != nil {
+	if err := w.run(children, len(moves)); err != nil {
 		return 0, err
 	}
 	gains := w.gains.Read(0, w.witnesses*len(moves))
@@ -92,7 +91,7 @@ func (w *walk) climb(children []*child, generation int64, random *rand.Rand) (ev
 }
 
 // run takes children through the moves that the device has.
-func (w *walk) run(children []*child, moves int, clock int64) error {
+func (w *walk) run(children []*child, moves int) error {
 	vectors := groupsFor(len(children), w.lanes)
 	records := w.records[:vectors*w.lanes*(w.genes+walkerExtras)]
 	for i := range vectors * w.lanes {
@@ -100,10 +99,10 @@ func (w *walk) run(children []*child, moves int, clock int64) error {
 		for j, x := range c.Genes {
 			records[cell(j)] = x
 		}
-		records[cell(w.genes+boundAt)], records[cell(w.genes+weightAt)], records[cell(w.genes+periodAt)] = c.bound, c.weight, float64(c.period)
+		records[cell(w.genes+weightAt)], records[cell(w.genes+temperatureAt)] = c.weight, c.heat()
 	}
 	w.walkers.Send(0, records)
-	w.launch(vectors, moves, clock)
+	w.launch(vectors, moves)
 	w.walkers.ReadInto(0, records)
 	if err := w.queue.Err(); err != nil {
 		return err
@@ -113,7 +112,8 @@ func (w *walk) run(children []*child, moves int, clock int64) error {
 		for j := range c.Genes {
 			c.Genes[j] = records[cell(j)]
 		}
-		c.Violation, c.Cost, c.bound = records[cell(w.genes+violationAt)], records[cell(w.genes+costAt)], records[cell(w.genes+boundAt)]
+		c.Violation, c.Cost, c.rises = records[cell(w.genes+violationAt)], records[cell(w.genes+costAt)], records[cell(w.genes+risesAt)]
+		c.merit = c.meritOf(c.Fitness)
 		w.moves.bounds.Clamp(c.Genes)
 	}
 	return nil
@@ -132,8 +132,8 @@ func (e *Engine) Scorer() objective.Scorer {
 		for _, patch := range patches {
 			w.data.Write(patch.At, patch.Numbers)
 		}
-		c := &child{Individual: core.Individual{Genes: slices.Clone(genes)}, bound: math.Inf(1), period: 1}
-		err := w.run([]*child{c}, 0, 0)
+		c := &child{Individual: core.Individual{Genes: slices.Clone(genes)}}
+		err := w.run([]*child{c}, 0)
 		for _, patch := range patches {
 			w.data.Write(patch.At, make([]float64, len(patch.Numbers)))
 		}

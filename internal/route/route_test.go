@@ -65,7 +65,7 @@ func TestWhatIsNoRoute(t *testing.T) {
 		"minimize: sum(d(p[i], p[(i + 2) % 12]) for i in range(12))",
 		"minimize: sum(i*p[i] for i in range(12))",
 		"minimize: max(d(p[i], p[i + 1]) for i in range(11))",
-		"minimize: sum(d(p[i], p[i + 1]) for i in range(11))\nsubject_to: ['p[2] < p[5]']",
+		"minimize: sum(d(p[i], p[i + 1]) for i in range(11))\nsubject_to: ['p[2] <= p[5]']",
 	} {
 		if load(t, objective).Route() != nil {
 			t.Errorf("%s is taken for a route", objective)

@@ -23,10 +23,11 @@ type OrderingDeme struct {
 	Weight            float64
 }
 
-// OrderingMember is a parent, which may have no genes yet, and its child's climb.
+// OrderingMember is a parent and its child's climb. Parent and Seen may have no genes yet.
 type OrderingMember struct {
-	Parent, Child                  Individual
-	Bound, Weight, Opening, Record float64
-	Period, Idle                   int64
-	Operator, Raises               int
+	Parent, Child, Seen        Individual
+	Merit, SeenMerit, Opening  float64
+	Weight, Temperature, Rises float64
+	Age, Warmth, Idle          int64
+	Operator, Raises           int
 }

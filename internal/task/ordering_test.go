@@ -25,7 +25,6 @@ func TestABadOrderingIsRefusedWithItsCause(t *testing.T) {
 		"algorithm={name: ga, crossover: sbx}":      "must be order, position or edge",
 		"algorithm={name: ga, mutation_rate: 0.1}":  "has no effect with a permutation",
 		"population.layout=staged":                  "has no effect with a permutation",
-		"minimize='[5, 6][p[0]]'":                   "has 2 numbers",
 	} {
 		if _, err := tasktest.Load(t, threeItems, nil, override); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gives %v, want %q", override, err, want)

@@ -20,6 +20,7 @@ var searchFile []byte
 const (
 	staged, single = "population.layout=staged", "precision=float32"
 	mixed          = "variables.x={min: -9, max: 9, count: 6, step: 0.5}"
+	items, unsized = "variables.x={type: permutation, count: 31}", "population.size=null"
 )
 
 var stagedRoulette = []string{"algorithm={name: ga, selection: roulette, crossover: uniform}", staged, "population.size=600"}
@@ -40,6 +41,8 @@ var searches = []struct {
 	{"es comma", []string{"algorithm=es", single}},
 	{"es plus", []string{"algorithm={name: es, selection: plus, steps: one, recombination: discrete}"}},
 	{"pso", []string{"algorithm=pso", single}},
+	{"a route", []string{items, unsized, "algorithm=auto", "minimize='sum((x[i + 1] - x[i] - 5) % 31 for i in range(30))'"}},
+	{"an ordering, by its terms", []string{items, unsized, "algorithm=auto", "minimize='sum((abs(x[i] - x[j]) - abs(i - j))^2 for i in range(31) for j in range(i))'"}},
 	{"cmaes diagonal, staged", []string{"algorithm={name: cmaes, covariance: diagonal}", staged, single}},
 }
 

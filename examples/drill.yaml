@@ -1,0 +1,7 @@
+# The shortest round trip of a drill over the 120 holes of a circuit board. The holes are generated.
+data: holes.csv
+let:
+  distance(a, b): hypot(x[a] - x[b], y[a] - y[b])
+variables:
+  tour: {type: permutation, count: 120}
+minimize: sum(distance(tour[i], tour[(i + 1) % 120]) for i in range(120))
