@@ -1,13 +1,18 @@
 package island
 
 import (
+	"cmp"
+	"maps"
 	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/stat/combin"
+
 	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/task"
 	"github.com/skerry-ea/skerry/internal/testkit"
 	"github.com/skerry-ea/skerry/spec"
 )
@@ -68,5 +73,43 @@ seed: 1`)))
 	r := testkit.Must(Optimize(t.Context(), run, WithDevice(testkit.Device())))
 	if !slices.Equal(r.Variables.Array("p"), []float64{1, 3, 0, 4, 2}) || !testkit.Near(r.Objective, math.Sqrt(979), 1e-7) || len(r.Notes) > 0 {
 		t.Errorf("got %+v", r)
+	}
+}
+
+// All 5,040 orders are few enough to find the true front by trying them.
+func TestTheFrontOfAnOrdering(t *testing.T) {
+	run := testkit.Must(spec.Parse("run.yaml", []byte(`
+variables: {p: {type: permutation, count: 7}}
+let: {w: [3, 1, 8, 2, 4, 9, 6]}
+objectives:
+  late: {minimize: "sum(i*w[p[i]] for i in range(7))"}
+  smooth: {maximize: "-1e6*sum((p[i] - p[i + 1])^2 for i in range(6))"}
+subject_to: ["p[3] >= 2"]
+stop: {generations: 500}
+seed: 1`)))
+	p, lowest := testkit.Must(task.New(run)).Problem, map[float64]float64{}
+	for _, order := range combin.Permutations(7, 7) {
+		genes := make([]float64, 7)
+		for i, item := range order {
+			genes[i] = float64(item)
+		}
+		if i := p.Score(genes); i.Feasible() {
+			lowest[i.Costs[0]] = min(cmp.Or(lowest[i.Costs[0]], math.Inf(1)), i.Costs[1])
+		}
+	}
+	var want, got [][2]float64
+	for _, late := range slices.Sorted(maps.Keys(lowest)) {
+		if len(want) == 0 || lowest[late] < want[len(want)-1][1] {
+			want = append(want, [2]float64{late, lowest[late]})
+		}
+	}
+	for _, point := range testkit.Must(Optimize(t.Context(), run, WithDevice(testkit.Device()))).Front {
+		got = append(got, [2]float64{point.Objectives.Number("late"), -point.Objectives.Number("smooth")})
+		if fault := core.PermutationFault(point.Variables.Array("p")); fault != "" {
+			t.Errorf("p %s", fault)
+		}
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }

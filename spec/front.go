@@ -91,7 +91,6 @@ func (c *checker) goals(run *Run) {
 	const several = "has no meaning with several objectives"
 	c.require(run.Stop.Target == nil, "stop.target", several+": no one number says that a front is good enough; to limit an objective, use subject_to")
 	c.require(run.Stop.Spread == nil, "stop.spread", several+": the points of a front are meant to differ; the run ends by itself when the front stops growing")
-	c.require(!run.HasPermutations(), "objectives", "cannot be used with a permutation, whose search follows one objective; add them up with weights, or put all but one under subject_to")
 }
 
 func (c *checker) front(run *Run, genes int) {

@@ -1,6 +1,10 @@
 package formula
 
-import "slices"
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
 
 // value is what a piece of syntax stands for: a *node, a label, an array or a *function.
 type value any
@@ -88,6 +92,15 @@ func (p permutation) element(g *graph, c check) value {
 	item := p.block.element(g, c).(*node)
 	item.itemOf = p.shape.length
 	return item
+}
+
+// ShortArray describes an array that is indexed by a permutation with more items than it has numbers. It is empty if there is none.
+func (s *Scope) ShortArray() string {
+	c := s.tooShort
+	if c == nil {
+		return ""
+	}
+	return fmt.Sprintf("%s has %v entries, but is indexed by a permutation of 0 to %v", cmp.Or(c.array, "an array"), c.length.span.lo, c.index.itemOf.span.hi-1)
 }
 
 // list is an array that is written item by item.

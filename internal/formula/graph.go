@@ -117,6 +117,7 @@ type graph struct {
 	layout     source          // of positions in the data, which follow from the lengths of any columns
 	starts     map[*node]*node // in the data, of arrays of constants
 	indices    *frame          // what asIndex has made
+	tooShort   *check          // the first array that an item of a permutation may lie beyond
 	operations int
 	loops      int
 	steps      int // spent on dry runs so far
@@ -265,6 +266,9 @@ type check struct {
 func (g *graph) guard(c check, value *node) *node {
 	if surelyInside(c.index, c.length) {
 		return value
+	}
+	if c.index.itemOf != nil && c.length.kind == constantNode && g.tooShort == nil {
+		g.tooShort = &c
 	}
 	n := g.make(identity{kind: guardNode, args: [3]*node{c.index, c.length, value}}, unbounded())
 	if n.site == (site{}) {

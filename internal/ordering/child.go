@@ -21,6 +21,7 @@ const (
 // child is a point on a climb: it is annealed for a planned number of moves, and then descends from the best point that it has seen.
 type child struct {
 	core.Individual
+	aim         aim
 	merit       float64 // as the climber sees it: the cost plus weight times the violation
 	weight      float64
 	temperature float64 // 0 until the merit has changed, which gives it a scale
@@ -34,9 +35,11 @@ type child struct {
 	opening float64 // its merit after the first generation
 	idle    int64   // moves since it last gained
 	raises  int     // of its weight
+
+	hasJoined bool // the front, at some time in its climb
 }
 
-func (c *child) meritOf(f core.Fitness) float64 { return f.Cost + c.weight*f.Violation }
+func (c *child) meritOf(i core.Individual) float64 { return c.aim.costOf(i) + c.weight*i.Violation }
 
 // heat is the temperature of its next moves.
 func (c *child) heat() float64 {
@@ -46,10 +49,10 @@ func (c *child) heat() float64 {
 	return c.temperature
 }
 
-// begin starts a climb from some genes. The temperature carries over from the last climb.
+// begin starts a climb from some genes. The temperature and the aim carry over from the last climb.
 func (c *child) begin(genes []float64, warmth int64, weight float64, operator int) {
 	*c = child{
-		Individual: core.Individual{Genes: genes, Fitness: core.Worst()}, merit: math.Inf(1), weight: weight, temperature: c.temperature,
+		Individual: core.Individual{Genes: genes, Fitness: core.Worst()}, merit: math.Inf(1), weight: weight, temperature: c.temperature, aim: c.aim,
 		operator: operator, warmth: warmth, seen: core.Individual{Fitness: core.Worst()}, seenMerit: math.Inf(1), opening: math.Inf(1),
 	}
 }
@@ -68,9 +71,9 @@ func (c *child) observe(moves int64, riseRate float64) {
 		c.idle = 0
 	}
 	if c.merit <= c.seenMerit {
-		c.seen, c.seenMerit = core.Individual{Genes: append(c.seen.Genes[:0], c.Genes...), Fitness: c.Fitness}, c.merit
+		c.seen, c.seenMerit = core.Individual{Genes: append(c.seen.Genes[:0], c.Genes...), Fitness: c.Fitness, Costs: c.Costs}, c.merit
 	} else if wasWarm && c.age >= c.warmth {
-		c.Individual = core.Individual{Genes: slices.Clone(c.seen.Genes), Fitness: c.seen.Fitness}
+		c.Individual = core.Individual{Genes: slices.Clone(c.seen.Genes), Fitness: c.seen.Fitness, Costs: c.seen.Costs}
 	}
 }
 

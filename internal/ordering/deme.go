@@ -52,6 +52,9 @@ func (e *Engine) seed(d *deme, random *rand.Rand) {
 	for i := range d.members {
 		d.members[i].parent = core.Individual{Fitness: core.Worst()}
 		e.bear(d, &d.members[i], e.bounds.Random(random), noOperator)
+		if e.front != nil {
+			d.members[i].child.aim = e.front.randomAim(random)
+		}
 	}
 }
 
@@ -79,6 +82,10 @@ func (e *Engine) tend(d *deme, random *rand.Rand) {
 		m := &d.members[i]
 		m.child.observe(e.steps, e.riseRate)
 		if m.child.idle < e.patience || d.presses(&m.child) {
+			continue
+		}
+		if e.front != nil {
+			e.renew(d, m, random)
 			continue
 		}
 		e.breeder.learn(m.child.operator, d.selects(m))

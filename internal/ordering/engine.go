@@ -57,6 +57,7 @@ type Engine struct {
 
 	best      *core.Individual // nil until one is finite
 	isOffered bool             // TakeCandidates has returned the best
+	front     *front           // nil with one objective
 	guests    [][]float64      // the latest migrants
 	endings   []core.Ending
 }
@@ -68,6 +69,9 @@ func newInShape(c Config, s shape) (e *Engine, err error) {
 	e = &Engine{
 		shape: s, bounds: c.Task.Bounds, stream: c.Stream, sendBest: c.Migration.Send == "best", migrants: c.Migration.Migrants,
 		moves: newMoves(c),
+	}
+	if c.Task.Objectives > 1 {
+		e.front = &front{objectives: c.Task.Objectives}
 	}
 	e.breeder = newBreeder(c, e.moves)
 	switch {
@@ -129,7 +133,7 @@ func (e *Engine) Advance(generation, allowance int64) error {
 		}
 		e.generation++
 		for _, c := range e.children {
-			e.offer(c.Individual)
+			e.offer(c)
 		}
 		for _, d := range e.demes {
 			e.tend(d, random)
@@ -138,9 +142,13 @@ func (e *Engine) Advance(generation, allowance int64) error {
 	return nil
 }
 
-func (e *Engine) offer(i core.Individual) {
-	if i.Better(e.Best()) {
-		e.best, e.isOffered = &core.Individual{Genes: slices.Clone(i.Genes), Fitness: i.Fitness}, false
+// offer keeps where a child stands, if that is the best so far or belongs on the front.
+func (e *Engine) offer(c *child) {
+	if c.Better(e.Best()) {
+		e.best, e.isOffered = &core.Individual{Genes: slices.Clone(c.Genes), Fitness: c.Fitness, Costs: c.Costs}, false
+	}
+	if e.front != nil {
+		c.hasJoined = e.front.offer(c.Individual) || c.hasJoined
 	}
 }
 
@@ -159,8 +167,11 @@ func (e *Engine) Progress() core.Progress {
 // Best is the best fitness that a child has had at the end of a generation.
 func (e *Engine) Best() core.Fitness { return core.Finds{Best: e.best}.Fitness() }
 
-// TakeCandidates returns the best, unless it has been taken.
-func (e *Engine) TakeCandidates(int) ([]core.Individual, error) {
+// TakeCandidates returns the news of the front if it has any points, or else the best unless that has been taken.
+func (e *Engine) TakeCandidates(n int) ([]core.Individual, error) {
+	if e.front != nil && len(e.front.points) > 0 {
+		return e.front.take(n), nil
+	}
 	if e.best == nil || e.isOffered {
 		return nil, nil
 	}
@@ -168,12 +179,18 @@ func (e *Engine) TakeCandidates(int) ([]core.Individual, error) {
 	return []core.Individual{{Genes: slices.Clone(e.best.Genes), Fitness: e.best.Fitness}}, nil
 }
 
-// Emigrants returns the best, and after it the members of a random deme: its best ones, or random ones.
+// Emigrants returns random points of the front. Without one it returns the best, and after it the members of a random deme: its best ones, or random ones.
 func (e *Engine) Emigrants() (emigrants [][]float64, err error) {
 	if e.best == nil {
 		return nil, nil
 	}
 	random := e.random(emigrating)
+	if e.front != nil && len(e.front.points) > 0 {
+		for range e.migrants {
+			emigrants = append(emigrants, slices.Clone(e.front.points[random.IntN(len(e.front.points))].Genes))
+		}
+		return emigrants, nil
+	}
 	others := e.demes[random.IntN(len(e.demes))].parents()
 	random.Shuffle(len(others), func(i, j int) { others[i], others[j] = others[j], others[i] })
 	if e.sendBest {

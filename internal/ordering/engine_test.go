@@ -31,6 +31,9 @@ minimize: p[0] + sum((p[i + 1] - p[i] - 5) % 31 for i in range(30))`
 variables: {k: {choices: [1, 2, 5]}, p: {type: permutation, count: 24}}
 maximize: k*p[3] - sum((i + j) % 7*abs(p[i] - p[j]) for i in range(24) for j in range(i) if (i*j) % 3 == 1)
 subject_to: ["p[0] + k >= 20"]`
+	twoAims = `
+variables: {p: {type: permutation, count: 9}}
+objectives: {a: {minimize: "sum(i*p[i] for i in range(9))"}, b: {maximize: "sum(p[i]*p[i + 1] for i in range(8))"}}`
 )
 
 func configFor(t *testing.T, text string, overrides ...string) Config {
@@ -73,7 +76,7 @@ func advance(t *testing.T, e *Engine, generations int64) {
 
 // TestEveryKernel is also what Oclgrind runs.
 func TestEveryKernel(t *testing.T) {
-	for _, text := range []string{circle, oneWay, mixed} {
+	for _, text := range []string{circle, oneWay, mixed, twoAims} {
 		for _, lanes := range []int{1, 16} {
 			c := configFor(t, text)
 			s := smallShape(c, lanes)
@@ -147,7 +150,7 @@ func TestTheMovesThatPayAreDrawnMost(t *testing.T) {
 }
 
 func TestASnapshotGoesOnExactly(t *testing.T) {
-	for _, text := range []string{circle, mixed} {
+	for _, text := range []string{circle, mixed, twoAims} {
 		c := configFor(t, text)
 		s := smallShape(c, 16)
 		s.size, s.firstWarmth = 4, s.firstWarmth/8
@@ -159,7 +162,7 @@ func TestASnapshotGoesOnExactly(t *testing.T) {
 		data := testkit.Must(snapshot.MarshalBinary())
 		testkit.Check(t, second.Restore(data, false))
 		advance(t, second, 1500)
-		if first.restarts == 0 || !reflect.DeepEqual(first.demes, second.demes) || !reflect.DeepEqual(first.Progress(), second.Progress()) {
+		if first.restarts == 0 && first.front == nil || !reflect.DeepEqual(first.demes, second.demes) || !reflect.DeepEqual(first.Progress(), second.Progress()) {
 			t.Errorf("%s\nreached %+v, and from a snapshot %+v", text, first.Progress(), second.Progress())
 		}
 

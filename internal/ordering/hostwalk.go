@@ -46,7 +46,7 @@ func (h *hostWalk) climb(children []*child, _ int64, random *rand.Rand) (evaluat
 
 // try takes the point that a move has led to, or refuses it, and returns what it has gained.
 func (c *child) try(point core.Individual, m move) (gain float64) {
-	was, is := c.meritOf(c.Fitness), c.meritOf(point.Fitness)
+	was, is := c.meritOf(c.Individual), c.meritOf(point)
 	if is > was+c.heat()*m.allowance {
 		return 0
 	}

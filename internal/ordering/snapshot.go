@@ -16,6 +16,9 @@ func (e *Engine) Snapshot() (encoding.BinaryMarshaler, error) {
 		Best: stored.IndividualOf(e.best), Guests: e.guests,
 		Tries: slices.Clone(e.moves.tries), Gains: slices.Clone(e.moves.gains), Success: slices.Clone(e.breeder.success),
 	}
+	if e.front != nil {
+		s.Front, s.Untaken = stored.IndividualsOf(e.front.points), stored.IndividualsOf(e.front.untaken)
+	}
 	for _, d := range e.demes {
 		kept := stored.OrderingDeme{Best: stored.Fitness(d.best), Stalled: d.stalled, Mixed: d.isMixed, Searches: d.searches, Weight: d.weight}
 		for _, m := range d.members {
@@ -25,6 +28,7 @@ func (e *Engine) Snapshot() (encoding.BinaryMarshaler, error) {
 				Parent: *stored.IndividualOf(&m.parent), Child: *stored.IndividualOf(&c.Individual), Seen: *stored.IndividualOf(&c.seen),
 				Merit: c.merit, SeenMerit: c.seenMerit, Opening: c.opening, Weight: c.weight, Temperature: c.temperature, Rises: c.rises,
 				Age: c.age, Warmth: c.warmth, Idle: c.idle, Operator: c.operator, Raises: c.raises,
+				Aim: c.aim.weights, Ideal: c.aim.ideal, Joined: c.hasJoined,
 			})
 		}
 		s.Demes = append(s.Demes, kept)
@@ -50,6 +54,9 @@ func (e *Engine) Restore(data []byte, rescore bool) error {
 			e.demes[k].receive(bestPoints(kept))
 		}
 	}
+	if e.front != nil && !rescore {
+		e.front.points, e.front.untaken = stored.LoadIndividuals(s.Front), stored.LoadIndividuals(s.Untaken)
+	}
 	if isSame {
 		e.best = s.Best.Load()
 		copy(e.moves.tries, s.Tries)
@@ -68,6 +75,7 @@ func (d *deme) load(kept stored.OrderingDeme) {
 			Individual: *m.Child.Load(), seen: *m.Seen.Load(),
 			merit: m.Merit, seenMerit: m.SeenMerit, opening: m.Opening, weight: m.Weight, temperature: m.Temperature, rises: m.Rises,
 			age: m.Age, warmth: m.Warmth, idle: m.Idle, operator: m.Operator, raises: m.Raises,
+			aim: aim{m.Aim, m.Ideal}, hasJoined: m.Joined,
 		}}
 	}
 }
@@ -77,6 +85,9 @@ func pointsIn(s stored.Orderings) [][]float64 {
 	points := slices.Clone(s.Guests)
 	if s.Best != nil {
 		points = append(points, s.Best.Genes)
+	}
+	for _, p := range slices.Concat(s.Front, s.Untaken) {
+		points = append(points, p.Genes)
 	}
 	for _, d := range s.Demes {
 		for _, m := range d.Members {

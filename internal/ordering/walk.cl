@@ -9,8 +9,12 @@ enum { SWAP, INVERSION, INSERTION, STEP };
 // the first `shift` to the end. Each has three amounts: two that a step adds, and its allowance.
 typedef struct { uint kind, first, last, shift; } move;
 
-// A walker is stored as its genes, and then these.
-enum { VIOLATION = GENES, COST, RISES, WEIGHT, TEMPERATURE, RECORD };
+#ifndef OBJECTIVES
+#define OBJECTIVES 0
+#endif
+
+// A walker is stored as its genes, and then these. The last three are for several objectives, and have a number for each.
+enum { VIOLATION = GENES, COST, RISES, WEIGHT, TEMPERATURE, AIM, IDEAL = AIM + OBJECTIVES, COSTS = IDEAL + OBJECTIVES, RECORD = COSTS + OBJECTIVES };
 
 #define EVERY_LANE ((vmask)-1)
 
@@ -38,6 +42,7 @@ INLINE move opposite(move m) { return (move){m.kind, m.first, m.last, m.last + 1
 typedef struct {
   vreal genes[GENES];
   vreal decoded[CODED ? GENES : 1];
+  global vreal *stored;
   global const real *data, *term_data;
   global const int *terms;  // each is its form, its counters, and last the TERM_GENES genes that it reads
   global const uint *starts, *readers;  // from starts[j] on, readers lists the terms that read gene j
@@ -45,7 +50,18 @@ typedef struct {
 
 OUTLINE void score(walker *w, fitness *f) {
   const subgroup sg = {0, w->decoded};
+#if OBJECTIVES  // The cost is that of an aim, in front.go.
+  vreal costs[OBJECTIVES], largest = -INFINITY, sum = 0;
+  const vreal violation = objectives(w->genes, w->data, &sg, costs);
+  for (int k = 0; k < OBJECTIVES; k++) {
+    const vreal term = w->stored[AIM + k] * (costs[k] - w->stored[IDEAL + k]);
+    largest = term > largest ? term : largest, sum += term;
+    w->stored[COSTS + k] = costs[k];
+  }
+  *f = make_fitness(violation, largest + (real)0.3f * sum);
+#else
   *f = objective(w->genes, w->data, &sg);
+#endif
 }
 
 #ifdef TERMS
@@ -102,8 +118,9 @@ INLINE vreal merit(fitness f, vreal weight) { return f.cost + weight * f.violati
 INLINE void add_step(vreal *x, uint gene, real amount, global const real *bounds) { x[gene] = limit(x[gene] + amount, bounds[gene], bounds[GENES + gene]); }
 
 // walk takes the walkers of one vector through the moves. Unless gains is null, it gets what each move has gained for them.
-OUTLINE void walk(walker *w, global vreal *stored, global const move *moves, global const real *amounts, global const real *bounds, uint count,
+OUTLINE void walk(walker *w, global const move *moves, global const real *amounts, global const real *bounds, uint count,
                   global real *gains) {
+  global vreal *stored = w->stored;
   for (uint j = 0; j < GENES; j++) w->genes[j] = stored[j];
   const vreal weight = stored[WEIGHT], temperature = stored[TEMPERATURE];
   fitness now;
@@ -134,8 +151,8 @@ OUTLINE void walk(walker *w, global vreal *stored, global const move *moves, glo
     rises += (is > was) & !refused ? (vreal)1 : (vreal)0;
     if (gains) gains[k] = sum_lanes((is < was) & (was < (real)INFINITY) ? was - is : (vreal)0);
   }
-#ifdef TERMS
-  score(w, &now);  // Rounding has built up.
+#if defined(TERMS) || OBJECTIVES
+  score(w, &now);  // Rounding has built up in the sum of terms, or the stored costs are those of the last move.
 #endif
   for (uint j = 0; j < GENES; j++) stored[j] = w->genes[j];
   stored[VIOLATION] = now.violation, stored[COST] = now.cost, stored[RISES] = rises;
@@ -147,6 +164,6 @@ kernel void walk_all(global vreal *walkers, uint vectors, global const move *mov
                      global const uint *starts, global const uint *readers) {
   const uint me = get_global_id(0);
   walker w;
-  w.data = data, w.term_data = term_data, w.terms = terms, w.starts = starts, w.readers = readers;
-  if (me < vectors) walk(&w, walkers + (size_t)me * RECORD, moves, amounts, bounds, count, me < witnesses ? gains + me * count : 0);
+  w.stored = walkers + (size_t)me * RECORD, w.data = data, w.term_data = term_data, w.terms = terms, w.starts = starts, w.readers = readers;
+  if (me < vectors) walk(&w, moves, amounts, bounds, count, me < witnesses ? gains + me * count : 0);
 }

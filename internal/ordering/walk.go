@@ -14,7 +14,7 @@ import (
 //go:embed walk.cl
 var walkSource string
 
-// A stored walker has these after its genes, as in walk.cl.
+// A stored walker has these after its genes, as in walk.cl. With several objectives, its aim's weights and ideal and its costs follow.
 const (
 	violationAt = iota
 	costAt
@@ -30,8 +30,8 @@ const witnessCount = 16
 // walk is the climber of any objective on the device.
 type walk struct {
 	shape
-	genes, witnesses int
-	moves            *moves
+	genes, objectives, witnesses int
+	moves                        *moves
 
 	queue                         *clgpu.Queue
 	kernel                        *clgpu.Kernel
@@ -45,8 +45,8 @@ func newWalk(c Config, s shape, m *moves) (*walk, error) {
 	q, bounds := clgpu.Open(c.Device), c.Task.Bounds
 	dialect := clgpu.Dialect{Bits: c.Bits, Lanes: s.lanes, Preface: c.Evaluator.Preface}
 	vectors, index := groupsFor(s.childCount(), s.lanes), indexTerms(c)
-	w := &walk{shape: s, genes: bounds.Genes(), witnesses: min(vectors, groupsFor(witnessCount, s.lanes)), moves: m, queue: q}
-	w.records = make([]float64, vectors*s.lanes*(w.genes+walkerExtras))
+	w := &walk{shape: s, genes: bounds.Genes(), objectives: c.Task.Objectives, witnesses: min(vectors, groupsFor(witnessCount, s.lanes)), moves: m, queue: q}
+	w.records = make([]float64, vectors*s.lanes*w.record())
 	w.walkers, w.gains = clgpu.NewReals(q, dialect, len(w.records)), clgpu.NewReals(q, dialect, w.witnesses*int(s.steps))
 	w.words, w.amounts = clgpu.NewBuffer[uint32](q, 4*int(s.steps)), clgpu.NewReals(q, dialect, 3*int(s.steps))
 	w.bounds = clgpu.RealsOf(q, dialect, bounds.Lower, bounds.Upper)
@@ -62,6 +62,9 @@ func newWalk(c Config, s shape, m *moves) (*walk, error) {
 	}
 	return w, nil
 }
+
+// record is the numbers of a stored walker.
+func (w *walk) record() int { return w.genes + walkerExtras + 3*w.objectives }
 
 func (w *walk) close() { w.queue.Close() }
 
@@ -93,13 +96,16 @@ func (w *walk) climb(children []*child, _ int64, random *rand.Rand) (evaluations
 // run takes children through the moves that the device has.
 func (w *walk) run(children []*child, moves int) error {
 	vectors := groupsFor(len(children), w.lanes)
-	records := w.records[:vectors*w.lanes*(w.genes+walkerExtras)]
+	records := w.records[:vectors*w.lanes*w.record()]
 	for i := range vectors * w.lanes {
 		c, cell := children[i%len(children)], w.cellsOf(i) // A spare lane repeats a child.
 		for j, x := range c.Genes {
 			records[cell(j)] = x
 		}
 		records[cell(w.genes+weightAt)], records[cell(w.genes+temperatureAt)] = c.weight, c.heat()
+		for k, x := range slices.Concat(c.aim.weights, c.aim.ideal) {
+			records[cell(w.genes+walkerExtras+k)] = x
+		}
 	}
 	w.walkers.Send(0, records)
 	w.launch(vectors, moves)
@@ -113,7 +119,12 @@ func (w *walk) run(children []*child, moves int) error {
 			c.Genes[j] = records[cell(j)]
 		}
 		c.Violation, c.Cost, c.rises = records[cell(w.genes+violationAt)], records[cell(w.genes+costAt)], records[cell(w.genes+risesAt)]
-		c.merit = c.meritOf(c.Fitness)
+		c.Costs = nil // Others may hold the old ones.
+		for k := range w.objectives {
+			c.Costs = append(c.Costs, records[cell(w.genes+walkerExtras+2*w.objectives+k)])
+			c.Cost = c.Costs[0]
+		}
+		c.merit = c.meritOf(c.Individual)
 		w.moves.bounds.Clamp(c.Genes)
 	}
 	return nil
@@ -121,7 +132,7 @@ func (w *walk) run(children []*child, moves int) error {
 
 // cellsOf says where the numbers of the ith walker lie among the records.
 func (w *walk) cellsOf(i int) func(j int) int {
-	first := i/w.lanes*w.lanes*(w.genes+walkerExtras) + i%w.lanes
+	first := i/w.lanes*w.lanes*w.record() + i%w.lanes
 	return func(j int) int { return first + j*w.lanes }
 }
 

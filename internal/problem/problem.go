@@ -45,6 +45,8 @@ type Problem struct {
 
 	// Addends is the objective taken apart, with the user's sign; or nil unless there is a permutation, and that can be done.
 	Addends *formula.Terms
+	// ShortArray describes an array that a permutation indexes beyond its end, or is empty.
+	ShortArray string
 
 	programs    map[margin]*formula.Program // of the objective, the violation, and any other objectives
 	constraints []constraint
@@ -76,6 +78,7 @@ func New(d Definition) (*Problem, error) {
 			return nil, err
 		}
 	}
+	p.ShortArray = d.Scope.ShortArray()
 	if p.Objectives != nil {
 		p.eachObjective = d.Scope.Series(d.Scope.List(append([]formula.Value{d.Objective}, d.Others...)...))
 	} else if p.Bounds.Permutations != nil {

@@ -10,6 +10,8 @@ type Orderings struct {
 	Best   *Individual
 	Guests [][]float64 // migrants
 
+	Front, Untaken []Individual // with several objectives
+
 	Tries, Gains []float64 // of each family of moves
 	Success      []float64 // of each crossover
 }
@@ -30,4 +32,8 @@ type OrderingMember struct {
 	Weight, Temperature, Rises float64
 	Age, Warmth, Idle          int64
 	Operator, Raises           int
+
+	// With several objectives.
+	Aim, Ideal []float64
+	Joined     bool
 }

@@ -30,6 +30,9 @@ func (t *Task) initFront(formulas symbols.Formulas) error {
 	t.Objectives = len(p.Objectives)
 	f := front.New(search, report, t.Run.Front)
 	t.kind, t.converged, t.Problem, t.Bounds = f, f.Converged, p, p.Bounds
+	if p.Bounds.Permutations != nil {
+		t.initOrdering()
+	}
 	return nil
 }
 

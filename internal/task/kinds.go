@@ -127,6 +127,7 @@ func (t *Task) initProblem(k kind, p *problem.Problem, properties Properties) {
 	t.converged = minimum.StopRule{Patience: core.Patience(genes), Work: t.Work + 100*float64(genes), Slow: t.Slow, Restarts: t.Restarts}.Converged
 	if p.Bounds.Permutations != nil {
 		t.initOrdering()
+		t.converged = t.orderingConverged
 	}
 }
 

@@ -13,8 +13,8 @@ const (
 	mostTerms, mostPositions = 1 << 22, 8
 	// moveOverhead is the work of making a move and taking it back, in additions.
 	moveOverhead = 50
-	// lookWork is that of looking for a move from one place of a route.
-	lookWork = 1000
+	// lookWork is that of looking for a move from one place of a route. It is counted generously, since few searches of a route are evidence enough.
+	lookWork = 4000
 )
 
 // ordering is what is known of how an objective depends on its permutations. It is worked out when it is first needed.
@@ -49,13 +49,15 @@ func (t *Task) initOrdering() {
 		}
 		return 1
 	})
-	t.converged = func(reports []core.Report) bool {
-		patience := int64(50 + t.Bounds.Genes())
-		if t.OnHost { // A generation is then only a move or a few.
-			patience *= int64(t.Bounds.Genes())
-		}
-		return minimum.StopRule{Patience: patience, Work: t.MoveWork(), Slow: t.Slow, Restarts: true}.Converged(reports)
+}
+
+// orderingConverged is the stop rule of an ordering with one objective.
+func (t *Task) orderingConverged(reports []core.Report) bool {
+	patience := int64(50 + t.Bounds.Genes())
+	if t.OnHost { // A generation is then only a move or a few.
+		patience *= int64(t.Bounds.Genes())
 	}
+	return minimum.StopRule{Patience: patience, Work: t.MoveWork(), Slow: t.Slow, Restarts: true}.Converged(reports)
 }
 
 // Route is the route whose length the objective is, or nil if it is none. It is for the genome Ordering.

@@ -47,3 +47,12 @@ func TestOnlyTruePermutationsAreLetIn(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAnArrayThatIsTooShortForAPermutationIsNamed(t *testing.T) {
+	for w, want := range map[string]string{"[5, 6]": `"w" has 2 entries, but is indexed by a permutation of 0 to 2`, "[5, 6, 7]": ""} {
+		tk := testkit.Must(tasktest.Load(t, threeItems, nil, "let.w="+w, "minimize='sum(i*w[p[i]] for i in range(3))'"))
+		if cost := tk.Problem.Fitness([]float64{0, 1, 2, 0}).Cost; tk.Doubt() != want || (cost == 20) != (want == "") {
+			t.Errorf("with %s the cost is %v, and the doubt %q", w, cost, tk.Doubt())
+		}
+	}
+}

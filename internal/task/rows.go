@@ -7,8 +7,13 @@ import (
 	"github.com/skerry-ea/skerry/internal/symbols"
 )
 
-// Doubt names rows of the data that may be why no point is finite, or is empty.
-func (t *Task) Doubt() string { return t.doubt }
+// Doubt names an array or rows of the data that may be why no point is finite, or is empty.
+func (t *Task) Doubt() string {
+	if t.Problem != nil && t.Problem.ShortArray != "" {
+		return t.Problem.ShortArray
+	}
+	return t.doubt
+}
 
 // checkRows looks for rows that are not finite. It returns an error if some are sure not to be.
 func (t *Task) checkRows() (doubt string, err error) {
