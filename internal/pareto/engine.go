@@ -47,6 +47,7 @@ type Engine struct {
 const (
 	toVisit uint32 = 1<<31 + iota
 	toSend
+	toOffer
 )
 
 // New builds the kernels. The first generation seeds the demes.
@@ -66,7 +67,7 @@ func newInShape(c Config, s shape) (*Engine, error) {
 	if m.explores && e.exchange > 0 {
 		e.stride = 2
 	}
-	program := q.Build(m.files[0], s.Dialect, m.source(c, s))
+	program := q.Build(c.Algorithm.Name, s.Dialect, m.source(c, s))
 	e.evolveKernel, e.visitKernel = program.Kernel("evolve"), program.Kernel("visit")
 	if most := min(e.evolveKernel.MaxGroupSize(), e.visitKernel.MaxGroupSize()); most < s.items {
 		// The kernel needs so many registers that a group must be smaller than the device's largest.

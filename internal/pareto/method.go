@@ -4,6 +4,7 @@ import (
 	"embed"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/skerry-ea/skerry/spec"
@@ -27,9 +28,9 @@ type method struct {
 
 var methods = map[string]method{
 	"auto": {
-		files: []string{"aims", "vary"}, defines: aimDefines, pairWork: 0.25, explores: true,
+		files: []string{"notebook", "vary", "aims"}, defines: aimDefines, pairWork: 0.25, explores: true,
 		rates:    func(spec.Algorithm) []float64 { return nil },
-		notebook: func(s shape) (int, int) { return 2*s.objectives + 1, (4*s.objectives + 8) * s.capacity() },
+		notebook: func(s shape) (int, int) { return 3*s.objectives + 1, (4*s.objectives + 9) * s.capacity() },
 	},
 	"nsga2": {
 		files: []string{"nsga2"}, pairWork: 4,
@@ -46,17 +47,10 @@ func (m method) noteWords(s shape) int {
 }
 
 func (m method) source(c Config, s shape) string {
-	constrained := 0
-	if c.Evaluator.Constrained {
-		constrained = 1
-	}
-	coded := 0
-	if c.Evaluator.Coded {
-		coded = 1
-	}
+	flag := map[bool]int{true: 1}
 	text := fmt.Sprintf("#define GENES %d\n#define SIZE %d\n#define CAPACITY %d\n#define ITEMS %d\n#define NOTES %d\n#define CONSTRAINED %d\n#define CODED %d\n%s%s",
-		s.genes, s.size, s.capacity(), s.items, m.noteWords(s), constrained, coded, m.defines(s), c.Evaluator.Source)
-	for _, name := range append(append([]string{"deme"}, m.files...), "evolve") {
+		s.genes, s.size, s.capacity(), s.items, m.noteWords(s), flag[c.Evaluator.Constrained], flag[c.Evaluator.Coded], m.defines(s), c.Evaluator.Source)
+	for _, name := range slices.Concat([]string{"deme"}, m.files, []string{"evolve"}) {
 		file, _ := kernels.ReadFile("kernels/" + name + ".cl") // Embedded, so there.
 		text += fmt.Sprintf("\n#line 1 %q\n%s", name+".cl", file)
 	}
@@ -64,14 +58,15 @@ func (m method) source(c Config, s shape) string {
 }
 
 // aimDefines gives kernels/aims.cl its constants. Most follow from the distance between a hundred points that cover a front.
+// The sharpness is in powers of two, and limited so that keys stay within float32.
 func aimDefines(s shape) string {
 	spacing := math.Pow(100, -1/float64(s.objectives-1))
 	leastRange := 1e-30
 	if s.Bits == 64 {
 		leastRange = 1e-290
 	}
-	return fmt.Sprintf("#define SHARPNESS %ef\n#define MARGIN %ef\n#define JITTER %ef\n#define STRIDES %s\n#define ENDS %d\n#define LONGEST_EPOCH %d\n#define LEAST_RANGE %v\n",
-		min(56.5, 8/spacing), spacing/2, spacing/2, strides(s.objectives-1), min(s.objectives, s.size/2), s.longestEpoch(), leastRange)
+	return fmt.Sprintf("#define SHARPNESS %ef\n#define MARGIN %ef\n#define JITTER %ef\n#define STRIDES %s\n#define EXTREMES %d\n#define LONGEST_EPOCH %d\n#define LEAST_RANGE %v\n",
+		min(56, 8/spacing), spacing/2, spacing/2, strides(s.objectives-1), s.extremes(), s.longestEpoch(), leastRange)
 }
 
 // strides lists the steps of Roberts's sequence in so many dimensions, in 2^32 parts: the powers of 1/φ, where φ^(d+1) = φ + 1.

@@ -23,7 +23,7 @@ func (e *Engine) TakeCandidates(n int) (candidates []core.Individual, err error)
 			break
 		}
 		var known []uint64
-		for _, member := range undominated(e.readTable(e.turn * e.stride).members()) {
+		for _, member := range undominated(e.inOrderOfOffer(e.turn * e.stride)) {
 			mark := fingerprint(member)
 			switch {
 			case slices.Contains(known, mark):
@@ -41,6 +41,13 @@ func (e *Engine) TakeCandidates(n int) (candidates []core.Individual, err error)
 		return nil, err
 	}
 	return candidates, nil
+}
+
+// inOrderOfOffer lists a deme's members: the first few, which are the ends of its front, and then the rest from a random one on.
+func (e *Engine) inOrderOfOffer(deme int) []core.Individual {
+	members, ends := e.readTable(deme).members(), min(e.objectives, e.size)
+	start := ends + core.Below(e.config.Stream.Draw(deme, e.generation, toOffer)[0], e.size-ends)
+	return slices.Concat(members[:ends], members[start:], members[ends:start])
 }
 
 // fingerprint tells apart individuals whose costs or violations differ.

@@ -58,6 +58,14 @@ func (s shape) defaultDemes(c Config) int {
 	return max(1, min(s.demes, int(min(c.Device.Memory/16, 1<<30)/int64(s.tableReals()*s.Bits/8))))
 }
 
+// extremes is the number of columns that hold the ends of a front and its corners, which for two objectives are the same.
+func (s shape) extremes() int {
+	if s.objectives == 2 {
+		return 2
+	}
+	return min(2*s.objectives, s.size*2/3)
+}
+
 // longestEpoch is the most generations between new aims, and shortestLife the fewest between two seedings of a deme.
 func (s shape) longestEpoch() int { return max(256, core.PowerOfTwoBelow(16*s.genes)) }
 func (s shape) shortestLife() int { return 4 * s.longestEpoch() }

@@ -8,25 +8,16 @@
 //   the largest, or the sum, of  exp(s y[k]) exp(-s t[k])  =  key[k] weight[k]
 //
 // So comparing every child with every column takes one multiplication for each objective.
-// The first columns have a weight for one objective only, and hold the ends of the front.
-
-#define NEIGHBOURS 8
-
-// method.go must allow for the size of this.
-typedef struct {
-  real low[OBJECTIVES], per_range[OBJECTIVES];  // the scale
-  real first_epsilon;
-  float weights[OBJECTIVES][CAPACITY];
-  uint neighbours[NEIGHBOURS][CAPACITY];
-  float keys[OBJECTIVES][COLUMNS], places[OBJECTIVES][CAPACITY];  // a place is a member's scaled costs
-} notebook;
-
-#define NOTE(d) ((global notebook *)(d)->notes)
+//
+// The first columns have a weight for one objective only, and hold the ends of the front. From three objectives on,
+// as many more have a weight for all but one. They hold its corners, without which the scale could shrink round a part of it.
 
 // Each scaled cost is raised by this part of the sum of all, so a gain in one that costs 10,000 times as much in another is none.
 #define LEAST_TRADE 1e-4f
 #define UNFIT 0x1p110f  // the key of a point that breaks a constraint, above any other
 #define REVIEW 16       // generations between changes of the scale and the neighbours
+
+INLINE bool is_power_of_two(ulong n) { return (n & (n - 1)) == 0; }
 
 // epsilon is the violation that counts as none (Takahama and Sakai, 2006). It falls to 0 over the first half
 // of a life, so that a deme can cross an infeasible region, or spread along an equality.
@@ -38,7 +29,7 @@ INLINE real epsilon(const deme *d) {
 // The first epsilon is some times the geometric mean of the first generation's violations.
 INLINE void choose_epsilon(const deme *d) {
   float logs = 0, count = 0;
-  for (uint i = 0; i < SIZE; i++) {
+  for (uint i = CHILD(0); i < CHILD(SIZE); i++) {
     const float violation = row_of(d, VIOLATION)[i];
     if (violation > 1e-30f && violation < 1e30f) logs += log2(violation), count++;
   }
@@ -49,9 +40,11 @@ INLINE vfloat scaled(const deme *d, uint k, uint at) {
   return TO(float, limit((own(d, COST(k), at) - NOTE(d)->low[k]) * NOTE(d)->per_range[k], -4, 4));
 }
 
-INLINE vfloat within(vfloat x, float low, float high) {
-  x = x < low ? (vfloat)low : x;
-  return x > high ? (vfloat)high : x;
+// least_part is how much of its first range an objective keeps on the scale. It falls to nothing, but slowly enough for the corners to be
+// found. Otherwise an objective in which the early leaders happen to agree would be magnified until no child could afford to differ in it.
+INLINE real least_part(const deme *d) {
+  const real time = (real)d->age / 256;
+  return OBJECTIVES > 2 ? exp2(-10 - time * time) : 0;
 }
 
 // rescale fits the scale to the feasible members, or if there is none, to the finite ones.
@@ -67,10 +60,10 @@ BODY void rescale(const deme *d) {
       }
     }
     if (low > high) low = high = 0;
-    const real least = max(fabs(low) * (real)(BITS == 64 ? 0x1p-44f : 0x1p-20f), (real)LEAST_RANGE);
-    NOTE(d)->low[k] = low, NOTE(d)->per_range[k] = (real)0.5f / max(high / 2 - low / 2, least);
+    const real reach = high / 2 - low / 2, rounding = max(fabs(low) * (real)(BITS == 64 ? 0x1p-44f : 0x1p-20f), (real)LEAST_RANGE);
+    if (d->age == 0) NOTE(d)->first_reach[k] = reach;
+    NOTE(d)->low[k] = low, NOTE(d)->per_range[k] = (real)0.5f / max(max(reach, rounding), least_part(d) * NOTE(d)->first_reach[k]);
   }
-  BARRIER();
 }
 
 // make_keys does that for the members, or for the children.
@@ -86,16 +79,17 @@ BODY void make_keys(const deme *d, uint first) {
       STORE(is_fit ? key : (vfloat)UNFIT, NOTE(d)->keys[k] + at);
     }
   }
-  BARRIER();
+}
+
+BODY void note_places(const deme *d) {
+  EACH_BLOCK(at) {
+    EACH_OBJECTIVE(k) STORE(scaled(d, k, at), NOTE(d)->places[k] + at);
+  }
 }
 
 // find_neighbours gives each member, from each eighth of the others, the nearest that differs from it.
 BODY void find_neighbours(const deme *d) {
   global notebook *note = NOTE(d);
-  EACH_BLOCK(at) {
-    EACH_OBJECTIVE(k) STORE(scaled(d, k, at), note->places[k] + at);
-  }
-  BARRIER();
   EACH_BLOCK(at) {
     vfloat place[OBJECTIVES];
     EACH_OBJECTIVE(k) place[k] = LOAD(note->places[k] + at);
@@ -111,7 +105,6 @@ BODY void find_neighbours(const deme *d) {
       STORE(nearest, note->neighbours[n] + at);
     }
   }
-  BARRIER();
 }
 
 // spread_aims gives points of the simplex whose corners are the unit vectors. They follow Roberts's low-discrepancy
@@ -145,12 +138,13 @@ BODY void take_aim(const deme *d) {
       if (d->age > 0) aim[k] = kind == 2u ? GATHER(vfloat, note->places[k], member) + JITTER * normal(words[0]).first : aim[k];
       lowest = aim[k] < lowest ? aim[k] : lowest;
     }
+    if (d->age == 0) STORE((vfloat)LONGEST_STEP, note->steps + at);
     _Pragma("nounroll") for (uint k = 0; k < OBJECTIVES; k++) {
       const vfloat weight = approx_exp2(within(SHARPNESS * (lowest - aim[k]), -62, 0));
-      STORE(self >= (uint)ENDS ? weight : self == k ? (vfloat)1 : (vfloat)0, note->weights[k] + at);
+      const vint counts = self < (uint)OBJECTIVES ? self == k : self != OBJECTIVES + k;
+      STORE(self >= (uint)EXTREMES ? weight : counts ? (vfloat)1 : (vfloat)0, note->weights[k] + at);
     }
   }
-  BARRIER();
 }
 
 // An open deme takes new aims at the start of each epoch. Epochs double in length, up to LONGEST_EPOCH.
@@ -158,10 +152,11 @@ BODY void take_aim(const deme *d) {
 #define FIRST_EPOCH 128
 
 INLINE bool starts_epoch(const deme *d) {
-  return d->life == 0 && d->age >= FIRST_EPOCH && (d->age % LONGEST_EPOCH == 0 || (d->age & (d->age - 1)) == 0);
+  return d->life == 0 && d->age >= FIRST_EPOCH && (d->age % LONGEST_EPOCH == 0 || is_power_of_two(d->age));
 }
 
-INLINE bool is_sharp(const deme *d) { return d->life == 0 && (d->age + LONGEST_EPOCH - 1) / LONGEST_EPOCH % 2 != d->number / 2 % 2; }
+// A smooth epoch converges sooner, and a sharp one reaches into the dents of a front. Open demes have them in turn.
+INLINE bool is_sharp(const deme *d) { return d->life == 0 && d->age > 0 && ((d->age - 1) / LONGEST_EPOCH + d->number / 2) % 2 == 1; }
 
 INLINE vfloat excess(const deme *d, const vfloat weights[OBJECTIVES], uint at, bool sharp) {
   vfloat total = 0;
@@ -187,12 +182,17 @@ INLINE void search_children(const deme *d, const vfloat weights[OBJECTIVES], vfl
   *winner = best;
 }
 
+INLINE void take_column(const deme *d, uint column, uint child) {
+  for (uint row = 0; row < ROWS; row++) row_of(d, row)[column] = row_of(d, row)[child];
+  EACH_OBJECTIVE(k) NOTE(d)->keys[k][column] = NOTE(d)->keys[k][child];
+}
+
 // select_children lets each column's own child take it, and with from_all, any other that suits it better.
 // Dominance decides where it can, since it is exact. A member that breaks a constraint yields only to its own child,
 // or the first feasible point would take every column; but with new aims it yields to any feasible one.
 BODY void select_children(const deme *d, bool from_all, bool is_new_aim) {
   const real allowed = epsilon(d);
-  const bool sharp = is_sharp(d);
+  const bool sharp = is_sharp(d), scatters = !is_new_aim && choose_variation(d) == SCATTER;
   EACH_BLOCK(at) {
     const vuint self = at + LANE_IDS;
     vfloat weights[OBJECTIVES];
@@ -214,39 +214,42 @@ BODY void select_children(const deme *d, bool from_all, bool is_new_aim) {
         search_children(d, weights, least, &winner, false);
       }
     }
-    if (!ANY(winner != self)) continue;
-    _Pragma("nounroll") for (uint row = 0; row < ROWS; row++) put(d, row, at, theirs(d, row, winner));
-    _Pragma("nounroll") for (uint k = 0; k < OBJECTIVES; k++) STORE(GATHER(vfloat, NOTE(d)->keys[k], winner), NOTE(d)->keys[k] + at);
+    if (scatters) adapt_steps(d, at, is_taken & NARROW(some_better | (its_violation < violation)));
+    uint winners[LANES];
+    STORE(winner, winners);
+    _Pragma("nounroll") for (uint lane = 0; lane < LANES; lane++) {
+      if (winners[lane] != at + lane) take_column(d, at + lane, winners[lane]);
+    }
   }
-  BARRIER();
 }
 
 BODY void copy_columns(const deme *d, uint to, uint from) {
   EACH_BLOCK(at) {
     _Pragma("nounroll") for (uint row = 0; row < ROWS; row++) put(d, row, to + at, own(d, row, from + at));
   }
-  BARRIER();
 }
 
 // In an open deme a good child takes every column that it suits, which is quick. In the others each column
 // sees only its own child, until the last quarter of a life, which keeps them from settling early.
+//
+// No barrier is in a branch: PoCL would compile all that follows once for each way through.
 BODY void survive(const deme *d) {
-  const bool is_new = d->age == 0, is_review = d->age < REVIEW || d->age % REVIEW == 0;
-  if (is_new) {
-    copy_columns(d, 0, CHILD(0));
-    if (ITEM == 0) choose_epsilon(d);
-    BARRIER();
-    take_aim(d);
-  }
+  const bool is_new = d->age == 0, is_review = d->age % REVIEW == 0 || is_power_of_two(d->age), is_new_epoch = starts_epoch(d);
+  if (is_new) copy_columns(d, 0, CHILD(0)), take_aim(d);
+  if (is_new && ITEM == 0) choose_epsilon(d);
+  BARRIER();
   if (is_review) rescale(d);
+  BARRIER();
   if (is_review || (CONSTRAINED && d->age <= d->life / 2)) make_keys(d, 0);
   make_keys(d, CHILD(0));
+  BARRIER();
   select_children(d, d->age >= d->life / 4 * 3, false);
+  if (is_review) note_places(d);
+  BARRIER();
   if (is_review) find_neighbours(d);
-  if (starts_epoch(d)) {
-    take_aim(d);
-    copy_columns(d, CHILD(0), 0);
-    make_keys(d, CHILD(0));
-    select_children(d, true, true);
-  }
+  // With new aims, the members compete for the columns as if they were the children.
+  if (is_new_epoch) take_aim(d), copy_columns(d, CHILD(0), 0), make_keys(d, CHILD(0));
+  BARRIER();
+  if (is_new_epoch) select_children(d, true, true);
+  BARRIER();
 }

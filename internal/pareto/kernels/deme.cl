@@ -12,7 +12,7 @@
 #define COLUMNS (2 * CAPACITY)
 
 // PoCL compiles three copies of whatever is in a kernel, so on a CPU each BODY stays outside it.
-// All of a group's work-items call a BODY together, and it ends with a barrier.
+// All of a group's work-items call a BODY together. Each has the same columns in every EACH_BLOCK.
 #if ITEMS == 1
 #define BODY OUTLINE
 #define ITEM 0u
@@ -70,6 +70,11 @@ INLINE uint draw_once(const deme *d, uint purpose) {
   draw(words, d, (vuint)0, purpose);
   STORE(words[0], lanes);
   return lanes[0];
+}
+
+INLINE vfloat within(vfloat x, float low, float high) {
+  x = x < low ? (vfloat)low : x;
+  return x > high ? (vfloat)high : x;
 }
 
 // mutated moves gene j by a part of its range. A discrete gene moves by at least a level, and turns back at a bound.

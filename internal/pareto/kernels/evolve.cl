@@ -1,7 +1,7 @@
-// The kernels. A method, aims.cl or nsga2.cl, defines
+// The kernels. A method, in vary.cl and aims.cl or in nsga2.cl, defines
 //
 //   breed(deme *, at, child)  the genes of the children of the columns from at on, within their bounds
-//   survive(deme *)           a BODY that picks the next members. At the age of 0 there are only children.
+//   survive(deme *)           a BODY that picks the next members, and ends with a barrier. At the age of 0 there are only children.
 
 INLINE void seed_genes(const deme *d, uint at, vreal child[GENES]) {
   vuint words[4];
