@@ -67,7 +67,7 @@ oclgrind: ## look for races and stray accesses in every kernel
 	@scripts/setup oclgrind
 	scripts/oclgrind
 
-bench: build ## compare with pygmo, scipy and JAX; BENCH_FLAGS=--help lists the choices
+bench: build ## compare with pygmo, pymoo, scipy and JAX; BENCH_FLAGS=--help lists the choices
 	scripts/python -m bench $(BENCH_FLAGS)
 	POCL_MAX_PTHREAD_COUNT=2 go test ./island -cpu 2 -run none -bench OptimizeFunction
 
@@ -91,4 +91,5 @@ debian-tools: ## install what all the checks need from Debian, in one go
 conda-tools: ## install what all the checks need from conda-forge
 	scripts/conda lint
 	scripts/conda python
+	scripts/conda pymoo
 	scripts/conda k8s

@@ -6,6 +6,7 @@ import tempfile
 from functools import partial
 from importlib import import_module
 from pathlib import Path
+from shutil import which
 
 from bench.contenders import OPERATORS, ROOT, Machine, is_installed, physical_cores
 from bench.files import write_fits, write_formulas
@@ -50,6 +51,7 @@ def main() -> None:
         fits, formulas = options.fits or write_fits(Path(folder)), options.formulas or write_formulas(Path(folder))
         plan = Plan(options.turns, fits, formulas, options.odes, options.limit, options.baseline)
         possible = {"gpu": "gpu" in devices, "odes": is_installed("scipy"), "trajectories": is_installed("scipy")}
+        possible |= dict.fromkeys(["fronts", "front-rates"], is_installed("pygmo") and bool(which("micromamba")))
         for name in options.only or [name for name in SUITES if possible.get(name, True)]:
             tables.append(SUITES[name](machine, plan))
             print(markdown(tables[-1]), flush=True)

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -17,6 +18,12 @@ from bench.task import CR, PROBLEMS, F, Outcome, Task, encode
 
 ROOT = Path(__file__).parent.parent
 OPERATORS = {"pygmo": {"de", "ga", "cmaes"}, "scipy": {"de"}, "jax": {"de"}}
+
+type Result = dict[str, Any]  # as result.json has it
+
+
+def outcome_of(result: Result) -> Outcome:
+    return Outcome(result["evaluations"], result["seconds"], result["objective"])
 
 
 def physical_cores() -> list[int]:
@@ -105,6 +112,9 @@ class Machine:
             return self.measure(file)
 
     def measure(self, file: Path) -> Outcome:
+        return outcome_of(self.measured(file))
+
+    def measured(self, file: Path) -> Result:
         return self.skerry("island", "bench", file, POCL_MAX_PTHREAD_COUNT=str(len(self.cores)))
 
     def run(self, task: Task, *flags: str, cold: bool = False) -> Outcome:
@@ -115,11 +125,11 @@ class Machine:
         """Runs the command that a user types. A cold run finds the driver's cache empty."""
         with tempfile.TemporaryDirectory() as folder:
             caches = dict.fromkeys(["POCL_CACHE_DIR", "CUDA_CACHE_PATH"] if cold else [], f"{folder}/cache")
-            return self.skerry("coordinator", "run", file, f"--out={folder}/out", *flags, **caches)
+            return outcome_of(self.skerry("coordinator", "run", file, f"--out={folder}/out", *flags, **caches))
 
-    def skerry(self, program: str, *arguments: str | Path, **environment: str) -> Outcome:
+    def skerry(self, program: str, *arguments: str | Path, **environment: str) -> Result:
         printed = self.output_of(
             self.programs / program, *arguments, "--json", f"--device={self.device}", **environment
         )
-        result = json.loads(printed)
-        return Outcome(result["evaluations"], result["seconds"], result["objective"])
+        result: Result = json.loads(printed)
+        return result

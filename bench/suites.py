@@ -10,6 +10,7 @@ from itertools import product
 from pathlib import Path
 from statistics import median
 
+from bench import fronts
 from bench.contenders import OPERATORS, Machine, is_installed
 from bench.dynamics import write_calibrations, write_near_answer
 from bench.task import Outcome, Task
@@ -182,6 +183,36 @@ def trajectories(machine: Machine, plan: Plan) -> Table:
     return Table(f"Trajectories, on {where}", "thousand trajectories a second", rows)
 
 
+def to_a_hypervolume(machine: Machine, plan: Plan) -> Table:
+    """pymoo's time for 25,000 evaluations, and Skerry's to the hypervolume that those gave, with as many points."""
+    machine = replace(machine, cores=machine.cores[:2])
+    rows: dict[str, Samples] = {name: {"Skerry": [], "pymoo": []} for name in fronts.PROBLEMS}
+    for seed, (name, problem) in product(range(1, plan.turns + 1), fronts.PROBLEMS.items()):
+        theirs, _ = fronts.with_pymoo(machine, problem, seed)
+        rows[name]["pymoo"].append(theirs.seconds)
+        rows[name]["Skerry"].append(
+            fronts.seconds_to(machine, problem, seed, fronts.hypervolume(problem, theirs.front))
+        )
+    where = f"two cores{' and the GPU' * (machine.device == 'gpu')}"
+    return Table(f"To pymoo's hypervolume, start-up aside, with {where}", "seconds", rows, False)
+
+
+def front_rates(machine: Machine, plan: Plan) -> Table:
+    """Skerry's rates include the host's work on the front. Its nsga2 has one deme, and so one core."""
+    machine = replace(machine, cores=machine.cores[:2])
+    rows: dict[str, Samples] = {}
+    for name in ("zdt1", "osy", "dtlz2", "dtlz2, 5 objectives"):
+        problem, stop = fronts.PROBLEMS[name], {"time": "1s", "converged": False}
+        samples = rows[name] = {"Skerry": [], "Skerry, nsga2": [], "pymoo": []}
+        for seed in range(1, plan.turns + 1):
+            turn = [fronts.with_skerry(machine, problem, algorithm=a, seed=seed, stop=stop) for a in ("auto", "nsga2")]
+            for rates, found in zip(
+                samples.values(), [*turn, fronts.with_pymoo(machine, problem, seed)[0]], strict=True
+            ):
+                rates.append(found.evaluations / found.seconds / 1e6)
+    return Table("Several objectives", "million evaluations a second", rows)
+
+
 def race(solvers: dict[str, Solver], files: list[Path], turns: int, tolerance: float) -> dict[str, Samples]:
     """Times each solver on each file. An answer misses unless it is within the tolerance of the turn's best."""
     rows: dict[str, Samples] = {file.stem: {name: [] for name in solvers} for file in files}
@@ -227,6 +258,8 @@ SUITES = {
     "fits": to_a_fit,
     "odes": to_a_calibration,
     "trajectories": trajectories,
+    "fronts": to_a_hypervolume,
+    "front-rates": front_rates,
     "compile": to_a_generation,
     "islands": over_islands,
 }

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import sys
 import tempfile
 import unittest
@@ -11,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import pygmo
 
+from bench import fronts
 from bench.contenders import ROOT, Machine, physical_cores, run_file
 from bench.dynamics import write_calibration, write_near_answer
 from bench.files import write_fits
@@ -69,6 +71,18 @@ class Contenders(unittest.TestCase):
             file, point = write_near_answer(Path(folder), "cracking", "float64"), {"k1": 3.0, "k2": 1.0}
             theirs = integrate_with_diffrax.scorer(file, "Tsit5")(np.array([list(point.values())]))[0]
             self.assertAlmostEqual(float(theirs) / self.objective_at(file, point), 1, places=4)
+
+    def test_all_have_the_same_fronts(self):
+        for problem in fronts.PROBLEMS.values():
+            theirs, variables = fronts.with_pymoo(MACHINE, problem, 1, evaluations=1000)
+            with tempfile.NamedTemporaryFile("w", suffix=".json") as file:
+                json.dump(fronts.run_file(problem), file)
+                file.flush()
+                point = (f"x{i}={x}" for i, x in enumerate(variables))
+                printed = MACHINE.output_of(MACHINE.programs / "coordinator", "check", file.name, *point)
+            ours = [float(x) for x in re.findall(r"^f\d +(\S+)$", printed, re.MULTILINE)]
+            np.testing.assert_allclose(ours, theirs.front[0], atol=1e-9, rtol=1e-6)
+        self.assertLess(fronts.seconds_to(MACHINE, problem, 1, fronts.hypervolume(problem, theirs.front)), math.inf)
 
     def test_the_command_prints_a_table(self):
         whole = replace(MACHINE, cores=physical_cores())

@@ -59,17 +59,26 @@ func searchChecks(device clgpu.Device) (checks []Check) {
 	return append(checks, Check{"discover", func(ctx context.Context) error { return discovers(ctx, device) }})
 }
 
-// solvesTwice checks that a run reaches its target, as scored by the host, and gives the same
-// result again. A race between work-items seldom ends the same way twice.
+// solvesTwice checks that a run reaches its target, as scored by the host, and repeats.
 func solvesTwice(ctx context.Context, device clgpu.Device, run *spec.Run) error {
+	return repeats(ctx, device, run, func(r *spec.Result) error {
+		if r.Stop != spec.StopTarget {
+			return fmt.Errorf("after %d generations the best is %v, short of %v", r.Islands[0].Generations, r.Objective, *run.Stop.Target)
+		}
+		return nil
+	})
+}
+
+// repeats checks that a run gives a right result, and the same one again. A race between work-items seldom ends the same way twice.
+func repeats(ctx context.Context, device clgpu.Device, run *spec.Run, check func(*spec.Result) error) error {
 	var results [2]*spec.Result
 	for i := range results {
 		r, err := island.Measure(ctx, run, island.WithDevice(strconv.Itoa(device.Index)))
 		if err != nil {
 			return err
 		}
-		if r.Stop != spec.StopTarget {
-			return fmt.Errorf("after %d generations the best is %v, short of %v", r.Islands[0].Generations, r.Objective, *run.Stop.Target)
+		if err := check(r); err != nil {
+			return err
 		}
 		r.Seconds, results[i] = 0, r
 	}

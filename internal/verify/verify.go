@@ -26,7 +26,7 @@ func Checks(device clgpu.Device) (checks []Check) {
 	for _, n := range bits {
 		checks = append(checks, kernelTester{device, clgpu.Dialect{Bits: n, Lanes: device.Lanes()}}.checks()...)
 	}
-	return slices.Concat(checks, rankChecks(device), searchChecks(device))
+	return slices.Concat(checks, rankChecks(device), searchChecks(device), frontChecks(device))
 }
 
 // kernelTester runs small kernels in one dialect.
