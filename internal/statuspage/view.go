@@ -27,6 +27,7 @@ type view struct {
 	Islands      []islandView          `json:"islands"`
 	Events       []Event               `json:"events"`
 	Front        core.Front            `json:"front,omitempty"`
+	Tradeoff     *tradeoff             `json:"tradeoff,omitempty"`
 	Picture      *answer.Picture       `json:"picture,omitempty"`
 }
 
@@ -45,6 +46,7 @@ func viewOf(s Snapshot, last bool) view {
 		History: thinned(s.History, runSamples), Diversity: s.Diversity, Events: s.Events,
 	}
 	v.addEstimates(s.Variables)
+	v.addTradeoff()
 	for _, i := range s.Islands {
 		i.History = thinned(i.History, max(2, islandSamples/len(s.Islands)))
 		v.Islands = append(v.Islands, islandView{i, ago(i.HeardAt), ago(i.SavedAt)})

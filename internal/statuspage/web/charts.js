@@ -136,7 +136,8 @@ function drawFront(view) {
 }
 
 function drawCharts(view) {
-  drawConvergence(view);
+  $("convergence-card").hidden = Boolean(view.tradeoff);
+  if (!view.tradeoff) drawConvergence(view);
   drawPicture(chosenPicture(view.picture));
   drawFront(view);
   const spread = view.diversity ?? [];

@@ -1,4 +1,4 @@
-/* global $, drawTables, drawCharts */
+/* global $, drawTables, drawCharts, drawTradeoff, atChosenPoint */
 
 let view, heardAt;
 const isOver = () => ["finished", "failed"].includes(view?.result.state);
@@ -16,8 +16,9 @@ function draw() {
   $("error").textContent = r.error ?? "";
   $("error").hidden = !r.error;
   $("main").hidden = false;
-  drawTables(view);
+  drawTables(atChosenPoint(view));
   drawCharts(view);
+  drawTradeoff(view);
 }
 
 function show(next) {
@@ -74,7 +75,7 @@ async function stop(event) {
 $("stop").onclick = () => $("ask").showModal();
 $("cancel").onclick = () => $("ask").close();
 $("ask-form").onsubmit = stop;
-$("axis").onchange = $("response").onchange = $("by-island").onchange = window.onresize = document.onvisibilitychange = draw;
+$("axis").onchange = $("response").onchange = $("colour").onchange = $("by-island").onchange = window.onresize = document.onvisibilitychange = draw;
 matchMedia("(prefers-color-scheme: dark)").onchange = draw;
 
 if ($("report")) show(JSON.parse($("report").textContent));

@@ -1,4 +1,4 @@
-/* global $, element, fill, digits, apart, valueText, brief, duration */
+/* global $, element, shape, fill, digits, apart, valueText, brief, duration */
 /* exported drawTables */
 
 const tinted = (text, className) => element("span", { className }, text);
@@ -6,7 +6,7 @@ const tinted = (text, className) => element("span", { className }, text);
 function drawFigures(view) {
   const r = view.result, score = r.discovery?.holdout ?? r.discovery?.training;
   const figures = [
-    [r.feasible || r.objective === null ? "Best objective" : "Best, not feasible", digits(r.objective, Math.abs(r.objective) < 1e-2 ? 5 : 9)],
+    view.tradeoff ? ["Points on the front", String(view.tradeoff.points.length)] : [r.feasible || r.objective === null ? "Best objective" : "Best, not feasible", digits(r.objective, Math.abs(r.objective) < 1e-2 ? 5 : 9)],
     ["Time", duration(r.seconds)],
     ["Evaluations", brief(r.evaluations)],
     ["Evaluations/s", brief(r.state === "running" ? view.islands.reduce((sum, i) => sum + i.rate, 0) : r.evaluations / (r.seconds || 1))],
@@ -38,8 +38,8 @@ function fillEstimates(table, estimates, columns) {
   fill(table, shown.map(([heading]) => heading), [...(estimates?.rows ?? []).map((e) => shown.map(([, cell]) => cell(e))), ...cut]);
 }
 
-function drawAnswer({ result: r, variables, report }) {
-  $("answer-title").textContent = r.state === "finished" ? "Answer" : "Best so far";
+function drawAnswer({ result: r, variables, report, title }) {
+  $("answer-title").textContent = title ?? (r.state === "finished" ? "Answer" : "Best so far");
   const value = ["value", (e) => (e.value === null ? "–" : valueText(e.value, e.error, e))], error = r.fit?.standard_errors && ["±", (e) => digits(e.error, 3)];
   fillEstimates($("variables"), variables, [
     ["variable", (e) => e.name], value, error, r.fit?.intervals && ["95% interval", intervalText],
@@ -104,12 +104,6 @@ const ago = (seconds) => (seconds === undefined ? "–" : seconds < 1 ? "now" : 
 
 /** Islands round a ring. A link bends to the left of its way, and ends in a head. */
 function drawMap(all) {
-  const shape = (tag, attributes, ...children) => {
-    const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
-    Object.entries(attributes).forEach(([name, value]) => made.setAttribute(name, value));
-    made.append(...children);
-    return made;
-  };
   const radius = Math.max(1.5, Math.min(12, 250 / all.length)), few = all.length <= 24;
   const places = new Map(all.map((i, k) => [i.slot, [-100 * Math.cos((2 * Math.PI * k) / all.length), -100 * Math.sin((2 * Math.PI * k) / all.length)]]));
   const linked = new Set(all.filter((i) => ["running", "finished"].includes(i.state)).map((i) => i.slot));

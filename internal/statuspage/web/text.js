@@ -1,11 +1,19 @@
 // Numbers as text, and text into the page. Nothing from a run is ever parsed as HTML.
-/* exported $, element, fill, digits, apart, valueText, brief, duration */
+/* exported $, element, shape, fill, digits, apart, valueText, brief, duration */
 
 const $ = (id) => document.getElementById(id);
 
 /** Children are nodes or strings. */
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+/** An element of SVG. */
+function shape(tag, attributes, ...children) {
+  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  Object.entries(attributes).forEach(([name, value]) => made.setAttribute(name, value));
   made.append(...children);
   return made;
 }
