@@ -15,7 +15,7 @@ func TestOptimizeAndOneIslandGiveTheSameResult(t *testing.T) {
 		r.Seconds, r.Version, r.Islands[0].Checkpoint = 0, "", 0
 		return string(testkit.Must(json.MarshalIndent(r, "", "  ")))
 	}
-	for kind, file := range map[string]string{"constrained formula": "beam.yaml", "fit": "decay.yaml", "discovery": "pendulum.yaml"} {
+	for kind, file := range map[string]string{"constrained formula": "beam.yaml", "fit": "decay.yaml", "discovery": "pendulum.yaml", "front": "tradeoff.yaml"} {
 		t.Run(kind, func(t *testing.T) {
 			alone, err := island.Optimize(t.Context(), testkit.Must(spec.Load(example(file), "seed=1")), island.WithDevice(testkit.Device()))
 			testkit.Check(t, err)

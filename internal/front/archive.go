@@ -20,8 +20,6 @@ const (
 
 	// roundWork is what scoring may cost the host after a round, in additions.
 	roundWork = 5e6
-	// mostRepairs bounds those of a round.
-	mostRepairs = 4
 )
 
 // archive keeps the undominated points that together have the most hypervolume, as SMS-EMOA does (Beume et al., 2007).
@@ -72,13 +70,14 @@ func (a *archive) considerBest(p *point) {
 
 func (a *archive) Submit(candidates []core.Individual, generation int64) (gained bool) {
 	var feasible []point
-	repairs := 0
+	n := float64(len(a.continuous))
+	repairs := int(roundWork / (20 * (a.SlopesWork() + n*n + overhead))) // that this round can afford
 	for _, candidate := range candidates {
 		a.Bounds.Clamp(candidate.Genes)
 		scored := a.Score(candidate.Genes)
-		if scored.Finite() && !scored.Feasible() && repairs < mostRepairs && a.deservesRepair(scored, generation) {
+		if scored.Finite() && !scored.Feasible() && a.deservesRepair(scored, generation, repairs) {
 			scored = a.Repair(scored)
-			repairs++
+			repairs--
 		}
 		a.considerBest(&scored)
 		if scored.Feasible() {
@@ -102,13 +101,12 @@ func (a *archive) Submit(candidates []core.Individual, generation int64) (gained
 }
 
 // deservesRepair holds for a point that would be on the front but for its violation, such as one from a float32
-// device, or beside an equality. While no point is feasible, any is worth a try at doubling generations.
-func (a *archive) deservesRepair(p point, generation int64) bool {
+// device, or beside an equality. While no point is feasible, even an expensive one is worth a try at doubling generations.
+func (a *archive) deservesRepair(p point, generation int64, affordable int) bool {
 	if len(a.points) == 0 {
-		return generation >= core.Review && generation&(generation-1) == 0
+		return affordable >= 0 && generation >= core.Review && generation&(generation-1) == 0
 	}
-	n := float64(len(a.continuous))
-	return a.SlopesWork()+n*n <= roundWork && !addsNothing(p.Costs, a.points)
+	return affordable > 0 && !addsNothing(p.Costs, a.points)
 }
 
 // insert offers feasible points, and reports whether any was taken.

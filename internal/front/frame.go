@@ -5,16 +5,14 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/skerry-ea/skerry/internal/core"
 )
 
 const (
 	// margin is how far the reference lies beyond the nadir, as a part of each objective's range.
 	margin = 0.1
-	// leastTrade is the least that a point must gain for what it loses, to count towards the nadir.
-	leastTrade = 1e-3
+	// leastTrade is the least that a point must gain for what it loses, to count towards the nadir. A gain of widestHair always counts.
+	leastTrade, widestHair = 1e-3, 0.03
 	// leastRange is the smallest scale of an objective, in multiples of its resolution.
 	leastRange = 1e3
 	// farthest keeps the room of a point far beyond the reference finite.
@@ -70,33 +68,48 @@ func (e extent) halfRange(k int, cost float64) float64 {
 }
 
 // extentOf measures some undominated points. A search leaves points that are far out in one objective, and that
-// nothing dominates only because they are a hair better in another. Those would stretch the frame until the front
-// was a speck in it, so the nadir is that of the points that are undominated with bounded trade-offs (Ikeda et al., 2001).
+// nothing dominates only because they are a hair better in another (Ikeda et al., 2001). Such outliers would stretch
+// the frame until the front was a speck in it, so up to a tenth of the points do not count for each objective's nadir.
 func (f *Front) extentOf(points []point) extent {
-	n, m := len(points), len(f.Objectives)
+	m := len(f.Objectives)
 	e := extent{ideal: make([]float64, m), worst: make([]point, m), resolution: f.resolutionAt(points)}
-	worstFirst, traded := make([][]int, m), make([]float64, n*m)
+	suspects := make([][]point, m) // the worst first; the last is beyond suspicion
 	for k := range m {
-		order := upTo(n)
+		order := upTo(len(points))
 		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(points[b].Costs[k], points[a].Costs[k]) })
-		worstFirst[k], e.ideal[k] = order, points[order[n-1]].Costs[k]
-		// The unit leaves out the worst tenth, which may be such points.
-		unit := max(e.halfRange(k, points[order[n/10]].Costs[k]), e.halfRange(k, points[order[0]].Costs[k])/100)
-		for i, p := range points {
-			traded[i*m+k] = (p.Costs[k]/2 - e.ideal[k]/2) / unit
+		for _, i := range order[:len(points)/10+1] {
+			suspects[k] = append(suspects[k], points[i])
+		}
+		e.ideal[k], e.worst[k] = points[order[len(order)-1]].Costs[k], suspects[k][0]
+	}
+	// At first the outliers of one objective make every difference in it look like a hair. The second time they are gone.
+	for range 2 {
+		scale := e.frame().scale
+		for k, worst := range suspects {
+			unit := e.halfRange(k, worst[len(worst)-1].Costs[k])
+			for len(worst) > 1 && isOutlier(worst[0], k, unit, scale, points) {
+				worst = worst[1:]
+			}
+			e.worst[k] = worst[0]
 		}
 	}
-	rows := slices.Collect(slices.Chunk(traded, m))
-	for _, row := range rows {
-		floats.AddConst(leastTrade*floats.Sum(row), row)
-	}
-	counts := func(i int) bool {
-		return !slices.ContainsFunc(rows, func(other []float64) bool { return noWorse(other, rows[i]) && !slices.Equal(other, rows[i]) })
-	}
-	for k, order := range worstFirst {
-		e.worst[k] = points[order[slices.IndexFunc(order, counts)]]
-	}
 	return e
+}
+
+// isOutlier reports whether some other point is much better in the kth objective, and hardly worse in the rest.
+func isOutlier(p point, k int, unit float64, scale []float64, points []point) bool {
+	return slices.ContainsFunc(points, func(other point) bool {
+		hair := min(leastTrade*(p.Costs[k]/2-other.Costs[k]/2)/unit, widestHair)
+		if hair <= 0 {
+			return false
+		}
+		for j, cost := range other.Costs {
+			if cost/2-p.Costs[j]/2 > hair*scale[j] {
+				return false
+			}
+		}
+		return true
+	})
 }
 
 // resolutionAt is how much each cost changes when a point of the front moves by as little as a search can tell.

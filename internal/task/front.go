@@ -28,8 +28,8 @@ func (t *Task) initFront(formulas symbols.Formulas) error {
 	}
 	t.Properties = propertiesOf(search)
 	t.Objectives = len(p.Objectives)
-	f := front.New(search, report, t.Run.Front)
-	t.kind, t.converged, t.Problem, t.Bounds = f, f.Converged, p, p.Bounds
+	t.kind, t.Problem, t.Bounds = front.New(search, report, t.Run.Front), p, p.Bounds
+	t.converged = front.StopRule(p.Bounds.Genes(), t.Work)
 	if p.Bounds.Permutations != nil {
 		t.initOrdering()
 	}
