@@ -21,14 +21,15 @@ var (
 type chaos struct {
 	run
 	random  *rand.Rand
+	quality func(spec.Result) float64 // of a feasible answer; more is better
 	remotes [2]*process
 	last    spec.Result
 	pids    []int // of every local island so far
 }
 
-// check fails if the objective has got worse, or a counter has gone down.
+// check fails if the answer has got worse, or a counter has gone down.
 func (c *chaos) check(now spec.Result) {
-	worse := c.last.Feasible && !(now.Objective <= c.last.Objective) || now.Evaluations < c.last.Evaluations ||
+	worse := c.last.Feasible && !(now.Feasible && c.quality(now) >= c.quality(c.last)) || now.Evaluations < c.last.Evaluations ||
 		now.Seconds < c.last.Seconds || len(now.Islands) < len(c.last.Islands) || now.State == spec.Failed
 	for slot, was := range c.last.Islands[:min(len(now.Islands), len(c.last.Islands))] {
 		is := now.Islands[slot]
@@ -101,14 +102,49 @@ func (c *chaos) replace(which int) {
 	c.remotes[which].says(`("joined")`)
 }
 
+// valleyFront is a line of trade-offs, which sinks as a valley is descended.
+const valleyFront = `
+variables: {u: [0, 1], x: {min: -5, max: 5, count: 20}}
+let:
+  height: sum(100*(x[i+1] - x[i]^2)^2 + (1 - x[i])^2 for i in range(19))
+objectives: {a: {minimize: u}, b: {minimize: 1 - u + height/(1000 + height)}}
+stop: {converged: false}
+`
+
+func lowObjective(r spec.Result) float64 { return -r.Objective }
+
+// hypervolume is that of valleyFront, but for what rounding adds to it.
+func hypervolume(r spec.Result) (area float64) {
+	above := 2.0
+	for _, p := range r.Front {
+		a, b := p.Objectives.Number("a"), p.Objectives.Number("b")
+		area, above = area+(1-a)*(above-b), b
+	}
+	return float64(float32(area))
+}
+
 func TestChaos(t *testing.T) {
 	t.Parallel()
-	r := startRun(t, write(t, valley), "--set=stop.evaluations=1e12", "--checkpoint=200ms")
-	c := &chaos{run: r, random: rand.New(rand.NewPCG(*chaosSeed, 0))}
+	for i, c := range []struct {
+		kind, runFile string
+		quality       func(spec.Result) float64
+		faults        int
+	}{
+		{"minimum", valley, lowObjective, *faults},
+		{"front", valleyFront, hypervolume, (*faults + 2) / 3},
+	} {
+		t.Run(c.kind, func(t *testing.T) {
+			r := startRun(t, write(t, c.runFile), "--set=stop.evaluations=1e12", "--checkpoint=200ms")
+			(&chaos{run: r, random: rand.New(rand.NewPCG(*chaosSeed, uint64(i))), quality: c.quality}).survive(c.faults)
+		})
+	}
+}
+
+func (c *chaos) survive(faults int) {
 	c.replace(0)
 	c.replace(1)
 	c.until("all evolve", all(4, evolving))
-	for range *faults {
+	for range faults {
 		c.injectFault()
 		c.watch(c.span(time.Second))
 	}
@@ -127,10 +163,10 @@ func TestChaos(t *testing.T) {
 	c.run = c.again(fmt.Sprintf("--set=stop.evaluations=%d", c.last.Evaluations+500_000))
 	c.check(c.result(0))
 	if c.last.Stop != spec.StopEvaluations {
-		t.Errorf("got %+v", c.last)
+		c.t.Errorf("got %+v", c.last)
 	}
 	for _, remote := range c.remotes {
 		remote.exits(0)
 	}
-	awaitGone(t, c.pids)
+	awaitGone(c.t, c.pids)
 }

@@ -27,6 +27,9 @@ func TestExamples(t *testing.T) {
 		"pendulum":  func(r spec.Result) bool { return r.Objective < 1e-12 },
 		"drill":     func(r spec.Result) bool { return testkit.Near(r.Objective, 567.6543367, 1e-6) },
 		"throw":     func(r spec.Result) bool { return r.Objective > 59 },
+		"tradeoff": func(r spec.Result) bool {
+			return len(r.Front) == 100 && r.Stop == spec.StopConverged && testkit.Near(r.Front[99].Objectives.Number("mass"), 182.12, 1e-9)
+		},
 		"decay": func(r spec.Result) bool {
 			return testkit.Near(r.Variables.Number("amount"), 1200, 0.01) && testkit.Near(r.Variables.Number("rate"), 0.03, 0.02)
 		},

@@ -98,9 +98,7 @@ func (c *checker) front(run *Run, genes int) {
 		c.require(run.Front == Front{}, "front", "belongs beside objectives")
 		return
 	}
-	if run.Front.Size == 0 && !run.gives("front.size") {
-		run.Front.Size = defaultFrontSize
-	}
+	run.Front.Size = cmp.Or(run.Front.Size, defaultFrontSize)
 	run.Front.Polish = cmp.Or(run.Front.Polish, new(true))
 	size := run.Front.Size
 	c.require(size >= len(run.Objectives), "front.size", "must be at least %d, to hold the best point of each objective", len(run.Objectives))

@@ -33,7 +33,6 @@ func TestWhatSeveralObjectivesGiveNoMeaningIsRefused(t *testing.T) {
 		"objectives.b.maximize={command: [./b]}":  "a program or OpenCL C gives one number",
 		"objectives.b.maximize={opencl: cost.cl}": "a program or OpenCL C gives one number",
 		"front.size=1":                            "must be at least 2",
-		"front.size=0":                            "must be at least 2",
 		"front.size=2001":                         "at most 2000",
 	} {
 		run, err := spec.Parse("run.yaml", []byte(twoGoals), override)

@@ -19,7 +19,8 @@ const (
 	reshuffle = 0.03
 
 	// roundWork is what scoring may cost the host after a round, in additions.
-	roundWork = 5e6
+	roundWork      = 5e6
+	mostCandidates = 128
 )
 
 // archive keeps the undominated points that together have the most hypervolume, as SMS-EMOA does (Beume et al., 2007).
@@ -47,7 +48,7 @@ func (a *archive) Finds() core.Finds { return core.Finds{Best: a.best, Undominat
 func (a *archive) Record() stored.Record     { return a.record }
 func (a *archive) SetRecord(r stored.Record) { a.record, a.recordCover = r, nil }
 
-func (a *archive) Batch() int { return int(min(max(2, roundWork/a.Work()), float64(a.capacity()))) }
+func (a *archive) Batch() int { return int(min(max(2, roundWork/a.Work()), mostCandidates)) }
 
 func (a *archive) Merge(finds core.Finds) {
 	a.considerBest(finds.Best)

@@ -1,8 +1,6 @@
 package front
 
-import (
-	"slices"
-)
+import "slices"
 
 // boxes are a part of the frame that no member covers, cut into boxes that do not overlap. They give a
 // newcomer's share of the hypervolume exactly, with its slopes. Their number grows steeply with the objectives.
@@ -12,12 +10,16 @@ type boxes struct {
 	cutWork    float64
 }
 
-// uncoveredBoxes cuts up what some rooms leave of the box from 0 to top.
-func uncoveredBoxes(rooms [][]float64, top []float64) *boxes {
-	b := &boxes{objectives: len(top)}
+// uncoveredBoxes cuts up what the members other than one leave of the box from 0 to top. Any of them may be nil.
+func uncoveredBoxes(members []*member, without *member, top []float64) *boxes {
+	b, rooms := &boxes{objectives: len(top)}, make([][]float64, 0, len(members))
+	for _, m := range members {
+		if m != nil && m != without && slices.Min(m.room) > 0 {
+			rooms = append(rooms, m.room)
+		}
+	}
 	if slices.Min(top) > 0 {
-		inside := slices.DeleteFunc(rooms, func(room []float64) bool { return slices.Min(room) <= 0 })
-		b.cut(make([]float64, len(top)), slices.Clone(top), inside)
+		b.cut(make([]float64, len(top)), slices.Clone(top), rooms)
 	}
 	return b
 }

@@ -7,6 +7,9 @@ import (
 	"slices"
 )
 
+// mostConfirmed is the most objectives for which an exchange that the rays favour is confirmed by exact volumes.
+const mostConfirmed = 5
+
 // cover is a set of undominated points, with what each alone adds to the hypervolume along some rays.
 // What it does next depends only on its points and its frame, and not on how it came by them.
 type cover struct {
@@ -142,13 +145,19 @@ func (c *cover) offer(p point, capacity int) (taken bool) {
 		gain, losses := c.sharesWith(newcomer)
 		ends := soleEnds(append(slices.Clip(c.slots), newcomer), c.objectives)
 		slot := c.leastLoss(losses, ends)
-		if gain <= losses[slot] && !slices.Contains(ends, newcomer) {
+		gains := gain > losses[slot] && (c.objectives > mostConfirmed || c.exactShare(newcomer, slot) > (1+1e-9)*c.exactShare(c.slots[slot], slot))
+		if !gains && !slices.Contains(ends, newcomer) {
 			return false
 		}
 		c.remove(slot)
 	}
 	c.add(newcomer)
 	return true
+}
+
+// exactShare is the volume that a point would cover alone in the place of a slot's member.
+func (c *cover) exactShare(m *member, slot int) float64 {
+	return uncoveredBoxes(c.slots, c.slots[slot], m.room).share(m.room, nil)
 }
 
 // sharesWith returns the volume that a newcomer would add, and what each member would then cover alone.

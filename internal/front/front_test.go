@@ -145,7 +145,7 @@ func TestAnArchiveIsBoundedAndNeverGetsWorse(t *testing.T) {
 			}
 			area, above = area+(1.1-p.Costs[0])*(above-p.Costs[1]), p.Costs[1]
 		}
-		if len(points) > 100 || area < last-1e-6 {
+		if len(points) > 100 || area < last-1e-14 {
 			t.Fatalf("%d points cover %v, after %v", len(points), area, last)
 		}
 		last = area

@@ -48,13 +48,7 @@ func (s *selection) gapBelow(top []float64, without *member) gap {
 	if s.cover != nil {
 		return s.cover.uncoveredRays(top, without)
 	}
-	rooms := make([][]float64, 0, len(s.members))
-	for _, m := range s.members {
-		if m != without {
-			rooms = append(rooms, m.room)
-		}
-	}
-	return uncoveredBoxes(rooms, top)
+	return uncoveredBoxes(s.members, without, top)
 }
 
 // openRays are those that the members of a cover leave partly uncovered, within some box.

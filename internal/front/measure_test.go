@@ -55,7 +55,7 @@ func TestSharesAndTheirSlopesAreRight(t *testing.T) {
 		}
 		c := newCover(newRays(m, 1<<15), f, points)
 		first := c.slots[slices.IndexFunc(c.slots, func(other *member) bool { return byCosts(other.point, points[0]) == 0 })]
-		for within, g := range map[float64]gap{1e-5: uncoveredBoxes(slices.Clone(rooms[1:]), top), 0.25: c.uncoveredRays(top, first)} {
+		for within, g := range map[float64]gap{1e-5: uncoveredBoxes(c.slots, first, top), 0.25: c.uncoveredRays(top, first)} {
 			slopes := make([]float64, m)
 			got := g.share(room, slopes)
 			if math.Abs(got-want) > within*want || floats.Distance(slopes, wantSlopes, 2) > within*floats.Norm(wantSlopes, 2) {

@@ -22,7 +22,8 @@ func (c *Conn) sendPages(ctx context.Context, subject string, s Status) (statusM
 	if len(points) == 0 {
 		return statusMessage{Status: s}, nil
 	}
-	room := min(int(c.NATS.MaxPayload()), maxMessageBytes) - statusBytes
+	limit := min(int(c.NATS.MaxPayload()), maxMessageBytes)
+	room := limit - min(statusBytes, limit/2)
 	pageLength := max(1, room/(pointBytes+numberBytes*(len(points[0].Genes)+len(points[0].Costs))))
 	if len(points) < pageLength { // The best needs room too.
 		return statusMessage{Status: s}, nil

@@ -21,8 +21,8 @@ function scalesOf({ objectives, points }) {
     const place = (x) => (high > low ? (even(x) - even(low)) / (even(high) - even(low)) : 0.5);
     const count = high > low ? Math.min(15, Math.max(4, 3 + Math.ceil(Math.log10(Math.max(-low, high) / (high - low))))) : 7;
     const text = (x) => digits(!log && Math.abs(x) < 1e-9 * (high - low) ? 0 : x, count);
-    const title = `${objective.name}, ${objective.maximized ? "more" : "less"} is better`;
-    return { ...objective, k, low, high, log, place, text, title, of: (p) => place(p.objectives[k]) };
+    const title = `${objective.name}, ${objective.maximized ? "more" : "less"} is better`, shortTitle = `${objective.name} (${objective.maximized ? "max" : "min"}${log ? ", log" : ""})`;
+    return { ...objective, k, low, high, log, place, count, text, title, shortTitle, of: (p) => place(p.objectives[k]) };
   });
 }
 
@@ -72,14 +72,14 @@ function scatter(scales, width) {
   const background = [
     label(0, 12, "start", shortened(up.title, width)), label((left + right) / 2, bottom + 36, "middle", shortened(across.title, width - left)),
     ...upTicks.flatMap((t) => [rule(left, y(up.place(t)), right, y(up.place(t))), label(left - 6, y(up.place(t)) + 4, "end", up.text(t))]),
-    ...ticksOf(across, Math.max(2, Math.floor((right - left) / 60))).flatMap((t) => [
+    ...ticksOf(across, Math.max(2, Math.floor((right - left) / 45))).flatMap((t) => [
       rule(x(across.place(t)), top, x(across.place(t)), bottom), label(x(across.place(t)), bottom + 16, "middle", across.text(t)),
     ]),
   ];
   if (colour) {
     const key = (i) => shape("rect", { x: width / 2 - 50 + 10 * i, y: bottom + 50, width: 10.5, height: 10, fill: shade(i / 9) });
     background.push(
-      ...Array.from({ length: 10 }, (_, i) => key(i)), label(width / 2, bottom + 76, "middle", shortened(colour.title, width)),
+      ...Array.from({ length: 10 }, (_, i) => key(i)), label(width / 2, bottom + 76, "middle", shortened(colour.log ? colour.shortTitle : colour.title, width)),
       label(width / 2 - 56, bottom + 59, "end", colour.text(colour.low)), label(width / 2 + 56, bottom + 59, "start", colour.text(colour.high)),
     );
   }
@@ -96,7 +96,7 @@ function parallelAxes(scales, width) {
   return {
     height: y(scales.at(-1)) + 8, background: scales.map((s) => rule(4, y(s), width - 4, y(s))),
     foreground: scales.flatMap((s) => [
-      label(0, y(s) - 6, "start", s.text(s.low)), label(width, y(s) - 6, "end", s.text(s.high)), label(width / 2, y(s) - 6, "middle", shortened(s.title, width - 130), { class: "name" }),
+      label(0, y(s) - 6, "start", s.text(s.low)), label(width, y(s) - 6, "end", s.text(s.high)), label(width / 2, y(s) - 6, "middle", shortened(s.shortTitle, width - 130), { class: "name" }),
     ]),
     mark: (p, kind) => shape("polyline", { class: kind, points: scales.map((s) => `${x(s, p)},${y(s)}`).join(" ") }),
     distance: (p, atX, atY) => {
@@ -126,5 +126,5 @@ function drawTradeoff({ tradeoff: t }) {
   Object.assign($("compromise"), { disabled: index === t.compromise, onclick: () => choose(null) });
 
   const ends = (s) => (s.maximized ? [s.high, s.low] : [s.low, s.high]).map((x) => element("span", { className: "left" }, s.text(x)));
-  fill($("objectives"), ["objective", "value", "best", "worst"], scales.map((s) => [s.name, digits(chosen.objectives[s.k], 10), ...ends(s)]));
+  fill($("objectives"), ["objective", "value", "best", "worst"], scales.map((s) => [s.name, digits(chosen.objectives[s.k], s.count + 3), ...ends(s)]));
 }
