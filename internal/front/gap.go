@@ -1,12 +1,9 @@
 package front
 
-import (
-	"math"
-	"slices"
-)
+import "slices"
 
 // mostExact is the most objectives for which a share of the hypervolume is computed exactly.
-const mostExact = 6
+const mostExact = 7
 
 // gap is a part of the frame that the members leave uncovered.
 type gap interface {
@@ -77,8 +74,7 @@ func (o *openRays) work() (toMake, toUse float64) {
 }
 
 func (o *openRays) share(room, slopes []float64) (volume float64) {
-	m := float64(o.objectives)
-	unit := math.Pow(m, m) / math.Gamma(m+1) / float64(o.count) // The rays' cones fill a simplex.
+	m, unit := float64(o.objectives), 1/float64(o.count)
 	clear(slopes)
 	for i, ray := range o.open {
 		stretch := o.stretch(ray)

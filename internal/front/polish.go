@@ -25,7 +25,7 @@ const (
 	leastPassGain = 1e-5
 
 	// polishRays is how many rays measure more than mostExact objectives.
-	polishRays = 1 << 16
+	polishRays = 1 << 15
 	// variations is how many a member tries before it descends, and newcomers how many are bred for each member in a pass.
 	variations, newcomers = 12, 4
 )
@@ -46,13 +46,16 @@ type polisher struct {
 	fineRays  *rays               // nil if gaps are exact
 }
 
-// polish returns at most size points, which cover the front at least as well as any of the given ones did.
+// polish returns points that cover the front better. They are too many only if its work has run out early.
 func (f *Front) polish(points []point) []point {
 	p := &polisher{Front: f, size: f.capacity(), random: rand.New(rand.NewPCG(1, 2)), left: polishWork}
 	if len(f.Objectives) > mostExact {
 		p.fineRays = newRays(len(f.Objectives), polishRays)
 	}
 	points = p.ontoEqualities(points)
+	if p.fineRays != nil {
+		points = p.settleAll(points)
+	}
 	for pass := 0; pass < mostPasses && p.left > 0; pass++ {
 		if pass < surveyedPasses {
 			p.survey(points)
@@ -70,7 +73,7 @@ func (f *Front) polish(points []point) []point {
 			break
 		}
 	}
-	return choose(f.rays(), p.frame, points, f.size)
+	return points
 }
 
 // hold makes some points the members, in the present frame.
@@ -90,7 +93,7 @@ func (p *polisher) hold(points []point) {
 func (p *polisher) gapBelow(top []float64, without *member) gap {
 	g := p.selection.gapBelow(top, without)
 	toMake, toUse := g.work()
-	p.left -= toMake + toUse
+	p.left -= toMake + toUse + float64(8*len(p.members)*len(top))
 	return g
 }
 
@@ -169,7 +172,7 @@ func (p *polisher) descend(from point, meritWork, negligible float64, merit prob
 		return from
 	}
 	search := &local.Search{Problem: p.Scalarised(func(costs, slopes []float64) float64 {
-		p.left -= meritWork + overhead
+		p.left -= meritWork + overhead + float64(20*len(from.Genes))
 		value := merit(p.frame.room(costs), slopes)
 		for k := range slopes {
 			slopes[k] /= 2 * p.frame.scale[k]
@@ -177,13 +180,16 @@ func (p *polisher) descend(from point, meritWork, negligible float64, merit prob
 		return -value
 	})}
 	var costs []float64
-	work := min(p.left, polishWork/float64(2*p.size))
-	budget := &local.Budget{Work: work, Evaluations: 200, IsEnough: func(at local.Point) bool {
+	work, leftBefore := min(p.left, polishWork/float64(3*p.size)), p.left
+	budget := &local.Budget{Work: work, Evaluations: 200}
+	// The budget counts neither the merit, nor the slopes of more than one objective.
+	formulasWork := func() float64 { return (work - budget.Work) * float64(len(p.Objectives)+1) / 2 }
+	budget.IsEnough = func(at local.Point) bool {
 		costs = append(costs, at.Cost)
-		return len(costs) > window && costs[len(costs)-1-window]-at.Cost <= negligible
-	}}
+		return leftBefore-p.left+formulasWork() > work || len(costs) > window && costs[len(costs)-1-window]-at.Cost <= negligible
+	}
 	end := search.Minimize(search.At(p.Decode(from.Genes)), budget)
-	p.left -= (work - budget.Work) * float64(len(p.Objectives)+1) / 2 // The budget counts the slopes of one objective.
+	p.left -= formulasWork()
 	if to := p.pointAt(from, end.Values); to.Feasible() {
 		return to
 	}

@@ -9,7 +9,7 @@ import (
 // bundleSize is the number of neighbouring rays that one test can rule out.
 const bundleSize = 16
 
-// rays go from the reference towards the front, evenly spread. The hypervolume is in proportion to the mean
+// rays go from the reference towards the front, evenly spread. The hypervolume is the mean
 // of their lengths, each to the power of the number of objectives (Deng and Zhang, 2019). That estimate is
 // nearly exact for two objectives, and its work grows only linearly with more. Rays do not change.
 type rays struct {
@@ -24,13 +24,13 @@ func newRays(objectives, least int) *rays {
 	for r.count < least {
 		r.count *= 2
 	}
-	directions := simplexPoints(objectives, r.count)
+	directions := facePoints(objectives, r.count)
 	groupNeighbours(directions)
 	for bundle := range slices.Chunk(directions, bundleSize) {
 		greatest := make([]float64, objectives)
 		for _, direction := range bundle {
 			for k, part := range direction {
-				stretch := 1 / (float64(objectives) * max(part, 1e-12))
+				stretch := 1 / max(part, 1e-12)
 				r.stretches, greatest[k] = append(r.stretches, stretch), max(greatest[k], stretch)
 			}
 		}
@@ -39,26 +39,21 @@ func newRays(objectives, least int) *rays {
 	return r
 }
 
-// simplexPoints spreads points evenly over the simplex, by breaking a stick at the
-// points of a lattice whose steps are the powers of a generalised golden ratio.
-func simplexPoints(objectives, count int) [][]float64 {
-	ratio := 2.0
-	for range 50 {
-		ratio = math.Pow(1+ratio, 1/float64(max(2, objectives-1)))
-	}
-	steps := []float64{1 / float64(count)}
-	for k := 1; k < objectives-1; k++ {
-		steps = append(steps, math.Pow(ratio, -float64(k)))
-	}
+// latticeSteps are far from any ratio of small whole numbers, and from each other's multiples.
+var latticeSteps = [mostObjectives - 2]float64{math.Phi, math.Sqrt2, math.Sqrt(3), math.Sqrt(7), math.Sqrt(11), math.Sqrt(13), math.Sqrt(17), math.Sqrt(19)}
+
+// facePoints spreads points evenly over the faces of the unit cube that are farthest from 0, on Kronecker's lattice.
+// The cones that they stand for have equal volumes.
+func facePoints(objectives, count int) [][]float64 {
 	points := slices.Collect(slices.Chunk(make([]float64, count*objectives), objectives))
 	for i, p := range points {
-		left := 1.0
-		for k, step := range steps {
-			_, u := math.Modf((float64(i) + 0.5) * step)
-			p[k] = left * (1 - math.Pow(u, 1/float64(objectives-1-k)))
-			left -= p[k]
+		at := float64(i) + 0.5
+		along := at / float64(count) * float64(objectives)
+		face := int(along)
+		p[face], p[(face+1)%objectives] = 1, along-float64(face)
+		for k, step := range latticeSteps[:objectives-2] {
+			_, p[(face+2+k)%objectives] = math.Modf(at * step)
 		}
-		p[objectives-1] = left
 	}
 	return points
 }
@@ -88,16 +83,15 @@ func (r *rays) stretch(ray int) []float64 { return r.stretches[ray*r.objectives:
 func lengthOver(least float64, room, stretch []float64) float64 {
 	length := math.MaxFloat64
 	for k, s := range stretch[:len(room)] {
-		reach := room[k] * s
-		if reach <= least {
-			return 0
-		}
-		length = min(length, reach)
+		length = min(length, room[k]*s)
+	}
+	if length <= least {
+		return 0
 	}
 	return length
 }
 
-// power is a ray's part of the hypervolume, in a unit that depends on the number of rays.
+// power is a ray's estimate of the hypervolume.
 func (r *rays) power(length float64) float64 {
 	power := length
 	for range r.objectives - 1 {

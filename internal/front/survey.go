@@ -23,10 +23,12 @@ func (p *polisher) survey(points []point) {
 
 	p.hold(points)
 	for _, m := range p.members {
-		p.shares[m] = p.shareOf(m)
+		if p.left > 0 {
+			p.shares[m] = p.shareOf(m)
+		}
 	}
 	for _, landmark := range p.landmarks {
-		if !addsNothing(landmark.Costs, slices.DeleteFunc(slices.Clone(all), func(other point) bool { return byCosts(other, landmark) == 0 })) {
+		if _, isUndominated := slices.BinarySearchFunc(all, landmark, byCosts); isUndominated {
 			p.offer(p.frame.member(landmark))
 		}
 	}
@@ -98,6 +100,16 @@ func (p *polisher) settleNadir(points []point) []point {
 	}
 	p.frame = p.extentOf(points).frame()
 	return points
+}
+
+// settleAll moves each point to the front. Where shares are estimated, climbing is too slow and too coarse for that.
+func (p *polisher) settleAll(points []point) []point {
+	p.frame = p.extentOf(points).frame()
+	settled := slices.Clone(points)
+	for _, from := range points {
+		settled = append(settled, p.settle(from))
+	}
+	return choose(p.rays(), p.frame, undominated(settled), p.size)
 }
 
 // settle moves a point towards the front, with a steep price on any objective that gets worse.
