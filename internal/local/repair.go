@@ -22,7 +22,21 @@ func (s *Search) Repair(best core.Individual) core.Individual {
 	if !best.Finite() || best.Feasible() {
 		return best
 	}
-	genes, values := slices.Clone(best.Genes), s.Restore(s.Decode(best.Genes), RepairWork).Values
+	return s.movedTo(s.Restore(s.Decode(best.Genes), RepairWork).Values, best)
+}
+
+// PolishGenes repairs and polishes an individual's real values, with so much work. The result is no worse.
+func (s *Search) PolishGenes(genes []float64, work float64) core.Individual {
+	best := s.Repair(s.Score(genes))
+	if !best.Feasible() {
+		return best
+	}
+	return s.movedTo(s.Polish(s.At(s.Decode(best.Genes)), work).Values, best)
+}
+
+// movedTo gives an individual other real values, if that makes it better.
+func (s *Search) movedTo(values []float64, best core.Individual) core.Individual {
+	genes := slices.Clone(best.Genes)
 	for _, j := range s.Continuous() {
 		genes[j], _ = s.Codings[j].Encode(values[j]) // It is within its bounds.
 	}

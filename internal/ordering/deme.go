@@ -1,6 +1,7 @@
 package ordering
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -88,7 +89,7 @@ func (e *Engine) tend(d *deme, random *rand.Rand) {
 			e.renew(d, m, random)
 			continue
 		}
-		e.breeder.learn(m.child.operator, d.selects(m))
+		e.breeder.learn(m.child.operator, d.selects(m, e.gainMargin()))
 		genes, operator := e.breeder.breed(m.parent, d.parents(), random)
 		e.bear(d, m, genes, operator)
 	}
@@ -115,12 +116,20 @@ func (d *deme) presses(c *child) bool {
 	return true
 }
 
+// gainMargin is the part of its cost by which a deme must gain for its search to go on. Where a polish follows, the last digits are left to that.
+func (e *Engine) gainMargin() float64 {
+	if e.polish != nil {
+		return 1e-4
+	}
+	return core.GainMargin
+}
+
 // selects lets a child take its parent's place if it is no worse, unless another member is just as good and
 // so probably the same. It reports whether the member has gained.
-func (d *deme) selects(m *member) (gained bool) {
+func (d *deme) selects(m *member, margin float64) (gained bool) {
 	c := m.child.Individual
 	d.stalled++
-	if c.Gains(d.best) {
+	if c.GainsBy(margin*math.Abs(d.best.Cost), d.best) {
 		d.stalled = 0
 	}
 	if c.Better(d.best) {
@@ -138,10 +147,15 @@ func (d *deme) selects(m *member) (gained bool) {
 // end counts an independent search as evidence, and lets the deme go on with the island's best and the latest migrants. When that
 // stalls too, the deme starts afresh.
 func (e *Engine) end(d *deme, random *rand.Rand) {
+	leader := &child{Individual: slices.MinFunc(d.parents(), func(a, b core.Individual) int { return core.Compare(a.Fitness, b.Fitness) })}
+	if e.polish != nil {
+		leader.Individual = e.polish(leader.Genes)
+		e.offer(leader)
+	}
 	if !d.isMixed {
-		e.endings = append(e.endings, core.Ending{Best: d.best, Opening: core.Worst(), Independent: true})
+		e.endings = append(e.endings, core.Ending{Best: leader.Fitness, Opening: core.Worst(), Independent: true})
 		guests := e.guests
-		if e.Best().Gains(d.best) {
+		if e.Best().Gains(leader.Fitness) {
 			guests = append([][]float64{e.best.Genes}, guests...)
 		}
 		if len(guests) > 0 {

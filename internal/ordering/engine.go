@@ -50,6 +50,7 @@ type Engine struct {
 	climber climber
 	moves   *moves
 	breeder *breeder
+	polish  func(genes []float64) core.Individual // or nil
 
 	generation, evaluations, restarts int64
 	demes                             []*deme
@@ -68,7 +69,7 @@ func New(c Config) (*Engine, error) { return newInShape(c, shapeFor(c)) }
 func newInShape(c Config, s shape) (e *Engine, err error) {
 	e = &Engine{
 		shape: s, bounds: c.Task.Bounds, stream: c.Stream, sendBest: c.Migration.Send == "best", migrants: c.Migration.Migrants,
-		moves: newMoves(c),
+		moves: newMoves(c), polish: c.Task.RealsPolisher(),
 	}
 	if c.Task.Objectives > 1 {
 		e.front = &front{objectives: c.Task.Objectives}

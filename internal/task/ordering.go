@@ -13,6 +13,8 @@ const (
 	mostTerms, mostPositions = 1 << 22, 8
 	// moveOverhead is the work of making a move and taking it back, in additions.
 	moveOverhead = 50
+	// polishWork bounds the polish at the end of a search.
+	polishWork = 1e7
 	// lookWork is that of looking for a move from one place of a route. It is counted generously, since few searches of a route are evidence enough.
 	lookWork = 4000
 )
@@ -58,6 +60,20 @@ func (t *Task) orderingConverged(reports []core.Report) bool {
 		patience *= int64(t.Bounds.Genes())
 	}
 	return minimum.StopRule{Patience: patience, Work: t.MoveWork(), Slow: t.Slow, Restarts: true}.Converged(reports)
+}
+
+// polisher is a kind whose real values the host can take to the bottom of their valley.
+type polisher interface {
+	PolishGenes(genes []float64, work float64) core.Individual
+}
+
+// RealsPolisher returns what improves the real values beside a point's permutations. It is nil unless there are some, and the objective is a formula.
+func (t *Task) RealsPolisher() func(genes []float64) core.Individual {
+	p, isFormula := t.kind.(polisher)
+	if !isFormula || t.Problem.Continuous() == nil {
+		return nil
+	}
+	return func(genes []float64) core.Individual { return p.PolishGenes(genes, polishWork) }
 }
 
 // Route is the route whose length the objective is, or nil if it is none. It is for the genome Ordering.
