@@ -111,6 +111,14 @@ objectives: {a: {minimize: u}, b: {minimize: 1 - u + height/(1000 + height)}}
 stop: {converged: false}
 `
 
+// assignment is a permutation whose costs are as good as random.
+const assignment = `
+variables: {p: {type: permutation, count: 40}}
+let: {A: "[[(i*i + 7*i*j + j) % 23 for j in range(40)] for i in range(40)]"}
+minimize: sum(A[i][j]*A[p[j]][p[i]] for i in range(40) for j in range(40))
+stop: {converged: false}
+`
+
 func lowObjective(r spec.Result) float64 { return -r.Objective }
 
 // hypervolume is that of valleyFront, but for what rounding adds to it.
@@ -132,6 +140,7 @@ func TestChaos(t *testing.T) {
 	}{
 		{"minimum", valley, lowObjective, *faults},
 		{"front", valleyFront, hypervolume, (*faults + 2) / 3},
+		{"ordering", assignment, lowObjective, (*faults + 2) / 3},
 	} {
 		t.Run(c.kind, func(t *testing.T) {
 			r := startRun(t, write(t, c.runFile), "--set=stop.evaluations=1e12", "--checkpoint=200ms")
