@@ -1,7 +1,6 @@
 package front
 
 import (
-	"math"
 	"slices"
 
 	"github.com/skerry-ea/skerry/internal/answer"
@@ -32,8 +31,10 @@ type archive struct {
 
 	record stored.Record // at the last gain
 
-	// These follow from the points, and are kept only to save time. They may be nil.
-	cover, recordCover *cover
+	// These follow from the points and the record, and are kept only to save time.
+	cover        *cover // may be nil
+	recordFrame  frame
+	recordVolume int64 // in that frame
 }
 
 // NewArchive returns an empty archive.
@@ -46,7 +47,7 @@ func (f *Front) capacity() int { return max(f.size, leastCapacity) }
 func (a *archive) Finds() core.Finds { return core.Finds{Best: a.best, Undominated: a.points} }
 
 func (a *archive) Record() stored.Record     { return a.record }
-func (a *archive) SetRecord(r stored.Record) { a.record, a.recordCover = r, nil }
+func (a *archive) SetRecord(r stored.Record) { a.record, a.recordFrame = r, frame{} }
 
 func (a *archive) Batch() int { return int(min(max(2, roundWork/a.Work()), mostCandidates)) }
 
@@ -97,6 +98,9 @@ func (a *archive) Submit(candidates []core.Individual, generation int64) (gained
 			record.Front = append(record.Front, p.Costs)
 		}
 		a.SetRecord(record)
+		if a.cover != nil {
+			a.recordFrame, a.recordVolume = a.cover.frame, a.cover.total
+		}
 	}
 	return gained
 }
@@ -116,12 +120,25 @@ func (a *archive) insert(candidates []point) (changed bool) {
 	if len(candidates) == 0 {
 		return false
 	}
-	all := slices.DeleteFunc(slices.Clone(a.points), func(p point) bool { return addsNothing(p.Costs, candidates) })
-	all = append(all, candidates...)
+	// Those that dominate a point take its place first, so that no exchange can leave the front worse than it was.
+	survivors, successors := slices.Clone(a.points), []point(nil)
+	for _, p := range candidates {
+		before := len(survivors)
+		survivors = slices.DeleteFunc(survivors, func(old point) bool { return noWorse(p.Costs, old.Costs) })
+		if len(survivors) < before {
+			successors = append(successors, p)
+		}
+	}
+	all := slices.Concat(survivors, candidates)
 	slices.SortFunc(all, byCosts)
 	if f := a.extentOf(all).frame().rounded(); a.cover == nil || !a.cover.frame.equal(f) {
-		a.cover = newCover(a.rays(), f, a.points)
+		a.cover = newCover(a.rays(), f, slices.Concat(survivors, successors))
+	} else {
+		for _, p := range successors {
+			a.cover.offer(p, a.capacity())
+		}
 	}
+	changed = len(successors) > 0
 	for _, p := range candidates {
 		taken := a.cover.offer(p, a.capacity())
 		changed = changed || taken
@@ -135,17 +152,18 @@ func (a *archive) insert(candidates []point) (changed bool) {
 // hasGrown compares the points with those of the record, in one frame.
 func (a *archive) hasGrown() bool {
 	now := a.cover
-	if a.recordCover == nil || !a.recordCover.frame.equal(now.frame) {
-		var points []point
-		for _, costs := range a.record.Front {
-			points = append(points, point{Costs: costs})
-		}
-		a.recordCover = newCover(now.rays, now.frame, points)
+	var recorded []point
+	var members []*member
+	for _, costs := range a.record.Front {
+		recorded, members = append(recorded, point{Costs: costs}), append(members, now.frame.member(point{Costs: costs}))
 	}
 	for k := range a.Objectives {
-		if now.bestClaim(k) > a.recordCover.bestClaim(k)+leastAdvance {
+		if bestClaim(now.slots, k) > bestClaim(members, k)+leastAdvance {
 			return true
 		}
+	}
+	if !a.recordFrame.equal(now.frame) {
+		a.recordFrame, a.recordVolume = now.frame, newCover(now.rays, now.frame, recorded).total
 	}
 	var alone int64
 	for _, own := range now.own {
@@ -155,15 +173,5 @@ func (a *archive) hasGrown() bool {
 	if now.size == a.capacity() {
 		enough = max(enough, reshuffle*float64(alone))
 	}
-	return float64(now.total-a.recordCover.total) > enough
-}
-
-func (c *cover) bestClaim(k int) float64 {
-	best := math.Inf(-1)
-	for _, m := range c.slots {
-		if m != nil {
-			best = max(best, m.claim(k))
-		}
-	}
-	return best
+	return float64(now.total-a.recordVolume) > enough
 }

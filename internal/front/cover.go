@@ -3,6 +3,7 @@ package front
 import (
 	"cmp"
 	"iter"
+	"math"
 	"math/bits"
 	"slices"
 )
@@ -23,6 +24,7 @@ type cover struct {
 
 	first, second []hit     // for each ray, the two members that reach farthest
 	floors        []float64 // for each bundle, the least of its second lengths
+	changed       []int     // the bundles whose floors are out of date
 }
 
 // hit is how far a ray runs within a member's box. With no member, the length is 0 and the slot means nothing.
@@ -77,15 +79,21 @@ func (c *cover) set(ray int, first, second hit) {
 	c.own[c.first[ray].slot] -= before - c.volume(c.second[ray].length)
 	c.own[first.slot] += after - c.volume(second.length)
 	c.total += after - before
-
-	bundle, wasFloor := ray/bundleSize, c.second[ray].length
 	c.first[ray], c.second[ray] = first, second
-	if floor := &c.floors[bundle]; second.length < *floor || wasFloor == *floor {
-		*floor = second.length
-		for _, h := range c.second[bundle*bundleSize:][:bundleSize] {
-			*floor = min(*floor, h.length)
-		}
+	if bundle := ray / bundleSize; len(c.changed) == 0 || c.changed[len(c.changed)-1] != bundle {
+		c.changed = append(c.changed, bundle)
 	}
+}
+
+func (c *cover) updateFloors() {
+	for _, bundle := range c.changed {
+		floor := math.MaxFloat64
+		for _, h := range c.second[bundle*bundleSize:][:bundleSize] {
+			floor = min(floor, h.length)
+		}
+		c.floors[bundle] = floor
+	}
+	c.changed = c.changed[:0]
 }
 
 func (c *cover) add(m *member) {
@@ -102,6 +110,7 @@ func (c *cover) add(m *member) {
 			c.set(ray, c.first[ray], hit{length, slot})
 		}
 	}
+	c.updateFloors()
 }
 
 func (c *cover) remove(slot int) {
@@ -127,6 +136,7 @@ func (c *cover) remove(slot int) {
 		}
 		c.set(ray, first, second)
 	}
+	c.updateFloors()
 }
 
 // offer takes a point in if it is undominated and there is room for it. Otherwise it takes it in

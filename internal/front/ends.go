@@ -48,3 +48,14 @@ func soleEnds(members []*member, objectives int) (ends []*member) {
 	}
 	return ends
 }
+
+// bestClaim is that of the kth end of some members, of which some may be nil.
+func bestClaim(members []*member, k int) float64 {
+	best := math.Inf(-1)
+	for _, m := range members {
+		if m != nil {
+			best = max(best, m.claim(k))
+		}
+	}
+	return best
+}
