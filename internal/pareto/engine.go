@@ -28,7 +28,6 @@ type Engine struct {
 	shape
 	config   Config
 	method   method
-	stride   int   // from one open deme to the next
 	exchange int64 // generations between visits, or 0
 
 	queue                       *clgpu.Queue
@@ -56,16 +55,13 @@ func New(c Config) (*Engine, error) { return newInShape(c, shapeFor(c)) }
 func newInShape(c Config, s shape) (*Engine, error) {
 	q, m := clgpu.Open(c.Device), methods[c.Algorithm.Name]
 	e := &Engine{
-		shape: s, config: c, method: m, stride: 1, queue: q, best: core.Worst(),
+		shape: s, config: c, method: m, queue: q, best: core.Worst(),
 		tables: clgpu.NewReals(q, s.Dialect, s.demes*s.tableReals()), notes: clgpu.NewBuffer[uint32](q, s.demes*m.noteWords(s)),
 		bounds: clgpu.RealsOf(q, s.Dialect, c.Bounds.Lower, c.Bounds.Upper, c.Levels),
 		rates:  clgpu.RealsOf(q, s.Dialect, m.rates(c.Algorithm)), data: clgpu.RealsOf(q, s.Dialect, c.Evaluator.Data...),
 	}
 	if s.demes > 1 {
 		e.exchange = *c.Migration.BetweenDemes
-	}
-	if m.explores && e.exchange > 0 {
-		e.stride = 2
 	}
 	program := q.Build(c.Algorithm.Name, s.Dialect, m.source(c, s))
 	e.evolveKernel, e.visitKernel = program.Kernel("evolve"), program.Kernel("visit")

@@ -36,7 +36,7 @@ var methods = map[string]method{
 		files: []string{"nsga2"}, pairWork: 4,
 		defines:  func(shape) string { return "" },
 		rates:    func(a spec.Algorithm) []float64 { return []float64{*a.CrossoverRate, *a.Eta, *a.MutationRate} },
-		notebook: func(s shape) (int, int) { return s.rows() * s.capacity(), (6*s.objectives + 7) * s.capacity() },
+		notebook: func(s shape) (int, int) { return s.rows() * s.capacity(), (8*s.objectives + 7) * s.capacity() },
 	},
 }
 

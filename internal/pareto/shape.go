@@ -14,6 +14,7 @@ type shape struct {
 	genes, objectives int
 	size, demes       int
 	items             int // work-items in a work-group, which has a deme
+	stride            int // from one open deme to the next
 	round             int64
 }
 
@@ -23,13 +24,14 @@ const (
 
 	// Guesses at times, in seconds, which are good to a factor of a few.
 	roundSeconds, longestGeneration = 0.025, 0.05
+	usualLife, longestLife          = 2, 30 // With more there are fewer demes; and then none that explores.
 	cpuAddition, gpuAddition        = 1 / 8e9, 4e-9
 )
 
 func shapeFor(c Config) shape {
 	s := shape{
 		Dialect: clgpu.Dialect{Bits: c.Bits, Lanes: c.Device.Lanes()},
-		genes:   c.Bounds.Genes(), objectives: c.Evaluator.Objectives, size: largestSize, demes: max(1, c.Population.Demes), items: 1,
+		genes:   c.Bounds.Genes(), objectives: c.Evaluator.Objectives, size: largestSize, demes: max(1, c.Population.Demes), items: 1, stride: 1,
 	}
 	if c.Budget > 0 { // About as many generations as members.
 		s.size = min(s.size, max(smallestSize, int(math.Sqrt(float64(c.Budget)/float64(s.demes)))/16*16))
@@ -42,6 +44,9 @@ func shapeFor(c Config) shape {
 		s.items = min(core.PowerOfTwoBelow(2*s.size-1), core.PowerOfTwoBelow(min(128, c.Device.MaxGroupSize)))
 	}
 	s.demes = cmp.Or(c.Population.Demes, s.defaultDemes(c))
+	if methods[c.Algorithm.Name].explores && s.demes > 1 && *c.Migration.BetweenDemes > 0 && s.lifeSeconds(c) < longestLife {
+		s.stride = 2
+	}
 	s.round = int64(core.PowerOfTwoBelow(int(min(core.LongestRound, roundSeconds/s.generationSeconds(c)))))
 	return s
 }
@@ -49,7 +54,7 @@ func shapeFor(c Config) shape {
 func (s shape) defaultDemes(c Config) int {
 	units := c.Device.ComputeUnits
 	s.demes = demesPerUnit * units
-	for s.demes > units && s.generationSeconds(c) > longestGeneration {
+	for s.demes > units && s.lifeSeconds(c) > usualLife {
 		s.demes /= 2
 	}
 	if c.Budget > 0 { // A small budget is better spent on generations than on demes.
@@ -70,9 +75,13 @@ func (s shape) extremes() int {
 func (s shape) longestEpoch() int { return max(256, core.PowerOfTwoBelow(16*s.genes)) }
 func (s shape) shortestLife() int { return 4 * s.longestEpoch() }
 
+func (s shape) lifeSeconds(c Config) float64 {
+	return float64(s.shortestLife()) * s.generationSeconds(c)
+}
+
 // generationSeconds is a guess.
 func (s shape) generationSeconds(c Config) float64 {
-	work := c.Evaluator.Work + float64(20*s.genes) + methods[c.Algorithm.Name].pairWork*float64(s.size*(s.objectives+2))
+	work := c.Evaluator.Work + float64(40*s.genes) + methods[c.Algorithm.Name].pairWork*float64(s.size*(s.objectives+2))
 	demesInTurn := float64((s.demes + c.Device.ComputeUnits - 1) / c.Device.ComputeUnits)
 	if c.Device.GPU {
 		return work * math.Ceil(float64(s.size)/largestSize) * math.Ceil(demesInTurn/demesPerUnit) * gpuAddition * float64(s.Bits/32)

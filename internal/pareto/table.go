@@ -10,9 +10,10 @@ import (
 // capacity is the size, in whole vectors of any device.
 func (s shape) capacity() int { return (s.size + 15) / 16 * 16 }
 
-// rows and tableReals measure a deme's table, which kernels/deme.cl describes.
+// rows, pitch and tableReals measure a deme's table, which kernels/deme.cl describes.
+func (s shape) pitch() int      { return 2*s.capacity() + 8 }
 func (s shape) rows() int       { return s.genes + s.objectives + 1 }
-func (s shape) tableReals() int { return s.rows() * 2 * s.capacity() }
+func (s shape) tableReals() int { return s.rows() * s.pitch() }
 
 // table is the host's copy of a deme.
 type table struct {
@@ -23,20 +24,18 @@ type table struct {
 // emptyTable has only the worst possible individuals.
 func (s shape) emptyTable() table {
 	t := table{s, slices.Repeat([]float64{math.Inf(1)}, s.tableReals())}
-	clear(t.numbers[:s.genes*2*s.capacity()])
+	clear(t.numbers[:s.genes*s.pitch()])
 	return t
 }
-
-func (t table) cell(row, column int) *float64 { return &t.numbers[row*2*t.capacity()+column] }
 
 // child is the column of a member's child.
 func (t table) child(member int) int { return t.capacity() + member }
 
 // column returns a copy of one: genes, costs and violation.
 func (t table) column(column int) []float64 {
-	numbers := make([]float64, t.rows())
+	numbers, pitch := make([]float64, t.rows()), t.pitch()
 	for row := range numbers {
-		numbers[row] = *t.cell(row, column)
+		numbers[row] = t.numbers[row*pitch+column]
 	}
 	return numbers
 }
@@ -44,7 +43,7 @@ func (t table) column(column int) []float64 {
 // setColumn sets the first rows of one.
 func (t table) setColumn(column int, numbers []float64) {
 	for row, x := range numbers {
-		*t.cell(row, column) = x
+		t.numbers[row*t.pitch()+column] = x
 	}
 }
 

@@ -182,9 +182,21 @@ INLINE void search_children(const deme *d, const vfloat weights[OBJECTIVES], vfl
   *winner = best;
 }
 
-INLINE void take_column(const deme *d, uint column, uint child) {
-  for (uint row = 0; row < ROWS; row++) row_of(d, row)[column] = row_of(d, row)[child];
-  EACH_OBJECTIVE(k) NOTE(d)->keys[k][column] = NOTE(d)->keys[k][child];
+// take_columns copies each winner to its column, from at on. Most are there already.
+INLINE void take_columns(const deme *d, uint at, vuint winner) {
+  uint winners[LANES], to[LANES], from[LANES], count = 0;
+  STORE(winner, winners);
+  for (uint lane = 0; lane < LANES; lane++) to[count] = at + lane, from[count] = winners[lane], count += winners[lane] != at + lane;
+  if (count > LANES / 4) {
+    _Pragma("nounroll") for (uint row = 0; row < ROWS; row++) put(d, row, at, theirs(d, row, winner));
+  } else {
+    _Pragma("nounroll") for (uint n = 0; n < count; n++) {
+      for (uint row = 0; row < ROWS; row++) row_of(d, row)[to[n]] = row_of(d, row)[from[n]];
+    }
+  }
+  _Pragma("nounroll") for (uint n = 0; n < count; n++) {
+    EACH_OBJECTIVE(k) NOTE(d)->keys[k][to[n]] = NOTE(d)->keys[k][from[n]];
+  }
 }
 
 // select_children lets each column's own child take it, and with from_all, any other that suits it better.
@@ -215,11 +227,7 @@ BODY void select_children(const deme *d, bool from_all, bool is_new_aim) {
       }
     }
     if (scatters) adapt_steps(d, at, is_taken & NARROW(some_better | (its_violation < violation)));
-    uint winners[LANES];
-    STORE(winner, winners);
-    _Pragma("nounroll") for (uint lane = 0; lane < LANES; lane++) {
-      if (winners[lane] != at + lane) take_column(d, at + lane, winners[lane]);
-    }
+    take_columns(d, at, winner);
   }
 }
 

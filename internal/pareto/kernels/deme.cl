@@ -10,6 +10,7 @@
 #define ROWS (VIOLATION + 1)
 #define CHILD(at) (CAPACITY + (at))
 #define COLUMNS (2 * CAPACITY)
+#define PITCH (COLUMNS + 8)  // from one row to the next: at a power of two, all would crowd into a few sets of a cache
 
 // PoCL compiles three copies of whatever is in a kernel, so on a CPU each BODY stays outside it.
 // All of a group's work-items call a BODY together. Each has the same columns in every EACH_BLOCK.
@@ -45,7 +46,7 @@ typedef struct {
 #define UPPER(d, j) (d)->bounds[GENES + (j)]
 #define LEVELS(d, j) (d)->bounds[2 * GENES + (j)]
 
-INLINE global real *row_of(const deme *d, uint row) { return d->table + (size_t)row * COLUMNS; }
+INLINE global real *row_of(const deme *d, uint row) { return d->table + (size_t)row * PITCH; }
 
 // own reads a row of the columns from at on, and theirs of any columns.
 INLINE vreal own(const deme *d, uint row, uint at) { return LOAD(row_of(d, row) + at); }
@@ -59,8 +60,8 @@ INLINE void put(const deme *d, uint row, uint at, vreal value) { STORE(value, ro
 
 // draw gives each of some individuals four random words.
 INLINE void draw(vuint words[4], const deme *d, vuint who, uint purpose) {
-  const rng theirs = {.who = d->number * CAPACITY + who, .seed = d->seed, .generation = d->generation, .slot = d->slot};
-  random_words(words, &theirs, purpose);
+  const rng stream = {.who = d->number * CAPACITY + who, .seed = d->seed, .generation = d->generation, .slot = d->slot};
+  random_words(words, &stream, purpose);
 }
 
 // draw_once is a random word that is the same for the whole deme.

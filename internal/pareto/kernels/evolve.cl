@@ -40,7 +40,7 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void evolve(
     global real *tables, global uint *notes, global const real *bounds, global const real *rates, global const real *data,
     ulong seed, uint slot, ulong generation, ulong born, uint count, uint stride, uint shortest_life, uint migrants, uint visitors) {
   const uint number = get_group_id(0), before = number / stride * SIZE, is_open = number % stride == 0;
-  deme d = {.table = tables + (size_t)number * ROWS * COLUMNS, .notes = notes + (size_t)number * NOTES, .bounds = bounds, .rates = rates,
+  deme d = {.table = tables + (size_t)number * ROWS * PITCH, .notes = notes + (size_t)number * NOTES, .bounds = bounds, .rates = rates,
             .seed = seed, .life = is_open ? 0 : shortest_life << 2 * (number / stride % 3), .number = number, .slot = slot};
   const uint my_migrants = min(max(migrants, before) - before, (uint)SIZE);
   for (uint i = 0; i < count; i++) {
@@ -54,9 +54,9 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void evolve(
 // visit gives each open deme its visitors: members of the deme that is offset places further on, from its column `first` on.
 kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void visit(global real *tables, uint demes, uint stride, uint offset, uint first, uint visitors) {
   const uint number = get_group_id(0) * stride;
-  global real *to = tables + (size_t)number * ROWS * COLUMNS + CHILD(SIZE - visitors);
-  global const real *from = tables + (size_t)((number + offset) % demes) * ROWS * COLUMNS;
+  global real *to = tables + (size_t)number * ROWS * PITCH + CHILD(SIZE - visitors);
+  global const real *from = tables + (size_t)((number + offset) % demes) * ROWS * PITCH;
   _Pragma("nounroll") for (size_t j = 0; j < GENES; j++) {
-    SHARE(i, visitors) to[j * COLUMNS + i] = from[j * COLUMNS + (first + i) % SIZE];
+    SHARE(i, visitors) to[j * PITCH + i] = from[j * PITCH + (first + i) % SIZE];
   }
 }

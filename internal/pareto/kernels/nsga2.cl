@@ -8,6 +8,7 @@ typedef struct {
   real spare[ROWS][CAPACITY];
   uint fronts[COLUMNS], next_fronts[COLUMNS];
   uint ranks[OBJECTIVES][COLUMNS];   // how many of the pool have a lower cost
+  uint ties[OBJECTIVES][COLUMNS];    // how many of each rank have a place so far
   uint places[OBJECTIVES][COLUMNS];  // in the order of that cost, with ties in the order of the columns
   uint orders[OBJECTIVES][COLUMNS];  // the column of each place
   float crowding[COLUMNS];
@@ -70,7 +71,7 @@ INLINE void breed(const deme *d, uint at, vreal child[GENES]) {
   _Pragma("nounroll") for (uint at = part_of_##at + ITEM * LANES; at < part_of_##at + SIZE; at += ITEMS * LANES)
 
 // A comparison of vectors gives -1 where it holds, and one of scalars 1.
-#define TRUE (LANES == 1 ? 1 : -1)
+#define HOLDS (LANES == 1 ? 1 : -1)
 
 // count_below counts the numbers of the pool in a row that are less than those of the columns from at on.
 INLINE vuint count_below(const deme *d, uint row, uint at) {
@@ -78,7 +79,7 @@ INLINE vuint count_below(const deme *d, uint row, uint at) {
   const vreal mine = LOAD(numbers + at);
   vmask count = 0;
   EACH_POOLED(i) count += numbers[i] < mine;
-  return AS(uint, NARROW(count) * TRUE);
+  return AS(uint, NARROW(count) * HOLDS);
 }
 
 // A feasible point's front is UNSORTED until sort_fronts reaches it. The others follow, in the order of their violations.
@@ -95,12 +96,10 @@ BODY void sort_by_costs(const deme *d) {
   }
   BARRIER();
   SHARE(k, OBJECTIVES) {
-    global uint *order = note->orders[k];
-    for (uint place = 0; place < POOL; place++) order[place] = COLUMNS;
+    for (uint rank = 0; rank < POOL; rank++) note->ties[k][rank] = 0;
     EACH_POOLED(i) {
-      uint place = note->ranks[k][i];
-      while (order[place] != COLUMNS) place++;
-      order[place] = i, note->places[k][i] = place;
+      const uint rank = note->ranks[k][i], place = rank + note->ties[k][rank]++;
+      note->orders[k][place] = i, note->places[k][i] = place;
     }
   }
   BARRIER();
@@ -174,7 +173,7 @@ BODY void keep_best(const deme *d) {
       ahead += ((int)note->fronts[i] < front) | (((int)note->fronts[i] == front) & is_roomier);
     }
     int places[LANES];
-    STORE(ahead * TRUE, places);
+    STORE(ahead * HOLDS, places);
     for (uint lane = 0; lane < LANES; lane++) {
       if ((at + lane) % CAPACITY < SIZE && places[lane] < SIZE) note->survivors[places[lane]] = at + lane;
     }
