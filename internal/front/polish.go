@@ -7,9 +7,6 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-
-	"github.com/skerry-ea/skerry/internal/local"
-	"github.com/skerry-ea/skerry/internal/problem"
 )
 
 const (
@@ -127,7 +124,8 @@ func (p *polisher) move(m *member) {
 	}
 	neighbours := p.nearest(m, 2*len(m.room))
 	for range variations {
-		if child, ok := p.vary(m, neighbours); ok {
+		child, feasible := p.vary(m, neighbours)
+		if feasible {
 			try(child)
 		}
 	}
@@ -157,74 +155,11 @@ func (p *polisher) climb(from *member, g gap) *member {
 		return from
 	}
 	_, toUse := g.work()
-	return p.frame.member(p.descend(from.point, toUse, 1e-5, func(room, slopes []float64) float64 {
+	return p.frame.member(p.descend(from.point, effort{p.memberWork(), toUse, 1e-5}, func(room, slopes []float64) float64 {
 		share := g.share(room, slopes)
 		floats.Scale(1/start, slopes)
 		return share / start
 	}))
-}
-
-// descend runs a local method that raises the merit of a point's room, at some work for each look at that. It ends
-// when several steps together gain no more than a negligible amount. What it returns is feasible, and may be the same.
-func (p *polisher) descend(from point, meritWork, negligible float64, merit problem.Scalarisation) point {
-	const window = 4
-	if len(p.continuous) == 0 || p.left <= 0 {
-		return from
-	}
-	search := &local.Search{Problem: p.Scalarised(func(costs, slopes []float64) float64 {
-		p.left -= meritWork + overhead + float64(20*len(from.Genes))
-		value := merit(p.frame.room(costs), slopes)
-		for k := range slopes {
-			slopes[k] /= 2 * p.frame.scale[k]
-		}
-		return -value
-	})}
-	var costs []float64
-	work, leftBefore := min(p.left, polishWork/float64(3*p.size)), p.left
-	budget := &local.Budget{Work: work, Evaluations: 200}
-	// The budget counts neither the merit, nor the slopes of more than one objective.
-	formulasWork := func() float64 { return (work - budget.Work) * float64(len(p.Objectives)+1) / 2 }
-	budget.IsEnough = func(at local.Point) bool {
-		costs = append(costs, at.Cost)
-		return leftBefore-p.left+formulasWork() > work || len(costs) > window && costs[len(costs)-1-window]-at.Cost <= negligible
-	}
-	end := search.Minimize(search.At(p.Decode(from.Genes)), budget)
-	p.left -= formulasWork()
-	if to := p.pointAt(from, end.Values); to.Feasible() {
-		return to
-	}
-	return from
-}
-
-// pointAt scores values that differ from a point's only where they are continuous.
-func (p *polisher) pointAt(near point, values []float64) point {
-	genes := slices.Clone(near.Genes)
-	for _, j := range p.continuous {
-		genes[j], _ = p.Codings[j].Encode(values[j]) // It is within its bounds.
-	}
-	p.left -= p.Work() + overhead
-	return p.Score(genes)
-}
-
-// restore takes a point to the nearest that meets the constraints, if it can.
-func (p *polisher) restore(from point) point {
-	restored := p.Restore(p.Decode(from.Genes), polishWork/float64(20*p.size))
-	p.left -= 4 * (restored.Work + overhead)
-	return p.pointAt(from, restored.Values)
-}
-
-// ontoEqualities gives up what points have gained from a tolerance that nobody asked for.
-func (p *polisher) ontoEqualities(points []point) []point {
-	if !p.HasExactEqualities() {
-		return points
-	}
-	points = slices.Clone(points)
-	for i, from := range points {
-		if to := p.restore(from); to.Feasible() {
-			points[i] = to
-		}
-	}
-	return undominated(points)
 }
 
 // nearest returns up to n other members, the nearest first.
@@ -258,8 +193,8 @@ func (p *polisher) fillGaps() {
 	var bred []*member
 	for i := 0; i < newcomers*p.size && p.left > 0; i++ {
 		parent := p.members[i%len(p.members)]
-		child, ok := p.vary(parent, p.nearest(parent, 4*len(parent.room)))
-		if ok && !p.dominates(child) {
+		child, feasible := p.vary(parent, p.nearest(parent, 4*len(parent.room)))
+		if feasible && !p.dominates(child) {
 			bred, p.shares[child] = append(bred, child), p.shareOf(child)
 		}
 	}

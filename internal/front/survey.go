@@ -51,7 +51,7 @@ func (p *polisher) bestBy(weights []float64, points []point) point {
 // descendBy moves a point to the most weighted room. That is on the front.
 func (p *polisher) descendBy(weights []float64, from point) point {
 	start := floats.Dot(weights, p.frame.room(from.Costs))
-	return p.descend(from, 0, 0, func(room, slopes []float64) float64 {
+	return p.descend(from, effort{work: polishWork / float64(30*len(weights))}, func(room, slopes []float64) float64 {
 		copy(slopes, weights)
 		return floats.Dot(weights, room) - start
 	})
@@ -116,7 +116,7 @@ func (p *polisher) settleAll(points []point) []point {
 func (p *polisher) settle(from point) point {
 	const steepness = 100
 	start := p.frame.room(from.Costs)
-	return p.descend(from, 0, 1e-5, func(room, slopes []float64) (merit float64) {
+	return p.descend(from, effort{work: p.memberWork(), negligible: 1e-5}, func(room, slopes []float64) (merit float64) {
 		for k, r := range room {
 			loss := max(0, start[k]-r)
 			merit += r - start[k] - steepness*loss*loss
