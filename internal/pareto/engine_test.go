@@ -86,12 +86,12 @@ func TestCandidatesAreUndominatedAndNew(t *testing.T) {
 			t.Errorf("before any generation there are %v", early)
 		}
 		first := testkit.Must(r.advance(40).TakeCandidates(3))
-		all := append(first, testkit.Must(r.TakeCandidates(99))...)
+		all := slices.Concat(first, testkit.Must(r.TakeCandidates(99)))
 		if len(first) != 3 || len(all) < 8 || len(undominated(slices.Concat(all, r.all()))) != len(all)+len(undominated(r.all())) {
 			t.Errorf("the candidates are %v, of which %d came first", all, len(first))
 		}
 		for i, c := range all {
-			if slices.ContainsFunc(all[:i], func(other core.Individual) bool { return slices.Equal(other.Costs, c.Costs) }) || c.Fitness.Better(r.Best()) {
+			if slices.ContainsFunc(all[:i], func(other core.Individual) bool { return slices.Equal(other.Costs, c.Costs) }) || c.Better(r.Best()) {
 				t.Errorf("%v came twice, or beats the best, %v", c, r.Best())
 			}
 		}

@@ -39,7 +39,7 @@ func (e *Engine) Restore(data []byte, rescore bool) error {
 	}
 	e.generation, e.evaluations, e.restarts = s.Generation, s.Evaluations, s.Restarts
 	if rescore || !e.isInThisShape(s) {
-		e.born, e.waiting = s.Generation, append(s.Waiting, e.worthKeeping(s)...)
+		e.born, e.waiting = s.Generation, slices.Concat(s.Waiting, e.worthKeeping(s))
 		return nil
 	}
 	e.born, e.waiting, e.best, e.offers = s.Born, s.Waiting, core.Fitness(s.Best), offers{s.Turn, s.Offered}

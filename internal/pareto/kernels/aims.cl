@@ -66,7 +66,7 @@ BODY void rescale(const deme *d) {
   }
 }
 
-// make_keys does that for the members, or for the children.
+// make_keys gives keys to the members, or if first is CHILD(0), to the children.
 BODY void make_keys(const deme *d, uint first) {
   const real allowed = epsilon(d);
   EACH_BLOCK(block) {

@@ -73,6 +73,7 @@ INLINE uint draw_once(const deme *d, uint purpose) {
   return lanes[0];
 }
 
+// within is limit for floats, whatever the precision.
 INLINE vfloat within(vfloat x, float low, float high) {
   x = x < low ? (vfloat)low : x;
   return x > high ? (vfloat)high : x;
