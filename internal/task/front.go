@@ -3,29 +3,17 @@ package task
 import (
 	"github.com/skerry-ea/skerry/internal/formula"
 	"github.com/skerry-ea/skerry/internal/front"
-	"github.com/skerry-ea/skerry/internal/local"
-	"github.com/skerry-ea/skerry/internal/minimum"
 	"github.com/skerry-ea/skerry/internal/problem"
 	"github.com/skerry-ea/skerry/internal/symbols"
 	"github.com/skerry-ea/skerry/spec"
 )
 
 func (t *Task) initFront(formulas symbols.Formulas) error {
-	p, scope, err := t.compile(formulas)
+	search, report, err := t.compileSearch(formulas)
 	if err != nil {
 		return err
 	}
-	report, err := minimum.BindReport(scope, t.Data, t.Run.Variables, formulas)
-	if err != nil {
-		return err
-	}
-	search := &local.Search{Problem: p}
-	if p.Accuracy() > 0 {
-		search.Rough = new(local.Search)
-		if search.Rough.Problem, _, err = t.compile(formulas.Rough()); err != nil {
-			return err
-		}
-	}
+	p := search.Problem
 	t.Properties = propertiesOf(search)
 	t.Objectives = len(p.Objectives)
 	t.kind, t.Problem, t.Bounds = front.New(search, report, t.Run.Front), p, p.Bounds

@@ -53,23 +53,28 @@ func (t *Task) initFit(formulas symbols.Formulas) error {
 }
 
 func (t *Task) initMinimum(formulas symbols.Formulas) error {
-	p, scope, err := t.compile(formulas)
+	search, report, err := t.compileSearch(formulas)
 	if err != nil {
 		return err
 	}
-	m := &minimum.Minimum{Search: &local.Search{Problem: p}, Data: t.Data, Target: t.Run.Stop.Target}
-	if m.Report, err = minimum.BindReport(scope, t.Data, t.Run.Variables, formulas); err != nil {
-		return err
-	}
-	if p.Accuracy() > 0 {
-		m.Rough = new(local.Search)
-		if m.Rough.Problem, _, err = t.compile(formulas.Rough()); err != nil {
-			return err
-		}
-	}
-	t.initProblem(m, p, propertiesOf(m.Search))
-	t.initMultistart(m.Search)
+	t.initProblem(&minimum.Minimum{Search: search, Data: t.Data, Target: t.Run.Stop.Target, Report: report}, search.Problem, propertiesOf(search))
+	t.initMultistart(search)
 	return nil
+}
+
+// compileSearch binds objectives that are formulas, with the report on their answer.
+func (t *Task) compileSearch(formulas symbols.Formulas) (*local.Search, minimum.Report, error) {
+	p, scope, err := t.compile(formulas)
+	if err != nil {
+		return nil, nil, err
+	}
+	search := &local.Search{Problem: p}
+	report, err := minimum.BindReport(scope, t.Data, t.Run.Variables, formulas)
+	if err == nil && p.Accuracy() > 0 {
+		search.Rough = new(local.Search)
+		search.Rough.Problem, _, err = t.compile(formulas.Rough())
+	}
+	return search, report, err
 }
 
 func (t *Task) initBlackBox(formulas symbols.Formulas) error {
