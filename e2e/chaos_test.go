@@ -55,8 +55,7 @@ func (c *chaos) span(longest time.Duration) time.Duration {
 	return time.Duration(c.random.Int64N(int64(longest)))
 }
 
-func (c *chaos) injectFault() {
-	signal := []syscall.Signal{syscall.SIGKILL, syscall.SIGTERM, syscall.SIGSTOP}[c.random.IntN(3)]
+func (c *chaos) injectFault(signal syscall.Signal) {
 	victim, which, frozen := c.random.IntN(3), c.random.IntN(2), c.span(2*time.Second)
 	if c.random.IntN(8) == 0 {
 		frozen += 12 * time.Second // long enough to be declared lost
@@ -153,8 +152,8 @@ func (c *chaos) survive(faults int) {
 	c.replace(0)
 	c.replace(1)
 	c.until("all evolve", all(4, evolving))
-	for range faults {
-		c.injectFault()
+	for i := range faults {
+		c.injectFault([]syscall.Signal{syscall.SIGKILL, syscall.SIGTERM, syscall.SIGSTOP}[i%3])
 		c.watch(c.span(time.Second))
 	}
 

@@ -4,7 +4,7 @@ import "math"
 
 const (
 	// excessPrice is what a point's claim to be an end loses for each unit by which it is beyond the reference.
-	excessPrice = 1e-6
+	excessPrice = 1e-9
 	// sameEnd is the difference within which two points are both an end.
 	sameEnd = 1e-14
 )

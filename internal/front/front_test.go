@@ -105,6 +105,13 @@ func TestPointsThatAreFarOutDoNotSpoilTheFront(t *testing.T) {
 	}
 }
 
+func TestTheEndsOfLongTailsAreKept(t *testing.T) {
+	xs := column(solve(load(t, line, "variables.x={min: 1e-4, max: 1e4, scale: log}", "objectives.b.minimize=1/x")), "x")
+	if xs[0] != 1e-4 || xs[len(xs)-1] != 1e4 {
+		t.Errorf("the front is at %v", xs)
+	}
+}
+
 func TestManyObjectivesReachTheirFrontAndItsEnds(t *testing.T) {
 	// The front is the simplex where the eight add up to 1.
 	overrides := []string{"front.size=20"}
