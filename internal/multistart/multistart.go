@@ -36,7 +36,7 @@ var (
 	plainEffort = effort{round: 3e6, undisturbed: 1e7, usual: 5e7, most: 7e8, leastSearches: fullSearches, least: 1e8}
 	// Differential equations take longer to compile, and descents gain more on a population there. A system whose
 	// searches can miss the best minimum, as an oscillator's do, shows that early by ending in many others.
-	roughEffort = effort{round: 1.5e7, undisturbed: 2e8, usual: 2e9, most: 1e10, leastSearches: 64, least: 5e7}
+	roughEffort = effort{round: 8e6, undisturbed: 2e8, usual: 2e9, most: 1e10, leastSearches: 64, least: 3e7}
 	// A population gets nowhere with the values of many labels.
 	groupedEffort = effort{round: 1e9, undisturbed: 1.5e9, usual: 3e9, most: 5e10}
 )
