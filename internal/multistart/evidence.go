@@ -22,17 +22,21 @@ func conclusive(search *local.Search, s core.HostSearches) bool {
 		return groupsAgree(s)
 	}
 	e := effortOf(search)
-	return s.Finished >= e.leastSearches && s.Work >= e.least && isPlain(s) && s.Best.Feasible()
+	return s.Finished >= e.leastSearches && s.Work >= e.least && e.isPlain(s) && s.Best.Feasible()
 }
 
 // isPlain reports whether most searches agree, and few probes have ended alone.
-func isPlain(s core.HostSearches) bool {
-	return 2*s.Agreeing > s.Finished && float64(s.LoneProbes) <= mostLone*float64(s.Probes)
+func (e effort) isPlain(s core.HostSearches) bool {
+	share := mostLone
+	if 10*s.Agreeing >= 9*s.Finished {
+		share += e.furtherLone
+	}
+	return 2*s.Agreeing > s.Finished && float64(s.LoneProbes) <= share*float64(s.Probes)
 }
 
 // mayBeConclusive is lenient while the searches are few.
-func mayBeConclusive(s core.HostSearches) bool {
-	return isPlain(s) || s.Finished < fullSearches && 3*s.Agreeing > s.Finished && s.LoneProbes <= 3+s.Probes/20
+func (e effort) mayBeConclusive(s core.HostSearches) bool {
+	return e.isPlain(s) || s.Finished < fullSearches && 3*s.Agreeing > s.Finished && s.LoneProbes <= 3+s.Probes/20
 }
 
 // Converged reports whether the islands' searches on the host are conclusive together, and nothing else has beaten them.

@@ -30,13 +30,15 @@ type effort struct {
 	// Searches are conclusive only after so many, and after the least work, which gives a cheap formula more of them.
 	leastSearches int64
 	least         float64
+	// furtherLone adds to mostLone where nine in ten searches agree. It allows for probes that stall on a plateau, as one of rate constants.
+	furtherLone float64
 }
 
 var (
 	plainEffort = effort{round: 3e6, undisturbed: 1e7, usual: 5e7, most: 7e8, leastSearches: fullSearches, least: 1e8}
 	// Differential equations take longer to compile, and descents gain more on a population there. A system whose
 	// searches can miss the best minimum, as an oscillator's do, shows that early by ending in many others.
-	roughEffort = effort{round: 8e6, undisturbed: 2e8, usual: 2e9, most: 1e10, leastSearches: 64, least: 3e7}
+	roughEffort = effort{round: 8e6, undisturbed: 2e8, usual: 2e9, most: 1e10, leastSearches: 64, least: 3e7, furtherLone: 0.12}
 	// A population gets nowhere with the values of many labels.
 	groupedEffort = effort{round: 1e9, undisturbed: 1.5e9, usual: 3e9, most: 5e10}
 )
@@ -147,7 +149,7 @@ func (m *Multistart) promising() bool {
 	if m.config.IsGrouped() {
 		return m.config.Converges && (e.Finished > 0 || m.spent.Work < m.effort.usual)
 	}
-	return m.config.Converges && mayBeConclusive(e) && m.spent.Work/float64(e.Finished)*float64(m.effort.leastSearches) <= m.effort.most
+	return m.config.Converges && m.effort.mayBeConclusive(e) && m.spent.Work/float64(e.Finished)*float64(m.effort.leastSearches) <= m.effort.most
 }
 
 // Round searches for some milliseconds, within a total of allowance evaluations, which must leave room for LeastRound.

@@ -5,6 +5,9 @@ import (
 	"math"
 	"testing"
 
+	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/local"
+	"github.com/skerry-ea/skerry/internal/multistart"
 	"github.com/skerry-ea/skerry/internal/testkit"
 )
 
@@ -24,6 +27,23 @@ fit: seen ~ y`, rowsOf(func(t float64) float64 { return 2 / 1.7 * (math.Exp(-0.3
 	m := search(c)
 	if best := m.Ends()[0].Genes; !converged(c, m) || m.Evidence().Finished >= 400 || !testkit.Near(best[0], 2, 1e-2) || !testkit.Near(best[1], 0.3, 1e-2) {
 		t.Errorf("%v after %+v", best, m.Evidence())
+	}
+}
+
+func TestStalledProbesAreExcusedOnlyWhereNearlyAllSearchesOfEquationsAgree(t *testing.T) {
+	equations, best := &local.Search{Rough: new(local.Search)}, core.Fitness{Cost: 2}
+	for _, c := range []struct {
+		search         *local.Search
+		agreeing, lone int64
+		want           bool
+	}{{equations, 380, 10, true}, {equations, 380, 30, false}, {equations, 300, 10, false}, {new(local.Search), 380, 10, false}} {
+		report := core.Report{
+			OnHost: core.HostSearches{Tally: core.Tally{Best: &best, Finished: 400, Agreeing: c.agreeing}, Work: 1e9, Probes: 100, LoneProbes: c.lone},
+			Finds:  core.Finds{Best: &core.Individual{Fitness: best}},
+		}
+		if got := multistart.Converged(c.search, []core.Report{report}); got != c.want {
+			t.Errorf("%+v: got %v", c, got)
+		}
 	}
 }
 
