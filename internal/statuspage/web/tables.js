@@ -45,7 +45,7 @@ function drawAnswer({ result: r, variables, report }) {
     ["variable", (e) => e.name], value, error, r.fit?.intervals && ["95% interval", intervalText],
     ["min", (e) => tinted(digits(e.min, 15), "left")], ["", (e) => range(e, e.value)], ["max", (e) => tinted(digits(e.max, 15), "left")],
   ]);
-  fillEstimates($("report"), report, [["reported", (e) => e.name], value, error]);
+  fillEstimates($("reported"), report, [["reported", (e) => e.name], value, error]);
   fill($("constraints"), ["constraint", "slack"], (r.constraints ?? []).map((c) => [c.constraint, slackText(c)]));
 }
 
