@@ -134,7 +134,7 @@ func (m *Multistart) NeedsDevice() bool {
 
 func (m *Multistart) workLeft() float64 {
 	switch {
-	case m.promising():
+	case m.promising(), m.config.Rough != nil && m.begun < m.effort.leastSearches:
 		return m.effort.most - m.spent.Work
 	case m.config.Rough != nil && m.begun >= fullSearches:
 		return 0
