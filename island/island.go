@@ -93,7 +93,7 @@ func New(ctx context.Context, c Config) (*Island, error) {
 	i := &Island{task: p, archive: p.NewArchive(), objective: engine.InKernel{}, link: c.Link, onHost: newMultistart(c), timedRound: 1}
 	i.planBuilds(ctx, c)
 	i.report = core.Report{
-		Device: c.Device.Name, Precision: string(precision), Tally: core.Tally{Coarse: c.bits() == 32}, Sizes: core.Sizes{ComputeUnits: c.Device.ComputeUnits},
+		Device: c.Device.Name, Precision: string(precision), Tally: core.Tally{Coarse: c.bits() == 32 || p.Coarse}, Sizes: core.Sizes{ComputeUnits: c.Device.ComputeUnits},
 	}
 	err := i.admitStart()
 	if err == nil && i.onHost == nil {

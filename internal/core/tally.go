@@ -23,7 +23,7 @@ type Tally struct {
 	Opening  *Fitness `json:"opening,omitempty"` // the best of any ending
 	Finished int64    `json:"finished"`
 	Agreeing int64    `json:"agreeing"`         // with Best
-	Coarse   bool     `json:"coarse,omitempty"` // the device works in float32
+	Coarse   bool     `json:"coarse,omitempty"` // the device works in float32, or integrates
 }
 
 // Offer notes a fitness that some deme has reached.
