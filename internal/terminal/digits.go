@@ -31,6 +31,8 @@ func valueText(x, standardError float64, v spec.Variable) string {
 		text = apart(x, min(max(digits, 1), trustedDigits), v.Min, v.Max)
 		if digits > trustedDigits {
 			text = trimZeros(text)
+		} else if digits > 0 && text == significant(x, digits) {
+			text = toPlace(x, digits)
 		}
 	default:
 		digits := digitsOf(x, valueDigits)
@@ -92,6 +94,12 @@ func significant(x float64, digits int) string {
 		return strconv.FormatFloat(x, 'e', digits-1, 64)
 	}
 	return strconv.FormatFloat(shown, 'f', max(0, digits-1-power), 64)
+}
+
+// toPlace is significant, but keeps the last digit's decimal place where rounding adds a digit in front: 9.96 to two digits is 10.0.
+func toPlace(x float64, digits int) string {
+	shown := round(x, digits)
+	return significant(shown, digits+exponent(shown)-exponent(x))
 }
 
 // exact writes a number with all its digits, and with an exponent only if it is very large or small.

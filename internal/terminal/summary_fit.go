@@ -22,7 +22,7 @@ func intervalText(i spec.Interval, x, standardError float64) string {
 		if finest < max(x, -x) && max(at, -at) > 100*max(x, -x) {
 			digits = 3 // It is so far out that late digits mean nothing.
 		}
-		return significant(at, min(max(digits, errorDigits), trustedDigits))
+		return toPlace(at, min(max(digits, errorDigits), trustedDigits))
 	}
 	switch {
 	case i.Low != nil && i.High != nil:
