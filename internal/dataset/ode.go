@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -82,19 +83,54 @@ func (d Data) integrate(scope *formula.Scope, variables []spec.Variable, let []s
 	return scope.Integrate(e)
 }
 
+// usesOfEquations are the columns that differential equations take from each trajectory's first row.
+func usesOfEquations(variables []spec.Variable, let []symbols.Definition) []formula.Use {
+	uses := symbols.FirstUses(symbols.ColumnUses(variables, let, let[len(let)-1].Formula))
+	isTime := func(use formula.Use) bool { return use.Name == symbols.ODEOf(let).Time && !isGrouping(variables, use.Name) }
+	return slices.DeleteFunc(uses, isTime)
+}
+
+// isGrouping reports whether some variable has a value for each label in a column.
+func isGrouping(variables []spec.Variable, column string) bool {
+	return slices.ContainsFunc(variables, func(v spec.Variable) bool { return v.Per == column })
+}
+
+// firstChange finds, among some rows, one whose value is not the first's and not missing. It is -1 if there is none.
+func (c Column) firstChange(rows []int) int {
+	return slices.IndexFunc(rows, func(row int) bool { return c.Numbers[row] != c.Numbers[rows[0]] && !math.IsNaN(c.Numbers[row]) })
+}
+
+// UnseenChanges has a note for each column that changes within a trajectory, although a fit's equations see only its first value.
+func (d Data) UnseenChanges(variables []spec.Variable, let []symbols.Definition) (notes []string) {
+	o := symbols.ODEOf(let)
+	if o == nil || d.numbersOf(o.Time) == nil {
+		return nil
+	}
+	trajectories := d.trajectories(o)
+	for _, c := range d.Only(usesOfEquations(variables, let)) {
+		for _, rows := range trajectories {
+			if other := c.firstChange(rows); other >= 0 {
+				notes = append(notes, fmt.Sprintf("the equations take %q from a trajectory's first row (%s), and do not see that it changes (%s); "+
+					"separate experiments need ode.by, and an input that changes in time needs events or interp", c.Name, d.Place(rows[0]), d.Place(rows[other])))
+				break
+			}
+		}
+	}
+	return slices.Compact(notes) // A column may serve both as labels and as numbers.
+}
+
 // checkFirstRows refuses a trajectory whose first row lacks a value that the equations take from it,
 // or whose rows have several labels of a variable that they use.
 func (d Data) checkFirstRows(trajectories [][]int, variables []spec.Variable, let []symbols.Definition) error {
-	o, last := symbols.ODEOf(let), let[len(let)-1]
-	for _, use := range symbols.FirstUses(symbols.ColumnUses(variables, let, last.Formula)) {
-		isPer := slices.ContainsFunc(variables, func(v spec.Variable) bool { return v.Per == use.Name })
+	for _, use := range usesOfEquations(variables, let) {
+		isPer := isGrouping(variables, use.Name)
 		for _, c := range d.Only([]formula.Use{use}) {
 			for _, rows := range trajectories {
 				first := c.Numbers[rows[0]]
-				if math.IsNaN(first) && c.Name != o.Time {
+				if math.IsNaN(first) {
 					return use.Errorf("the equations take %q from a trajectory's first row, and %s has no value for it", c.Name, d.Place(rows[0]))
 				}
-				other := slices.IndexFunc(rows, func(row int) bool { return c.Numbers[row] != first && !math.IsNaN(c.Numbers[row]) })
+				other := c.firstChange(rows)
 				if isPer && c.Labels != nil && other >= 0 {
 					return use.Errorf("one trajectory has both %q (%s) and %q (%s) in the column %q, so it has no one value of a variable per label; give each its own with \"by: %[5]s\"",
 						c.Labels[int(first)], d.Place(rows[0]), c.Labels[int(c.Numbers[rows[other]])], d.Place(rows[other]), c.Name)

@@ -39,6 +39,9 @@ func Read(run *spec.Run, f symbols.Formulas) (Data, error) {
 	uses := slices.Concat(symbols.FreeUses(run.Variables, f.Let, f.Roots()...), columns, groupings(run))
 	data, err := readData(run, uses, needsOf(run, f, uses))
 	data.recordFrom(run)
+	if run.IsFit() {
+		notes = append(notes, data.UnseenChanges(run.Variables, f.Let)...)
+	}
 	data.Source, data.remarks = source, append(data.remarks, notes...)
 	return data, err
 }

@@ -115,6 +115,9 @@ func (p Prediction) WriteFit(to io.Writer, run *spec.Run, result spec.Result) er
 	if err != nil {
 		return err
 	}
+	for _, note := range inputs.UnseenChanges(run.Variables, pr.let) {
+		p.note("%s", note)
+	}
 	if p.Bands {
 		bands, err := pr.bands(result.Fit.Covariance, data, absent)
 		if err != nil {
@@ -203,6 +206,9 @@ func (pr *predictor) bind(rows, arrays dataset.Data) (columns []dataset.Computed
 	if err != nil {
 		return nil, err
 	}
+	for _, note := range rows.Notes() {
+		pr.note("%s", note)
+	}
 	for i := range pr.curves {
 		c := &pr.curves[i]
 		model, err := scope.Bind(c.Model)
@@ -211,6 +217,9 @@ func (pr *predictor) bind(rows, arrays dataset.Data) (columns []dataset.Computed
 		}
 		c.series, c.needs = scope.Series(model.ForEachRow()), rows.Only(symbols.ColumnUses(pr.run.Variables, pr.let, c.Model))
 		columns = append(columns, dataset.SeriesColumn(c.heading, c.series, pr.values).Needing(c.needs))
+	}
+	if failure := scope.Failure(pr.values); failure != "" {
+		pr.note("%s; there are no states from then on", failure)
 	}
 	return columns, nil
 }

@@ -226,9 +226,14 @@ func (p *Program) Accuracy() float64 {
 }
 
 // Failure says when and why the program's integration fails at some genes. It is empty if that succeeds, or there is none.
-func (p *Program) Failure(genes []float64) string {
-	if p.trajectory == nil {
+func (p *Program) Failure(genes []float64) string { return p.trajectory.failureAt(genes) }
+
+// Failure is that of the scope's programs that integrate.
+func (s *Scope) Failure(genes []float64) string { return s.trajectory.failureAt(genes) }
+
+func (t *trajectory) failureAt(genes []float64) string {
+	if t == nil {
 		return ""
 	}
-	return p.trajectory.integrated(genes).failure
+	return t.integrated(genes).failure
 }

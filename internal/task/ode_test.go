@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/skerry-ea/skerry/internal/task/tasktest"
+	"github.com/skerry-ea/skerry/internal/testkit"
 )
 
 func manyStates(count int, rate string) (states, total string) {
@@ -14,6 +15,18 @@ func manyStates(count int, rate string) (states, total string) {
 		names, entries = append(names, fmt.Sprint("y", i)), append(entries, fmt.Sprintf("y%d: {start: 1, rate: %s}", i, rate))
 	}
 	return "states: {" + strings.Join(entries, ", ") + "}", strings.Join(names, " + ")
+}
+
+func TestANoteNamesAColumnWhoseChangesTheEquationsMiss(t *testing.T) {
+	const text = "variables: {k: [0, 1]}\nlet: {loss: k*heat*t}\nfit: seen ~ y\node: {time: t, states: {y: {start: dose, rate: -loss*y}}"
+	rows := []string{"id,t,heat,dose,seen", "a,0,20,5,5", "a,1,20,,3", "b,0,30,5,5", "b,1,30,5,2"}
+	notes := testkit.Must(tasktest.Load(t, text+"}", rows)).Notes()
+	if len(notes) != 1 || !strings.Contains(notes[0], `"heat"`) || !strings.Contains(notes[0], "changes (line 4") {
+		t.Errorf("with one trajectory, the notes are %q", notes)
+	}
+	if notes := testkit.Must(tasktest.Load(t, text+", by: id}", rows)).Notes(); len(notes) > 0 {
+		t.Errorf("with one for each heat, the notes are %q", notes)
+	}
 }
 
 func TestBadEquationsGetTheirCause(t *testing.T) {

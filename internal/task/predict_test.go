@@ -125,6 +125,23 @@ fit: y ~ 2*A`
 	shared.wantRefusal(t, "t,id\n11,new", "has no value for it")
 }
 
+func TestAPredictionSaysWhatItCouldNotUse(t *testing.T) {
+	const text = "variables: {k: [0, 9]}\node: {time: t, states: {A: {start: dose, rate: k*A^2}}}\nfit: y ~ A"
+	f := folderAt(t, text, []string{"t,dose,y", "0,1,1", "0.5,1,2"}, false, 1)
+	for table, want := range map[string]string{
+		"t,dose\n0.5,1\n0.6,1":      "",
+		"t,dose\n0.5,1\n0.5,0.1":    `take "dose" from a trajectory's first row (line 2 of new.csv), and do not see that it changes (line 3 of new.csv)`,
+		"t,dose\n0.5,1\n2,1":        "the integration fails at time 1,",
+		"t,dose\n0.5,1\nlater,more": "line 3",
+	} {
+		f.notes = ""
+		testkit.Must(f.predict(t, table))
+		if !strings.Contains(f.notes, want) || want == "" && f.notes != "" {
+			t.Errorf("for %q the notes are %q, want %q", table, f.notes, want)
+		}
+	}
+}
+
 func TestPredictsTheStatesOfAMinimum(t *testing.T) {
 	const text = "variables: {k: [0, 9]}\nminimize: A\node: {to: 1, states: {A: {start: sum(y), rate: -k*A}}}"
 	f := folderAt(t, text, []string{"y", "3", "5"}, false, math.Ln2)
