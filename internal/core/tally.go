@@ -1,6 +1,9 @@
 package core
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Review is the number of generations between an engine's looks for demes to
 // restart. Only then does the cost of a generation change.
@@ -117,6 +120,15 @@ type HostSearches struct {
 	// Probes are plain descents from random points. A lone one ended at a cost that no other did.
 	Probes     int64 `json:"probes"`
 	LoneProbes int64 `json:"lone_probes"`
+}
+
+// AreBeaten reports whether an island has found a better point than all of the searches.
+func (s HostSearches) AreBeaten(reports []Report) bool {
+	return slices.ContainsFunc(reports, func(r Report) bool {
+		with := s.Tally
+		with.Offer(r.Fitness())
+		return with.Agreeing == 0
+	})
 }
 
 // HostSearchesOf combines those of some reports.

@@ -26,6 +26,9 @@ const (
 	leastAgreeing               = 3
 	// unconfirmedFactor multiplies the searches and the work that are needed if too few searches agree with the best.
 	unconfirmedFactor = 3
+
+	// One island's host begins 400 searches, of which some do not count.
+	leastOnHost, leastAgreeingOnHost = 300, 16
 )
 
 // StopRule decides when more search for a minimum is pointless.
@@ -34,6 +37,9 @@ type StopRule struct {
 	Work     float64 // of one evaluation, in additions
 	Slow     bool    // an evaluation takes so long that less evidence must do
 	Restarts bool    // settled demes start afresh, and their agreement is evidence
+
+	// CountsHost lets the host's searches stand in for restarts. With differential equations, it makes hundreds in the time of a few.
+	CountsHost bool
 }
 
 // Converged applies the rule to the reports of all islands at work.
@@ -63,6 +69,9 @@ func (rule StopRule) Converged(reports []core.Report) bool {
 }
 
 func (rule StopRule) searchedEnough(reports []core.Report) bool {
+	if rule.CountsHost && searchedEnoughOnHost(reports) {
+		return true
+	}
 	tally, work := core.TallyOf(reports), 0.0
 	for _, r := range reports {
 		work += float64(r.Evaluations) * (rule.Work + 100*float64(rule.Genes))
@@ -75,4 +84,10 @@ func (rule StopRule) searchedEnough(reports []core.Report) bool {
 		work *= 10
 	}
 	return searches >= mostSearches || searches >= leastSearches && work >= affordableWork || searches >= leastAgreeing && work >= excessiveWork
+}
+
+// searchedEnoughOnHost reports whether many of the host's searches have found the best. If the device has beaten them, they show nothing.
+func searchedEnoughOnHost(reports []core.Report) bool {
+	all := core.HostSearchesOf(reports)
+	return all.Finished >= leastOnHost && all.Agreeing >= leastAgreeingOnHost && all.Best.Feasible() && !all.AreBeaten(reports)
 }

@@ -1,8 +1,6 @@
 package multistart
 
 import (
-	"slices"
-
 	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/local"
 )
@@ -42,9 +40,5 @@ func (e effort) mayBeConclusive(s core.HostSearches) bool {
 // Converged reports whether the islands' searches on the host are conclusive together, and nothing else has beaten them.
 func Converged(s *local.Search, reports []core.Report) bool {
 	all := core.HostSearchesOf(reports)
-	return conclusive(s, all) && !slices.ContainsFunc(reports, func(r core.Report) bool {
-		with := all.Tally
-		with.Offer(r.Fitness())
-		return with.Agreeing == 0
-	})
+	return conclusive(s, all) && !all.AreBeaten(reports)
 }

@@ -118,7 +118,11 @@ func (t *Task) compile(formulas symbols.Formulas) (*problem.Problem, *formula.Sc
 func (t *Task) initProblem(k kind, p *problem.Problem, properties Properties) {
 	properties.Restarts = t.Run.Algorithm.Name == "auto" || *t.Run.Algorithm.Restarts
 	t.Properties, t.kind, t.Problem, t.Bounds = properties, k, p, p.Bounds
-	t.converged = minimum.StopRule{Genes: p.Bounds.Genes(), Work: t.Work, Slow: t.Slow, Restarts: t.Restarts}.Converged
+	t.converged = t.stopRule().Converged
+}
+
+func (t *Task) stopRule() minimum.StopRule {
+	return minimum.StopRule{Genes: t.Bounds.Genes(), Work: t.Work, Slow: t.Slow, Restarts: t.Restarts}
 }
 
 // initMultistart lets the host search a formula first, and end the run if its searches are conclusive.
@@ -126,10 +130,11 @@ func (t *Task) initMultistart(s *local.Search) {
 	if t.Run.Algorithm.Name != "auto" || !multistart.Affordable(s) {
 		return
 	}
-	stop, onDevice := t.Run.Stop, t.converged
+	stop, onDevice := t.Run.Stop, t.stopRule()
+	onDevice.CountsHost = s.Rough != nil
 	asksForGenerations := stop.Generations > 0 || stop.Stall.Generations > 0 || stop.Spread != nil
 	t.Multistart, t.ConvergesOnHost = s, *stop.Converged && !asksForGenerations
 	if t.ConvergesOnHost {
-		t.converged = func(reports []core.Report) bool { return multistart.Converged(s, reports) || onDevice(reports) }
+		t.converged = func(reports []core.Report) bool { return multistart.Converged(s, reports) || onDevice.Converged(reports) }
 	}
 }
