@@ -44,7 +44,8 @@ func (f *Fit) intervals(s *minimum.Solution, u uncertainty, variances []float64,
 		}
 		sides[j] = [2]*profile{low, high}
 	}
-	if better = f.follow(pending); better != nil {
+	better = f.follow(pending)
+	if better != nil {
 		return nil, better
 	}
 

@@ -108,7 +108,8 @@ func (p Prediction) WriteFit(to io.Writer, run *spec.Run, result spec.Result) er
 		return err
 	}
 	inputs := data
-	if inputs.Columns = data.Only(uses); len(inputs.Columns) == 0 {
+	inputs.Columns = data.Only(uses)
+	if len(inputs.Columns) == 0 {
 		return run.ErrorAt("fit", 0, "the model uses no column, so it is the same for every row")
 	}
 	columns, err := pr.bind(inputs, dataset.Data{})
