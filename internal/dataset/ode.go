@@ -86,7 +86,9 @@ func (d Data) integrate(scope *formula.Scope, variables []spec.Variable, let []s
 // usesOfEquations are the columns that differential equations take from each trajectory's first row.
 func usesOfEquations(variables []spec.Variable, let []symbols.Definition) []formula.Use {
 	uses := symbols.FirstUses(symbols.ColumnUses(variables, let, let[len(let)-1].Formula))
-	isTime := func(use formula.Use) bool { return use.Name == symbols.ODEOf(let).Time && !isGrouping(variables, use.Name) }
+	isTime := func(use formula.Use) bool {
+		return use.Name == symbols.ODEOf(let).Time && !isGrouping(variables, use.Name)
+	}
 	return slices.DeleteFunc(uses, isTime)
 }
 

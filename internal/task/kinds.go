@@ -135,6 +135,8 @@ func (t *Task) initMultistart(s *local.Search) {
 	asksForGenerations := stop.Generations > 0 || stop.Stall.Generations > 0 || stop.Spread != nil
 	t.Multistart, t.ConvergesOnHost = s, *stop.Converged && !asksForGenerations
 	if t.ConvergesOnHost {
-		t.converged = func(reports []core.Report) bool { return multistart.Converged(s, reports) || onDevice.Converged(reports) }
+		t.converged = func(reports []core.Report) bool {
+			return multistart.Converged(s, reports) || onDevice.Converged(reports)
+		}
 	}
 }
