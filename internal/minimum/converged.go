@@ -27,8 +27,8 @@ const (
 	// unconfirmedFactor multiplies the searches and the work that are needed if too few searches agree with the best.
 	unconfirmedFactor = 3
 
-	// One island's host begins 400 searches, of which some do not count.
-	leastOnHost, leastAgreeingOnHost = 300, 16
+	// A search on the host is shorter than a restart, so it takes several times as many.
+	leastOnHost, leastAgreeingOnHost = 100, 16
 )
 
 // StopRule decides when more search for a minimum is pointless.

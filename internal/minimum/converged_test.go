@@ -18,7 +18,7 @@ func TestTheHostsSearchesStandInForRestarts(t *testing.T) {
 	}{
 		{"many agree", true, 400, 60, quiet, hostCost, true},
 		{"a plain formula", false, 400, 60, quiet, hostCost, false},
-		{"too few searches", true, 100, 60, quiet, hostCost, false},
+		{"too few searches", true, 70, 60, quiet, hostCost, false},
 		{"too few agree", true, 400, 5, quiet, hostCost, false},
 		{"the device has not had its turn", true, 400, 60, quiet - 1, hostCost, false},
 		{"the device has beaten them", true, 400, 60, quiet, 500, false},
