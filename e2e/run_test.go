@@ -23,6 +23,7 @@ func TestExamples(t *testing.T) {
 		"adder":     func(r spec.Result) bool { return r.Feasible && r.Objective <= 6 },
 		"beam":      func(r spec.Result) bool { return r.Feasible && testkit.Near(r.Objective, 57.831908, 1e-6) },
 		"epidemic":  func(r spec.Result) bool { return testkit.Near(r.Variables.Number("contact"), 0.6, 0.01) },
+		"enzyme":    func(r spec.Result) bool { return testkit.Near(r.Variables.Per("K").Number("A"), 2.4, 0.01) },
 		"river":     func(r spec.Result) bool { return testkit.Near(r.Variables.Number("capacity"), 40, 0.01) },
 		"pendulum":  func(r spec.Result) bool { return r.Objective < 1e-12 },
 		"throw":     func(r spec.Result) bool { return r.Objective > 59 },
