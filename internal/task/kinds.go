@@ -128,12 +128,16 @@ func (t *Task) compile(formulas symbols.Formulas) (*problem.Problem, *formula.Sc
 func (t *Task) initProblem(k kind, p *problem.Problem, properties Properties) {
 	properties.Restarts = t.Run.Algorithm.Name == "auto" || t.Run.HasPermutations() || *t.Run.Algorithm.Restarts
 	t.Properties, t.kind, t.Problem, t.Bounds = properties, k, p, p.Bounds
-	genes := p.Bounds.Genes()
-	t.converged = minimum.StopRule{Patience: core.Patience(genes), Work: t.Work + 100*float64(genes), Slow: t.Slow, Restarts: t.Restarts}.Converged
+	t.converged = t.stopRule().Converged
 	if p.Bounds.Permutations != nil {
 		t.initOrdering()
 		t.converged = t.orderingConverged
 	}
+}
+
+func (t *Task) stopRule() minimum.StopRule {
+	genes := t.Bounds.Genes()
+	return minimum.StopRule{Patience: core.Patience(genes), Work: t.Work + 100*float64(genes), Slow: t.Slow, Restarts: t.Restarts}
 }
 
 // initMultistart lets the host search a formula first, and end the run if its searches are conclusive.
@@ -141,10 +145,13 @@ func (t *Task) initMultistart(s *local.Search) {
 	if t.Genome != Reals || t.Run.Algorithm.Name != "auto" || !multistart.Affordable(s) {
 		return
 	}
-	stop, onDevice := t.Run.Stop, t.converged
+	stop, onDevice := t.Run.Stop, t.stopRule()
+	onDevice.CountsHost = s.Rough != nil
 	asksForGenerations := stop.Generations > 0 || stop.Stall.Generations > 0 || stop.Spread != nil
 	t.Multistart, t.ConvergesOnHost = s, *stop.Converged && !asksForGenerations
 	if t.ConvergesOnHost {
-		t.converged = func(reports []core.Report) bool { return multistart.Converged(s, reports) || onDevice(reports) }
+		t.converged = func(reports []core.Report) bool {
+			return multistart.Converged(s, reports) || onDevice.Converged(reports)
+		}
 	}
 }
