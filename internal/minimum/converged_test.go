@@ -26,7 +26,7 @@ func TestTheHostsSearchesStandInForRestarts(t *testing.T) {
 		var r core.Report
 		r.Generation, r.Best = c.generation, &core.Individual{Fitness: core.Fitness{Cost: c.cost}}
 		r.OnHost.Tally = core.Tally{Best: &core.Fitness{Cost: hostCost}, Finished: c.finished, Agreeing: c.agreeing}
-		rule := StopRule{Genes: genes, Work: 1e4, Restarts: true, CountsHost: c.countsHost}
+		rule := StopRule{Patience: core.Patience(genes), Work: 1e4 + 100*genes, Restarts: true, CountsHost: c.countsHost}
 		if got := rule.Converged([]core.Report{r}); got != c.want {
 			t.Errorf("%s: converged is %v", c.name, got)
 		}
