@@ -114,18 +114,16 @@ func isOutlier(p point, k int, unit float64, scale []float64, points []point) bo
 
 // resolutionAt is how much each cost changes when a point of the front moves by as little as a search can tell.
 // An objective that varies by no more is constant there. It takes the least of several changes, as one may cross a jump.
+// A large change that hardly grows with the move is that of a cusp, such as x^0.02 has at 0, and does not count.
 func (f *Front) resolutionAt(points []point) []float64 {
 	resolution := slices.Repeat([]float64{math.Inf(1)}, len(f.Objectives))
 	for _, p := range []point{points[len(points)/3], points[2*len(points)/3]} {
 		for _, side := range []float64{-1, 1} {
-			genes := slices.Clone(p.Genes)
-			for _, j := range f.continuous {
-				genes[j] += side * (1e-7*math.Abs(genes[j]) + 1e-12*(f.Bounds.Upper[j]-f.Bounds.Lower[j]))
-			}
-			f.Bounds.Clamp(genes)
-			for k, cost := range f.Score(genes).Costs {
+			further := f.nudged(p, 16*side)
+			for k, cost := range f.nudged(p, side) {
 				change := math.Abs(cost - p.Costs[k])
-				if !core.IsFinite(change) {
+				isCusp := math.Abs(further[k]-p.Costs[k]) < 2*change && change > 1e-6*math.Abs(p.Costs[k])
+				if !core.IsFinite(change) || isCusp {
 					change = 0
 				}
 				resolution[k] = min(resolution[k], max(change, (1e-15+f.Accuracy())*math.Abs(p.Costs[k])))
@@ -133,6 +131,16 @@ func (f *Front) resolutionAt(points []point) []float64 {
 		}
 	}
 	return resolution
+}
+
+// nudged returns the costs of a point whose continuous genes have moved by so many of the least steps that a search can tell.
+func (f *Front) nudged(p point, steps float64) []float64 {
+	genes := slices.Clone(p.Genes)
+	for _, j := range f.continuous {
+		genes[j] += steps * (1e-7*math.Abs(genes[j]) + 1e-12*(f.Bounds.Upper[j]-f.Bounds.Lower[j]))
+	}
+	f.Bounds.Clamp(genes)
+	return f.Score(genes).Costs
 }
 
 func upTo(n int) []int {

@@ -241,3 +241,13 @@ report: {twice: "[x, x + 1]"}`)
 		t.Errorf("recovered %+v", finds)
 	}
 }
+
+// The least move of y raises both objectives by most of their range, which says nothing of how finely they can be told apart.
+func TestAFrontInACuspKeepsItsPoints(t *testing.T) {
+	tk := load(t, line, "objectives={a: {minimize: x + 2*abs(y - 0.3)^0.02}, b: {minimize: 1 - x + 2*abs(y - 0.3)^0.02}}", "front.polish=false")
+	archive := tk.NewArchive()
+	sample(tk, archive, 1, 5, onLine)
+	if a := tk.Conclude(archive.Finds()); len(a.Front) != 100 {
+		t.Errorf("%d points, with the notes %v", len(a.Front), a.Notes)
+	}
+}
