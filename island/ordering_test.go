@@ -76,6 +76,23 @@ seed: 1`)))
 	}
 }
 
+// Each dose is given for an hour and then fades, so the least is left if the largest come first.
+func TestAnOrderingInDifferentialEquations(t *testing.T) {
+	run := testkit.Must(spec.Parse("run.yaml", []byte(`
+variables: {p: {type: permutation, count: 3}}
+let: {dose: [1, 5, 2]}
+ode:
+  time: t
+  to: 3
+  states: {A: {start: 0, rate: "(dose[p[0]] if t < 1 else dose[p[1]] if t < 2 else dose[p[2]]) - A"}}
+minimize: A
+stop: {generations: 5}
+seed: 1`)))
+	if r := testkit.Must(Optimize(t.Context(), run, WithDevice(testkit.Device()))); !slices.Equal(r.Variables.Numbers(), []float64{1, 2, 0}) {
+		t.Errorf("got %+v", r)
+	}
+}
+
 // All 5,040 orders are few enough to find the true front by trying them.
 func TestTheFrontOfAnOrdering(t *testing.T) {
 	run := testkit.Must(spec.Parse("run.yaml", []byte(`

@@ -117,9 +117,9 @@ INLINE vreal merit(fitness f, vreal weight) { return f.cost + weight * f.violati
 
 INLINE void add_step(vreal *x, uint gene, real amount, global const real *bounds) { x[gene] = limit(x[gene] + amount, bounds[gene], bounds[GENES + gene]); }
 
-// walk takes the walkers of one vector through the moves. Unless gains is null, it gets what each move has gained for them.
-OUTLINE void walk(walker *w, global const move *moves, global const real *amounts, global const real *bounds, uint count,
-                  global real *gains) {
+// make_moves takes the walkers of one vector through the moves. Unless gains is null, it gets what each move has gained for them.
+OUTLINE void make_moves(walker *w, global const move *moves, global const real *amounts, global const real *bounds, uint count,
+                        global real *gains) {
   global vreal *stored = w->stored;
   for (uint j = 0; j < GENES; j++) w->genes[j] = stored[j];
   const vreal weight = stored[WEIGHT], temperature = stored[TEMPERATURE];
@@ -165,5 +165,5 @@ kernel void walk_all(global vreal *walkers, uint vectors, global const move *mov
   const uint me = get_global_id(0);
   walker w;
   w.stored = walkers + (size_t)me * RECORD, w.data = data, w.term_data = term_data, w.terms = terms, w.starts = starts, w.readers = readers;
-  if (me < vectors) walk(&w, moves, amounts, bounds, count, me < witnesses ? gains + me * count : 0);
+  if (me < vectors) make_moves(&w, moves, amounts, bounds, count, me < witnesses ? gains + me * count : 0);
 }

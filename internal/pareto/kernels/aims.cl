@@ -138,7 +138,7 @@ BODY void take_aim(const deme *d) {
       if (d->age > 0) aim[k] = kind == 2u ? GATHER(vfloat, note->places[k], member) + JITTER * normal(words[0]).first : aim[k];
       lowest = aim[k] < lowest ? aim[k] : lowest;
     }
-    if (d->age == 0) STORE((vfloat)LONGEST_STEP, note->steps + at);
+    if (d->age == 0) STORE((vfloat)LARGEST_STEP, note->steps + at);
     _Pragma("nounroll") for (uint k = 0; k < OBJECTIVES; k++) {
       const vfloat weight = approx_exp2(within(SHARPNESS * (lowest - aim[k]), -62, 0));
       const vint counts = self < (uint)OBJECTIVES ? self == k : self != OBJECTIVES + k;

@@ -17,13 +17,13 @@ INLINE vuint mate(const deme *d, vuint self, vuint word) {
 // any_scale is a power of a uniform number. The higher the power, the more of them are tiny; none is out of reach.
 INLINE vfloat any_scale(vuint word, float power) { return approx_exp2(-within(power * minus_log2_uniform(word), 0, 120)); }
 
-#define LONGEST_STEP (0.2f * rsqrt((float)GENES))
-#define SHORTEST_STEP (BITS == 64 ? 1e-12f : 1e-7f)
+#define LARGEST_STEP (0.2f * rsqrt((float)GENES))
+#define SMALLEST_STEP (BITS == 64 ? 1e-12f : 1e-7f)
 
 // adapt_steps aims at about one success in four, after Rechenberg (1973). A step that has dwindled to nothing starts again.
 INLINE void adapt_steps(const deme *d, uint at, vint succeeded) {
   const vfloat step = LOAD(NOTE(d)->steps + at) * (succeeded ? (vfloat)2.5f : (vfloat)0.7f);
-  STORE((step < SHORTEST_STEP) | (step > LONGEST_STEP) ? (vfloat)LONGEST_STEP : step, NOTE(d)->steps + at);
+  STORE((step < SMALLEST_STEP) | (step > LARGEST_STEP) ? (vfloat)LARGEST_STEP : step, NOTE(d)->steps + at);
 }
 
 // A gene that leaves its bounds stops there, since many fronts lie on them.
