@@ -155,6 +155,9 @@ func (c *cover) offer(p point, capacity int) (taken bool) {
 		gain, losses := c.sharesWith(newcomer)
 		ends := soleEnds(append(slices.Clip(c.slots), newcomer), c.objectives)
 		slot := c.leastLoss(losses, ends)
+		if slot < 0 {
+			return false
+		}
 		gains := gain > losses[slot] && (c.objectives > mostConfirmed || c.exactShare(newcomer, slot) > (1+1e-9)*c.exactShare(c.slots[slot], slot))
 		if !gains && !slices.Contains(ends, newcomer) {
 			return false
@@ -181,7 +184,7 @@ func (c *cover) sharesWith(newcomer *member) (gain int64, own []int64) {
 	return gain, own
 }
 
-// leastLoss is the slot of the member that is missed least, and is none of the ends.
+// leastLoss is the slot of the member that is missed least, and is none of the ends. It is -1 if all are ends.
 func (c *cover) leastLoss(losses []int64, ends []*member) int {
 	least := -1
 	for slot, m := range c.slots {

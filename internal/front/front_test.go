@@ -226,6 +226,17 @@ func TestDegenerateFronts(t *testing.T) {
 	}
 }
 
+func TestTheSmallestFrontIsItsEnds(t *testing.T) {
+	for text, size := range map[string]string{line: "2", triangle: "3"} {
+		a := solve(load(t, text, "front.size="+size))
+		for _, o := range a.Objectives {
+			if least := slices.Min(column(a, o.Name)); len(a.Front) > len(a.Objectives) || least > 1e-6 {
+				t.Errorf("%s\nhas %d points, and the least %s is %v", text, len(a.Front), o.Name, least)
+			}
+		}
+	}
+}
+
 func TestAFrontIsRecoveredFromItsResultAndWrittenAsText(t *testing.T) {
 	tk := load(t, `
 variables: {x: {min: 0, max: 1, step: 1}}
