@@ -77,6 +77,15 @@ func TestManyLabelsFollowAValueThatAConstraintHolds(t *testing.T) {
 	}
 }
 
+// The data would have 2 for the offset, which takes p[0] and p[1] both at 1.
+func TestManyLabelsLeaveAPermutationTrue(t *testing.T) {
+	lines, _ := wells(25, 6, decay)
+	a := concludedFromAfar(t, decays, lines, "variables.c={type: permutation, count: 2}", "fit=y ~ A*exp(-k*t) + c[0] + c[1]")
+	if got := a.Variables.Array("c"); !slices.Equal(slices.Sorted(slices.Values(got)), []float64{0, 1}) {
+		t.Errorf("the permutation is %v", got)
+	}
+}
+
 // A constraint that never binds makes a fit use whole matrices.
 func TestGroupsGiveTheStatisticsOfWholeMatrices(t *testing.T) {
 	lines, _ := wells(21, 6, decay)

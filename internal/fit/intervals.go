@@ -146,7 +146,7 @@ func (f *Fit) noteIntervals(s *minimum.Solution, intervals spec.Intervals, leftO
 	}
 	var discrete []int
 	for j, c := range f.Codings {
-		if c.Levels > 1 {
+		if c.Levels > 1 || c.IsItem {
 			discrete = append(discrete, j)
 		}
 	}

@@ -96,8 +96,9 @@ func (g *groupSearch) sample(from []float64, draw func(values, from []float64)) 
 }
 
 // hopShared tries other numbers for one shared value at a time. Only that moves a discrete one.
+// An item of a permutation cannot move alone.
 func (g *groupSearch) hopShared(best groupedPoint) groupedPoint {
-	shared := g.Genes[NoGroup]
+	shared := slices.DeleteFunc(slices.Clone(g.Genes[NoGroup]), func(j int) bool { return g.Codings[j].IsItem })
 	for n := 0; n < groupDraws/2 && len(shared) > 0 && g.budget.affordsAStep(); n++ {
 		j := shared[g.random.IntN(len(shared))]
 		p := g.scoreGroups(With(best.values, j, g.anyValue(j)), g.budget)

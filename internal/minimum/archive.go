@@ -104,6 +104,9 @@ func (a *archive) approach(edge []float64) {
 		for j, x := range a.best.Genes {
 			middle[j] = (x + edge[j]) / 2
 		}
+		if !a.bounds.Contains(middle) { // No permutation lies between two others.
+			return
+		}
 		if _, taken := a.try(core.Individual{Genes: middle}); !taken {
 			edge = middle
 		}

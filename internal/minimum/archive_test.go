@@ -97,3 +97,12 @@ func TestAProgramsEqualPointsGiveOneBestInAnyOrder(t *testing.T) {
 		}
 	}
 }
+
+func TestTheArchiveApproachesNoPointBetweenTwoPermutations(t *testing.T) {
+	a := testkit.Must(tasktest.Load(t, "variables: {p: {type: permutation, count: 2}}\nminimize: p[0] - 4*p[0]*p[1]", nil)).NewArchive()
+	a.Submit([]core.Individual{{Genes: []float64{0, 1}}}, 1)
+	a.Submit([]core.Individual{{Genes: []float64{1, 0}}}, 1) // The device has it at 0, and the host at 1.
+	if best := a.Finds().Best; !slices.Equal(best.Genes, []float64{0, 1}) {
+		t.Errorf("the best is %+v", best)
+	}
+}
