@@ -4,6 +4,7 @@
 package route
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"slices"
@@ -17,11 +18,13 @@ const (
 	leastItems = 8
 	// mostSpellings is how many ways of writing a leg are compared, number by number.
 	mostSpellings = 4
+	// mostTerms bounds the time that the table of legs takes: a link's terms are computed for every pair of items.
+	mostTerms = 1 << 18
 	// Neighbours is the length of each place's list of nearest places.
 	Neighbours = 10
 )
 
-// Route is a round trip, whose length differs from the cost by a constant.
+// Route is a round trip. Unless it has a forbidden leg, its length differs from the cost by a constant.
 //
 // The places are the items of the permutation. If the last does not lead back to the first, there are
 // two more: a start and a finish, with so short a leg between them that a good trip always has it.
@@ -57,6 +60,7 @@ func Of(terms *formula.Terms, items int, sign float64) *Route {
 	if isOpen {
 		r.addEnds(stops, sign)
 	}
+	r.forbidProhibitiveLegs()
 	r.settle()
 	return r
 }
@@ -66,17 +70,21 @@ type part struct {
 	of              *formula.Terms
 	items, position int
 	terms           []formula.Term
-	spelling        string // the same in two parts only if they are the same function
+	spelling        []byte // the same in two parts only if they are the same function
 }
 
-// sortTerms gives each position its link to the next, and its stop. It fails if a term reads any other positions.
+// sortTerms gives each position its link to the next, and its stop. It fails if a term reads any other positions, or if there are too many.
 func sortTerms(terms *formula.Terms, items int) (links, stops []part, ok bool) {
 	for position := range items {
 		links = append(links, part{of: terms, items: items, position: position})
 	}
 	stops = slices.Clone(links)
+	count := 0
 	for t := range terms.All() {
+		count++
 		switch read := slices.Compact(slices.Sorted(slices.Values(t.Genes))); {
+		case count > mostTerms:
+			return nil, nil, false
 		case len(read) == 0:
 		case len(read) == 1:
 			stops[read[0]].add(t)
@@ -93,9 +101,9 @@ func sortTerms(terms *formula.Terms, items int) (links, stops []part, ok bool) {
 
 func (p *part) add(t formula.Term) {
 	p.terms = append(p.terms, formula.Term{Form: t.Form, Counters: slices.Clone(t.Counters)})
-	p.spelling += fmt.Sprint(t.Form, t.Constants)
+	p.spelling = fmt.Append(p.spelling, t.Form, t.Constants)
 	for _, gene := range t.Genes {
-		p.spelling += fmt.Sprint(gene == p.position)
+		p.spelling = fmt.Append(p.spelling, gene == p.position)
 	}
 }
 
@@ -115,15 +123,17 @@ func (p part) function() func(a, b int) float64 {
 	}
 }
 
+func (p part) isSpeltLike(other part) bool { return bytes.Equal(p.spelling, other.spelling) }
+
 func alike(parts []part) bool {
-	return !slices.ContainsFunc(parts, func(p part) bool { return p.spelling != parts[0].spelling })
+	return !slices.ContainsFunc(parts, func(p part) bool { return !p.isSpeltLike(parts[0]) })
 }
 
 // tabulate fills in the legs between the items, and reports whether every link agrees on them.
 func (r *Route) tabulate(links []part, sign float64) bool {
 	var distinct []part
 	for _, link := range links {
-		if !slices.ContainsFunc(distinct, func(p part) bool { return p.spelling == link.spelling }) {
+		if !slices.ContainsFunc(distinct, link.isSpeltLike) {
 			distinct = append(distinct, link)
 		}
 		if len(distinct) > mostSpellings || link.terms == nil {
@@ -159,6 +169,23 @@ func (r *Route) addEnds(stops []part, sign float64) {
 		for a := range r.Items {
 			leg := sign * (there(a, a) - anywhere(a, a))
 			r.Legs[end*r.Places+a], r.Legs[a*r.Places+end] = leg, leg
+		}
+	}
+}
+
+// forbidProhibitiveLegs makes the longest legs infinite if each outweighs a whole trip of the others.
+// That changes no trip's rank, and a number such as 1e99 would round away the gain of every move beside it.
+func (r *Route) forbidProhibitiveLegs() {
+	longest, others := slices.Max(r.Legs), 0.0
+	for _, leg := range r.Legs {
+		if leg != longest {
+			others = max(others, math.Abs(leg))
+		}
+	}
+	isProhibitive := others > 0 && longest > 2*float64(r.Places)*others
+	for i, leg := range r.Legs {
+		if isProhibitive && leg == longest {
+			r.Legs[i] = math.Inf(1)
 		}
 	}
 }

@@ -63,6 +63,7 @@ func TestWhatIsNoRoute(t *testing.T) {
 		"minimize: sum(d(p[i], p[(i + 1) % 12]) for i in range(12)) + p[0]",
 		"minimize: sum(d(p[i], p[(i + 1) % 12]) for i in range(12) if i != 4)",
 		"minimize: sum(d(p[i], p[(i + 2) % 12]) for i in range(12))",
+		"minimize: sum(abs(p[i] - p[i + 1] - k) for i in range(11) for k in range(100000))", // Its table would take too long.
 		"minimize: sum(i*p[i] for i in range(12))",
 		"minimize: max(d(p[i], p[i + 1]) for i in range(11))",
 		"minimize: sum(d(p[i], p[i + 1]) for i in range(11))\nsubject_to: ['p[2] <= p[5]']",
@@ -77,5 +78,12 @@ func TestNearestPlacesComeInOrder(t *testing.T) {
 	nearest := load(t, "minimize: sum(abs(p[i]^2 - p[(i + 1) % 12]^2) for i in range(12))").Route().Nearest()
 	if got, want := nearest[40:50], []uint32{3, 5, 2, 1, 0, 6, 7, 8, 9, 10}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestAHugeLegIsOnlyAsLongAsItMustBe(t *testing.T) {
+	r := load(t, "minimize: sum(1e99 if p[i] + p[i + 1] == 3 else abs(p[i] - p[i + 1]) for i in range(11))").Route()
+	if huge := r.Leg(1, 2); huge < 14*11 || huge > 1000 || r.Leg(0, 11) != 11 {
+		t.Errorf("the legs are %v", r.Legs)
 	}
 }
