@@ -113,7 +113,7 @@ func planColumns(run *spec.Run, cells cells, options table.Options, headers []He
 // contentsOf says what each column of the table holds. It is nil for a run that has no use for text.
 func contentsOf(run *spec.Run, cells cells, options table.Options) ([]table.Content, error) {
 	all, err := allFormulas(run)
-	if err != nil || len(groupings(run)) == 0 && !slices.ContainsFunc(all, (*formula.Formula).HasText) {
+	if err != nil || len(groupings(run)) == 0 && !slices.ContainsFunc(all, (*formula.Formula).MayUseText) {
 		return nil, err
 	}
 	return cells.Contents(options)

@@ -52,15 +52,29 @@ func (s *Scope) BindComparison(c *Comparison) (links []Link, err error) {
 	defer catch(&err)
 	for _, e := range c.links {
 		in, levels := s.enter(c.root.clauses, s.names)
+		value := func(n *node) Value { return s.value(e.place, n, levels) }
+		if e.text == "==" && (s.isText(e.args[0], in) || s.isText(e.args[1], in)) {
+			differs := s.equate(operation(e.place, "!=", e.args[0], e.args[1]), in)
+			links = append(links, Link{Low: value(differs), High: value(s.number(0)), Largest: value(s.number(0))})
+			continue
+		}
 		largest := s.number(0)
 		for _, term := range append(e.args[0].terms(), e.args[1].terms()...) {
 			n := s.scalar(term, in)
 			largest = s.apply(folds["max"].step, largest, s.apply(functions["abs"], n, n))
 		}
-		value := func(n *node) Value { return s.value(e.place, n, levels) }
 		links = append(links, Link{value(s.scalar(e.args[0], in)), value(s.scalar(e.args[1], in)), e.text == "==", value(largest)})
 	}
 	return links, nil
+}
+
+// isText reports whether e is text in quotes, or a name or an element that stands for a label.
+func (s *Scope) isText(e *expr, in *names) bool {
+	if e.form != textForm && e.form != nameForm && e.form != indexForm {
+		return false
+	}
+	_, isLabel := s.bind(e, in).(label)
+	return isLabel
 }
 
 func (e *expr) terms() []*expr {

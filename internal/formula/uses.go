@@ -73,10 +73,11 @@ func (e *expr) useOf(i int, own Use) Use {
 	}
 }
 
-// HasText reports whether there is text in quotes anywhere in f.
-func (f *Formula) HasText() bool { return f.root.hasText() }
+// MayUseText reports whether f has text in quotes anywhere, or tests two elements for equality, as in "kind[i] != kind[j]".
+func (f *Formula) MayUseText() bool { return f.root.mayUseText() }
 
-func (e *expr) hasText() bool {
-	inClause := func(c clause) bool { return c.over.hasText() || c.filter != nil && c.filter.hasText() }
-	return e.form == textForm || slices.ContainsFunc(e.args, (*expr).hasText) || slices.ContainsFunc(e.clauses, inClause)
+func (e *expr) mayUseText() bool {
+	inClause := func(c clause) bool { return c.over.mayUseText() || c.filter != nil && c.filter.mayUseText() }
+	equatesElements := e.isEquality() && e.args[0].form == indexForm && e.args[1].form == indexForm
+	return e.form == textForm || equatesElements || slices.ContainsFunc(e.args, (*expr).mayUseText) || slices.ContainsFunc(e.clauses, inClause)
 }

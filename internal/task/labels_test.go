@@ -46,6 +46,18 @@ func TestFormulasUseLabels(t *testing.T) {
 	}
 }
 
+func TestAnOrderingCountsAndConstrainsLabels(t *testing.T) {
+	const changeovers = "variables: {p: {type: permutation, count: 4}}\nminimize: sum(g[p[i]] != g[p[i + 1]] for i in range(3))\n"
+	for constraint, isMet := range map[string]bool{
+		"": true, `"g[p[0]] == 'b'"`: true, `"'a' == g[p[0]]"`: false, `"g[p[0]] == g[p[1]]"`: true, `"g[p[i]] == 'b' for i in range(3)"`: false,
+	} {
+		tk := testkit.Must(tasktest.Load(t, changeovers+"subject_to: ["+constraint+"]", groups))
+		if got := tk.Problem.Fitness([]float64{2, 0, 1, 3}); got.Cost != 2 || got.Feasible() != isMet { // b, b, a, c
+			t.Errorf("under %s the fitness is %+v", constraint, got)
+		}
+	}
+}
+
 func TestMisusedLabelsAreRefused(t *testing.T) {
 	for text, want := range map[string]string{
 		`fit: y ~ V["A"]*x`:                        `run.yaml:3:12: no row that is used has the label "A" in the column "g" (did you mean "a"?)`,
