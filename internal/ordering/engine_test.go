@@ -36,8 +36,8 @@ variables: {p: {type: permutation, count: 9}}
 objectives: {a: {minimize: "sum(i*p[i] for i in range(9))"}, b: {maximize: "sum(p[i]*p[i + 1] for i in range(8))"}}`
 )
 
-func configFor(t *testing.T, text string, overrides ...string) Config {
-	tk := testkit.Must(tasktest.Load(t, text, nil, overrides...))
+func configFor(t *testing.T, text string) Config {
+	tk := testkit.Must(tasktest.Load(t, text, nil))
 	return Config{
 		Device: testkit.Must(clgpu.Fastest(testkit.Device())), Bits: 64, Settings: engine.SettingsOf(tk.Run), Task: tk,
 		Evaluator: objective.For(tk, 64), Stream: core.Stream{Seed: 1},
