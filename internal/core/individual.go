@@ -19,3 +19,13 @@ type Individual struct {
 func (i *Individual) Precedes(other *Individual) bool {
 	return cmp.Or(Compare(i.Fitness, other.Fitness), slices.Compare(i.Genes, other.Genes)) < 0
 }
+
+// NoWorse reports whether the costs a dominate b, or equal them.
+func NoWorse(a, b []float64) bool {
+	for k, cost := range a {
+		if cost > b[k] {
+			return false
+		}
+	}
+	return true
+}

@@ -1,6 +1,9 @@
 package core
 
-import "math/bits"
+import (
+	"math/bits"
+	"math/rand/v2"
+)
 
 // Philox is Philox4x32-10 (Salmon et al., 2011): four random words from a
 // counter and a key. Its twin on the device is in clgpu/random.cl.
@@ -30,6 +33,12 @@ func (s Stream) Draw(who int, generation int64, purpose uint32) [4]uint32 {
 	return Philox(
 		[4]uint32{uint32(who), uint32(generation), purpose, uint32(s.Slot)<<16 | uint32(generation>>32)},
 		[2]uint32{uint32(s.Seed), uint32(s.Seed >> 32)})
+}
+
+// Random returns a generator for the host, seeded with the words of a Draw.
+func (s Stream) Random(who int, generation int64, purpose uint32) *rand.Rand {
+	w := s.Draw(who, generation, purpose)
+	return rand.New(rand.NewPCG(uint64(w[0])<<32|uint64(w[1]), uint64(w[2])<<32|uint64(w[3])))
 }
 
 // Below maps a random word to an integer in [0, n).

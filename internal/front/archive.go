@@ -124,7 +124,7 @@ func (a *archive) insert(candidates []point) (changed bool) {
 	survivors, successors := slices.Clone(a.points), []point(nil)
 	for _, p := range candidates {
 		before := len(survivors)
-		survivors = slices.DeleteFunc(survivors, func(old point) bool { return noWorse(p.Costs, old.Costs) })
+		survivors = slices.DeleteFunc(survivors, func(old point) bool { return core.NoWorse(p.Costs, old.Costs) })
 		if len(survivors) < before {
 			successors = append(successors, p)
 		}

@@ -6,6 +6,8 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+
+	"github.com/skerry-ea/skerry/internal/core"
 )
 
 // mostConfirmed is the most objectives for which an exchange that the rays favour is confirmed by exact volumes.
@@ -142,11 +144,11 @@ func (c *cover) remove(slot int) {
 // offer takes a point in if it is undominated and there is room for it. Otherwise it takes it in
 // exchange for a member, if that adds to the hypervolume or gives the front a new end.
 func (c *cover) offer(p point, capacity int) (taken bool) {
-	if slices.ContainsFunc(c.slots, func(m *member) bool { return m != nil && noWorse(m.Costs, p.Costs) }) {
+	if slices.ContainsFunc(c.slots, func(m *member) bool { return m != nil && core.NoWorse(m.Costs, p.Costs) }) {
 		return false
 	}
 	for slot, m := range c.slots {
-		if m != nil && noWorse(p.Costs, m.Costs) {
+		if m != nil && core.NoWorse(p.Costs, m.Costs) {
 			c.remove(slot)
 		}
 	}

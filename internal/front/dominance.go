@@ -9,20 +9,10 @@ import (
 // point is a feasible individual with its costs.
 type point = core.Individual
 
-// noWorse reports whether a dominates b, or equals it.
-func noWorse(a, b []float64) bool {
-	for k, cost := range a {
-		if cost > b[k] {
-			return false
-		}
-	}
-	return true
-}
-
 // addsNothing reports whether one of the points is no worse than some costs.
 func addsNothing(costs []float64, to []point) bool {
 	for i := range to {
-		if noWorse(to[i].Costs, costs) {
+		if core.NoWorse(to[i].Costs, costs) {
 			return true
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/skerry-ea/skerry/internal/core"
 )
 
 const (
@@ -140,7 +142,7 @@ func (p *polisher) move(m *member) {
 // admit adds a member, and drops those that it dominates.
 func (p *polisher) admit(m *member, share float64) {
 	for _, other := range slices.Clone(p.members) {
-		if noWorse(m.Costs, other.Costs) {
+		if core.NoWorse(m.Costs, other.Costs) {
 			p.remove(other)
 		}
 	}
@@ -207,7 +209,7 @@ func (p *polisher) fillGaps() {
 }
 
 func (p *polisher) dominates(newcomer *member) bool {
-	return slices.ContainsFunc(p.members, func(m *member) bool { return noWorse(m.Costs, newcomer.Costs) })
+	return slices.ContainsFunc(p.members, func(m *member) bool { return core.NoWorse(m.Costs, newcomer.Costs) })
 }
 
 // offer admits a newcomer. If there are then too many, it drops the one that covers least, of those that are likely to.

@@ -211,8 +211,7 @@ func (m *Multistart) startOf(search int64) []float64 {
 }
 
 func (m *Multistart) randomOf(search int64) *rand.Rand {
-	words := m.config.Stream.Draw(0, search, toSearch)
-	return rand.New(rand.NewPCG(uint64(words[0])<<32|uint64(words[1]), uint64(words[2])<<32|uint64(words[3])))
+	return m.config.Stream.Random(0, search, toSearch)
 }
 
 func (m *Multistart) record(o outcome) {

@@ -27,7 +27,7 @@ type breeder struct {
 }
 
 func newBreeder(c Config, m *moves) *breeder {
-	b := &breeder{bounds: c.Task.Bounds, moves: m, mutates: !followsRoute(c)}
+	b := &breeder{bounds: c.Task.Bounds, moves: m, mutates: !c.Task.FollowsRoute()}
 	named := map[string]crossover{"order": orderCrossover, "position": positionCrossover, "edge": edgeCrossover(nil, false)}
 	if r := c.Task.Route(); r != nil && r.Symmetric {
 		named["edge"] = assemblyCrossover(r)
@@ -37,7 +37,7 @@ func newBreeder(c Config, m *moves) *breeder {
 	switch {
 	case c.Algorithm.Crossover != "":
 		b.operators = []crossover{named[c.Algorithm.Crossover]}
-	case followsRoute(c):
+	case c.Task.FollowsRoute():
 		b.operators = []crossover{nil, named["edge"]}
 	default:
 		b.operators = []crossover{nil, named["order"], named["position"], named["edge"]}

@@ -107,8 +107,7 @@ const (
 
 // random returns numbers that follow from the generation, so that no snapshot needs their state.
 func (e *Engine) random(purpose uint32) *rand.Rand {
-	w := e.stream.Draw(math.MaxInt32, e.generation, purpose)
-	return rand.New(rand.NewPCG(uint64(w[0])<<32|uint64(w[1]), uint64(w[2])<<32|uint64(w[3])))
+	return e.stream.Random(math.MaxInt32, e.generation, purpose)
 }
 
 // Close frees the device.

@@ -43,22 +43,12 @@ type front struct {
 	untaken    []core.Individual // that have joined since TakeCandidates last took them
 }
 
-// covers reports whether some costs are no worse than others in any objective.
-func covers(a, b []float64) bool {
-	for k, cost := range a {
-		if cost > b[k] {
-			return false
-		}
-	}
-	return true
-}
-
 // offer keeps a copy of a point that belongs on the front, and reports whether it does. In a full front it takes its nearest neighbour's place.
 func (f *front) offer(i core.Individual) (joined bool) {
-	if !i.Feasible() || slices.ContainsFunc(f.points, func(p core.Individual) bool { return covers(p.Costs, i.Costs) }) {
+	if !i.Feasible() || slices.ContainsFunc(f.points, func(p core.Individual) bool { return core.NoWorse(p.Costs, i.Costs) }) {
 		return false
 	}
-	isBeaten := func(p core.Individual) bool { return covers(i.Costs, p.Costs) }
+	isBeaten := func(p core.Individual) bool { return core.NoWorse(i.Costs, p.Costs) }
 	f.points, f.untaken = slices.DeleteFunc(f.points, isBeaten), slices.DeleteFunc(f.untaken, isBeaten)
 	if room := min(mostPoints, mostFrontGenes/len(i.Genes)); len(f.points) >= room {
 		nearest := f.nearest(i.Costs)

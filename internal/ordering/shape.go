@@ -35,12 +35,9 @@ const (
 	unknownSteps = 128
 )
 
-// followsRoute reports whether climbs are those of trips.cl, which choose their own moves.
-func followsRoute(c Config) bool { return c.Algorithm.Mutation == "" && c.Task.Route() != nil }
-
 func shapeFor(c Config) shape {
 	t, genes := c.Task, c.Task.Bounds.Genes()
-	s := shape{layout: "whole", followsRoute: followsRoute(c), bits: c.Bits, size: 16, demeCount: c.Device.ComputeUnits, lanes: c.Device.Lanes(), group: 1, round: 8}
+	s := shape{layout: "whole", followsRoute: c.Task.FollowsRoute(), bits: c.Bits, size: 16, demeCount: c.Device.ComputeUnits, lanes: c.Device.Lanes(), group: 1, round: 8}
 	work, others, neighbours := cpuGenerationWork, genes, 0
 	for _, p := range t.Bounds.Permutations {
 		neighbours, others = neighbours+p.Count*(p.Count-1)/2, others-p.Count

@@ -74,11 +74,4 @@ func undominated(all []core.Individual) (front []core.Individual) {
 	return front
 }
 
-func dominates(a, b []float64) bool {
-	for k := range a {
-		if a[k] > b[k] {
-			return false
-		}
-	}
-	return !slices.Equal(a, b)
-}
+func dominates(a, b []float64) bool { return core.NoWorse(a, b) && !slices.Equal(a, b) }

@@ -79,13 +79,16 @@ func (t *Task) RealsPolisher() func(genes []float64) core.Individual {
 // Route is the route whose length the objective is, or nil if it is none. It is for the genome Ordering.
 func (t *Task) Route() *route.Route { return t.ordering.route() }
 
+// FollowsRoute reports whether climbs use the moves of a route, as they do unless the run names a mutation.
+func (t *Task) FollowsRoute() bool { return t.Run.Algorithm.Mutation == "" && t.Route() != nil }
+
 // SwapShare is the work of scoring a swap of two items, as a part of that of scoring a whole
 // point. It is 1 unless the objective is a sum of terms that each read few positions.
 func (t *Task) SwapShare() float64 { return t.ordering.swapShare() }
 
 // MoveWork is the work of trying a move in an ordering, in additions.
 func (t *Task) MoveWork() float64 {
-	if t.Route() != nil && t.Run.Algorithm.Mutation == "" {
+	if t.FollowsRoute() {
 		return lookWork
 	}
 	return moveOverhead + t.SwapShare()*t.Work
