@@ -38,7 +38,8 @@ INLINE void rearrange(vreal *x, move m, vmask which) {
 
 INLINE move opposite(move m) { return (move){m.kind, m.first, m.last, m.last + 1 - m.first - m.shift}; }
 
-// walker is a point, and what it needs to score that.
+// walker is a point, and what it needs to score that. Pointers to it must say "private": NVIDIA's
+// compiler otherwise takes them for generic ones, which the objective does not accept.
 typedef struct {
   vreal genes[GENES];
   vreal decoded[CODED ? GENES : 1];
@@ -48,7 +49,7 @@ typedef struct {
   global const uint *starts, *readers;  // from starts[j] on, readers lists the terms that read gene j
 } walker;
 
-OUTLINE void score(walker *w, fitness *f) {
+OUTLINE void score(private walker *w, fitness *f) {
   const subgroup sg = {0, w->decoded};
 #if OBJECTIVES  // The cost is that of an aim, in front.go.
   vreal costs[OBJECTIVES], largest = -INFINITY, sum = 0;
@@ -69,7 +70,7 @@ OUTLINE void score(walker *w, fitness *f) {
 INLINE bool changes(move m, uint gene) { return m.kind == SWAP ? gene == m.first || gene == m.last : m.first <= gene && gene <= m.last; }
 
 // touched_terms adds up the terms that read a gene which the move changes. Each counts at the first such gene.
-OUTLINE void touched_terms(const walker *w, const vreal *values, move m, vreal *total) {
+OUTLINE void touched_terms(private const walker *w, private const vreal *values, move m, vreal *total) {
   vreal sum = 0;
   for (uint gene = m.first; gene <= m.last; gene += m.kind == SWAP ? m.last - m.first : 1) {
     for (uint k = w->starts[gene]; k < w->starts[gene + 1]; k++) {
@@ -86,20 +87,20 @@ OUTLINE void touched_terms(const walker *w, const vreal *values, move m, vreal *
 }
 
 // is_local says whether it is less work to compute the move's terms twice than all of them once.
-INLINE bool is_local(const walker *w, move m, fitness now) {
+INLINE bool is_local(private const walker *w, move m, fitness now) {
   return m.kind != STEP && !ANY(now.cost == (real)INFINITY) && (m.kind == SWAP || 4 * (w->starts[m.last + 1] - w->starts[m.first]) < TERMS);
 }
 
 // rearrange_and_rescore makes a move, and corrects a fitness by the terms that it touches.
-INLINE void rearrange_and_rescore(walker *w, move m, fitness *f) {
+INLINE void rearrange_and_rescore(private walker *w, move m, fitness *f) {
   const subgroup sg = {0, w->decoded};
   vreal before, after, results[2];
 #if CODED
   decode(w->genes, w->data, w->decoded);
   rearrange(w->genes, m, EVERY_LANE);
-  vreal *values = w->decoded;
+  private vreal *values = w->decoded;
 #else
-  vreal *values = w->genes;
+  private vreal *values = w->genes;
 #endif
   touched_terms(w, values, m, &before);
   rearrange(values, m, EVERY_LANE);
@@ -109,8 +110,8 @@ INLINE void rearrange_and_rescore(walker *w, move m, fitness *f) {
 }
 
 #else
-INLINE bool is_local(const walker *w, move m, fitness now) { return false; }
-INLINE void rearrange_and_rescore(walker *w, move m, fitness *f) {}
+INLINE bool is_local(private const walker *w, move m, fitness now) { return false; }
+INLINE void rearrange_and_rescore(private walker *w, move m, fitness *f) {}
 #endif
 
 INLINE vreal merit(fitness f, vreal weight) { return f.cost + weight * f.violation; }
@@ -118,7 +119,7 @@ INLINE vreal merit(fitness f, vreal weight) { return f.cost + weight * f.violati
 INLINE void add_step(vreal *x, uint gene, real amount, global const real *bounds) { x[gene] = limit(x[gene] + amount, bounds[gene], bounds[GENES + gene]); }
 
 // make_moves takes the walkers of one vector through the moves. Unless gains is null, it gets what each move has gained for them.
-OUTLINE void make_moves(walker *w, global const move *moves, global const real *amounts, global const real *bounds, uint count,
+OUTLINE void make_moves(private walker *w, global const move *moves, global const real *amounts, global const real *bounds, uint count,
                         global real *gains) {
   global vreal *stored = w->stored;
   for (uint j = 0; j < GENES; j++) w->genes[j] = stored[j];
