@@ -2,6 +2,7 @@ package clgpu
 
 import (
 	"fmt"
+	"slices"
 	"unsafe"
 
 	"github.com/jgillich/go-opencl/cl"
@@ -104,7 +105,7 @@ type Reals interface {
 // NewReals allocates n reals of a dialect, with undefined contents.
 func NewReals(q *Queue, dialect Dialect, n int) Reals {
 	if dialect.Bits == 32 {
-		return singles{NewBuffer[float32](q, n)}
+		return &singles{Buffer: NewBuffer[float32](q, n)}
 	}
 	return NewBuffer[float64](q, n)
 }
@@ -123,12 +124,22 @@ func RealsOf(q *Queue, dialect Dialect, lists ...[]float64) Reals {
 	return b
 }
 
-type singles struct{ *Buffer[float32] }
+type singles struct {
+	*Buffer[float32]
+	room []float32 // that ReadInto uses again
+}
 
-func (s singles) Write(at int, values []float64)    { s.Buffer.Write(at, convert[float32](values)) }
-func (s singles) Send(at int, values []float64)     { s.Buffer.Send(at, convert[float32](values)) }
-func (s singles) ReadInto(at int, values []float64) { copy(values, s.Read(at, len(values))) }
-func (s singles) Read(at, n int) []float64          { return convert[float64](s.Buffer.Read(at, n)) }
+func (s *singles) Write(at int, values []float64) { s.Buffer.Write(at, convert[float32](values)) }
+func (s *singles) Send(at int, values []float64)  { s.Buffer.Send(at, convert[float32](values)) }
+func (s *singles) Read(at, n int) []float64       { return convert[float64](s.Buffer.Read(at, n)) }
+
+func (s *singles) ReadInto(at int, values []float64) {
+	s.room = slices.Grow(s.room[:0], len(values))[:len(values)]
+	s.Buffer.ReadInto(at, s.room)
+	for i, x := range s.room {
+		values[i] = float64(x)
+	}
+}
 
 func convert[To, From float32 | float64](from []From) []To {
 	to := make([]To, len(from))

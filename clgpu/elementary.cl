@@ -31,6 +31,10 @@ INLINE vreal negate_if_odd(vreal x, vword n) { return AS(REAL, AS(UWORD, x) + (A
 // cos_turns and sin_turns take an angle in whole turns, which is easy to reduce.
 // One so large that it has no bits for eighths of a turn gives some number from -1 to 1.
 INLINE vreal cos_turns(vreal x) {
+#if BITS == 32 && LANES == 1 && defined(__NV_CL_C_VERSION)  // Within half a turn of 0, NVIDIA's instruction is good to 4.2e-7.
+  vword turns;
+  return native_cos((x - nearest(x, 1, &turns)) * (2 * M_PI_F));
+#endif
   vword halves;
   const vreal r = x - nearest(x, 0.5f, &halves), q = r * r > (real)0.0625f ? (vreal)0.0625f : r * r;
   const vreal y = (real)1 + q * BY_BITS(-19.7391821f + q * (64.9352215f + q * (-85.2540075f + q * 56.3406486f)),

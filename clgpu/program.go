@@ -33,8 +33,9 @@ type Dialect struct {
 	Lanes int // in a vector: 1, 8 or 16
 
 	// SubGroup is the number of work-items, a power of two, that share an individual
-	// in global memory. With 0, a work-item has its individuals to itself.
-	SubGroup int
+	// in global memory, or with LocalGenes in local memory. With 0, a work-item has its individuals to itself.
+	SubGroup   int
+	LocalGenes bool
 
 	// Preface is source that comes before the prelude, out of reach of its names.
 	Preface string
@@ -54,6 +55,8 @@ func (q *Queue) Build(name string, dialect Dialect, source string) *Program {
 	space := "global"
 	if dialect.SubGroup == 0 {
 		space = "private"
+	} else if dialect.LocalGenes {
+		space = "local"
 	}
 	source = dialect.Preface + fmt.Sprintf("#define BITS %d\n#define LANES %d\n#define SUBGROUP_SIZE %d\n#define GENE_SPACE %s\n",
 		dialect.Bits, dialect.Lanes, max(1, dialect.SubGroup), space) +

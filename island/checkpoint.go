@@ -26,10 +26,10 @@ func (i *Island) Checkpoint() (encoding.BinaryMarshaler, error) {
 		Digest: i.task.Digest, Start: start, Best: stored.IndividualOf(r.Best), Record: record.Best, Gained: r.Gained,
 		Tally: stored.TallyOf(r.Tally), OnHost: stored.HostSearchesOf(r.OnHost), Front: stored.FrontOf(r.Front),
 		Sent: r.Sent, Received: r.Received, Dropped: r.Dropped, Failures: r.Failures, Failure: r.Failure,
-		Books:  stored.Team{Record: stored.Fitness(i.portfolio.record), Retired: stored.Progress(i.portfolio.retired)},
-		Elites: stored.IndividualsOf(i.portfolio.elites.Members), Ends: stored.IndividualsOf(i.portfolio.ends),
+		Books:       stored.Team{Record: stored.Fitness(i.portfolio.record), Retired: stored.Progress(i.portfolio.retired)},
 		Undominated: stored.IndividualsOf(r.Undominated), RecordFront: record.Front,
 	}}
+	i.portfolio.saveElites(&c.Island)
 	for _, s := range i.portfolio.secondaries {
 		share := stored.Share{Method: s.Method, Favour: s.logShare, Credit: s.credit}
 		c.Island.Helpers = append(c.Island.Helpers, stored.Helper{Account: share, Progress: stored.Progress(s.Progress())})
@@ -65,7 +65,7 @@ func (i *Island) Restore(data []byte) error {
 	// Costs from another precision or a looser tolerance may be out of reach now, so no search is compared with them.
 	if outdated || saved.Tally.Coarse != r.Tally.Coarse {
 		saved.Tally, saved.Books.Record = stored.TallyOf(r.Tally), stored.Fitness(core.Worst())
-		saved.Elites, saved.Ends = nil, nil
+		saved.Lineages, saved.Leaders = nil, nil
 	}
 	if err := i.portfolio.restore(saved, snapshots, outdated); err != nil {
 		return fmt.Errorf("restore the checkpoint: %w", err)
@@ -114,7 +114,7 @@ func (p *portfolio) restore(saved stored.Island, snapshots [][]byte, rescore boo
 			errs = append(errs, err)
 		}
 	}
-	p.elites.Members, p.ends = stored.LoadIndividuals(saved.Elites), stored.LoadIndividuals(saved.Ends)
+	p.restoreElites(saved)
 	p.setRecord(core.Fitness(saved.Books.Record))
 	return errors.Join(errs...)
 }

@@ -91,10 +91,10 @@ func TestElitesReachEveryEngineAndOutliveTheIsland(t *testing.T) {
 	f.secondaries[0].Endings = []core.Ending{ending(0.1)}
 	old.stepTo(rebalanceEvery + 1)
 	testkit.Check(t, successor.Restore(old.saved()))
-	if want := []core.Individual{*ending(0.5).Leader, *ending(0.9).Leader}; !reflect.DeepEqual(next.primary.Elites.Members, want) {
+	if want := []core.Individual{*ending(0.5).Leader, *ending(0.9).Leader}; !reflect.DeepEqual(next.primary.Elites.Main().Members, want) {
 		t.Errorf("restored %v", next.primary.Elites)
 	}
-	if r := successor.stepTo(2 * rebalanceEvery); len(next.secondaries[0].Elites.Members) != 3 || r.Tally.Finished != 0 {
+	if r := successor.stepTo(2 * rebalanceEvery); len(next.secondaries[0].Elites.Main().Members) != 3 || r.Tally.Finished != 0 {
 		t.Errorf("%v, with the tally %+v", next.secondaries[0].Elites, r.Tally)
 	}
 }

@@ -79,10 +79,11 @@ func (i *Island) StartFrom(points [][]float64) error {
 // secondariesDue is the generation at which the secondaries join. The primary gets some rounds
 // in which to end the run without them, unless the run is to converge: that needs the word of all.
 func (i *Island) secondariesDue() int64 {
+	soonest := i.portfolio.rebalanceEvery()
 	if *i.task.Run.Stop.Converged {
-		return rebalanceEvery
+		return soonest
 	}
-	return max(rebalanceEvery, 4*i.portfolio.primary.Round())
+	return max(soonest, 4*i.portfolio.primary.Round())
 }
 
 // joinSecondaries waits for those that are still to join.

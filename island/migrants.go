@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/elites"
 )
 
 // link is a way to other islands, such as a *migration.Link. It never waits.
@@ -22,7 +23,9 @@ func (i *Island) admitMigrants() error {
 		return nil
 	}
 	arrivals := i.link.Receive()
-	i.portfolio.offerElites(arrivals.Elites)
+	for _, elite := range arrivals.Elites {
+		i.portfolio.offerElite(elite, elites.MainLineage)
+	}
 	admitted, err := i.portfolio.primary.Admit(arrivals.Migrants)
 	i.report.Received += int64(admitted)
 	i.report.Dropped += int64(len(arrivals.Migrants) - admitted)
@@ -47,7 +50,7 @@ func (i *Island) sendMigrants(generation int64) error {
 		i.task.Bounds.Clamp(genes)
 	}
 	random := rand.New(rand.NewPCG(*i.task.Run.Seed, uint64(generation)))
-	i.link.Send(core.Travellers{Migrants: migrants, Elites: i.portfolio.elites.Sample(elitesSent, random)})
+	i.link.Send(core.Travellers{Migrants: migrants, Elites: i.portfolio.elites.Main().Sample(elitesSent, random)})
 	i.sentAt = time.Now()
 	return nil
 }

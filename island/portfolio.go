@@ -11,12 +11,8 @@ import (
 	"github.com/skerry-ea/skerry/internal/engine"
 )
 
-const (
-	// rebalanceEvery is the number of generations between changes of the secondaries' shares.
-	rebalanceEvery = 2 * core.Review
-	// maxLogShare gives a secondary from a quarter of the primary's time to four times it.
-	maxLogShare = 2
-)
+// maxLogShare gives a secondary from a quarter of the primary's time to four times it.
+const maxLogShare = 2
 
 // portfolio is an island's engines, which run at the same time. For each
 // generation of the primary, a secondary earns a number of evaluations. That
@@ -27,9 +23,9 @@ type portfolio struct {
 	secondaries []*secondary
 	members     []engine.Member // the primary, if it is one, and the secondaries
 
-	elites  elites.Set        // at the last rebalancing
-	ends    []core.Individual // the leaders of the searches that have ended since, and other islands' elites
-	endings []core.Ending     // the independent ones, until they are taken
+	elites  elites.Lineages // at the last rebalancing
+	ends    []elites.End    // the leaders of the searches that have ended since, and other islands' elites
+	endings []core.Ending   // the independent ones, until they are taken
 
 	record  core.Fitness  // the best at the last rebalancing
 	retired core.Progress // the counts of the search on the host, and of secondaries that earlier settings had
@@ -42,7 +38,7 @@ type secondary struct {
 }
 
 func newPortfolio(set engine.Set, bounds core.Bounds) *portfolio {
-	p := &portfolio{primary: set.Primary, elites: elites.Set{Bounds: bounds}, record: core.Worst()}
+	p := &portfolio{primary: set.Primary, elites: elites.NewLineages(bounds), record: core.Worst()}
 	if member, ok := set.Primary.(engine.Member); ok {
 		p.members = append(p.members, member)
 	}
@@ -71,11 +67,15 @@ func (p *portfolio) close() {
 	}
 }
 
+// rebalanceEvery is the number of generations between changes of the secondaries' shares.
+// A portfolio that has or awaits any has a primary that is a member.
+func (p *portfolio) rebalanceEvery() int64 { return 2 * p.members[0].Review() }
+
 func (p *portfolio) round() int64 {
 	if len(p.secondaries) == 0 {
 		return p.primary.Round()
 	}
-	return min(max(1, p.primary.Round()/2), rebalanceEvery)
+	return min(max(1, p.primary.Round()/2), p.rebalanceEvery())
 }
 
 // best is the engine that has found the best individual.
@@ -112,11 +112,12 @@ func (p *portfolio) advance(generation, allowance int64) error {
 		for _, s := range p.secondaries {
 			perGeneration += p.rate(s, now.Next)
 		}
-		n := min(generation-now.Generation, core.Review-now.Generation%core.Review, max(1, left/perGeneration))
+		review := p.members[0].Review()
+		n := min(generation-now.Generation, review-now.Generation%review, max(1, left/perGeneration))
 		if err := p.advanceTogether(now, n, left-n*now.Next); err != nil {
 			return err
 		}
-		if (now.Generation+n)%rebalanceEvery == 0 {
+		if (now.Generation+n)%p.rebalanceEvery() == 0 {
 			p.rebalance()
 		}
 	}
@@ -165,7 +166,7 @@ func (p *portfolio) rebalance() {
 		}
 	}
 	p.gatherEndings()
-	p.elites, p.ends = p.elites.With(p.ends), nil
+	p.elites, p.ends = p.elites.With(p.ends, p.demes()), nil
 	p.setRecord(best.Best())
 }
 
@@ -176,16 +177,16 @@ func (p *portfolio) gatherEndings() {
 				p.endings = append(p.endings, ending)
 			}
 			if ending.Leader != nil {
-				p.offerElites([]core.Individual{*ending.Leader})
+				p.offerElite(*ending.Leader, ending.Lineage)
 			}
 		}
 	}
 }
 
-// offerElites keeps points that may become elites at the next rebalancing. Without secondaries there is none.
-func (p *portfolio) offerElites(points []core.Individual) {
+// offerElite keeps a point that may become an elite at the next rebalancing. Without secondaries there is none.
+func (p *portfolio) offerElite(point core.Individual, lineage int64) {
 	if len(p.secondaries) > 0 {
-		p.ends = append(p.ends, points...)
+		p.ends = append(p.ends, elites.End{Individual: point, Lineage: lineage})
 	}
 }
 

@@ -5,8 +5,12 @@ import (
 	"math"
 	"testing"
 
+	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/engine/enginetest"
 )
+
+// rebalanceEvery is that of a portfolio of fake engines.
+const rebalanceEvery = 2 * core.Review
 
 // shareAfter is the first secondary's evaluations for each of the primary's, once the shares have had time to settle.
 func (f *fakes) shareAfter(i *Island) float64 {

@@ -6,6 +6,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/engine"
 )
 
@@ -76,10 +77,12 @@ func (i *Island) endOfRound(generation int64) int64 {
 	return end
 }
 
+const longestTimedRound = 2 * core.Review
+
 // adjustTimedRound keeps rounds to some tens of milliseconds where only a clock can tell what an evaluation costs.
 func (i *Island) adjustTimedRound(took time.Duration) {
 	if took < 20*time.Millisecond {
-		i.timedRound = min(2*i.timedRound, rebalanceEvery)
+		i.timedRound = min(2*i.timedRound, longestTimedRound)
 	} else if took > 100*time.Millisecond {
 		i.timedRound = max(1, i.timedRound/2)
 	}

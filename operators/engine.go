@@ -8,7 +8,6 @@ package operators
 import (
 	"math"
 	"slices"
-	"sync"
 
 	"github.com/skerry-ea/skerry/clgpu"
 	"github.com/skerry-ea/skerry/internal/core"
@@ -41,7 +40,6 @@ type Engine struct {
 	bounds    core.Bounds
 
 	evaluations int64
-	stats       []demeStats
 	offered     core.Fitness // the best fitness that TakeCandidates has returned
 	rival       core.Fitness // the best that other engines have reached
 }
@@ -78,7 +76,7 @@ func newInShape(c Config, shapeFor func(Config, *method) shape) (*Engine, error)
 	}
 	e.device.seed(e.searches.beginAll(0), e.searches.demes)
 	e.warmUp(c)
-	e.stats = e.device.readStats()
+	e.device.readSurvey()
 	if err := e.device.queue.Err(); err != nil {
 		e.Close()
 		return nil, err
@@ -110,6 +108,9 @@ func (e *Engine) Demes() int { return e.device.demes }
 // Round is a number of generations that takes some milliseconds: a power of two.
 func (e *Engine) Round() int64 { return e.device.round }
 
+// Review is the number of generations between two looks for demes to restart.
+func (e *Engine) Review() int64 { return e.device.review }
+
 // Layout names the way in which the population lies on the device.
 func (e *Engine) Layout() string {
 	if e.device.staged {
@@ -122,9 +123,7 @@ func (e *Engine) Layout() string {
 func (e *Engine) EvaluationSeconds() float64 { return e.device.evaluationSeconds }
 
 // Best is the best fitness that the engine has held.
-func (e *Engine) Best() core.Fitness {
-	return slices.MinFunc(e.stats, func(a, b demeStats) int { return core.Compare(a.bestSoFar, b.bestSoFar) }).bestSoFar
-}
+func (e *Engine) Best() core.Fitness { return e.device.findings.bestSoFar }
 
 // SetRival tells the engine of a fitness that others have reached. Demes that will never catch
 // up with it restart sooner.
@@ -148,7 +147,7 @@ func (e *Engine) Advance(generation, allowance int64) error {
 		uninterrupted := min(until(device.generation, e.exchange), until(device.generation, e.searches.reviewEvery))
 		if device.generation >= generation || allowance-e.evaluations < next {
 			device.layout.headStart(min(uninterrupted, (device.generation-began)/headStartPart))
-			e.stats = device.readStats()
+			device.readSurvey()
 			break
 		}
 		n := min(generation-device.generation, 1+(allowance-e.evaluations-next)/each, uninterrupted)
@@ -158,7 +157,7 @@ func (e *Engine) Advance(generation, allowance int64) error {
 		e.evaluations += next + (device.generation-from-1)*each - unscored
 		e.searches.markScored()
 		if err != nil {
-			e.stats = device.readStats()
+			device.readSurvey()
 			return err
 		}
 		e.exchangeAndRestart()
@@ -186,9 +185,9 @@ func (e *Engine) exchangeAndRestart() {
 		}
 	}
 	if due(e.searches.reviewEvery) {
-		e.stats = device.readStats()
+		device.readSurvey()
 		best := slices.MinFunc([]core.Fitness{e.Best(), e.rival}, core.Compare)
-		if ended := e.searches.restartSettled(e.stats, best, device.generation, sync.OnceValue(device.readLeaders)); len(ended) > 0 {
+		if ended := e.searches.restartSettled(device.findings.demes, best, device.generation, device.leaderOf()); len(ended) > 0 {
 			device.seed(ended, e.searches.demes)
 		}
 	}
@@ -198,21 +197,12 @@ func (e *Engine) draw(purpose uint32, n int) int {
 	return core.Below(e.device.stream.Draw(0, e.device.generation, purpose)[0], n)
 }
 
-// bestDeme is the deme that holds the best individual.
-func (e *Engine) bestDeme() (best int) {
-	for d, s := range e.stats {
-		if s.best.Better(e.stats[best].best) {
-			best = d
-		}
-	}
-	return best
-}
-
 // Progress says how far the engine has come.
 func (e *Engine) Progress() core.Progress {
 	p := core.Progress{Generation: e.device.generation, Evaluations: e.evaluations, Restarts: e.searches.restarts}
 	p.Next, _ = e.searches.evaluationsDue(e.kept)
-	if spread := e.stats[e.bestDeme()].spread; spread < math.Inf(1) {
+	found := e.device.findings
+	if spread := found.demes[found.bestDeme].spread; spread < math.Inf(1) {
 		p.Spread = &spread
 	}
 	return p
@@ -221,17 +211,21 @@ func (e *Engine) Progress() core.Progress {
 // TakeCandidates returns up to n individuals, the best first, whose fitness on the device is
 // better than that of any returned before.
 func (e *Engine) TakeCandidates(n int) (candidates []core.Individual, err error) {
+	if !e.Best().Better(e.offered) {
+		return nil, e.device.queue.Err()
+	}
+	stats := e.device.findings.demes
 	var demes []int
-	for d, s := range e.stats {
+	for d, s := range stats {
 		if s.bestSoFar.Better(e.offered) {
 			demes = append(demes, d)
 		}
 	}
-	slices.SortStableFunc(demes, func(a, b int) int { return core.Compare(e.stats[a].bestSoFar, e.stats[b].bestSoFar) })
+	slices.SortStableFunc(demes, func(a, b int) int { return core.Compare(stats[a].bestSoFar, stats[b].bestSoFar) })
 	for _, d := range demes[:min(n, len(demes))] {
-		candidates = append(candidates, core.Individual{Genes: engine.AsDecimals(e.device.readBestSoFar(d), e.device.Bits), Fitness: e.stats[d].bestSoFar})
-		e.offered = e.stats[demes[0]].bestSoFar
+		candidates = append(candidates, core.Individual{Genes: engine.AsDecimals(e.device.readBestSoFar(d), e.device.Bits), Fitness: stats[d].bestSoFar})
 	}
+	e.offered = e.Best()
 	return candidates, e.device.queue.Err()
 }
 
@@ -240,7 +234,7 @@ func (e *Engine) TakeCandidates(n int) (candidates []core.Individual, err error)
 func (e *Engine) Emigrants() ([][]float64, error) {
 	deme := e.draw(toSend, e.device.demes)
 	if e.sendBest {
-		deme = e.bestDeme()
+		deme = e.device.findings.bestDeme
 	}
 	return e.device.readEmigrants(deme), e.device.queue.Err()
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -39,6 +40,9 @@ func TestEveryKernel(t *testing.T) {
 		for k, f := range []form{likeGPU, likeCPU, likeGPU, likeCPU} {
 			if k == 3 && !slices.Contains([]string{"auto", "ga bits", "cmaes"}, name) {
 				continue // Each build takes seconds.
+			}
+			if k == 2 && strings.HasPrefix(name, "de") { // The others have their children in local memory.
+				f = func(s *shape) { likeGPU(s); s.localMemory = 0 }
 			}
 			r := newRig(t, f, slices.Concat([]string{
 				"population.layout=" + []string{"resident", "staged"}[k/2],
@@ -152,7 +156,7 @@ func TestSpreadIsTheStandardDeviation(t *testing.T) {
 		for _, unit := range []float64{0, 1e-200, 1, -1e300, math.Inf(1)} {
 			r.set(func(i int) member { return member{cost: unit * (1000 + ranked(i).cost)} }).device.survey()
 			if got := r.advance(0).Progress().Spread; (got == nil) != math.IsInf(unit, 0) || got != nil && !testkit.Near(*got, want*math.Abs(unit), 1e-9) {
-				t.Errorf("in units of %v the spread is %v", unit, r.stats[0].spread)
+				t.Errorf("in units of %v the spread is %v", unit, r.device.findings.demes[0].spread)
 			}
 		}
 	})
@@ -209,7 +213,7 @@ func TestDemesExchangeUnlessToldNotTo(t *testing.T) {
 		r := newRig(t, native, "algorithm=ga", bowl, "population.demes=5", "migration.between_demes="+period).advance(1)
 		testkit.Must(r.Admit([][]float64{weights(genes, func(i float64) float64 { return i })}))
 		holders := 0
-		for _, s := range r.advance(40).stats {
+		for _, s := range r.advance(40).device.findings.demes {
 			holders += int(indicator(s.best.Cost == 0))
 		}
 		if holders != 1+4*int(indicator(spreads)) {

@@ -16,9 +16,9 @@ const (
 	// A learning search's first budget, in evaluations for each gene. It grows with the root of the restarts.
 	firstBudget = 200
 	// The parts of the learning searches that take all of the bounds, which finds new elites quickly,
-	// and that cross two elites. The rest search round one.
-	wholeShare, crossedShare = 0.15, 0.5
-	// Of CMA-ES's, this part has four times the size, and a quarter of those the largest. They see past the finest ripples.
+	// that cross two elites, and that reopen some genes of one. The rest search round one.
+	wholeShare, crossedShare, reopenedShare = 0.15, 0.4, 0.25
+	// Of CMA-ES's, this part has four times the population, and a quarter of this part sixteen times. They see past the finest ripples.
 	largeShare = 0.125
 	// A hasty search gives up sooner if it is behind: it has a part of the patience, in which it must close a part of the gap.
 	hastyPatience, hastyGap = 0.3, 1.0 / 30
@@ -36,29 +36,36 @@ func learningDemes(method string) func(deme int) bool {
 	}
 }
 
+// isLearning reports whether there are elites to learn from. One alone is a problem with one minimum, or a run that has just begun.
+func (ss *searches) isLearning() bool {
+	return ss.learns != nil && len(ss.elites) > 0 && len(ss.elites.Main().Members) > 1
+}
+
 // learn turns a search that has just begun into a learning one. number counts the engine's searches.
-func (ss *searches) learn(s *search, number int64, random *rand.Rand) {
-	size, box := ss.learningSize, ss.elites.Around
+func (ss *searches) learn(s *search, from elites.Set, number int64, random *rand.Rand) {
+	size, batches, box := ss.learningSize, 1, from.Around
 	switch u := random.Float64(); {
 	case ss.isCMAES && ss.largest > size && u < largeShare:
 		size = min(ss.largest, 4*size)
 		if u < largeShare/4 {
-			size = ss.largest
+			batches = 4
 		}
 	case u > 1-wholeShare:
-		box = func(*rand.Rand) elites.Box { return ss.elites.Whole() }
+		box = func(*rand.Rand) elites.Box { return from.Whole() }
 	case u > 1-wholeShare-crossedShare:
-		box = ss.elites.Cross
+		box = from.Cross
+	case u > 1-wholeShare-crossedShare-reopenedShare:
+		box = from.Reopen
 	}
-	s.size, s.top = size, max(1, s.top*size/s.size)
+	s.size, s.batches, s.top = size, batches, max(1, s.top*size/s.size)
 	s.seeding, s.box = inBox, box(random)
 	if ss.isCMAES && random.IntN(2) == 0 {
 		s.seeding = fromCentre
 	}
 	restarts := float64(number) / float64(len(ss.demes))
-	s.deadline = s.started + 1 + int64(firstBudget*float64(len(s.box.Centre))*math.Sqrt(1+restarts/10))/int64(ss.learningSize)
+	s.deadline = s.started + 1 + int64(batches)*int64(firstBudget*float64(len(s.box.Centre))*math.Sqrt(1+restarts/10))/int64(ss.learningSize)
 	s.toBeat = s.box.ToBeat
 }
 
 // SetElites gives the points round which the learning demes restart.
-func (e *Engine) SetElites(s elites.Set) { e.searches.elites = s }
+func (e *Engine) SetElites(lineages elites.Lineages) { e.searches.elites = lineages }

@@ -16,7 +16,7 @@ func learner(t *testing.T, f form, method string) rig {
 	r := newRig(t, f, "algorithm="+method, bowl, "population.demes=64")
 	r.searches.learns = learningDemes(strings.Replace(method, "auto", "de", 1))
 	far := append(slices.Repeat([]float64{-500}, genes-1), 900)
-	r.SetElites(elites.Set{Bounds: r.bounds, Members: []core.Individual{{Genes: filled(900), Fitness: cost(1)}, {Genes: far, Fitness: cost(2)}}})
+	r.SetElites(elites.Lineages{{Set: elites.Set{Bounds: r.bounds, Members: []core.Individual{{Genes: filled(900), Fitness: cost(1)}, {Genes: far, Fitness: cost(2)}}}}})
 	r.device.seed(r.searches.beginAll(0), r.searches.demes)
 	return r
 }
@@ -87,11 +87,11 @@ func TestALearningSearchEndsAtItsDeadlineUnlessItHasWon(t *testing.T) {
 		"the best, and only still": {1, 1, 99, false},
 	} {
 		ss := searches{
-			demes:  []search{{seeding: inBox, deadline: 50, toBeat: cost(5), best: cost(c.atLastGain), bestAtLastGain: cost(c.atLastGain)}},
-			elites: elites.Set{Members: make([]core.Individual, 2)}, learns: learningDemes("de"), patience: 100, sizeOf: func(int64, uint32) int { return 8 },
+			demes:  []search{{batches: 1, seeding: inBox, deadline: 50, toBeat: cost(5), best: cost(c.atLastGain), bestAtLastGain: cost(c.atLastGain)}},
+			elites: elites.Lineages{{Set: elites.Set{Members: make([]core.Individual, 2)}}}, learns: learningDemes("de"), patience: 100, largest: 8, populationOf: func(int64, uint32) int { return 8 },
 		}
 		s := demeStats{best: cost(c.best), worst: cost(30), bestSoFar: cost(c.best), spread: 3}
-		ended := len(ss.restartSettled([]demeStats{s}, cost(1), c.generation, func() [][]float64 { return [][]float64{{7}} })) > 0
+		ended := len(ss.restartSettled([]demeStats{s}, cost(1), c.generation, func(int) []float64 { return []float64{7} })) > 0
 		if ended != c.ends || ended && (ss.endings[0].Independent || ss.endings[0].Leader.Genes[0] != 7) {
 			t.Errorf("%s: ended is %v, with the endings %+v", name, ended, ss.endings)
 		}

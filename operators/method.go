@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/objective"
 	"github.com/skerry-ea/skerry/spec"
 )
@@ -21,8 +20,8 @@ type method struct {
 	file           string
 	defines        strings.Builder
 	rates          []float64
-	strategyParams int  // rows that the operator adds to a deme
-	state          int  // reals that it keeps for a deme
+	strategyParams int // rows that the operator adds to a deme
+	state          stateLayout
 	kept           int  // individuals that get no child in a generation
 	hasDonors      bool // a child takes genes from several individuals, good and bad alike
 	ranked, scans  bool // whether it needs the deme ranked, and its wheel scanned, in every generation
@@ -64,6 +63,9 @@ func newMethod(c Config) *method {
 		m.pso(a, genes)
 	case "cmaes":
 		m.cmaes(a, genes)
+		if c.Device.GPU {
+			m.work *= 2 // It waits for memory, where the others have their tables in local memory.
+		}
 	}
 	m.flag("RANKED", m.ranked)
 	m.rate("KEPT", new(float64(m.kept)))
@@ -125,14 +127,10 @@ func (m *method) cmaes(a spec.Algorithm, genes int) {
 		m.rate("SIGMA", &a.Sigma)
 	}
 	width := genes
-	m.largest = core.PowerOfTwoBelow(min(max(64, 48*genes), 512))
 	if a.Covariance == "diagonal" {
 		width = 1
 	}
-	if genes > core.MaxFullCovariance/2 {
-		m.largest = 128
-	}
-	m.strategyParams, m.state = 2*genes+1, genes*(3+width)
+	m.strategyParams, m.state = 2*genes+1, stateLayout{genes, width}
 	m.typical, m.smallest, m.demesPerUnit, m.work = 48, smallestGrowingSize, 2, float64(genes*(80+4*width))
 }
 
@@ -167,9 +165,10 @@ func (m *method) rate(name string, value *float64) {
 // source is the whole program, but for the prelude.
 func (m *method) source(s shape, e objective.Evaluator) string {
 	text := fmt.Sprintf("#define GENES %d\n#define WIDE %d\n#define STRATEGY_PARAMS %d\n#define STATE %d\n#define SIZE %d\n#define CAPACITY %d\n"+
-		"#define ITEMS %d\n#define IN_LOCAL %d\n#define STAGED %d\n#define GROUP %d\n#define RUN %d\n#define COPIES_DONORS %d\n%s%s",
-		s.genes, s.wide(), s.strategyParams, m.state, s.size, s.capacity(), s.items, boolToUint(s.inLocal()), boolToUint(s.staged), s.group, sortRun,
-		boolToUint(s.copiesDonors()), &m.defines, e.Source)
+		"#define ITEMS %d\n#define IN_LOCAL %d\n#define STAGED %d\n#define GROUP %d\n#define RUN %d\n#define COPIES_DONORS %d\n"+
+		"#define TEAMS %d\n#define SMALLEST_TEAM %d\n#define CHILDREN_IN_LOCAL %d\n%s%s",
+		s.genes, s.wide(), s.strategyParams, m.state.operatorReals(), s.size, s.capacity(), s.items, boolToUint(s.inLocal()), boolToUint(s.staged), s.group, sortRun,
+		boolToUint(s.copiesDonors()), boolToUint(s.hasTeams()), max(1, s.smallestTeam), boolToUint(s.LocalGenes), &m.defines, e.Source)
 	layout := []string{"resident"}
 	if s.staged {
 		layout = []string{"sort", "staged"}

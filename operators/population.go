@@ -18,6 +18,8 @@ type layout interface {
 	// headStart may start the next generations on the device, while the host reads the results of
 	// the last ones.
 	headStart(generations int64)
+	// resize says that the demes' sizes may have changed.
+	resize()
 	// rank sorts the demes, if the layout does that in kernels of its own. It comes before each
 	// kernel that needs ranks.
 	rank(useEpsilon bool)
@@ -28,16 +30,19 @@ type layout interface {
 type population struct {
 	shape
 	state
-	layout     layout
-	searches   []search // as they were last seeded
-	queue      *clgpu.Queue
-	program    *clgpu.Program
-	stream     core.Stream
-	stateReals int // reals in demeState for each deme: its header, and its operator's state
-	migrants   int
-	groupLimit int // the work-items that a kernel allows in a group, if that is fewer than it was built for
-	generation int64
-	ahead      int64 // generations of a head start that nothing has invalidated yet
+	layout      layout
+	searches    []search // as they were last seeded
+	queue       *clgpu.Queue
+	program     *clgpu.Program
+	stream      core.Stream
+	stateLayout stateLayout
+	migrants    int
+	groupLimit  int // the work-items that a kernel allows in a group, if that is fewer than it was built for
+	generation  int64
+	findings    findings  // of the last survey that was read
+	unread      bool      // a later survey has been launched
+	numbers     []float64 // room to read into, which is used again
+	ahead       int64     // generations of a head start that nothing has invalidated yet
 
 	seedKernel, surveyKernel, admitKernel *clgpu.Kernel
 
@@ -50,29 +55,19 @@ type population struct {
 // state is the buffers that carry one generation to the next.
 type state struct{ current, demeState, bestSoFar clgpu.Reals }
 
-// demeStats is what the last survey found in a deme.
-type demeStats struct {
-	best, worst core.Fitness // the best and the worst that it holds
-	bestSoFar   core.Fitness // the best that it has ever held
-	spread      float64      // the standard deviation of its costs
-
-	initialEpsilon float64      // the violation from which its epsilon phase starts, if it has one
-	firstBest      core.Fitness // the best of this search's first generation
-	startedFlat    bool         // that whole generation was equally fit
-}
-
 // maxImmigrants is the most migrants that a deme takes in at once.
 const maxImmigrants = 512
 
-const statsReals, headerReals = 11, 6
+// shapeWords is SHAPE, of kernels/deme.cl.
+const shapeWords = 5
 
 func newPopulation(c Config, s shape, m *method) *population {
 	q := clgpu.Open(c.Device)
-	p := &population{shape: s, queue: q, stream: c.Stream, stateReals: headerReals + m.state, migrants: c.Migration.Migrants}
+	p := &population{shape: s, queue: q, stream: c.Stream, stateLayout: m.state, migrants: c.Migration.Migrants}
 	p.state, p.spare, p.stats = p.newState(), p.reals(s.demes*s.table()), p.reals(s.demes*statsReals)
 	p.outbox, p.inbox = p.reals(s.demes*p.migrants*p.record()), p.reals(min(s.size/2, maxImmigrants)*p.record())
 	p.leaders, p.boxes = p.reals(s.demes*p.record()), p.reals(s.demes*2*s.genes)
-	p.shapes, p.listed = clgpu.NewBuffer[uint32](q, s.demes*4), clgpu.NewBuffer[uint32](q, s.demes*2)
+	p.shapes, p.listed = clgpu.NewBuffer[uint32](q, s.demes*shapeWords), clgpu.NewBuffer[uint32](q, s.demes*2)
 	p.lists = clgpu.NewBuffer[uint32](q, int(boolToUint(s.staged))*s.demes*4*s.capacity())
 	p.bounds = clgpu.RealsOf(q, s.Dialect, c.Bounds.Lower, c.Bounds.Upper, c.Levels)
 	p.rates, p.data = clgpu.RealsOf(q, s.Dialect, m.rates), clgpu.RealsOf(q, s.Dialect, c.Evaluator.Data...)
@@ -101,7 +96,7 @@ func (p *population) kernel(name string, items int) *clgpu.Kernel {
 func (p *population) reals(n int) clgpu.Reals { return clgpu.NewReals(p.queue, p.Dialect, n) }
 
 func (p *population) newState() state {
-	return state{p.reals(p.demes * p.table()), p.reals(p.demes * p.stateReals), p.reals(p.demes * p.record())}
+	return state{p.reals(p.demes * p.table()), p.reals(p.demes * p.stateLayout.reals()), p.reals(p.demes * p.record())}
 }
 
 // record is the number of reals in an individual outside a table.
@@ -122,22 +117,21 @@ func (p *population) launch(k *clgpu.Kernel, demes int, args ...any) {
 
 // seed restarts the listed demes. all has the current search of every deme.
 func (p *population) seed(listed []int, all []search) {
-	var shapes, orders []uint32
-	for _, d := range all {
-		shapes = append(shapes, uint32(d.size), uint32(d.top), uint32(d.started), uint32(d.epsilonGenerations))
+	shapes, orders, boxes := make([]uint32, 0, shapeWords*len(all)), make([]uint32, 0, 2*len(listed)), make([]float64, 2*p.genes*len(listed))
+	for d := range all {
+		s := &all[d]
+		shapes = append(shapes, uint32(s.size), uint32(s.top), uint32(s.batches), uint32(s.started), uint32(s.epsilonGenerations))
 	}
-	var boxes []float64
 	for k, d := range listed {
 		orders = append(orders, uint32(d), uint32(all[d].seeding))
-		if box := all[d].box; all[d].seeding >= inBox {
-			boxes = append(boxes, make([]float64, 2*k*p.genes-len(boxes))...)
-			boxes = append(append(boxes, box.Centre...), box.Reach...)
-		}
+		copy(boxes[2*k*p.genes:], all[d].box.Centre)
+		copy(boxes[(2*k+1)*p.genes:], all[d].box.Reach)
 	}
-	p.boxes.Write(0, boxes)
 	p.searches, p.ahead = all, 0
-	p.shapes.Write(0, shapes)
-	p.listed.Write(0, orders)
+	p.boxes.Send(0, boxes)
+	p.shapes.Send(0, shapes)
+	p.listed.Send(0, orders)
+	p.layout.resize()
 	if len(listed) > 0 {
 		p.launch(p.seedKernel, len(listed), p.bestSoFar, p.listed, p.boxes)
 	}
@@ -150,11 +144,6 @@ func (p *population) countGenerations(generations int64) {
 	if generations%2 == 1 {
 		p.current, p.spare = p.spare, p.current
 	}
-}
-
-func (p *population) survey() {
-	p.layout.rank(false)
-	p.launch(p.surveyKernel, p.demes, p.bestSoFar, p.stats, p.leaders, p.outbox, uint32(p.migrants))
 }
 
 // exchange gives demes 0, every, 2*every… the emigrants of the deme that is offset places
@@ -173,25 +162,6 @@ func (p *population) admit(deme int, migrants [][]float64) {
 	p.inbox.Write(0, records)
 	p.layout.rank(false)
 	p.launch(p.admitKernel, 1, p.inbox, uint32(1), uint32(len(migrants)), uint32(0), uint32(deme), uint32(1))
-}
-
-func (p *population) readStats() []demeStats {
-	stats := make([]demeStats, 0, p.demes)
-	for s := range slices.Chunk(p.stats.Read(0, p.demes*statsReals), statsReals) {
-		fitness := func(at int) core.Fitness { return core.Fitness{Violation: s[at], Cost: s[at+1]} }
-		stats = append(stats, demeStats{
-			best: fitness(0), worst: fitness(2), bestSoFar: fitness(4), spread: s[6], initialEpsilon: s[7], firstBest: fitness(8), startedFlat: s[10] != 0,
-		})
-	}
-	return stats
-}
-
-// readLeaders returns the genes of each deme's best at the last survey.
-func (p *population) readLeaders() (leaders [][]float64) {
-	for record := range slices.Chunk(p.leaders.Read(0, p.demes*p.record()), p.record()) {
-		leaders = append(leaders, record[:p.genes])
-	}
-	return leaders
 }
 
 func (p *population) readBestSoFar(deme int) []float64 {

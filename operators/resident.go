@@ -7,10 +7,12 @@ type resident struct {
 	*population
 	evolveKernel *clgpu.Kernel
 	copy         state // that a head start works on
+	roster       *clgpu.Buffer[uint32]
+	groups       int // in a launch
 }
 
 func newResident(p *population) *resident {
-	r := &resident{population: p, evolveKernel: p.kernel("evolve", p.items)}
+	r := &resident{population: p, evolveKernel: p.kernel("evolve", p.items), roster: p.newRoster()}
 	if p.overlaps {
 		r.copy = p.newState()
 	}
@@ -35,7 +37,7 @@ func (r *resident) launchEvolve(generations int64) {
 	if r.inLocal() {
 		passes = 1
 	}
-	r.launch(r.evolveKernel.Moving(2*passes*r.demes*r.tableBytes()), r.demes, r.bestSoFar, r.data, uint32(generations))
+	r.launch(r.evolveKernel.Moving(2*passes*r.demes*r.tableBytes()), r.groups, r.bestSoFar, r.data, r.roster, uint32(generations))
 }
 
 // headStart evolves a copy of the demes. The random numbers are counter-based, so the result

@@ -5,7 +5,6 @@ import (
 	"math"
 	"math/bits"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/elites"
@@ -19,7 +18,8 @@ const (
 	leastP           = 0.1
 	greatestP        = 0.5
 
-	smallestGrowingSize = 16
+	// The populations of CMA-ES grow up to 48 times the square of the genes, within these limits.
+	smallestGrowingSize, largestGrowingSize = 16, 1 << 14
 )
 
 // searches is the host's record of each deme's current search. It decides when a deme
@@ -29,11 +29,12 @@ type searches struct {
 	restarts int64
 	endings  []core.Ending // since they were last taken
 
-	elites       elites.Set
+	elites       elites.Lineages
 	learns       func(deme int) bool // nil unless the island keeps elites
 	learningSize int
 	largest      int // size of a deme
 	isCMAES      bool
+	grows        bool // CMA-ES's populations grow from one restart to the next
 
 	reviewEvery        int64   // generations between checks for settled demes, or 0 for no restarts
 	openEvery          int     // demes 0, openEvery, 2*openEvery… are open: they admit migrants
@@ -41,13 +42,14 @@ type searches struct {
 	epsilonGenerations int64   // the length of the epsilon phase, which every second search has
 	roundingTolerance  float64 // the relative difference of costs that rounding alone can cause
 	stream             core.Stream
-	sizeOf             func(number int64, word uint32) int
+	populationOf       func(number int64, word uint32) int
 	p                  float64 // the share of a deme that current-to-pbest chooses from, or 0 to draw it for each search
 }
 
 // search is the settings and progress of a deme from one restart to the next.
 type search struct {
 	size               int
+	batches            int   // the generations over which CMA-ES samples a population larger than the deme; otherwise 1
 	top                int   // how many of the best current-to-pbest chooses from
 	started            int64 // the generation of the restart
 	epsilonGenerations int64 // how long it counts small violations as none
@@ -58,6 +60,8 @@ type search struct {
 
 	best, bestAtLastGain core.Fitness // the best that it has held, now and at its last gain
 	lastGain             int64        // the generation of that gain
+
+	lineage int64 // of elites, that it may start from and will add to
 
 	// A learning search ends at the generation of its deadline, unless it has gained on toBeat by then.
 	deadline int64
@@ -81,7 +85,7 @@ func (s search) independent() bool { return s.seeding == anywhere && !s.hasMigra
 func newSearches(c Config, a spec.Algorithm, s shape) searches {
 	ss := searches{
 		demes: make([]search, s.demes), openEvery: 1, patience: core.Patience(s.genes), roundingTolerance: 1e-14,
-		stream: c.Stream, p: a.P, sizeOf: func(int64, uint32) int { return s.size },
+		stream: c.Stream, p: a.P, populationOf: func(int64, uint32) int { return s.size },
 		learningSize: cmp.Or(c.Population.Size, min(s.size, learningSize)), largest: s.size, isCMAES: a.Name == "cmaes",
 	}
 	if c.Learns {
@@ -89,7 +93,7 @@ func newSearches(c Config, a spec.Algorithm, s shape) searches {
 	}
 	if *a.Restarts {
 		// A good migrant takes over a fresh deme at once, so most demes get none.
-		ss.reviewEvery, ss.openEvery = core.Review, 4
+		ss.reviewEvery, ss.openEvery = s.review, 4
 	}
 	if c.SubjectTo {
 		ss.epsilonGenerations = max(500, 2*ss.patience)
@@ -100,18 +104,23 @@ func newSearches(c Config, a spec.Algorithm, s shape) searches {
 	switch {
 	case c.Population.Size != 0:
 	case a.Name == "cmaes":
+		ss.grows = true
+		most := min(largestGrowingSize, core.PowerOfTwoBelow(max(64, 48*s.genes*s.genes)))
+		if s.size < largestDrawnSize { // The objective is too dear for large demes.
+			most = s.size
+		}
 		// Each size comes half as often as the one below, so all get as many
 		// evaluations: 16, 32, 16, 64, 16, 32, 16, 128…
-		ss.sizeOf = func(number int64, _ uint32) int {
+		ss.populationOf = func(number int64, _ uint32) int {
 			doublings := min(16, bits.TrailingZeros64(uint64(number+1)))
 			if c.Evaluator.Host != nil {
 				// Each generation is a round trip to the host, so once small demes have had their turns, they grow.
 				doublings = max(doublings, int(min(3, number/3)))
 			}
-			return min(s.size, smallestGrowingSize<<doublings)
+			return min(most, smallestGrowingSize<<doublings)
 		}
 	default:
-		ss.sizeOf = func(_ int64, word uint32) int { return min(s.size, largestDrawnSize>>core.Below(word, 3)) }
+		ss.populationOf = func(_ int64, word uint32) int { return min(s.size, largestDrawnSize>>core.Below(word, 3)) }
 	}
 	return ss
 }
@@ -127,19 +136,24 @@ func (ss *searches) beginAll(generation int64) (all []int) {
 // begin starts a search in deme d. number counts the searches of all the engine's demes.
 func (ss *searches) begin(d int, number, generation int64) {
 	words := ss.stream.Draw(d, generation, toShape)
-	size, p := ss.sizeOf(number, words[0]), ss.p
+	population, p := ss.populationOf(number, words[0]), ss.p
+	size := min(population, ss.largest)
 	if p == 0 {
 		p = leastP + (greatestP-leastP)*float64(words[1])/(1<<32)
 	}
 	ss.demes[d] = search{
-		size: size, top: max(1, int(math.Round(p*float64(size)))), started: generation,
+		size: size, batches: population / size, top: max(1, int(math.Round(p*float64(size)))), started: generation,
 		epsilonGenerations: ss.epsilonGenerations * int64(1-bits.OnesCount64(uint64(number))%2), // every second one, of each size
 		closed:             len(ss.demes) == 1 && number%2 == 1,                                 // A deme on its own must also explore.
 		unscored:           true, best: core.Worst(), bestAtLastGain: core.Worst(), lastGain: generation,
 	}
-	// One elite alone is a problem with one minimum, or a run that has just begun.
-	if len(ss.elites.Members) > 1 && ss.learns != nil && ss.learns(d) {
-		ss.learn(&ss.demes[d], number, rand.New(rand.NewPCG(uint64(words[2]), uint64(words[3]))))
+	if ss.isLearning() {
+		random := rand.New(rand.NewPCG(uint64(words[2]), uint64(words[3])))
+		lineage := ss.elites.Pick(random)
+		ss.demes[d].lineage = lineage.Number
+		if ss.learns(d) && len(lineage.Members) > 1 {
+			ss.learn(&ss.demes[d], lineage.Set, number, random)
+		}
 	}
 }
 
@@ -152,9 +166,9 @@ func (ss *searches) markScored() {
 
 // evaluationsDue counts the evaluations of the next generation, and of each after it.
 func (ss *searches) evaluationsDue(kept int) (next, each int64) {
-	for _, d := range ss.demes {
-		each += int64(d.size - kept)
-		if d.unscored {
+	for d := range ss.demes {
+		each += int64(ss.demes[d].size - kept)
+		if ss.demes[d].unscored {
 			next += int64(kept)
 		}
 	}
@@ -162,12 +176,12 @@ func (ss *searches) evaluationsDue(kept int) (next, each int64) {
 }
 
 // restartSettled begins a new search in each deme that has settled, and lists those demes.
-// best is the best fitness known on the island, and leaders reads the genes of each deme's best.
+// best is the best fitness known on the island, and leaderOf gives the genes of a deme's best.
 //
 // A deme may hold the best point without having converged on it, as when one individual has
 // fallen into a hole in a plateau. It then restarts near that point, and that search does not
 // count as an independent one.
-func (ss *searches) restartSettled(stats []demeStats, best core.Fitness, generation int64, leaders func() [][]float64) (ended []int) {
+func (ss *searches) restartSettled(stats []demeStats, best core.Fitness, generation int64, leaderOf func(deme int) []float64) (ended []int) {
 	for d, s := range stats {
 		current := &ss.demes[d]
 		if s.best.Better(current.best) {
@@ -184,7 +198,10 @@ func (ss *searches) restartSettled(stats []demeStats, best core.Fitness, generat
 		if flat := s.startedFlat && !current.best.Gains(s.firstBest); !flat {
 			ending := core.Ending{Best: current.best, Opening: s.firstBest, Independent: current.independent()}
 			if ss.learns != nil {
-				ending.Leader = &core.Individual{Genes: slices.Clone(leaders()[d]), Fitness: s.best}
+				ending.Leader = &core.Individual{Genes: leaderOf(d), Fitness: s.best}
+				if !current.hasMigrants && current.seeding != nearBest {
+					ending.Lineage = current.lineage
+				}
 			}
 			ss.endings = append(ss.endings, ending)
 		}
@@ -192,7 +209,7 @@ func (ss *searches) restartSettled(stats []demeStats, best core.Fitness, generat
 		near := current.seeding != nearBest && scattered && s.bestSoFar == best && best.Finite() && (current.best == best || s.startedFlat)
 		ss.begin(d, int64(len(ss.demes))+ss.restarts, generation)
 		if near {
-			current.seeding, current.deadline = nearBest, 0
+			current.seeding, current.deadline, current.batches = nearBest, 0, 1
 		}
 		ss.restarts++
 		ended = append(ended, d)
@@ -202,12 +219,18 @@ func (ss *searches) restartSettled(stats []demeStats, best core.Fitness, generat
 
 // hasSettled also records a gain of the search. Once there are elites, one that
 // is no evidence and is behind the best is hasty, since its deme has better things to do.
+// In a side lineage, it is held only to that lineage's best.
 func (ss *searches) hasSettled(current *search, s demeStats, best core.Fitness, generation int64) bool {
-	patience, part := ss.patience, 1e-3
-	if len(ss.elites.Members) > 1 && (current.seeding >= inBox || current.hasMigrants) && best.Gains(current.best) {
+	patience, part := ss.patience*int64(current.batches), 1e-3
+	if current.seeding >= inBox {
+		if own, found := ss.elites.SideBest(current.lineage); found {
+			best = own
+		}
+	}
+	if ss.isLearning() && (current.seeding >= inBox || current.hasMigrants) && best.Gains(current.best) {
 		patience, part = int64(hastyPatience*float64(patience)), hastyGap
 	}
-	if hasGained(*current, s, best, part) {
+	if hasGained(current, s, best, part) {
 		current.bestAtLastGain, current.lastGain = current.best, generation
 	}
 	late := current.deadline > 0 && generation >= current.deadline && !current.best.Gains(current.toBeat)
@@ -235,7 +258,7 @@ func (ss *searches) hasCollapsed(s demeStats, best core.Fitness) bool {
 // hasGained reports whether a search has improved enough since its last gain. Where the cost
 // has a large constant part, the deme's own spread sets the margin. A search that is behind
 // the best must close a part of the gap, or it would never catch up.
-func hasGained(current search, s demeStats, best core.Fitness, part float64) bool {
+func hasGained(current *search, s demeStats, best core.Fitness, part float64) bool {
 	if best.Feasible() && current.best.Violation > 0 && current.bestAtLastGain.Finite() {
 		return current.best.Violation < 0.999*current.bestAtLastGain.Violation
 	}

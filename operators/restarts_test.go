@@ -25,7 +25,7 @@ func TestWhenASearchEnds(t *testing.T) {
 		"too slow ever to catch up":       {10, 9.999, 12, 5, 100, true},
 		"gaining beside a large constant": {1e9 + 2, 1e9 + 1, 1e9 + 3, 1e9 + 1, 100, false},
 	} {
-		l := searches{demes: []search{{bestAtLastGain: cost(c.atLastGain), best: cost(c.atLastGain)}}, patience: 100, roundingTolerance: 1e-14, sizeOf: func(int64, uint32) int { return 8 }}
+		l := searches{demes: []search{{batches: 1, bestAtLastGain: cost(c.atLastGain), best: cost(c.atLastGain)}}, patience: 100, largest: 8, roundingTolerance: 1e-14, populationOf: func(int64, uint32) int { return 8 }}
 		s := demeStats{best: cost(c.best), worst: cost(c.worst), bestSoFar: cost(c.best), spread: (c.worst - c.best) / 3}
 		if ended := len(l.restartSettled([]demeStats{s}, cost(c.islandBest), c.waited, nil)) > 0; ended != c.ends || len(l.endings) != int(boolToUint(ended)) {
 			t.Errorf("%s: ended is %v, with the endings %v", name, ended, l.endings)

@@ -93,6 +93,7 @@ func newRig(t testing.TB, f form, overrides ...string) rig {
 	e := testkit.Must(newInShape(c, func(c Config, m *method) shape {
 		s := shapeFor(c, m)
 		f(&s)
+		s.LocalGenes = s.childrenFitInLocal(c)
 		return s
 	}))
 	t.Cleanup(e.Close)

@@ -15,7 +15,7 @@ import (
 func (e *Engine) Scorer() objective.Scorer {
 	p := e.device.withOneDeme()
 	smallest := slices.MinFunc(e.searches.demes, func(a, b search) int { return a.size - b.size })
-	oneSearch := []search{{size: smallest.size, top: smallest.top}}
+	oneSearch := []search{{size: smallest.size, top: smallest.top, batches: 1}}
 	return func(genes []float64, patches ...objective.Patch) (core.Fitness, error) {
 		p.generation = 0
 		p.bestSoFar.Write(0, slices.Repeat([]float64{math.Inf(1)}, p.record()))
@@ -34,7 +34,8 @@ func (e *Engine) Scorer() objective.Scorer {
 			p.data.Write(patch.At, make([]float64, len(patch.Numbers)))
 		}
 		p.survey()
-		return p.readStats()[0].best, p.queue.Err()
+		p.readSurvey()
+		return p.findings.demes[0].best, p.queue.Err()
 	}
 }
 
@@ -42,13 +43,13 @@ func (e *Engine) Scorer() objective.Scorer {
 // data, and the buffers that carry nothing from one generation to the next.
 func (p *population) withOneDeme() *population {
 	other := *p
-	other.demes, other.overlaps = 1, false
+	other.demes, other.overlaps, other.findings, other.numbers = 1, false, findings{}, nil
 	other.state, other.spare = other.newState(), p.reals(p.table())
 	other.stats, other.outbox = p.reals(statsReals), p.reals(p.migrants*p.record())
-	other.shapes = clgpu.NewBuffer[uint32](p.queue, 4)
+	other.shapes = clgpu.NewBuffer[uint32](p.queue, shapeWords)
 	switch layout := p.layout.(type) {
 	case *resident:
-		other.layout = &resident{population: &other, evolveKernel: layout.evolveKernel}
+		other.layout = &resident{population: &other, evolveKernel: layout.evolveKernel, roster: other.newRoster()}
 	case *stages:
 		other.lists = clgpu.NewBuffer[uint32](p.queue, 4*p.capacity())
 		stages := *layout

@@ -34,7 +34,8 @@ func TestRanksThatAreNoPermutationAreNoticed(t *testing.T) {
 	p := r.device
 	p.lists.Write(0, p.lists.Read(1, 1)) // The first two individuals now share a rank.
 	p.launch(p.surveyKernel, p.demes, p.bestSoFar, p.stats, p.leaders, p.outbox, uint32(p.migrants))
-	r.stats = p.readStats()
+	p.unread = true
+	p.readSurvey()
 	if !r.Misranks() {
 		t.Error("the survey found nothing wrong")
 	}

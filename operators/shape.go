@@ -18,6 +18,8 @@ type shape struct {
 	demes          int
 	items          int // work-items in a work-group that has a deme, a power of two
 
+	smallestTeam int // of the work-items that share such a group, where demes differ in size; otherwise 0
+
 	localMemory int // bytes that such a group may use for its table and scratch
 
 	overlaps bool // the device has cores of its own, which can work while the host does
@@ -27,12 +29,27 @@ type shape struct {
 	group           int  // work-items in a staged work-group of several sub-groups, a power of two
 	groupsPerLaunch int  // the most of those groups in one launch
 
-	round             int64
+	round, review     int64   // generations
 	evaluationSeconds float64 // as a guess
 }
 
 // groupColumns is the number of individuals that a staged work-group has.
 func (s shape) groupColumns() int { return s.group / s.SubGroup * s.Lanes }
+
+// hasTeams reports whether evolve gives several small demes to one work-group.
+func (s shape) hasTeams() bool {
+	return !s.staged && 0 < s.smallestTeam && s.smallestTeam < s.items && s.capacity() == s.items
+}
+
+// childrenFitInLocal reports whether a staged work-group's children, with their decoded values, leave
+// room in local memory for as many groups as a compute unit can run.
+func (s shape) childrenFitInLocal(c Config) bool {
+	if !s.staged || s.Lanes > 1 || c.Evaluator.Host != nil {
+		return false
+	}
+	bytes := s.groupColumns() * (s.wide() + 4) * (1 + int(boolToUint(c.Evaluator.Coded))) * s.Bits / 8
+	return bytes <= min(s.localMemory/2, 256*s.group)
+}
 
 // copiesDonors reports whether each generation begins with copy_donors, of kernels/staged.cl.
 func (s shape) copiesDonors() bool { return s.manyDonors && s.Lanes > 1 }
@@ -41,6 +58,7 @@ func (s shape) copiesDonors() bool { return s.manyDonors && s.Lanes > 1 }
 // hold for NVIDIA's and AMD's of the last ten years.
 const (
 	unitRegisters, unitGroups = 1 << 16, 16
+	warp                      = 32 // work-items that run in step
 	// With more registers than this for each work-item, too few work-items run at once to hide
 	// latency.
 	mostRegisters = 128
@@ -52,7 +70,7 @@ func (s shape) registers() int { return max(64, roundUp((32+s.rows())*s.Bits/32-
 
 // occupancy is the number of resident work-groups that a GPU's compute unit runs at once.
 func (s shape) occupancy() int {
-	return min(unitGroups, unitRegisters/(min(s.registers(), mostRegisters)*max(32, s.items)))
+	return min(unitGroups, unitRegisters/(min(s.registers(), mostRegisters)*max(warp, s.items)))
 }
 
 // inLocal reports whether a table fits in a work-group's scratch, with room for
@@ -68,6 +86,8 @@ const (
 	// respond at once. The staged layout sorts for the host once a round, and so has longer ones.
 	residentRound, stagedRound = 0.025, 0.06
 	longestLaunch              = 0.04
+	// A GPU has so many demes that the host takes about this long to review them.
+	hostReview = 0.0007
 	// The default population is kept small enough for a generation to take at most this long.
 	longestGeneration = 0.05
 
@@ -107,7 +127,22 @@ func shapeFor(c Config, m *method) shape {
 	round = max(round, min(1, 4*c.Evaluator.Work*hostAddition)) // The host scores the best again after each.
 	s.round = int64(core.PowerOfTwoBelow(int(min(core.LongestRound, round/seconds))))
 	s.evaluationSeconds = seconds / float64(s.demes*typical)
+	s.review = s.reviewPeriod(c, seconds)
 	return s
+}
+
+// reviewPeriod is the number of generations between looks for demes to restart, given the seconds of one.
+// A GPU may be through the least number sooner than the host is through its demes. It then gets
+// more, up to a quarter of the patience. Only a formula's cost is known well enough for that.
+func (s shape) reviewPeriod(c Config, seconds float64) int64 {
+	review, most := int64(core.Review), min(core.LongestRound/2, core.Patience(s.genes)/4)
+	isFormula := s.Preface == "" && c.Evaluator.Host == nil
+	if c.Device.GPU && isFormula {
+		for float64(review)*seconds < hostReview && 2*review <= most {
+			review *= 2
+		}
+	}
+	return review
 }
 
 // isStaged picks the layout. On a GPU the staged one is faster once the genes no longer fit in
@@ -130,9 +165,13 @@ func isStaged(c Config, size int) bool {
 func (s *shape) fitGPU(c Config) {
 	most := core.PowerOfTwoBelow(min(256, c.Device.MaxGroupSize))
 	s.items, s.localMemory, s.overlaps = min(powerOfTwoAbove(s.size), most), c.Device.LocalMemory, true
+	if c.Population.Size == 0 {
+		s.smallestTeam = warp
+	}
 	if s.staged {
 		s.items, s.SubGroup = most, min(powerOfTwoAbove(max(min(4, (s.genes+7)/8), max(s.genes, c.Evaluator.Breadth)/32)), most)
 		s.group = min(most, max(s.SubGroup, 64), s.SubGroup*powerOfTwoAbove(s.size))
+		s.LocalGenes = s.childrenFitInLocal(c)
 	}
 }
 

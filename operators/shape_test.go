@@ -58,6 +58,24 @@ func TestTheShapeFillsAGPU(t *testing.T) {
 	}
 }
 
+func TestOnlyAGPUReviewsItsDemesLessOften(t *testing.T) {
+	gpu := clgpu.Device{GPU: true, ComputeUnits: 100, Memory: 1 << 34, MaxGroupSize: 1024, LocalMemory: 48 << 10}
+	for name, c := range map[string]struct {
+		device clgpu.Device
+		genes  int
+		work   float64
+		review int64
+	}{
+		"cheap": {gpu, 32, 1e3, 128}, "few genes": {gpu, 4, 1e2, 32}, "dear": {gpu, 32, 1e5, 32}, "a CPU": {clgpu.Device{ComputeUnits: 2, Memory: 1 << 34}, 32, 1e3, 32},
+	} {
+		config, _ := configOf("algorithm=auto", "population=null", "precision=float32", fmt.Sprint("variables.x.count=", c.genes))
+		config.Device, config.Evaluator.Work = c.device, c.work
+		if got := shapeFor(config, newMethod(config)).review; got != c.review {
+			t.Errorf("%s: every %d generations", name, got)
+		}
+	}
+}
+
 // docs/kernels.md lists these thresholds.
 func TestOnlyAFewThresholdsOfRowsChangeTheSource(t *testing.T) {
 	config, _ := configOf("algorithm=auto", "population=null")

@@ -15,15 +15,15 @@ import (
 func (e *Engine) Snapshot() (encoding.BinaryMarshaler, error) {
 	p := e.device
 	s := stored.Population{
-		Method: e.algorithm, Bits: p.Bits, Genes: p.genes, Traits: p.strategyParams, Notebook: p.stateReals, Size: p.size,
+		Method: e.algorithm, Bits: p.Bits, Genes: p.genes, Traits: p.strategyParams, Notebook: len(p.stateLayout.places()), Size: p.size,
 		Generation: p.generation, Evaluations: e.evaluations, Restarts: e.searches.restarts, Offered: stored.Fitness(e.offered),
 	}
 	table := p.table()
-	tables, demeState, bestSoFar := p.current.Read(0, p.demes*table), p.demeState.Read(0, p.demes*p.stateReals), p.bestSoFar.Read(0, p.demes*p.record())
+	tables, states, bestSoFar := p.current.Read(0, p.demes*table), p.readStates(), p.bestSoFar.Read(0, p.demes*p.record())
 	for d, current := range e.searches.demes {
 		s.Demes = append(s.Demes, stored.Deme{
-			Life: current.stored(), Leader: stored.Fitness(e.stats[d].best), Spread: e.stats[d].spread,
-			Notes: demeState[d*p.stateReals:][:p.stateReals], Champion: bestSoFar[d*p.record():][:p.record()],
+			Life: current.stored(), Leader: stored.Fitness(p.findings.demes[d].best), Spread: p.findings.demes[d].spread,
+			Notes: states[d], Champion: bestSoFar[d*p.record():][:p.record()],
 			Rows: p.unpack(tables[d*table:][:table], current.size),
 		})
 	}
@@ -35,7 +35,7 @@ func (s search) stored() stored.DemeSearch {
 		Size: s.size, Top: s.top, Born: s.started, Lenient: s.epsilonGenerations,
 		Fresh: s.unscored, Near: s.seeding == nearBest, Mixed: s.hasMigrants, Closed: s.closed,
 		Best: stored.Fitness(s.best), Record: stored.Fitness(s.bestAtLastGain), Gained: s.lastGain,
-		Deadline: s.deadline, ToBeat: stored.Fitness(s.toBeat),
+		ExtraBatches: s.batches - 1, Lineage: s.lineage, Deadline: s.deadline, ToBeat: stored.Fitness(s.toBeat),
 	}
 }
 
@@ -48,10 +48,10 @@ func loadSearch(s stored.DemeSearch) search {
 		seeding = inBox
 	}
 	return search{
-		size: s.Size, top: s.Top, started: s.Born, epsilonGenerations: s.Lenient,
+		size: s.Size, batches: 1 + s.ExtraBatches, top: s.Top, started: s.Born, epsilonGenerations: s.Lenient,
 		unscored: s.Fresh, seeding: seeding, hasMigrants: s.Mixed, closed: s.Closed,
 		best: core.Fitness(s.Best), bestAtLastGain: core.Fitness(s.Record), lastGain: s.Gained,
-		deadline: s.Deadline, toBeat: core.Fitness(s.ToBeat),
+		lineage: s.Lineage, deadline: s.Deadline, toBeat: core.Fitness(s.ToBeat),
 	}
 }
 
@@ -70,7 +70,11 @@ func (e *Engine) Restore(data []byte, rescore bool) error {
 		return errors.New("the snapshot does not fit the problem")
 	}
 	p.generation, e.evaluations, e.searches.restarts = s.Generation, s.Evaluations, s.Restarts
-	alike := s.Method == e.algorithm && s.Traits == p.strategyParams && s.Notebook == p.stateReals && s.Size == p.size
+	alike := s.Method == e.algorithm && s.Traits == p.strategyParams && s.Notebook == len(p.stateLayout.places())
+	if alike && s.Method == "cmaes" && e.searches.grows {
+		inBatches(&s, p.size)
+	}
+	alike = alike && s.Size == p.size
 	if !alike || len(s.Demes) > p.demes {
 		slices.SortStableFunc(s.Demes, func(a, b stored.Deme) int { return core.Compare(bestSoFarOf(a), bestSoFarOf(b)) })
 	}
@@ -94,12 +98,27 @@ func (e *Engine) Restore(data []byte, rescore bool) error {
 		}
 		e.restoreDeme(d, s.Demes[d])
 	}
+	p.findings.summarise()
 	p.seed(fresh, e.searches.demes)
 	return p.queue.Err()
 }
 
+// inBatches gives a snapshot of CMA-ES another size of deme. A population that is too large for that
+// goes on in batches, with all that it has learnt. Any of its individuals are as fair a sample as any others.
+func inBatches(s *stored.Population, size int) {
+	s.Size = size
+	for k := range s.Demes {
+		if d := &s.Demes[k]; d.Life.Size > size {
+			d.Life.Size, d.Life.Top, d.Life.ExtraBatches = size, 1, (1+d.Life.ExtraBatches)*d.Life.Size/size-1
+			for row := range d.Rows {
+				d.Rows[row] = d.Rows[row][:size]
+			}
+		}
+	}
+}
+
 func isMalformed(d stored.Deme, s stored.Population) bool {
-	return d.Life.Size > s.Size || d.Life.Top > d.Life.Size || len(d.Notes) != s.Notebook || len(d.Champion) != s.Genes+2 || len(d.Rows) != s.Genes+s.Traits+2 ||
+	return d.Life.Size > s.Size || d.Life.Top > d.Life.Size || d.Life.ExtraBatches < 0 || len(d.Notes) != s.Notebook || len(d.Champion) != s.Genes+2 || len(d.Rows) != s.Genes+s.Traits+2 ||
 		slices.ContainsFunc(d.Rows, func(row []float64) bool { return len(row) != d.Life.Size || d.Life.Size < 4 })
 }
 
@@ -125,9 +144,9 @@ func forgetCosts(d *stored.Deme, bounds core.Bounds) {
 func (e *Engine) restoreDeme(d int, saved stored.Deme) {
 	p := e.device
 	p.current.Write(d*p.table(), p.pack(saved.Rows))
-	p.demeState.Write(d*p.stateReals, saved.Notes)
+	p.writeState(d, saved.Notes)
 	p.bestSoFar.Write(d*p.record(), saved.Champion)
-	e.stats[d] = demeStats{best: core.Fitness(saved.Leader), bestSoFar: bestSoFarOf(saved), spread: saved.Spread}
+	p.findings.demes[d] = demeStats{best: core.Fitness(saved.Leader), bestSoFar: bestSoFarOf(saved), spread: saved.Spread}
 	e.searches.demes[d] = loadSearch(saved.Life)
 }
 

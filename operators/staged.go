@@ -29,7 +29,7 @@ type stages struct {
 func newStages(p *population, m *method, e objective.Evaluator) *stages {
 	s := &stages{
 		population: p, method: m, demePlans: clgpu.NewBuffer[uint32](p.queue, 4*p.demes),
-		values:     p.reals(int(boolToUint(e.Coded)) * p.demes * p.capacity() * p.genes),
+		values:     p.reals(int(boolToUint(e.Coded && !p.LocalGenes)) * p.demes * p.capacity() * p.genes),
 		donors:     p.reals(int(boolToUint(p.copiesDonors())) * p.demes * p.capacity() * p.genes),
 		sortKernel: p.kernel("sort_runs", p.group), mergeKernel: p.kernel("merge_runs", p.group),
 		scanKernel: p.kernel("scan_wheels", p.group), prepareKernel: p.kernel("prepare_demes", p.items),
@@ -131,6 +131,9 @@ func (s *stages) evolve(generations int64) (unscored int64, err error) {
 
 // headStart does nothing: a round is long, and the table may be too large to copy.
 func (*stages) headStart(int64) {}
+
+// resize has nothing to do: a work-group past a deme's size ends at once.
+func (*stages) resize() {}
 
 func (s *stages) breed() {
 	if s.copiesDonors() {

@@ -84,8 +84,8 @@ func TestAHostsScoreThatOverflowsFloat32IsTheWorst(t *testing.T) {
 	e := testkit.Must(New(c))
 	defer e.Close()
 	testkit.Check(t, e.Advance(1, math.MaxInt64))
-	if e.stats[0].best != core.Worst() {
-		t.Errorf("the best is %v", e.stats[0].best)
+	if e.device.findings.demes[0].best != core.Worst() {
+		t.Errorf("the best is %v", e.device.findings.demes[0].best)
 	}
 }
 

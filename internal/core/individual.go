@@ -1,9 +1,6 @@
 package core
 
-import (
-	"cmp"
-	"slices"
-)
+import "slices"
 
 // Individual is a point and its fitness.
 type Individual struct {
@@ -17,7 +14,10 @@ type Individual struct {
 // Precedes orders individuals by fitness, and those that tie by their genes. The
 // first of a set is then the same in whatever order they were scored.
 func (i *Individual) Precedes(other *Individual) bool {
-	return cmp.Or(Compare(i.Fitness, other.Fitness), slices.Compare(i.Genes, other.Genes)) < 0
+	if order := Compare(i.Fitness, other.Fitness); order != 0 {
+		return order < 0
+	}
+	return slices.Compare(i.Genes, other.Genes) < 0
 }
 
 // NoWorse reports whether the costs a dominate b, or equal them.

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// Review is the number of generations between an engine's looks for demes to
+// Review is the least number of generations between an engine's looks for demes to
 // restart. Only then does the cost of a generation change.
 const Review = 32
 
@@ -18,6 +18,8 @@ type Ending struct {
 	Independent bool
 	// Leader is its best individual at the end, or nil unless the island keeps elites.
 	Leader *Individual
+	// Lineage is the number of the set of elites that it belongs to.
+	Lineage int64
 }
 
 // Tally counts an island's independent searches. Its fitnesses are the device's.

@@ -30,17 +30,32 @@ type Set struct {
 // the better. The order of the ends makes no difference.
 func (s Set) With(ends []core.Individual) Set {
 	room := min(most, max(2, mostGenes/s.Bounds.Genes()))
+	// Most ends add nothing, and are not worth sorting.
+	ends = slices.DeleteFunc(slices.Clone(ends), func(end core.Individual) bool { return !end.Finite() || s.placeOf(end, room) >= room })
+	slices.SortFunc(ends, byFitness)
 	s.Members = slices.Clone(s.Members)
-	for _, end := range slices.SortedFunc(slices.Values(ends), byFitness) {
-		place, _ := slices.BinarySearchFunc(s.Members, end, byFitness)
-		isClose := func(other core.Individual) bool { return s.close(end.Genes, other.Genes) }
-		if !end.Finite() || place >= room || slices.ContainsFunc(s.Members[:place], isClose) {
-			continue
+	for _, end := range ends {
+		if place := s.placeOf(end, room); place < room {
+			apart := slices.DeleteFunc(s.Members, func(other core.Individual) bool { return s.close(end.Genes, other.Genes) })
+			s.Members = slices.Insert(apart, place, end)[:min(room, len(apart)+1)]
 		}
-		s.Members = slices.Insert(slices.DeleteFunc(s.Members, isClose), place, end)
-		s.Members = s.Members[:min(room, len(s.Members))]
 	}
 	return s
+}
+
+// placeOf is the rank that a point would have, or math.MaxInt if a better elite is close to it or there is no room.
+func (s Set) placeOf(point core.Individual, room int) int {
+	if len(s.Members) >= room && s.Members[room-1].Precedes(&point) {
+		return math.MaxInt
+	}
+	for place := range s.Members {
+		if point.Precedes(&s.Members[place]) {
+			return place
+		} else if s.close(point.Genes, s.Members[place].Genes) {
+			return math.MaxInt
+		}
+	}
+	return len(s.Members)
 }
 
 func byFitness(a, b core.Individual) int {
@@ -95,10 +110,15 @@ func (s Set) Sample(n int, random *rand.Rand) (sample []core.Individual) {
 	return sample
 }
 
+// round is a box round an elite, with room for its reach.
+func (s Set) round(elite core.Individual) Box {
+	return Box{Centre: elite.Genes, Reach: make([]float64, 0, len(elite.Genes)), ToBeat: elite.Fitness}
+}
+
 // Around returns a box round an elite, whose sides are all one random part of the ranges.
 func (s Set) Around(random *rand.Rand) Box {
 	centre, part := s.Members[s.pick(random)], widest*math.Pow(10, -decades*random.Float64())
-	box := Box{Centre: centre.Genes, ToBeat: centre.Fitness}
+	box := s.round(centre)
 	for j, lower := range s.Bounds.Lower {
 		box.Reach = append(box.Reach, part*(s.Bounds.Upper[j]-lower))
 	}
@@ -113,16 +133,31 @@ func (s Set) Cross(random *rand.Rand) Box {
 		return s.Around(random)
 	}
 	centre, other := s.Members[min(first, second)], s.Members[max(first, second)]
-	box, times := Box{Centre: centre.Genes, ToBeat: centre.Fitness}, 0.6+1.2*random.Float64()
+	box, times := s.round(centre), 0.6+1.2*random.Float64()
 	for j, lower := range s.Bounds.Lower {
 		box.Reach = append(box.Reach, max(times*math.Abs(other.Genes[j]-centre.Genes[j]), (s.Bounds.Upper[j]-lower)/1000))
 	}
 	return box
 }
 
+// Reopen returns a box that is narrow round an elite in some genes, and has all of the bounds in a
+// random tenth to three fifths of them. A search of it can mend one part of an answer, and keep the rest.
+func (s Set) Reopen(random *rand.Rand) Box {
+	elite, box := s.Members[s.pick(random)], s.Whole()
+	part, share := 0.1*math.Pow(10, -random.Float64()), 0.1+0.5*random.Float64()
+	for j, kept := range elite.Genes {
+		if random.Float64() >= share {
+			box.Centre[j], box.Reach[j] = kept, 2*part*box.Reach[j]
+		}
+	}
+	box.ToBeat = elite.Fitness
+	return box
+}
+
 // Whole returns all of the bounds as a box. A search of it has to beat most of the elites.
 func (s Set) Whole() Box {
-	box := Box{ToBeat: s.Members[len(s.Members)/10].Fitness}
+	genes := s.Bounds.Genes()
+	box := Box{Centre: make([]float64, 0, genes), Reach: make([]float64, 0, genes), ToBeat: s.Members[len(s.Members)/10].Fitness}
 	for j, lower := range s.Bounds.Lower {
 		upper := s.Bounds.Upper[j]
 		box.Centre, box.Reach = append(box.Centre, lower/2+upper/2), append(box.Reach, upper/2-lower/2)

@@ -107,12 +107,16 @@ type Member interface {
 	// It is estimated, never timed, and only its ratio to another member's counts.
 	EvaluationSeconds() float64
 
+	// Review is the number of generations between its looks for demes to restart: core.Review
+	// times a power of two. It does not change. The primary's sets the pace of the portfolio.
+	Review() int64
+
 	// SetRival gives the best fitness of the whole portfolio, at fixed generations and
 	// after Restore. The engine may restart demes that will not catch up with it.
 	SetRival(best core.Fitness)
 
 	// SetElites gives the island's elites, whenever SetRival is called. The engine may restart demes round them.
-	SetElites(elites.Set)
+	SetElites(elites.Lineages)
 
 	// TakeEndings returns the searches that have ended since the last call. The run
 	// has converged when enough of the independent ones agree.

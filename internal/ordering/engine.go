@@ -223,6 +223,9 @@ func (e *Engine) TakeEndings() (endings []core.Ending) {
 	return endings
 }
 
+// Review is of no account, since the engine has its device to itself.
+func (*Engine) Review() int64 { return core.Review }
+
 // EvaluationSeconds is of no account, since the engine has its device to itself.
 func (e *Engine) EvaluationSeconds() float64 { return 1 }
 
@@ -230,4 +233,4 @@ func (e *Engine) EvaluationSeconds() float64 { return 1 }
 func (e *Engine) SetRival(core.Fitness) {}
 
 // SetElites does nothing: a box round a permutation has no meaning.
-func (e *Engine) SetElites(elites.Set) {}
+func (e *Engine) SetElites(elites.Lineages) {}

@@ -35,12 +35,26 @@ type Island struct {
 	Helpers []Helper
 
 	// Of format 2.
-	OnHost HostSearches
-	Elites []Individual
-	Ends   []Individual // of searches, which have yet to be offered to the elites
+	OnHost   HostSearches
+	Lineages []Lineage
+	Leaders  []End // of searches, which have yet to be offered to the elites
 
 	Undominated []Individual
 	RecordFront [][]float64 // their costs at the last gain
+}
+
+// Lineage is a set of elites.
+type Lineage struct {
+	Elites                   []Individual
+	Number, Searches, Gained int64
+	Record                   Fitness
+	Stalled                  bool
+}
+
+// End is where a search has ended.
+type End struct {
+	Leader  Individual
+	Lineage int64
 }
 
 // Team is what an island's engines have in common.

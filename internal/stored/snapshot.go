@@ -59,9 +59,11 @@ type DemeSearch struct {
 	Best, Record Fitness // of its leaders; and that best when it last gained
 	Gained       int64
 
-	// Of format 2. A learning search ends at its Deadline, unless it has gained on ToBeat.
-	Deadline int64
-	ToBeat   Fitness
+	// Of format 2.
+	ExtraBatches int   // of Size, in which CMA-ES samples the rest of its population
+	Lineage      int64 // of elites
+	Deadline     int64 // at which a learning search ends, unless it has gained on ToBeat
+	ToBeat       Fitness
 }
 
 // Graphs is the state of a discovery's engine. Each deme has an entry of Lives, Standings and Parents.

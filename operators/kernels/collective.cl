@@ -60,12 +60,12 @@ INLINE void rank(const deme *d) {
 #endif
 }
 
-// reduce returns the sum of every work-item's part. ITEMS is a power of two.
+// reduce returns the sum of every work-item's part. A team's size is a power of two.
 INLINE real4 reduce(const deme *d, real4 part) {
-  local real4 *sums = d->scratch->sums;
+  local real4 *sums = d->sums;
   sums[ITEM] = part;
   BARRIER();
-  for (uint reach = ITEMS / 2; reach > 0; reach /= 2) {
+  for (uint reach = TEAM / 2; reach > 0; reach /= 2) {
     if (ITEM < reach) sums[ITEM] += sums[ITEM + reach];
     BARRIER();
   }
@@ -90,13 +90,13 @@ INLINE uint count_finite(const deme *d, uint most) {
 // time (Hillis and Steele, 1986). In the staged layout scan_wheels does it, afterwards.
 INLINE void scan(const deme *d, uint n) {
 #if !STAGED
-  local uint *wheel = d->wheel, *subtotals = d->scratch->subtotals;
-  const uint chunk = (n + ITEMS - 1) / ITEMS, from = ITEM * chunk, to = min(from + chunk, n);
+  local uint *wheel = d->wheel, *subtotals = d->subtotals;
+  const uint chunk = (n + TEAM - 1) / TEAM, from = ITEM * chunk, to = min(from + chunk, n);
   BARRIER();
   uint subtotal = 0;
   for (uint i = from; i < to; i++) wheel[i] = subtotal += wheel[i];
   uint through = subtotal;
-  for (uint reach = 1; reach < ITEMS; reach *= 2) {
+  for (uint reach = 1; reach < TEAM; reach *= 2) {
     subtotals[ITEM] = through;
     BARRIER();
     if (ITEM >= reach) through += subtotals[ITEM - reach];

@@ -84,11 +84,13 @@ INLINE plan choose(const breeding *br, const deme_plan *dp) {
   return p;
 }
 
-// The variates are a mask, with a bit set for each gene that comes from the mutant.
-typedef vuint variates;
+typedef struct {
+  vuint crosses;  // a bit is set for each gene that comes from the mutant
+  vuint a, b, c;  // the donors to read those genes from
+} variates;
 
 INLINE variates draw(const breeding *br, const plan *p, uint from) {
-  variates crosses = 0;
+  vuint crosses = 0;
 #if defined(CROSSOVER_BIN)
   // Each step halves the chance of a gene's bit, and adds a half if that bit of
   // the extent is set. So four random words decide 16 genes at once.
@@ -102,18 +104,31 @@ INLINE variates draw(const breeding *br, const plan *p, uint from) {
 #elif defined(CROSSOVER_EXP)
   for (uint k = 0; k < GENES_PER_DRAW; k++) crosses |= in_arc(from + k, p->start, p->extent) ? (vuint)(1u << k) : (vuint)0;
 #endif
-  return crosses;
+#if IN_FOURS  // Where no gene of the chunk is crossed, the parent stands in for the donors. It has been fetched already.
+  if ((crosses >> br->deme->chunk % GENES_PER_DRAW & 0xFFu) == 0) return (variates){crosses, br->self, br->self, br->self};
+#endif
+  return (variates){crosses, p->a, p->b, p->c};
 }
 
-INLINE vreal gene(const breeding *br, const plan *p, uint j, const variates *crosses, uint k) {
-  const deme *d = br->deme;
-  const vreal parent = own_gene(d, j, br->at), step = their_gene(d, j, p->b) - their_gene(d, j, p->c);
+INLINE vreal mutant_gene(const deme *d, const plan *p, const variates *v, uint j, vreal parent) {
+  const vreal step = their_gene(d, j, v->b) - their_gene(d, j, v->c);
 #ifdef MUTANT_CURRENT_TO_PBEST
-  const vreal mutant = parent + p->f * (their_gene(d, j, p->a) - parent + step);
+  return parent + p->f * (their_gene(d, j, v->a) - parent + step);
 #else
-  const vreal mutant = their_gene(d, j, p->a) + p->f * step;
+  return their_gene(d, j, v->a) + p->f * step;
 #endif
-  return repair_bounds(br, j, WIDEN((*crosses & 1u << k) != 0u) ? mutant : parent, parent);
+}
+
+INLINE vreal gene(const breeding *br, const plan *p, uint j, const variates *v, uint k) {
+  const deme *d = br->deme;
+  const vreal parent = own_gene(d, j, br->at);
+  const vmask crossed = WIDEN((v->crosses & 1u << k) != 0u);
+#if IN_LOCAL  // Random donors compete for the banks of local memory, so only a gene that is crossed reads any.
+  const real x = crossed ? mutant_gene(d, p, v, j, parent) : parent;
+#else
+  const vreal mutant = mutant_gene(d, p, v, j, parent), x = crossed ? mutant : parent;
+#endif
+  return repair_bounds(br, j, x, parent);
 }
 
 INLINE vmask accept(const breeding *br, const plan *p, fitness child) {

@@ -1,5 +1,6 @@
-// A deme, as a work-item sees it. In a KERNEL, a work-group of ITEMS work-items
-// has one deme, and each takes LANES columns at a time. On a CPU there is just one.
+// A deme, as a work-item sees it. A team of work-items has one deme, and each takes LANES columns
+// at a time. In a KERNEL the team is the whole work-group of ITEMS, which on a CPU is just one.
+// Only evolve may split a work-group into smaller TEAMS, which then pass every barrier together.
 
 #if ITEMS == 1
 #define BARRIER()
@@ -20,18 +21,27 @@
 // calls a BODY, which stays outside it if it needs no barrier and no work-item's index.
 #if ITEMS == 1 && GROUP == 1
 #define BODY OUTLINE
-#define ITEM 0u
 #define RESTRICT_IF_ALONE restrict
 #else
 #define BODY INLINE
-#define ITEM ((uint)get_local_id(0))
 // Given a restrict deme, NVIDIA's compiler reads its tables through a cache that misses other
 // work-items' writes.
 #define RESTRICT_IF_ALONE
 #endif
 
-#define SHARE(i, n) FEW_ITERATIONS for (uint i = ITEM; i < (n); i += ITEMS)
-#define EACH_BLOCK(at, d) FEW_ITERATIONS for (uint at = ITEM * LANES; at < (d)->size; at += ITEMS * LANES)
+// TEAM is the number of work-items that have the deme d, and ITEM this one's place among them.
+// They and the loops that use them need a pointer named d.
+#if TEAMS
+#define TEAM d->team
+#define ITEM ((uint)get_local_id(0) & (d->team - 1))
+#else
+#define TEAM ITEMS
+#define ITEM (ITEMS * GROUP == 1 ? 0u : (uint)get_local_id(0))
+#endif
+#define TEAM_START ((uint)get_local_id(0) - ITEM)
+
+#define SHARE(i, n) FEW_ITERATIONS for (uint i = ITEM; i < (n); i += TEAM)
+#define EACH_BLOCK(at, d) FEW_ITERATIONS for (uint at = ITEM * LANES; at < (d)->size; at += TEAM * LANES)
 
 // What random numbers are for, which is part of the generator's counter. The low bits are free
 // for the index of a gene or of a repeat.
@@ -40,7 +50,7 @@ enum purpose {
   TO_REDRAW = 4 << 24, TO_SEND = 5 << 24, TO_REPLACE = 6 << 24, TO_BEGIN = 7 << 24
 };
 
-// scratch is the local memory that the work-items of a deme share.
+// scratch is the local memory of a work-group. Each team has its own columns of it.
 typedef struct {
 #if IN_LOCAL
   real4 table[TABLE / 4];
@@ -51,14 +61,15 @@ typedef struct {
 #endif
 } scratch;
 
-// Between launches, deme_state holds a header for each deme, followed by its operator's STATE.
+// Between launches, deme_state holds each deme's operator's STATE and then a header, padded to a multiple of four.
 // The header is the operator's memory (two numbers), the initial epsilon, the best fitness of
 // the search's first generation (two), and whether that whole generation was equally fit.
 enum { HEADER_MEMORY, HEADER_EPSILON = 2, HEADER_FIRST_BEST, HEADER_FLAT = HEADER_FIRST_BEST + 2, HEADER };
 
 typedef struct {
-  uint number, size;
+  uint number, size, team;
   uint top;                       // how many of the best current-to-pbest chooses from
+  uint batches;                   // the generations over which CMA-ES samples one population
   uint started;                   // the generation of its last restart
   uint epsilon_generations;       // how long after that epsilon takes to reach 0
   real2 memory;                   // the operator's, from one generation to the next
@@ -76,7 +87,8 @@ typedef struct {
   uint chunk;  // the first gene of the current chunk; it lets the compiler merge the chunk's reads
   BOUND_SPACE real *bounds;
   constant real *rates;
-  local scratch *scratch;
+  local real4 *sums;  // one for each work-item of the team
+  local uint *subtotals;
   ulong seed, generation;
   uint slot;
 } __attribute__((aligned(32))) deme;  // PoCL 3.1 misaligns each work-item's copy unless the size is a multiple.
@@ -91,28 +103,39 @@ typedef struct {
 // Every kernel starts with these parameters, and opens its deme from them.
 // `current` and `spare` each hold one table of every deme.
 #define DEME_PARAMETERS                                                                          \
-  global real *current, global real *spare, global const uint4 *shapes, global real *deme_state, \
+  global real *current, global real *spare, global const uint *shapes, global real *deme_state, \
       global uint *lists, BOUND_SPACE real *bounds, constant real *rates, ulong seed, uint slot, ulong generation
-#define OPEN_DEME(d, which)                                                          \
-  local scratch shared;                                                              \
-  deme d = {.number = (which), .scratch = &shared, .bounds = bounds, .rates = rates, \
-            .seed = seed, .generation = generation, .slot = slot};                   \
-  open_deme(&d, current, spare, shapes[d.number], deme_state, lists)
+#define OPEN_DEME(d, which) OPEN_FOR_TEAM(d, which, ITEMS)
+#define OPEN_FOR_TEAM(d, which, items)                                            \
+  local scratch shared;                                                           \
+  deme d = {.number = (which), .team = (items), .bounds = bounds, .rates = rates, \
+            .seed = seed, .generation = generation, .slot = slot};                \
+  open_deme(&d, &shared, current, spare, shapes + d.number * SHAPE, deme_state, lists)
 
-INLINE void open_deme(deme *d, global real *current, global real *spare, uint4 shape, global real *deme_state, global uint *lists) {
-  d->size = shape.x, d->top = shape.y, d->started = shape.z, d->epsilon_generations = shape.w;
-  d->header = deme_state + (size_t)d->number * (HEADER + STATE), d->state = d->header + HEADER;
+enum { SHAPE_SIZE, SHAPE_TOP, SHAPE_BATCHES, SHAPE_STARTED, SHAPE_EPSILON_GENERATIONS, SHAPE };
+
+// COPY_COLUMNS copies each work-item's column of a table. There are no more columns than work-items.
+#define COPY_COLUMNS(to, from) \
+  if (ITEM < CAPACITY) _Pragma("unroll 16") for (uint row = 0; row <= COST; row++) (to)[CELL(row, ITEM)] = (from)[CELL(row, ITEM)]
+
+INLINE void open_deme(deme *d, local scratch *shared, global real *current, global real *spare, global const uint *shape,
+                      global real *deme_state, global uint *lists) {
+  d->size = shape[SHAPE_SIZE], d->top = shape[SHAPE_TOP], d->batches = shape[SHAPE_BATCHES];
+  d->started = shape[SHAPE_STARTED], d->epsilon_generations = shape[SHAPE_EPSILON_GENERATIONS];
+  d->state = deme_state + (size_t)d->number * ((STATE + HEADER + 3) / 4 * 4), d->header = d->state + STATE;
   d->memory = vload2(0, d->header + HEADER_MEMORY), d->initial_epsilon = d->header[HEADER_EPSILON];
+  const uint first = TEAMS ? TEAM_START : 0;
+  d->sums = shared->sums + first;
 #if STAGED
   d->rank = lists + (size_t)d->number * 4 * CAPACITY, d->spare_list = d->rank + 3 * CAPACITY;
 #else
-  d->rank = d->scratch->lists;
+  d->rank = shared->lists + first, d->subtotals = shared->subtotals + first;
 #endif
   d->order = d->rank + CAPACITY, d->wheel = d->order + CAPACITY;
   const size_t at = (size_t)d->number * TABLE;
 #if IN_LOCAL
-  d->now = (local real *)d->scratch->table;
-  for (uint i = ITEM; i < TABLE / 4; i += ITEMS) d->scratch->table[i] = ((global real4 *)(current + at))[i];
+  d->now = (local real *)shared->table + first;
+  COPY_COLUMNS(d->now, current + at);
   BARRIER();
 #else
   d->now = current + at, d->next = spare + at;
@@ -124,7 +147,7 @@ INLINE void open_deme(deme *d, global real *current, global real *spare, uint4 s
 INLINE void close_deme(const deme *d, global real *home) {
   BARRIER();
 #if IN_LOCAL
-  for (uint i = ITEM; i < TABLE / 4; i += ITEMS) ((global real4 *)(home + (size_t)d->number * TABLE))[i] = d->scratch->table[i];
+  COPY_COLUMNS(home + (size_t)d->number * TABLE, d->now);
 #endif
 }
 

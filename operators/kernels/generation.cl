@@ -12,7 +12,7 @@ INLINE void record_first_generation(deme *d) {
 // begin_generation is the work on a whole deme that comes before breeding.
 INLINE deme_plan begin_generation(deme *d, global real *best_so_far, fitness *best_fitness) {
   update_epsilon(d);
-  if (RANKED || age(d) == 1) {
+  if (RANKED || TEAMS || age(d) == 1) {  // Teams differ in age, and must pass the same barriers.
     rank(d);
     update_best_so_far(d, best_so_far, best_fitness);
     if (age(d) == 1) record_first_generation(d), update_epsilon(d);

@@ -1,4 +1,4 @@
-// The resident layout: a work-group has a deme, and a lane has an individual.
+// The resident layout: a team of work-items has a deme, and a lane has an individual.
 
 // Only with constant indices can a GPU keep an array in registers.
 #if IN_LOCAL
@@ -71,9 +71,10 @@ BODY void evolve_deme(deme *RESTRICT_IF_ALONE d, global real *RESTRICT_IF_ALONE 
 }
 
 // evolve takes every deme through `count` generations: variation, evaluation
-// and selection in one launch.
-KERNEL evolve(DEME_PARAMETERS, global real *all_best_so_far, global const real *restrict data, uint count) {
-  OPEN_DEME(d, get_group_id(0));
+// and selection in one launch. With TEAMS, the roster gives each SMALLEST_TEAM work-items their deme, and the size of its team.
+KERNEL evolve(DEME_PARAMETERS, global real *all_best_so_far, global const real *restrict data, global const uint2 *roster, uint count) {
+  const uint2 post = TEAMS ? roster[get_global_id(0) / SMALLEST_TEAM] : (uint2)(get_group_id(0), ITEMS);
+  OPEN_FOR_TEAM(d, post.x, post.y);
   evolve_deme(&d, d.state, all_best_so_far + (size_t)d.number * RECORD, data, count);
   close_deme(&d, count % 2 ? spare : current);
   save_header(&d);

@@ -4,7 +4,7 @@ enum { ANYWHERE, NEAR_BEST, IN_BOX, FROM_CENTRE };
 // Every column is filled, since a lane past `size` computes too.
 BODY void seed_deme(deme *RESTRICT_IF_ALONE d, global const real *best_so_far, global const real *box, uint seeding) {
   const bool near = seeding == NEAR_BEST, in_box = seeding >= IN_BOX;
-  for (uint at = ITEM * LANES; at < CAPACITY; at += ITEMS * LANES) {
+  for (uint at = ITEM * LANES; at < CAPACITY; at += TEAM * LANES) {
     const rng fresh = rng_of(d, at + LANE_IDS);
     const vreal reach = TO(REAL, approx_exp2(-M_LN10_F / M_LN2_F * (1.0f + 5.0f / d->size * TO(float, min(at + LANE_IDS, (vuint)d->size)))));
     _Pragma("nounroll") for (uint j = 0; j < GENES; j++) {
@@ -25,6 +25,7 @@ BODY void seed_deme(deme *RESTRICT_IF_ALONE d, global const real *best_so_far, g
 #ifdef BEGIN
   BEGIN(d, near, in_box, box, (draw_once(d, TO_BEGIN) >> 8) * 0x1p-24f);
 #endif
+  SHARE(i, HEADER) d->header[i] = i == HEADER_MEMORY ? d->memory.x : i == HEADER_MEMORY + 1 ? d->memory.y : 0;
 }
 
 // seed_demes restarts demes with unscored individuals. Each entry of the list is a deme, and how to seed
@@ -33,8 +34,7 @@ KERNEL seed_demes(DEME_PARAMETERS, global const real *all_best_so_far, global co
                   global const real *boxes) {
   const uint2 entry = listed[get_group_id(0)];
   OPEN_DEME(d, entry.x);
-  BARRIER();
+  BARRIER();  // Every work-item has read the header.
   seed_deme(&d, all_best_so_far + (size_t)d.number * RECORD, boxes + get_group_id(0) * 2 * GENES, entry.y);
   close_deme(&d, current);
-  SHARE(i, HEADER) d.header[i] = i == HEADER_MEMORY ? d.memory.x : i == HEADER_MEMORY + 1 ? d.memory.y : 0;
 }

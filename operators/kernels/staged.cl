@@ -34,15 +34,18 @@ KERNEL prepare_demes(DEME_PARAMETERS, global real *all_best_so_far, global deme_
   update_epsilon(&d);                                                             \
   const uint at = first_column + ITEM / SUBGROUP_SIZE * LANES
 
-INLINE void put_chunk(const breeding *b, uint from, const vreal genes[CHUNK]) {
+// PUT_CHUNK writes some of the genes of LANES individuals, in an address space.
 #if IN_FOURS
-  global real4 *fours = (global real4 *)b->deme->next + b->at * (WIDE / 4) + from / 4;
-  fours[0] = (real4)(genes[0], genes[1], genes[2], genes[3]);
-  if (WIDE % CHUNK == 0 || from + 4 < WIDE) fours[1] = (real4)(genes[4], genes[5], genes[6], genes[7]);
+#define PUT_CHUNK(space, to, from, genes)                                                                    \
+  ((space real4 *)(to))[from / 4] = vload4(0, genes);                                                        \
+  if (WIDE % CHUNK == 0 || from + 4 < WIDE) ((space real4 *)(to))[from / 4 + 1] = vload4(1, genes)
 #else
-  for (uint k = 0; k < min((uint)CHUNK, GENES - from); k++) put(b->deme, from + k, b->at, genes[k]);
+#define PUT_CHUNK(space, to, from, genes) \
+  for (uint k = 0; k < min((uint)CHUNK, GENES - from); k++) (to)[from + k] = genes[k]
 #endif
-}
+
+// next_genes is where the genes of some columns belong in the next table.
+INLINE global vreal *next_genes(const deme *d, uint at) { return (global vreal *)(d->next + GENE_CELL(0, at)); }
 
 #define IS_GENE(j) (GENES % CHUNK == 0 || (j) < GENES)
 
@@ -62,33 +65,38 @@ INLINE vreal child_gene(const breeding *b, const plan *p, uint from, uint k, con
   return is_unscored(b->incumbent) ? parent : child;
 }
 
-// vary writes the children's genes into the next table.
-INLINE void vary(deme *d, const breeding *b, const plan *p) {
+// vary writes the children's genes: into local memory if they fit there, or else into the next table.
+INLINE void vary(deme *d, const breeding *b, const plan *p, GENE_SPACE vreal *child) {
   EACH_CHUNK(s) {
     const uint from = d->chunk = (uint)s * CHUNK;
     vreal genes[CHUNK];
     const variates v = draw(b, p, from - from % GENES_PER_DRAW);
     ALONG_CHUNK(k, genes[k] = child_gene(b, p, from, k, &v));
-    put_chunk(b, from, genes);
+    PUT_CHUNK(GENE_SPACE, child, from, genes);
   }
 }
 
-INLINE vreal survivor_gene(const breeding *b, uint j, vmask placed) {
+INLINE vreal survivor_gene(const breeding *b, GENE_SPACE const vreal *child, uint j, vmask placed) {
   if (!IS_GENE(j)) return 0;
   const vreal parent = own_gene(b->deme, j, b->at);
-  return LANES == 1 ? parent : placed ? LOAD(b->deme->next + GENE_CELL(j, b->at)) : parent;
+  return LANES == 1 ? parent : placed ? child[j] : parent;
 }
 
-// survive puts the parents back where their children do not replace them.
-INLINE void survive(deme *d, const breeding *b, const plan *p, fitness score) {
+// survive leaves each column of the next table with its child, or else its parent.
+INLINE void survive(deme *d, const breeding *b, const plan *p, GENE_SPACE const vreal *child, fitness score) {
   const vmask placed = place(b, p, score);
+#if CHILDREN_IN_LOCAL
+  global const real4 *parent = (global const real4 *)(d->now + GENE_CELL(0, b->at));
+  UNROLL_SHARE FOR_MY_SHARE(s, 0, 1, WIDE / 4) ((global real4 *)next_genes(d, b->at))[s] = placed ? ((local const real4 *)child)[s] : parent[s];
+#else
   if (!ANY(!placed)) return;
   EACH_CHUNK(s) {
     const uint from = d->chunk = (uint)s * CHUNK;
     vreal genes[CHUNK];
-    ALONG_CHUNK(k, genes[k] = survivor_gene(b, from + k, placed));
-    put_chunk(b, from, genes);
+    ALONG_CHUNK(k, genes[k] = survivor_gene(b, child, from + k, placed));
+    PUT_CHUNK(global, next_genes(d, b->at), from, genes);
   }
+#endif
 }
 
 #if ON_HOST
@@ -99,7 +107,7 @@ INLINE void survive(deme *d, const breeding *b, const plan *p, fitness score) {
 BODY void vary_columns(deme *RESTRICT_IF_ALONE d, uint at, deme_plan dp, global real *children) {
   const breeding b = breeding_at(d, at);
   const plan p = choose(&b, &dp);
-  vary(d, &b, &p);
+  vary(d, &b, &p, next_genes(d, at));
   const vmask wanted = accept(&b, &p, (fitness){(vreal)0, (vreal)-INFINITY}) | is_unscored(b.incumbent);
   real flags[LANES];
   STORE(wanted ? (vreal)1 : (vreal)0, flags);
@@ -125,7 +133,7 @@ BODY void survive_columns(deme *RESTRICT_IF_ALONE d, uint at, deme_plan dp, glob
   const fitness given = {LOAD(violations + at), LOAD(costs + at)};
   const fitness score = select_fitness(is_unscored(given), given, make_fitness(given.violation, given.cost));  // float32 may have overflowed.
   SUBGROUP_BARRIER();
-  survive(d, &b, &p, score);
+  survive(d, &b, &p, next_genes(d, at), score);
   SUBGROUP_BARRIER();  // Without it, PoCL 3.1 takes the first work-item's branches for all.
 }
 
@@ -167,14 +175,15 @@ KERNEL turn_demes(DEME_PARAMETERS, global real *all_best_so_far, global deme_pla
 
 #else
 
-BODY void breed_columns(deme *RESTRICT_IF_ALONE d, uint at, deme_plan dp, global const real *RESTRICT_IF_ALONE data, subgroup sg) {
+BODY void breed_columns(deme *RESTRICT_IF_ALONE d, uint at, deme_plan dp, global const real *RESTRICT_IF_ALONE data, GENE_SPACE vreal *child,
+                        subgroup sg) {
   const breeding b = breeding_at(d, at);
   const plan p = choose(&b, &dp);
-  vary(d, &b, &p);
+  vary(d, &b, &p, child);
   SUBGROUP_BARRIER();
-  const fitness score = objective((global const vreal *)(d->next + CELL(0, at)), data, &sg);
+  const fitness score = objective(child, data, &sg);
   SUBGROUP_BARRIER();
-  survive(d, &b, &p, score);
+  survive(d, &b, &p, child, score);
   SUBGROUP_BARRIER();  // Without it, PoCL 3.1 takes the first work-item's branches for all.
 }
 
@@ -196,16 +205,23 @@ GROUP_KERNEL copy_donors(DEME_PARAMETERS, global real *all_donors, uint places) 
 #endif
 
 // breed_all varies, evaluates and places in one launch, while the children are
-// still in the cache. `values` is room to decode genes in, if they need that.
-GROUP_KERNEL breed_all(DEME_PARAMETERS, global const deme_plan *deme_plans, global const real *restrict data, global vreal *values,
+// still in the cache. `all_values` is room to decode genes in, if they need that and local memory has none.
+GROUP_KERNEL breed_all(DEME_PARAMETERS, global const deme_plan *deme_plans, global const real *restrict data, global vreal *all_values,
                        global const real *all_donors, uint first_group, uint groups) {
   local vreal parts[GROUP];
+#if CHILDREN_IN_LOCAL
+  local real4 room[GROUP_COLUMNS][(1 + CODED) * WIDE / 4 | 1];  // An odd length spreads the individuals over the banks.
+#endif
   OPEN_GROUP(d, at, first_group + (uint)get_group_id(0), groups);
 #if COPIES_DONORS
   d.donors = all_donors + (size_t)d.number * CAPACITY * GENES;
 #endif
-  const subgroup sg = {parts + ITEM / SUBGROUP_SIZE * SUBGROUP_SIZE, values + (CODED ? ((size_t)d.number * CAPACITY + at) / LANES * GENES : 0)};
-  breed_columns(&d, at, deme_plans[d.number], data, sg);
+#if CHILDREN_IN_LOCAL
+  local real *child = (local real *)room[ITEM / SUBGROUP_SIZE], *values = child + WIDE;
+#else
+  global vreal *child = next_genes(&d, at), *values = all_values + (CODED ? ((size_t)d.number * CAPACITY + at) / LANES * GENES : 0);
+#endif
+  breed_columns(&d, at, deme_plans[d.number], data, child, (subgroup){parts + ITEM / SUBGROUP_SIZE * SUBGROUP_SIZE, values});
 }
 
 #endif

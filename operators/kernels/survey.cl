@@ -38,7 +38,7 @@ BODY void survey_deme(const deme *RESTRICT_IF_ALONE d, global real *best_so_far,
   }
 }
 
-// survey writes each deme's statistics for the host (readStats in population.go), and copies
+// survey writes each deme's statistics for the host (readSurvey in survey.go), and copies
 // its leader, and its emigrants to its part of the outbox. It changes no individual. A spread of -1 means that
 // the ranks are wrong.
 KERNEL survey(DEME_PARAMETERS, global real *all_best_so_far, global real *all_stats, global real *leaders, global real *outbox, uint migrants) {

@@ -31,7 +31,7 @@ type Engine struct {
 	State    // is what a snapshot holds
 	Admitted [][]float64
 	Rival    core.Fitness
-	Elites   elites.Set
+	Elites   elites.Lineages
 	Rescored bool // Restore was told to
 	Closed   bool
 }
@@ -121,6 +121,9 @@ func (e *Engine) Restore(data []byte, rescore bool) error {
 // Close sets Closed.
 func (e *Engine) Close() { e.Closed = true }
 
+// Review is the shortest.
+func (*Engine) Review() int64 { return core.Review }
+
 // EvaluationSeconds is Seconds.
 func (e *Engine) EvaluationSeconds() float64 { return e.Seconds }
 
@@ -128,7 +131,7 @@ func (e *Engine) EvaluationSeconds() float64 { return e.Seconds }
 func (e *Engine) SetRival(best core.Fitness) { e.Rival = best }
 
 // SetElites sets Elites.
-func (e *Engine) SetElites(s elites.Set) { e.Elites = s }
+func (e *Engine) SetElites(s elites.Lineages) { e.Elites = s }
 
 // TakeEndings empties Endings.
 func (e *Engine) TakeEndings() (endings []core.Ending) {
