@@ -52,16 +52,21 @@ linters:
           deny:
             - {pkg: github.com/skerry-ea/skerry/clgpu, desc: *order}
             - {pkg: github.com/skerry-ea/skerry/internal/convergence, desc: *order}
-        row-task:
+        row-study:
           files: [*tests, *testkit, *cmd, *serve, *coordinator, *runfolder, *grid, *island, *operators, *engine, &clgpu "!${base-path}/{clgpu,internal/convergence}/**"]
+          deny:
+            - {pkg: github.com/skerry-ea/skerry/internal/study, desc: *order}
+        row-task:
+          files: [*tests, *testkit, *cmd, *serve, *coordinator, *runfolder, *grid, *island, *operators, *engine, *clgpu, "!${base-path}/internal/study/**"]
           deny:
             - {pkg: github.com/skerry-ea/skerry/internal/task, desc: *order}
         row-discover:
-          files: [*tests, *testkit, *cmd, *serve, *coordinator, *runfolder, *grid, *island, *operators, *engine, *clgpu, &task "!${base-path}/internal/task/**"]
+          files: [*tests, *testkit, *cmd, *serve, *coordinator, *runfolder, *grid, *island, *operators, *engine, *clgpu, &task "!${base-path}/internal/{study,task}/**"]
           deny:
             - {pkg: github.com/skerry-ea/skerry/internal/discover$, desc: *order}
+            - {pkg: github.com/skerry-ea/skerry/internal/surrogate, desc: *order}
         row-fit:
-          files: [*tests, *testkit, *cmd, *serve, *coordinator, *runfolder, *grid, *island, *operators, *engine, *clgpu, *task, &discover "!${base-path}/internal/discover/**"]
+          files: [*tests, *testkit, *cmd, *serve, *coordinator, *runfolder, *grid, *island, *operators, *engine, *clgpu, *task, &discover "!${base-path}/internal/{discover,surrogate}/**"]
           deny:
             - {pkg: github.com/skerry-ea/skerry/internal/fit, desc: *order}
             - {pkg: github.com/skerry-ea/skerry/internal/front, desc: *order}
@@ -70,8 +75,9 @@ linters:
           deny:
             - {pkg: github.com/skerry-ea/skerry/internal/minimum, desc: *order}
             - {pkg: github.com/skerry-ea/skerry/internal/multistart, desc: *order}
+            - {pkg: github.com/skerry-ea/skerry/internal/trials, desc: *order}
         row-local:
-          files: [*tests, *testkit, *cmd, *serve, *coordinator, *runfolder, *grid, *island, *operators, *engine, *clgpu, *task, *discover, *fit, &minimum "!${base-path}/internal/{minimum,multistart}/**"]
+          files: [*tests, *testkit, *cmd, *serve, *coordinator, *runfolder, *grid, *island, *operators, *engine, *clgpu, *task, *discover, *fit, &minimum "!${base-path}/internal/{minimum,multistart,trials}/**"]
           deny:
             - {pkg: github.com/skerry-ea/skerry/internal/local, desc: *order}
             - {pkg: github.com/skerry-ea/skerry/internal/answer, desc: *order}

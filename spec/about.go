@@ -133,6 +133,7 @@ var about = map[string]string{
 	"migration.migrants":      "Individuals in a sending.",
 	"migration.send":          "Who leaves.",
 	"migration.replace":       "Whom arrivals replace.",
+	"noisy":                   "The program gives different answers for one point. The objective is then a mean of repeats.",
 	"migration.between_demes": "Generations between exchanges among the demes of an island; 0 for none.",
 
 	"stop":             "Rules that end the run. The first to hold ends it.",

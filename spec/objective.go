@@ -36,6 +36,7 @@ type Objective struct {
 type Evaluation struct {
 	Cost        float64   // the objective's value, also under Maximize
 	Constraints []float64 // each is satisfied at zero or less
+	Outputs     []float64 // of a simulator, in the order of their names
 }
 
 const maxWorkers = 1024
@@ -49,6 +50,14 @@ func (o Objective) isSet() bool { return !reflect.ValueOf(o).IsZero() }
 func (r *Run) Objective() Objective {
 	o, _ := r.objective()
 	return *o
+}
+
+// Simulator returns what holds the run's OpenCL C, program or Go function. It is not set if the run has none.
+func (r *Run) Simulator() Objective {
+	if o := r.Objective(); o.Formula == "" {
+		return o
+	}
+	return Objective{}
 }
 
 // Maximizes reports whether a larger objective is better.

@@ -39,6 +39,7 @@ type Result struct {
 	Constraints []ConstraintResult `json:"constraints,omitempty"`
 	Fit         *FitStatistics     `json:"fit,omitempty"` // once a fit has finished
 	Report      *Report            `json:"report,omitempty"`
+	Estimate    *Estimate          `json:"estimate,omitempty"` // under noisy
 	Restarts    *Restarts          `json:"restarts,omitempty"` // if the algorithm restarts
 
 	Evaluations int64          `json:"evaluations"`
@@ -59,6 +60,13 @@ type ConstraintResult struct {
 	// 0 less the distance between its sides. So it is negative for a broken entry,
 	// and may be so within the tolerance, or by rounding, for one that is Satisfied.
 	Slack float64 `json:"slack"`
+}
+
+// Estimate says how well a noisy objective is known. The objective is the mean of repeats that
+// were made after the point had been chosen, so that luck in the search does not flatter it.
+type Estimate struct {
+	Repeats       int64    `json:"repeats"`
+	StandardError *float64 `json:"standard_error"` // nil with fewer than two repeats
 }
 
 // Restarts is the evidence that independent searches give for the answer.
@@ -114,6 +122,7 @@ const (
 	StopTarget      StopReason = "target"
 	StopTime        StopReason = "time"
 	StopEvaluations StopReason = "evaluations"
+	StopExhausted   StopReason = "exhausted" // every point has been tried
 	StopGenerations StopReason = "generations"
 	StopStall       StopReason = "stall"
 	StopSpread      StopReason = "spread"

@@ -27,6 +27,9 @@ type Run struct {
 
 	Front Front `yaml:"front"`
 
+	// Noisy says that a program or a Go function gives different answers for one point.
+	Noisy bool `yaml:"noisy"`
+
 	Sigma  string `yaml:"sigma"`  // the known standard deviation of each row of a fit, as a formula of the columns
 	Weight string `yaml:"weight"` // of each row of a fit, as a formula of the columns
 	Loss   Loss   `yaml:"loss"`

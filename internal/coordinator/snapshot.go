@@ -6,6 +6,7 @@ import (
 	"github.com/skerry-ea/skerry/internal/answer"
 	"github.com/skerry-ea/skerry/internal/convergence"
 	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/trials"
 	"github.com/skerry-ea/skerry/spec"
 )
 
@@ -16,6 +17,7 @@ type Snapshot struct {
 	Rules   []convergence.Rule
 	History []convergence.Sample
 	Front   core.Front
+	Trials  *trials.Listing        // nil unless the objective is a program
 	Picture func() *answer.Picture // may be nil, and may give nil
 
 	// These start afresh with each coordinator.

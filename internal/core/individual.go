@@ -9,6 +9,9 @@ type Individual struct {
 
 	// Costs has each of several objectives, of which Cost is the first. It is nil with one objective.
 	Costs []float64 `json:"costs,omitempty"`
+
+	// Outputs are those of a simulator, in the order of their names. It is nil without simulate.
+	Outputs []float64 `json:"outputs,omitempty"`
 }
 
 // Precedes orders individuals by fitness, and those that tie by their genes. The
