@@ -99,28 +99,42 @@ func WriteCSV(to io.Writer, data Data, further ...Computed) error {
 	return out.Flush()
 }
 
-// headerOf adds underscores to a heading until it is unlike those before it.
 func headerOf(columns []Computed) string {
 	var cells []string
-	taken := map[string]bool{}
+	taken := Headings{}
 	for _, c := range columns {
-		for taken[textCell(c.heading)] {
-			c.heading += "_"
-		}
-		cell := textCell(c.heading)
-		cells, taken[cell] = append(cells, cell), true
+		cells = append(cells, textCell(taken.Add(c.heading)))
 	}
 	return strings.Join(cells, ",")
 }
 
-// textCell quotes a label if need be, and keeps a spreadsheet from taking it for a formula of its own.
-func textCell(label string) string {
-	_, err := strconv.ParseFloat(label, 64)
-	isNumber := err == nil && strings.Trim(label, "0123456789+-.eE") == "" // To a spreadsheet, -inf is a formula.
-	if !isNumber && strings.IndexAny(label, "=+-@\t\r") == 0 {
-		label = "'" + label
+// Headings are those that a file has so far.
+type Headings map[string]bool
+
+// Add returns a heading with as many underscores at its end as make it unlike those before it.
+func (h Headings) Add(heading string) string {
+	for h[AsText(heading)] {
+		heading += "_"
 	}
+	h[AsText(heading)] = true
+	return heading
+}
+
+// AsText keeps a spreadsheet from taking a cell for a formula of its own.
+func AsText(cell string) string {
+	if strings.IndexAny(cell, "=+-@\t\r") != 0 {
+		return cell
+	}
+	_, err := strconv.ParseFloat(cell, 64)
+	if err == nil && strings.Trim(cell, "0123456789+-.eE") == "" { // To a spreadsheet, -inf is a formula.
+		return cell
+	}
+	return "'" + cell
+}
+
+// textCell is AsText, quoted if need be.
+func textCell(label string) string {
 	var cell strings.Builder
-	_ = csv.NewWriter(&cell).WriteAll([][]string{{label}}) // A builder takes anything.
+	_ = csv.NewWriter(&cell).WriteAll([][]string{{AsText(label)}}) // A builder takes anything.
 	return strings.TrimSuffix(cell.String(), "\n")
 }
