@@ -204,10 +204,7 @@ func (o *origin) decodeSection(n *node, into reflect.Value, path string) error {
 
 // decodeSections reads a list of mappings, or one mapping in its place.
 func (o *origin) decodeSections(n *node, into reflect.Value, path string) error {
-	items := n.items
-	if n.kind != listNode {
-		items = []*node{n}
-	}
+	items := n.asList()
 	into.Set(reflect.MakeSlice(into.Type(), len(items), len(items)))
 	for i, item := range items {
 		if err := o.decode(item, into.Index(i), join(path, strconv.Itoa(i))); err != nil {
@@ -218,7 +215,11 @@ func (o *origin) decodeSections(n *node, into reflect.Value, path string) error 
 }
 
 func (o *origin) decodeVariable(n *node, into *Variable, path string) error {
-	if err := o.decode(n, reflect.ValueOf(into).Elem(), path); err != nil {
+	rest, err := o.decodeTexts(n, into, path)
+	if err != nil {
+		return err
+	}
+	if err := o.decode(rest, reflect.ValueOf(into).Elem(), path); err != nil {
 		return err
 	}
 	for _, bound := range []string{"min", "max"} {
@@ -254,11 +255,7 @@ func checkFormula(n *node, path string) error {
 
 // decodeList visits the items of a list of single values, or one value in its place.
 func (o *origin) decodeList(n *node, path string, visit func(item *node) error) error {
-	items := n.items
-	if n.kind != listNode {
-		items = []*node{n}
-	}
-	for i, item := range items {
+	for i, item := range n.asList() {
 		if len(item.keys) == 1 && item.items[0].kind == nullNode && strings.HasSuffix(path, ".command") {
 			item = &node{position: item.position, kind: scalarNode, text: "{" + item.keys[0].text + "}"} // {x} is YAML's too.
 		}

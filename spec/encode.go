@@ -38,7 +38,11 @@ func entryOf(key string, value reflect.Value) entry {
 	switch v := value.Interface().(type) {
 	case []Variable:
 		for _, variable := range v {
-			e.inner = append(e.inner, entryOf(variable.Name, reflect.ValueOf(variable)))
+			if variable.IsText() {
+				e.inner = append(e.inner, textEntry(variable))
+			} else {
+				e.inner = append(e.inner, entryOf(variable.Name, reflect.ValueOf(variable)))
+			}
 		}
 	case []ODEState:
 		for _, state := range v {

@@ -37,10 +37,39 @@ type node struct {
 	text  string
 	keys  []*node // of a mapping
 	items []*node // of a list, or a mapping's values
+
+	isQuoted bool
 }
 
 func (n *node) find(key string) int {
 	return slices.IndexFunc(n.keys, func(k *node) bool { return k.text == key })
+}
+
+// valueOf is the value of a mapping's key, which is null if it has no such key.
+func (n *node) valueOf(key string) *node {
+	if i := n.find(key); i >= 0 {
+		return n.items[i]
+	}
+	return &node{position: n.position}
+}
+
+// without is a copy of a mapping that lacks some keys.
+func (n *node) without(keys ...string) *node {
+	rest := &node{position: n.position, kind: mappingNode}
+	for i, key := range n.keys {
+		if !slices.Contains(keys, key.text) {
+			rest.put(key, n.items[i])
+		}
+	}
+	return rest
+}
+
+// asList is the items of a list, or one value in its place.
+func (n *node) asList() []*node {
+	if n.kind != listNode {
+		return []*node{n}
+	}
+	return n.items
 }
 
 func (n *node) put(key, value *node) {
@@ -158,6 +187,7 @@ func (r *treeReader) read(from ast.Node, depth int) (*node, error) {
 		n.kind, n.text = scalarNode, strings.TrimSpace(from.Value.Value)
 	case ast.ScalarNode:
 		n.kind, n.text = scalarNode, from.GetToken().Value
+		n.isQuoted = from.GetToken().Indicator == token.QuotedScalarIndicator
 	default:
 		return nil, n.errorf("this kind of YAML has no use in a run file")
 	}

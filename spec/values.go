@@ -19,6 +19,38 @@ type Value struct {
 
 	// Labels are those of a variable with Per. Each has one of the Numbers, or if IsArray an equal share of them.
 	Labels []string
+
+	names *names // nil for plain numbers, since a Go function gets a new Value for each variable in each call
+}
+
+// names are the texts that go with a value's numbers.
+type names struct{ choices []string }
+
+// IsPerLabel reports whether the value has labels.
+func (v Value) IsPerLabel() bool { return v.Labels != nil }
+
+// IsText reports whether the value is text. Its Numbers are then indices among the variable's
+// Texts; but in a value that was read from JSON, only among the texts that it has itself.
+func (v Value) IsText() bool { return v.names != nil && v.names.choices != nil }
+
+// Text returns the text that one of the Numbers stands for, or "" if there is none.
+func (v Value) Text(i int) string {
+	if x := v.Numbers[i]; v.IsText() && x >= 0 && x < float64(len(v.names.choices)) {
+		return v.names.choices[int(x)]
+	}
+	return ""
+}
+
+// Texts returns the text of each of the Numbers, or nil if the value is not text.
+func (v Value) Texts() []string {
+	if !v.IsText() {
+		return nil
+	}
+	texts := make([]string, len(v.Numbers))
+	for i := range texts {
+		texts[i] = v.Text(i)
+	}
+	return texts
 }
 
 // ElementName names one of the Numbers, as Variable.ElementName does.
@@ -35,18 +67,21 @@ func (v Value) share() int { return len(v.Numbers) / max(1, len(v.Labels)) }
 
 // ofLabel is the part of the value that belongs to its ith label.
 func (v Value) ofLabel(i int) Value {
-	return Value{Name: v.Labels[i], Numbers: v.Numbers[i*v.share():][:v.share()], IsArray: v.IsArray}
+	return Value{Name: v.Labels[i], Numbers: v.Numbers[i*v.share():][:v.share()], IsArray: v.IsArray, names: v.names}
 }
 
 // Per returns the values of a variable with Per, each under its label, as in
 // Per("V").Number("treated"). It is nil if there is no such variable.
-func (vs Values) Per(name string) Values {
-	for _, v := range vs {
-		if v.Name == name {
-			return v.byLabel()
+func (vs Values) Per(name string) Values { return vs.named(name).byLabel() }
+
+// named returns the value of a variable, which has no numbers if there is no such variable.
+func (vs Values) named(name string) Value {
+	for i := range vs {
+		if vs[i].Name == name {
+			return vs[i]
 		}
 	}
-	return nil
+	return Value{}
 }
 
 func (v Value) byLabel() (parts Values) {
@@ -57,14 +92,18 @@ func (v Value) byLabel() (parts Values) {
 }
 
 // Array returns the numbers of the named variable, or nil if there is none.
-func (vs Values) Array(name string) []float64 {
-	for _, v := range vs {
-		if v.Name == name {
-			return v.Numbers
-		}
+func (vs Values) Array(name string) []float64 { return vs.named(name).Numbers }
+
+// Text returns the value of the named variable, or "" unless it is one text.
+func (vs Values) Text(name string) string {
+	if v := vs.named(name); len(v.Numbers) == 1 {
+		return v.Text(0)
 	}
-	return nil
+	return ""
 }
+
+// Texts returns the texts of the named variable, or nil unless its choices are text.
+func (vs Values) Texts(name string) []string { return vs.named(name).Texts() }
 
 // Numbers returns the numbers of all the variables, in order.
 func (vs Values) Numbers() (numbers []float64) {
@@ -76,8 +115,8 @@ func (vs Values) Numbers() (numbers []float64) {
 
 // Number returns the value of the named variable, or NaN unless it is one number.
 func (vs Values) Number(name string) float64 {
-	if numbers := vs.Array(name); len(numbers) == 1 {
-		return numbers[0]
+	if v := vs.named(name); len(v.Numbers) == 1 && !v.IsText() {
+		return v.Numbers[0]
 	}
 	return math.NaN()
 }
@@ -89,16 +128,18 @@ func (vs Values) MarshalJSON() ([]byte, error) {
 		if v.Labels != nil {
 			return v.Name, v.byLabel()
 		}
-		numbers := make([]*float64, len(v.Numbers))
+		elements := make([]any, len(v.Numbers))
 		for k, x := range v.Numbers {
-			if !math.IsNaN(x) {
-				numbers[k] = &x
+			if v.IsText() {
+				elements[k] = v.Text(k)
+			} else if !math.IsNaN(x) {
+				elements[k] = x
 			}
 		}
-		if !v.IsArray && len(numbers) == 1 {
-			return v.Name, numbers[0]
+		if !v.IsArray && len(elements) == 1 {
+			return v.Name, elements[0]
 		}
-		return v.Name, numbers
+		return v.Name, elements
 	})
 }
 
@@ -106,25 +147,41 @@ func (vs Values) MarshalJSON() ([]byte, error) {
 func (vs *Values) UnmarshalJSON(text []byte) error {
 	*vs = nil
 	return unmarshalObject(text, func(name string, raw json.RawMessage) error {
-		v := Value{Name: name, IsArray: raw[0] == '['}
-		if raw[0] == '{' {
-			var parts Values
-			err := json.Unmarshal(raw, &parts)
-			for _, part := range parts {
-				v.Labels, v.Numbers, v.IsArray = append(v.Labels, part.Name), append(v.Numbers, part.Numbers...), part.IsArray
-			}
-			*vs = append(*vs, v)
-			return err
+		*vs = append(*vs, Value{Name: name})
+		v := &(*vs)[len(*vs)-1]
+		if raw[0] != '{' {
+			return v.appendJSON(raw)
 		}
-		if !v.IsArray {
-			raw = fmt.Appendf(nil, "[%s]", raw)
-		}
-		var numbers []*float64
-		err := json.Unmarshal(raw, &numbers)
-		for _, x := range numbers {
-			v.Numbers = append(v.Numbers, *cmp.Or(x, new(math.NaN())))
-		}
-		*vs = append(*vs, v)
-		return err
+		return unmarshalObject(raw, func(label string, part json.RawMessage) error {
+			v.Labels = append(v.Labels, label)
+			return v.appendJSON(part)
+		})
 	})
+}
+
+// appendJSON reads one number or text, or an array of them.
+func (v *Value) appendJSON(raw json.RawMessage) error {
+	v.IsArray = raw[0] == '['
+	if !v.IsArray {
+		raw = fmt.Appendf(nil, "[%s]", raw)
+	}
+	var elements []any
+	if err := json.Unmarshal(raw, &elements); err != nil {
+		return err
+	}
+	for _, element := range elements {
+		text, isText := element.(string)
+		x, isNumber := element.(float64)
+		switch {
+		case !isText && !isNumber && element != nil, isText != v.IsText() && len(v.Numbers) > 0:
+			return fmt.Errorf("%s must hold only numbers, or only texts", v.Name)
+		case isText:
+			v.names = cmp.Or(v.names, new(names))
+			x, v.names.choices = float64(len(v.names.choices)), append(v.names.choices, text)
+		case !isNumber:
+			x = math.NaN()
+		}
+		v.Numbers = append(v.Numbers, x)
+	}
+	return nil
 }

@@ -2,6 +2,7 @@ package spec
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"reflect"
 	"slices"
@@ -11,7 +12,7 @@ import (
 	"github.com/skerry-ea/skerry/internal/formula"
 )
 
-// Variable is a number to be found, or an array of them.
+// Variable is a number or a text to be found, or an array of them.
 type Variable struct {
 	Name string
 
@@ -20,11 +21,15 @@ type Variable struct {
 	Max float64 `yaml:"max,bound"`
 
 	Count   int       `yaml:"count"` // 0 for a single number
-	Type    string    `yaml:"type" among:"real integer binary permutation"`
+	Type    string    `yaml:"type" among:"real integer binary permutation text"`
 	Scale   string    `yaml:"scale" among:"linear log"`
 	Step    float64   `yaml:"step"` // the values are Min, Min + Step and so on
 	Choices []float64 `yaml:"choices"`
 	Start   []float64 `yaml:"start"` // one number, or one for each element
+
+	// Texts are choices that are text, in no order; a run file has them under choices. Wherever a
+	// number stands for the variable, as in Start, it is an index among these.
+	Texts []string
 
 	// Per names a column of the data. The variable then has a value, or with Count an array, for each label there.
 	Per string `yaml:"per"`
@@ -53,7 +58,28 @@ func (v Variable) ElementName(i int) string {
 
 // Value gives the variable's name and shape to its numbers.
 func (v *Variable) Value(numbers []float64) Value {
-	return Value{Name: v.Name, Numbers: numbers, IsArray: v.Count > 0, Labels: v.Labels}
+	value := Value{Name: v.Name, Numbers: numbers, IsArray: v.Count > 0, Labels: v.Labels}
+	if v.Texts != nil {
+		value.names = &names{choices: v.Texts}
+	}
+	return value
+}
+
+// NumbersIn returns the variable's numbers in a point, which may have been read from JSON.
+func (v Variable) NumbersIn(point Values) ([]float64, error) {
+	value := point.named(v.Name)
+	if len(value.Numbers) != v.Genes() || !slices.Equal(value.Labels, v.Labels) || value.IsText() != v.IsText() {
+		return nil, fmt.Errorf("no value for %s", v.Name)
+	}
+	numbers := slices.Clone(value.Numbers)
+	for i, text := range value.Texts() {
+		index, err := v.IndexOf(text)
+		if err != nil {
+			return nil, fmt.Errorf("no value for %s: %w", v.Name, err)
+		}
+		numbers[i] = index
+	}
+	return numbers, nil
 }
 
 // StartOf is the start of one of those numbers, if it has one.
@@ -72,7 +98,7 @@ func (v Variable) StartOf(i int) (start float64, given bool) {
 func (v Variable) awaitsLabels() bool { return v.Per != "" && v.Labels == nil }
 
 func (v Variable) needsBounds() bool {
-	return v.Type != "binary" && !v.IsPermutation() && v.Choices == nil
+	return v.Type != "binary" && !v.IsPermutation() && !v.IsText() && v.Choices == nil
 }
 
 // maxLevels keeps every value of a stepped variable apart in float64.
@@ -90,6 +116,9 @@ func (c *checker) variables(run *Run) (genes int) {
 		c.words(reflect.ValueOf(*v), key)
 		c.count(key+".count", max(1, v.Count), 1, maxGenes)
 		c.per(v, key, run)
+		if v.IsText() {
+			c.texts(v, key)
+		}
 		if v.IsPermutation() {
 			c.permutation(v, key)
 		}
@@ -137,9 +166,12 @@ func (c *checker) listed(v *Variable, key string) {
 	if v.IsPermutation() {
 		hi = float64(max(0, v.Count-1))
 	}
+	if v.IsText() {
+		hi, kind = float64(max(0, len(v.Texts)-1)), "choices"
+	}
 	if v.Choices != nil {
 		c.require(v.Type != "binary" && !v.IsPermutation(), key+".choices", "cannot stand beside %s", kind)
-		c.require(len(v.Choices) > 0, key+".choices", "needs at least one number")
+		c.require(len(v.Choices) > 0, key+".choices", "needs at least one number or text")
 		c.require(v.Type != "integer" || !slices.ContainsFunc(v.Choices, isFraction), key+".choices", "must be whole numbers under type: integer")
 		v.Choices = slices.Compact(slices.Sorted(slices.Values(v.Choices)))
 		if len(v.Choices) > 0 {

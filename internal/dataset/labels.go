@@ -113,7 +113,8 @@ func planColumns(run *spec.Run, cells cells, options table.Options, headers []He
 // contentsOf says what each column of the table holds. It is nil for a run that has no use for text.
 func contentsOf(run *spec.Run, cells cells, options table.Options) ([]table.Content, error) {
 	all, err := allFormulas(run)
-	if err != nil || len(groupings(run)) == 0 && !slices.ContainsFunc(all, (*formula.Formula).MayUseText) {
+	hasText := len(groupings(run)) > 0 || slices.ContainsFunc(run.Variables, spec.Variable.IsText)
+	if err != nil || !hasText && !slices.ContainsFunc(all, (*formula.Formula).MayUseText) {
 		return nil, err
 	}
 	return cells.Contents(options)

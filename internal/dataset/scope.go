@@ -70,12 +70,18 @@ func (d Data) MixedScope(whole Data, variables []spec.Variable, let []symbols.De
 func nameVariables(scope *formula.Scope, variables []spec.Variable, labels map[string]*formula.Labels) {
 	first := 0
 	for _, v := range variables {
+		var choices *formula.Labels
+		if v.IsText() {
+			choices = formula.NewChoices(v.Name, v.Texts, table.LabelKey)
+		}
 		switch {
 		case v.Labels != nil:
 			if labels[v.Per] == nil {
 				labels[v.Per] = formula.NewLabels(v.Per, v.Labels, table.LabelKey)
 			}
-			scope.GenesPerLabel(v.Name, first, v.Count, labels[v.Per])
+			scope.GenesPerLabel(v.Name, first, v.Count, labels[v.Per], choices)
+		case v.IsText():
+			scope.TextGenes(v.Name, first, v.Count, choices)
 		case v.IsPermutation():
 			scope.Permutation(v.Name, first, v.Count)
 		case v.Count > 0:

@@ -80,11 +80,11 @@ func (p Prediction) start(run *spec.Run, variables spec.Values) (*predictor, err
 	}
 	pr.let = symbols.NeededByAll(pr.models, f.Let)
 	for _, v := range run.Variables {
-		at := slices.IndexFunc(variables, func(value spec.Value) bool { return value.Name == v.Name })
-		if at < 0 || len(variables[at].Numbers) != v.Genes() || !slices.Equal(variables[at].Labels, v.Labels) {
-			return nil, run.ErrorAt("variables."+v.Name, 0, "the result has no value for "+v.Name)
+		numbers, err := v.NumbersIn(variables)
+		if err != nil {
+			return nil, run.ErrorAt("variables."+v.Name, 0, "the result has "+err.Error())
 		}
-		pr.values = append(pr.values, variables[at].Numbers...)
+		pr.values = append(pr.values, numbers...)
 	}
 	return pr, nil
 }

@@ -29,18 +29,20 @@ func NewScope(data ...float64) *Scope {
 }
 
 // Gene names one gene.
-func (s *Scope) Gene(name string, at int) {
-	s.define(name, s.load(geneNode, s.number(float64(at)), unbounded()))
-}
+func (s *Scope) Gene(name string, at int) { s.define(name, s.gene(at)) }
+
+func (s *Scope) gene(at int) *node { return s.load(geneNode, s.number(float64(at)), unbounded()) }
 
 // Genes names count genes, from first on, as an array.
-func (s *Scope) Genes(name string, first, count int) {
-	s.define(name, block{from: geneNode, offset: s.number(float64(first)), shape: &shape{length: s.number(float64(count))}})
+func (s *Scope) Genes(name string, first, count int) { s.define(name, s.genes(first, count)) }
+
+func (s *Scope) genes(first, count int) block {
+	return block{from: geneNode, offset: s.number(float64(first)), shape: &shape{length: s.number(float64(count))}}
 }
 
 // Permutation is Genes for genes that always hold whole numbers from 0 to count - 1. As indices they need no check.
 func (s *Scope) Permutation(name string, first, count int) {
-	s.define(name, permutation{block{from: geneNode, offset: s.number(float64(first)), shape: &shape{length: s.number(float64(count))}}})
+	s.define(name, permutation{s.genes(first, count)})
 }
 
 // Array names a column of the table: count numbers of the data, from first on. There is at least one.

@@ -12,10 +12,11 @@ import (
 
 // Labels are the texts that something can be, such as the cells of a column.
 type Labels struct {
-	column string // empty for text that is written in a formula
-	texts  []string
-	key    func(string) string
-	index  map[string]int // by text, and by key
+	column     string // empty for text that is written in a formula
+	ofVariable bool   // they are the choices of a variable, which has the column's place
+	texts      []string
+	key        func(string) string
+	index      map[string]int // by text, and by key
 }
 
 // NewLabels takes the different texts of a column. Texts with one key are two spellings of one label.
@@ -28,6 +29,22 @@ func NewLabels(column string, texts []string, key func(string) string) *Labels {
 		l.index[text] = i
 	}
 	return l
+}
+
+// NewChoices is NewLabels for the choices of a variable.
+func NewChoices(variable string, texts []string, key func(string) string) *Labels {
+	l := NewLabels(variable, texts, key)
+	l.ofVariable = true
+	return l
+}
+
+// lacks says that a text is not one of the labels.
+func (l *Labels) lacks(text string) string {
+	hint := suggest.HintOrFew(text, l.texts)
+	if l.ofVariable {
+		return fmt.Sprintf("%q is not among the choices of %s%s", text, l.column, hint)
+	}
+	return fmt.Sprintf("no row that is used has the label %q in the column %q%s", text, l.column, hint)
 }
 
 func (l *Labels) areWritten() bool { return l.column == "" }
@@ -50,14 +67,25 @@ type label struct {
 	among *Labels
 }
 
-// labelArray is an array of texts.
+// labelArray is an array of texts, or of further such arrays.
 type labelArray struct {
 	array // of their indices
 	among *Labels
 }
 
 func (a labelArray) element(g *graph, c check) value {
-	return label{a.array.element(g, c).(*node), a.among}
+	return a.among.indexedBy(a.array.element(g, c))
+}
+
+// indexedBy turns a number, or an array of them, into text. With no labels it stays as it is.
+func (l *Labels) indexedBy(indices value) value {
+	if l == nil {
+		return indices
+	}
+	if index, isOne := indices.(*node); isOne {
+		return label{index, l}
+	}
+	return labelArray{indices.(array), l}
 }
 
 // perLabel is an array with an element for each label, which text indexes.
@@ -124,14 +152,24 @@ func (s *Scope) defineText(name string, v value) {
 	}
 }
 
+// TextGenes names the gene at first, or if count is not 0 an array of so many, whose values are indices of choices.
+func (s *Scope) TextGenes(name string, first, count int, choices *Labels) {
+	if count == 0 {
+		s.define(name, choices.indexedBy(s.gene(first)))
+	} else {
+		s.define(name, choices.indexedBy(s.genes(first, count)))
+	}
+}
+
 // GenesPerLabel names genes, from first on: one for each label, or if count is not 0 an array of so many.
 // If LabelColumn has named the labels, the name stands for those of the current row, unless text indexes it.
-func (s *Scope) GenesPerLabel(name string, first, count int, labels *Labels) {
+// The values are indices of choices, unless those are nil.
+func (s *Scope) GenesPerLabel(name string, first, count int, labels, choices *Labels) {
 	each := &shape{length: s.number(float64(len(labels.texts)))}
 	if count > 0 {
 		each.inner = &shape{length: s.number(float64(count))}
 	}
-	all := perLabel{block{from: geneNode, offset: s.number(float64(first)), shape: each}, labels}
+	all := perLabel{choices.indexedBy(block{from: geneNode, offset: s.number(float64(first)), shape: each}).(array), labels}
 	row, hasRows := s.text.rowLabels[labels.column]
 	if !hasRows {
 		s.define(name, all)
@@ -214,7 +252,7 @@ func (s *Scope) indexAmong(others *Labels, l label, e *expr, mustOccur bool) *no
 	for _, text := range l.among.texts {
 		at, found := others.find(text)
 		if !found && mustOccur {
-			e.fail("no row that is used has the label %q in the column %q%s", text, others.column, suggest.HintOrFew(text, others.texts))
+			e.fail("%s", others.lacks(text))
 		} else if !found {
 			at = -1
 		}
@@ -245,6 +283,9 @@ func refuseText(e *expr, v value) {
 	case label:
 		if v.among.areWritten() {
 			e.fail("%s is text where a number is needed; text can be compared with == and !=, or pick a label's value", e.subject())
+		}
+		if v.among.ofVariable {
+			e.fail(`%s is text where a number is needed; compare it with == or !=, as in (2 if %s == %q else 3)`, e.subject(), v.among.column, v.among.texts[0])
 		}
 		e.fail("%s is text, such as %q, where a number is needed; compare it with == or !=, or give a variable a value per label", e.subject(), v.among.texts[0])
 	case perLabel:

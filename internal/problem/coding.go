@@ -26,6 +26,9 @@ type Coding struct {
 	Choices  []float64
 	IsItem   bool // the gene is an item of a permutation, and its own value
 
+	// Unordered choices are 0, 1, 2 and so on, and stand for texts. No two are nearer than any others.
+	Unordered bool
+
 	// Without choices, level k is (Base + k*Stride) / Divisor. Those are whole
 	// numbers where they can be, so that three steps of 0.1 are 0.3.
 	Base, Stride, Divisor float64
@@ -34,11 +37,17 @@ type Coding struct {
 // CodingOf returns the coding of each of a variable's genes.
 func CodingOf(v spec.Variable) Coding {
 	c := Coding{Min: v.Min, Max: v.Max, Log: v.Scale == "log", Choices: v.Choices, Levels: float64(len(v.Choices)), IsItem: v.IsPermutation()}
+	if v.IsText() {
+		c.Unordered, c.Levels, c.Choices = true, float64(len(v.Texts)), make([]float64, len(v.Texts))
+		for k := range c.Choices {
+			c.Choices[k] = float64(k)
+		}
+	}
 	step := v.Step
 	if v.Type == "integer" || v.Type == "binary" {
 		step = cmp.Or(step, 1)
 	}
-	if step == 0 || v.Choices != nil {
+	if step == 0 || c.Choices != nil {
 		return c
 	}
 	c.Base, c.Stride, c.Divisor = v.Min, step, 1

@@ -53,7 +53,7 @@ func TestBadVariablesAreRefused(t *testing.T) {
 		"{type: binary, max: 0}":                        "cannot stand beside",
 		"{choices: [1, 2], max: 5}":                     "cannot stand beside",
 		"{choices: []}":                                 "at least one",
-		"{choices: [steel]}":                            "finite number",
+		"{choices: [1, steel]}":                         "mixes the number 1 with the text",
 		"{min: 0, max: 1, start: 2}":                    "outside the bounds",
 		"{min: 0, max: 1, step: 0.5, start: 0.4}":       "nearest value that is, is 0.5",
 		"{choices: [1, 2], start: 1.5}":                 "not among",

@@ -1,6 +1,7 @@
 package problem
 
 import (
+	"encoding/csv"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,30 +11,34 @@ import (
 	"github.com/skerry-ea/skerry/spec"
 )
 
-// Point reads values from assignments such as "a=1.5", "x=1,2,3" and "V[treated]=200". One number
+// Point reads values from assignments such as "a=1.5", "x=1,2,3", "solver=sgd" and "V[treated]=200". One value
 // fills a whole array, but for the labels that have their own. A fixed variable may be left out.
 func (p *Problem) Point(assignments []string) (values []float64, err error) {
 	var names []string
-	given := map[string][]float64{}
-	for _, v := range p.Variables {
-		names = append(names, v.Name)
+	given, variables := map[string][]float64{}, map[string]*spec.Variable{}
+	for i, v := range p.Variables {
+		names, variables[v.Name] = append(names, v.Name), &p.Variables[i]
 		for _, label := range v.Labels {
-			names = append(names, v.Name+"["+label+"]")
+			name := v.Name + "[" + label + "]"
+			names, variables[name] = append(names, name), &p.Variables[i]
 		}
 	}
 	spellings := formula.NewSpellings(names)
 	for _, assignment := range assignments {
-		at := strings.LastIndex(assignment, "=") // A label may have one too.
+		at := strings.Index(assignment, "=")
+		if end := strings.Index(assignment, "]="); end >= 0 && strings.Contains(assignment[:at], "[") { // A label may have one too.
+			at = end + 1
+		}
 		if at < 0 {
 			return nil, fmt.Errorf("%q is not name=value", assignment)
 		}
 		switch name := spellings.Of(assignment[:at]); {
-		case !slices.Contains(names, name):
+		case variables[name] == nil:
 			return nil, fmt.Errorf("unknown variable %q%s", name, suggest.HintOrFew(name, names))
 		case given[name] != nil:
 			return nil, fmt.Errorf("%s is given twice", name)
 		default:
-			if given[name], err = parseNumbers(assignment[at+1:]); err != nil {
+			if given[name], err = parseValue(*variables[name], assignment[at+1:]); err != nil {
 				return nil, fmt.Errorf("%s: %w", name, err)
 			}
 		}
@@ -46,6 +51,31 @@ func (p *Problem) Point(assignments []string) (values []float64, err error) {
 		values = append(values, numbers...)
 	}
 	return values, p.checkPermutations(values)
+}
+
+// parseValue reads one or several numbers or texts of a variable.
+func parseValue(v spec.Variable, text string) (numbers []float64, err error) {
+	if !v.IsText() {
+		return parseNumbers(text)
+	}
+	index, err := v.IndexOf(text)
+	if err == nil || v.Genes() == 1 {
+		return []float64{index}, err
+	}
+	list := csv.NewReader(strings.NewReader(strings.Trim(text, "[] ")))
+	list.TrimLeadingSpace = true
+	fields, err := list.Read()
+	if err != nil {
+		return nil, fmt.Errorf("%q is not a list of texts with commas between them", text)
+	}
+	for _, field := range fields {
+		index, err := v.IndexOf(field)
+		if err != nil {
+			return nil, err
+		}
+		numbers = append(numbers, index)
+	}
+	return numbers, nil
 }
 
 func parseNumbers(text string) (numbers []float64, err error) {

@@ -37,13 +37,44 @@ func (p *Problem) name(numbers []float64) spec.Values {
 
 // NameOf names a gene's value, such as x[3] or V[treated].
 func (p *Problem) NameOf(gene int) string {
+	v, element := p.VariableOf(gene)
+	return v.ElementName(element)
+}
+
+// VariableOf returns the variable that a gene belongs to, and the gene's place among that variable's.
+func (p *Problem) VariableOf(gene int) (v spec.Variable, element int) {
 	for _, v := range p.Variables {
 		if gene < v.Genes() {
-			return v.ElementName(gene)
+			return v, gene
 		}
 		gene -= v.Genes()
 	}
-	return ""
+	return spec.Variable{}, 0
+}
+
+// TextOf returns the text that a gene's value stands for, or "" unless its coding is Unordered.
+func (p *Problem) TextOf(gene int, value float64) string {
+	v, _ := p.VariableOf(gene)
+	return v.Value([]float64{value}).Text(0)
+}
+
+// ValueOfText is the reverse of TextOf. Its error says that the text is not among the choices.
+func (p *Problem) ValueOfText(gene int, text string) (float64, error) {
+	v, _ := p.VariableOf(gene)
+	return v.IndexOf(text)
+}
+
+// GenesOf returns genes for a point, which may have been read from JSON, or says what is wrong with it.
+func (p *Problem) GenesOf(point spec.Values) ([]float64, error) {
+	var values []float64
+	for _, v := range p.Variables {
+		numbers, err := v.NumbersIn(point)
+		if err != nil {
+			return nil, err
+		}
+		values = append(values, numbers...)
+	}
+	return p.Encode(values)
 }
 
 // MostNames is how many values a note names.

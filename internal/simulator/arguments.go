@@ -2,6 +2,7 @@ package simulator
 
 import (
 	"cmp"
+	"encoding/csv"
 	"fmt"
 	"math"
 	"regexp"
@@ -73,39 +74,46 @@ func namesOf(values spec.Values) (names []string) {
 	return names
 }
 
-// fill returns the arguments with the point's numbers for their placeholders.
+// fill returns the arguments with the point's values for their placeholders.
 func fill(arguments, names []string, point spec.Values) (filled []string, err error) {
 	for _, argument := range arguments {
 		filled = append(filled, braces().ReplaceAllStringFunc(argument, func(text string) string {
 			if !hasPlaceholder([]string{text}, names) {
 				return text
 			}
-			b := bracedIn(text)[0]
-			numbers, failure := b.pick(point.Array(b.word))
+			value, failure := bracedIn(text)[0].valueIn(point)
 			err = cmp.Or(err, failure)
-			return joinNumbers(numbers)
+			return value
 		}))
 	}
 	return filled, err
 }
 
-// pick returns those of a variable's numbers that the placeholder stands for.
-func (b braced) pick(numbers []float64) ([]float64, error) {
-	if len(numbers) == 0 {
-		return nil, fmt.Errorf("the point has no value for %s in the command", b.text)
+// valueIn returns what the placeholder stands for. Several elements are one line of CSV.
+func (b braced) valueIn(point spec.Values) (string, error) {
+	elements := point.Texts(b.word)
+	if elements == nil {
+		elements = formatNumbers(point.Array(b.word))
 	}
-	if b.index == "" {
-		return numbers, nil
+	switch {
+	case len(elements) == 0:
+		return "", fmt.Errorf("the point has no value for %s in the command", b.text)
+	case b.index != "":
+		i, err := strconv.Atoi(b.index)
+		if err != nil || i < 0 || i >= len(elements) {
+			return "", fmt.Errorf("%s in the command is outside %s, whose indices run from 0 to %d", b.text, b.word, len(elements)-1)
+		}
+		return elements[i], nil
+	case len(elements) == 1:
+		return elements[0], nil
 	}
-	i, err := strconv.Atoi(b.index)
-	if err != nil || i < 0 || i >= len(numbers) {
-		return nil, fmt.Errorf("%s in the command is outside %s, whose indices run from 0 to %d", b.text, b.word, len(numbers)-1)
-	}
-	return numbers[i : i+1], nil
+	var line strings.Builder
+	err := csv.NewWriter(&line).WriteAll([][]string{elements})
+	return strings.TrimSuffix(line.String(), "\n"), err
 }
 
-// joinNumbers writes numbers so that they read back exactly, and whole ones as integers.
-func joinNumbers(numbers []float64) string {
+// formatNumbers writes numbers so that they read back exactly, and whole ones as integers.
+func formatNumbers(numbers []float64) []string {
 	texts := make([]string, len(numbers))
 	for i, x := range numbers {
 		switch {
@@ -117,5 +125,5 @@ func joinNumbers(numbers []float64) string {
 			texts[i] = strconv.FormatFloat(x, 'f', -1, 64)
 		}
 	}
-	return strings.Join(texts, ",")
+	return texts
 }
