@@ -3,6 +3,7 @@ package island
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math/rand/v2"
 	"slices"
 
@@ -48,7 +49,7 @@ func orderingEngines(ctx context.Context, c Config) (set engine.Set, err error) 
 	config := ordering.Config{Device: c.Device, Bits: c.bits(), Settings: engine.SettingsOf(c.Task.Run), Task: c.Task, Stream: c.stream()}
 	if !c.Task.OnHost {
 		config.Evaluator = objective.For(c.Task, c.bits())
-	} else if config.Evaluator, err = objective.OnHost(ctx, c.Task, c.Cores); err != nil {
+	} else if config.Evaluator, err = c.onHost(ctx); err != nil {
 		return set, err
 	}
 	e, err := ordering.New(config)
@@ -105,7 +106,7 @@ func lateSecondariesOf(p *task.Task) func(Config) ([]engine.Secondary, error) {
 
 // hostEngines evolve real genes, and have the host score them.
 func hostEngines(ctx context.Context, c Config) (engine.Set, error) {
-	evaluator, err := objective.OnHost(ctx, c.Task, c.Cores)
+	evaluator, err := c.onHost(ctx)
 	if err != nil {
 		return engine.Set{}, err
 	}
@@ -201,7 +202,7 @@ type hostScored struct {
 
 func (e hostScored) Advance(generation, allowance int64) error {
 	err := e.Member.Advance(generation, allowance)
-	if err != nil && e.ctx.Err() != nil {
+	if err != nil && e.ctx.Err() != nil || errors.Is(err, objective.ErrStudyClosed) {
 		return engine.ErrInterrupted
 	}
 	return err

@@ -18,6 +18,7 @@ import (
 	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/engine"
 	"github.com/skerry-ea/skerry/internal/multistart"
+	"github.com/skerry-ea/skerry/internal/objective"
 	"github.com/skerry-ea/skerry/internal/profile"
 	"github.com/skerry-ea/skerry/internal/task"
 	"github.com/skerry-ea/skerry/spec"
@@ -28,8 +29,9 @@ type Config struct {
 	Task   *task.Task
 	Device clgpu.Device
 	Slot   int
-	Link   link // nil for an island on its own
-	Cores  int  // for work on the host; 0 for all
+	Link   link               // nil for an island on its own
+	Study  objective.Exchange // of a task that has Trials; without one, the engines have all their points scored
+	Cores  int                // for work on the host; 0 for all
 
 	// DeviceOnly leaves out the search on the host, and builds all engines at once. It is for measuring a device.
 	DeviceOnly bool
@@ -39,6 +41,8 @@ type Config struct {
 
 	// lateSecondaries, unless it is nil, builds those that join the Engines later.
 	lateSecondaries func(Config) ([]engine.Secondary, error)
+
+	studied *objective.Evaluator // whose workers are under the Study
 }
 
 // bits is the size of a real on the device.
@@ -59,6 +63,10 @@ type Island struct {
 	portfolio *portfolio // nil until the primary has joined
 	objective engine.Objective
 	link      link
+
+	led         bool            // the engines have had the study's best points
+	crew        *objective.Crew // nil unless there is a study
+	interrupted func() error    // says whether the island's context has ended
 
 	// These are nil once the primary has joined.
 	onHost       *multistart.Multistart
@@ -91,13 +99,22 @@ func New(ctx context.Context, c Config) (*Island, error) {
 		}
 	}
 	i := &Island{task: p, archive: p.NewArchive(), objective: engine.InKernel{}, link: c.Link, onHost: newMultistart(c), timedRound: 1}
-	i.planBuilds(ctx, c)
 	i.report = core.Report{
 		Device: c.Device.Name, Precision: string(precision), Tally: core.Tally{Coarse: c.bits() == 32 || p.Coarse}, Sizes: core.Sizes{ComputeUnits: c.Device.ComputeUnits},
 	}
-	err := i.admitStart()
-	if err == nil && i.onHost == nil {
+	var err error
+	if c.Study != nil {
+		if c, err = i.joinStudy(ctx, c); err != nil {
+			return nil, err
+		}
+	}
+	i.planBuilds(ctx, c)
+	switch err = i.admitStart(); {
+	case err != nil || i.onHost != nil:
+	case i.crew == nil || p.Trials.Opening == 0:
 		err = i.joinPrimary()
+	case p.HasEngines():
+		i.startPrimary()
 	}
 	if err == nil && c.DeviceOnly {
 		err = i.joinSecondaries()
@@ -136,8 +153,11 @@ func (i *Island) Report() core.Report {
 	r.Finds = i.archive.Finds()
 	if i.portfolio != nil {
 		r.Progress = i.portfolio.progress()
-	} else {
+	} else if i.onHost != nil {
 		r.Progress = core.Progress{Evaluations: i.onHost.Evaluations(), Next: multistart.LeastRound}
+	}
+	if i.crew != nil && i.task.Run.Noisy {
+		r.Finds = core.Finds{} // A lucky draw must not pass for the target.
 	}
 	if i.link != nil {
 		sent, dropped := i.link.Counts()

@@ -48,6 +48,7 @@ func (i *Island) joinPrimary() error {
 		return err
 	}
 	i.portfolio, i.objective = newPortfolio(set, i.task.Bounds), set.Objective
+	i.portfolio.takesTurns = i.crew != nil && set.Objective.Workers() == 1
 	i.report.Layout, i.report.Demes, i.report.Workers = set.Primary.Layout(), i.portfolio.demes(), set.Objective.Workers()
 	seeds := i.seeds
 	if i.onHost != nil {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/skerry-ea/skerry/internal/convergence"
 	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/study"
 	"github.com/skerry-ea/skerry/internal/task"
 	"github.com/skerry-ea/skerry/spec"
 )
@@ -68,6 +69,12 @@ func optimize(ctx context.Context, c Config, progress func(*spec.Result)) (*spec
 	p := c.Task
 	scoring, stopScoring := context.WithCancel(ctx)
 	defer stopScoring()
+	tracker := convergence.NewTracker(p)
+	if p.Trials != nil && !c.DeviceOnly {
+		s := study.New(study.Config{Task: p})
+		c.Study = s.Exchange
+		tracker.Attach(s)
+	}
 	island, err := New(scoring, c)
 	if err != nil {
 		return nil, err
@@ -78,7 +85,6 @@ func optimize(ctx context.Context, c Config, progress func(*spec.Result)) (*spec
 		defer time.AfterFunc(limit, stopScoring).Stop()
 	}
 
-	tracker := convergence.NewTracker(p)
 	tracker.Plan(0)
 	tracker.SetState(0, spec.Running)
 	supervisor := &localSupervisor{ctx: ctx, scoring: scoring, tracker: tracker, progress: progress}
@@ -88,6 +94,7 @@ func optimize(ctx context.Context, c Config, progress func(*spec.Result)) (*spec
 	if err := island.Finish(ctx); err != nil {
 		return nil, err
 	}
+	tracker.Follow()
 	interrupted := supervisor.stop == spec.StopInterrupted
 	tracker.SetState(0, spec.Finished)
 	conclude := tracker.Conclusion(interrupted)
@@ -119,8 +126,9 @@ func (s *localSupervisor) Orders(report core.Report) (Orders, error) {
 	if !s.roundBegan.IsZero() && !report.Building && !s.tracker.Building() {
 		s.tracker.Elapse(time.Since(s.roundBegan))
 	}
+	s.tracker.Follow()
 	s.tracker.Observe(0, report)
-	if s.progress != nil && report.Evaluations > 0 && time.Since(s.shownAt) >= progressEvery {
+	if s.progress != nil && s.tracker.Evaluations() > 0 && time.Since(s.shownAt) >= progressEvery {
 		soFar := s.tracker.Result()
 		soFar.State = spec.Running
 		s.progress(&soFar)
@@ -135,8 +143,8 @@ func (s *localSupervisor) Orders(report core.Report) (Orders, error) {
 	return Orders{Allowance: allowance, More: s.tracker.MoreToGrant(), Alone: true}, nil
 }
 
-// Idle has nothing to wait for: the next orders are up to date.
-func (*localSupervisor) Idle() {}
+// Idle has nothing to wait for but a study's last calls: the next orders are up to date.
+func (*localSupervisor) Idle() { time.Sleep(time.Millisecond) }
 
 func (s *localSupervisor) stopReason() spec.StopReason {
 	switch verdict := s.tracker.Verdict(); {

@@ -23,6 +23,9 @@ type portfolio struct {
 	secondaries []*secondary
 	members     []engine.Member // the primary, if it is one, and the secondaries
 
+	// takesTurns has the engines advance one after another, so that their points reach a study in the same order in every run.
+	takesTurns bool
+
 	elites  elites.Lineages // at the last rebalancing
 	ends    []elites.End    // the leaders of the searches that have ended since, and other islands' elites
 	endings []core.Ending   // the independent ones, until they are taken
@@ -143,6 +146,9 @@ func (p *portfolio) advanceTogether(from core.Progress, n, spare int64) error {
 				errs[1+k] = s.Advance(math.MaxInt64, before.Evaluations+budget)
 				s.credit -= s.Progress().Evaluations - before.Evaluations
 			})
+			if p.takesTurns {
+				running.Wait()
+			}
 		}
 	}
 	errs[0] = p.primary.Advance(from.Generation+n, math.MaxInt64)

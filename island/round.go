@@ -14,8 +14,13 @@ import (
 // migrants that have come, advances, and sends migrants if that is due. It
 // stays within stop.generations and a total of allowance evaluations, and
 // reports whether they left it anything to do. A round may also be a search on the
-// host, or a short wait for kernels.
+// host, or a short wait for kernels or for the study.
 func (i *Island) Step(allowance int64) (advanced bool, err error) {
+	if i.crew != nil {
+		if ready, err := i.awaitStudy(); !ready {
+			return err == nil, err
+		}
+	}
 	if i.portfolio == nil {
 		return i.stepOnHost(allowance)
 	}

@@ -16,7 +16,7 @@ import (
 func (t *Tracker) Allowance(slot int) int64 {
 	stop, i := t.task.Run.Stop, t.island(slot)
 	switch {
-	case stop.Evaluations == 0:
+	case stop.Evaluations == 0 || t.study != nil: // A study keeps the budget call by call.
 		return math.MaxInt64
 	case i.state == spec.Starting: // Until it reports, it is not known which checkpoint it has found.
 		return 0
@@ -49,7 +49,9 @@ func Reserve(p core.Progress) int64 { return 4 * core.LongestRound * p.Next }
 func (t *Tracker) Granted(slot int) int64 { return t.island(slot).granted }
 
 // MoreToGrant reports whether there is a budget, and some of it is free.
-func (t *Tracker) MoreToGrant() bool { return t.task.Run.Stop.Evaluations > 0 && t.ungranted() > 0 }
+func (t *Tracker) MoreToGrant() bool {
+	return t.task.Run.Stop.Evaluations > 0 && t.study == nil && t.ungranted() > 0
+}
 
 // ungranted is the part of the budget that no island has used or may use.
 // A lost island may still be using its grant.

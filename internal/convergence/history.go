@@ -30,7 +30,7 @@ func (h *history) add(s Sample) {
 }
 
 func (t *Tracker) sample(f core.Fitness) Sample {
-	return Sample{Seconds: t.elapsed.Seconds(), Evaluations: t.evaluations(), Objective: t.task.Objective(f)}
+	return Sample{Seconds: t.elapsed.Seconds(), Evaluations: t.Evaluations(), Objective: t.task.Objective(f)}
 }
 
 // History returns how the best objective has moved, up to now. Of several objectives, it follows the first.

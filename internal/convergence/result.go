@@ -61,7 +61,7 @@ func (t *Tracker) Answer() *answer.Answer {
 func (t *Tracker) Result() spec.Result {
 	result := spec.Result{
 		Format: spec.ResultFormat, Version: core.Version(), Name: t.task.Run.Name, Seed: *t.task.Run.Seed, Objective: math.NaN(),
-		Evaluations: t.evaluations(), Seconds: t.elapsed.Round(time.Millisecond).Seconds(), Islands: []spec.IslandResult{},
+		Evaluations: t.Evaluations(), Seconds: t.elapsed.Round(time.Millisecond).Seconds(), Islands: []spec.IslandResult{},
 		Notes: t.task.Notes(),
 	}
 	for _, goal := range t.task.Run.Objectives {
@@ -75,6 +75,9 @@ func (t *Tracker) Result() spec.Result {
 		result.Model, result.Discovery, result.Report = a.Model, a.Discovery, a.Report
 		result.Constraints, result.Fit, result.Notes = a.Constraints, a.Fit, append(result.Notes, a.Notes...)
 	}
+	if t.Answer() != nil {
+		result.Estimate, result.Notes = t.summary.Estimate, append(result.Notes, t.summary.Notes...)
+	}
 	var reports []core.Report
 	for _, slot := range slices.Sorted(maps.Keys(t.islands)) {
 		i := t.islands[slot]
@@ -87,7 +90,7 @@ func (t *Tracker) Result() spec.Result {
 	if result.Evaluations == 0 && t.elapsed >= min(10*time.Second, cmp.Or(t.task.Run.Stop.Time, time.Hour)) {
 		note := "the first generation is taking long; for a slow objective, lower population.size and population.demes"
 		if t.task.Program != nil {
-			note = "the first generation is taking long; a program that reads its points must flush each answer"
+			note = "the first call is taking long; a program that reads its points must flush each answer"
 		}
 		result.Notes = append(result.Notes, note)
 	}

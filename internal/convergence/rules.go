@@ -46,14 +46,14 @@ func (t *Tracker) Rules() (rules []Rule) {
 		rules = append(rules, Rule{Name: spec.StopTarget, Text: t.wayToTarget(*stop.Target)})
 	}
 	clock(spec.StopTime, t.elapsed, stop.Time, "")
-	count(spec.StopEvaluations, t.evaluations(), stop.Evaluations, "")
+	count(spec.StopEvaluations, t.Evaluations(), stop.Evaluations, "")
 	count(spec.StopGenerations, generations, stop.Generations, "")
 	clock(spec.StopStall, t.elapsed-t.gainedAt, stop.Stall.Time, " without a gain")
 	count(spec.StopStall, still, stop.Stall.Generations, " generations without a gain")
 	if stop.Spread != nil {
 		rules = append(rules, Rule{Name: spec.StopSpread, Text: fmt.Sprintf("now %.3g, and ends at %g", t.Spread(), *stop.Spread)})
 	}
-	if *stop.Converged {
+	if *stop.Converged && t.task.HasEngines() {
 		rules = append(rules, Rule{Name: spec.StopConverged, Text: "no gain for " + humanize.Comma(still) + " generations"})
 	}
 	return rules

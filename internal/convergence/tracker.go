@@ -10,6 +10,7 @@ import (
 
 	"github.com/skerry-ea/skerry/internal/answer"
 	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/study"
 	"github.com/skerry-ea/skerry/internal/task"
 	"github.com/skerry-ea/skerry/spec"
 )
@@ -26,6 +27,9 @@ type Tracker struct {
 	record   core.Fitness // the best at the last gain
 	gainedAt time.Duration
 	history  history
+
+	study   *study.Study  // nil unless the task has trials
+	summary study.Summary // when it was last followed
 
 	answer    *answer.Answer // nil until it is asked for
 	concluded bool
@@ -129,6 +133,9 @@ func (t *Tracker) Elapse(d time.Duration) { t.elapsed += d }
 func (t *Tracker) Observe(slot int, r core.Report) {
 	i := t.island(slot)
 	t.retracted = t.retracted || r.Retracted
+	if t.study != nil {
+		r = i.asStudied(r)
+	}
 	if restored := r.Next > 0; restored && r.Saved < i.Saved {
 		i.rewind(r)
 	}
@@ -140,6 +147,9 @@ func (t *Tracker) Observe(slot int, r core.Report) {
 	supersedes := t.mirrored == i && r.Generation >= i.Generation && len(r.Undominated) > 0
 	i.Report = merge(i.Report, r)
 	i.Front, i.Undominated = nil, nil // The archive has them.
+	if t.study != nil {
+		return
+	}
 	t.take(r.Finds, supersedes)
 	if len(r.Undominated) > 0 && t.archive.Finds().SameUndominated(r.Finds) {
 		t.mirrored = i
@@ -199,10 +209,14 @@ func (t *Tracker) take(finds core.Finds, supersedes bool) {
 	if (frontChanged || t.archive.Finds().Best != before.Best) && !t.concluded {
 		t.answer = nil
 	}
-	best := t.Best()
-	if !best.Better(before.Fitness()) {
-		return
+	if t.Best().Better(before.Fitness()) {
+		t.noteBest()
 	}
+}
+
+// noteBest adds a new best to the history, and records it if it is a gain.
+func (t *Tracker) noteBest() {
+	best := t.Best()
 	if best.Feasible() {
 		t.history.add(t.sample(best))
 	}
@@ -219,9 +233,9 @@ func (t *Tracker) Saved(slot int) int64 { return t.island(slot).Saved }
 
 // Leaders returns points for a joining island to start from: the best of up to
 // n islands, or n from all over a front. An island that has always been alone gets none, so that it replays
-// exactly, and nor do islands that are meant to be apart.
+// exactly, and nor do islands that are meant to be apart. A study gives its own.
 func (t *Tracker) Leaders(n int) (leaders [][]float64) {
-	if t.Alone() && len(t.islands) == 1 || t.task.Run.Migration.Topology == "none" {
+	if t.study != nil || t.Alone() && len(t.islands) == 1 || t.task.Run.Migration.Topology == "none" {
 		return nil
 	}
 	if front := t.archive.Finds().Undominated; len(front) > 0 {
@@ -257,12 +271,16 @@ func (t *Tracker) Verdict() spec.StopReason {
 	}
 	stop, verdict := t.task.Run.Stop, Verdict(t.task, reports...)
 	switch {
+	case t.study != nil:
+		verdict = t.studyVerdict(verdict)
 	case OnTarget(t.task, t.Best()):
-		return spec.StopTarget
+		verdict = spec.StopTarget
+	case verdict == "" && t.spent():
+		verdict = spec.StopEvaluations
+	}
+	switch {
 	case verdict != "":
 		return verdict
-	case t.spent():
-		return spec.StopEvaluations
 	case stop.Time > 0 && t.elapsed >= stop.Time:
 		return spec.StopTime
 	case stop.Stall.Time > 0 && t.elapsed-t.gainedAt >= stop.Stall.Time:
@@ -271,7 +289,8 @@ func (t *Tracker) Verdict() spec.StopReason {
 	return ""
 }
 
-func (t *Tracker) evaluations() (total int64) {
+// Evaluations is the total of all islands.
+func (t *Tracker) Evaluations() (total int64) {
 	for _, i := range t.islands {
 		total += i.Evaluations + i.unreported()
 	}

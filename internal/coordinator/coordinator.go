@@ -14,6 +14,7 @@ import (
 	"github.com/skerry-ea/skerry/internal/grid"
 	"github.com/skerry-ea/skerry/internal/runfolder"
 	"github.com/skerry-ea/skerry/internal/stored"
+	"github.com/skerry-ea/skerry/internal/study"
 	"github.com/skerry-ea/skerry/internal/task"
 	"github.com/skerry-ea/skerry/spec"
 )
@@ -32,7 +33,7 @@ type Config struct {
 }
 
 // Coordinator is the state of a run. This file keeps it, and end.go ends it;
-// islands.go answers the islands, and store.go publishes the run. Any goroutine may call it.
+// islands.go answers the islands, trials.go keeps the study of a program, and store.go publishes the run. Any goroutine may call it.
 type Coordinator struct {
 	task            *task.Task
 	local           []int // the slots of the local islands
@@ -46,6 +47,10 @@ type Coordinator struct {
 	// shown is all that the page and the terminal see. It is on disk before it is here.
 	shown      atomic.Pointer[Snapshot]
 	committing sync.Mutex
+
+	// These are nil unless the task has trials.
+	study   *study.Study
+	journal *runfolder.Journal
 
 	// These are set by Publish.
 	network Network
@@ -110,6 +115,9 @@ func New(config Config) (*Coordinator, error) {
 		c.end(spec.Finished, spec.StopReason(s.Stop), nil)
 	}
 	if err := c.commit(); err != nil {
+		return nil, err
+	}
+	if err := c.openStudy(); err != nil {
 		return nil, err
 	}
 	return c, c.out.Describe(c.task, s, c.Snapshot().Result)
@@ -178,7 +186,11 @@ func (c *Coordinator) snapshot() *Snapshot {
 	if c.stored.Rebuilt {
 		result.Notes = append(result.Notes, "the folder's state was damaged or missing, so the run was taken up from its checkpoints and its last result; its time and history may be short")
 	}
-	return c.activity.snapshot(c.task, c.tracker, result)
+	snapshot := c.activity.snapshot(c.task, c.tracker, result)
+	if c.study != nil {
+		snapshot.Trials = c.study.Listing()
+	}
+	return snapshot
 }
 
 // current is the run as it stands, saved or not.
@@ -213,7 +225,11 @@ func (c *Coordinator) commit() error {
 			s.Holders[slot] = h.Holder
 		}
 	})
-	if err := c.out.SaveState(s); err != nil {
+	err := c.out.SaveState(s)
+	if err == nil && c.journal != nil {
+		err = c.journal.Sync()
+	}
+	if err != nil {
 		c.Fail(err)
 		return err
 	}

@@ -14,6 +14,7 @@ import (
 
 // applyStopRules ends the run if one of them holds.
 func (c *Coordinator) applyStopRules() {
+	c.followStudy()
 	if stop := c.tracker.Verdict(); stop != "" {
 		c.end(spec.Finished, stop, nil)
 	}
@@ -82,6 +83,7 @@ func (c *Coordinator) FinishedUnheard() (unheard bool) {
 // Deliver concludes a run that has ended, and saves its results with a report.
 // failure says why the run has failed, or has no feasible point; and unsaved, why the results are not in the folder.
 func (c *Coordinator) Deliver(report func(io.Writer, Snapshot) error) (result spec.Result, failure, unsaved error) {
+	unsavedTrials := c.closeStudy()
 	c.conclude()
 	unsaved = c.commit()
 	final := c.Snapshot()
@@ -97,7 +99,7 @@ func (c *Coordinator) Deliver(report func(io.Writer, Snapshot) error) (result sp
 		unsaved = errors.Join(unsaved, c.out.SaveResults(c.task, final.Result, final.History, func(to io.Writer) error { return report(to, final) }))
 	}
 	c.shown.Store(&final)
-	return final.Result, cmp.Or(failure, convergence.Failure(c.task, final.Result)), unsaved
+	return final.Result, cmp.Or(failure, convergence.Failure(c.task, final.Result)), errors.Join(unsavedTrials, unsaved)
 }
 
 // conclude gives a run that has finished its answer, which may take seconds. Meanwhile islands get their orders.

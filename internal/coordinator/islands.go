@@ -152,6 +152,9 @@ func (c *Coordinator) check(s grid.Status) error {
 func (c *Coordinator) observe(s grid.Status) {
 	c.tracker.Observe(s.Slot, s.Report)
 	c.setState(s.Slot, s.State)
+	if c.study != nil {
+		s.Report.Evaluations = c.tracker.CallsOf(s.Slot)
+	}
 	c.activity.hear(s)
 	delete(c.notes, s.Slot)
 	if s.Unsaved != "" {
@@ -162,6 +165,9 @@ func (c *Coordinator) observe(s grid.Status) {
 		c.retract(cli.Refuse("%s", s.Error))
 	case s.State == spec.Left && s.Error != "":
 		c.notes[s.Slot] = fmt.Sprintf("island %d %s", s.Slot, s.Error)
+		if c.study != nil {
+			_ = c.study.Disown(s.Name) // followStudy gets the same error.
+		}
 	case s.State == spec.Failed && s.BadInput && c.holders[s.Slot].Local:
 		c.end(spec.Failed, "", cli.Refuse("%s", s.Error))
 	case s.State == spec.Failed:

@@ -87,7 +87,11 @@ func (c *Coordinator) listen() (stop func(), err error) {
 	conn, run := c.network.Conn, c.stored.Run
 	cannotServe := func(err error) error { return fmt.Errorf("serve the islands: %w", err) }
 	stopWatching := conn.OnRunDenied(run, func(err error) { c.Fail(cannotServe(err)) })
+	if c.study != nil {
+		err = conn.OnTrials(run, c.exchange)
+	}
 	if err := cmp.Or(
+		err,
 		conn.OnReport(run, func(status grid.Status) (grid.Orders, error) { return c.hear(status, c.network.Alive(status.Name)) }),
 		conn.OnHello(run, c.admit),
 	); err != nil {

@@ -15,6 +15,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/study"
 	"github.com/skerry-ea/skerry/spec"
 )
 
@@ -87,6 +88,16 @@ func (c *Conn) OnReport(run string, answer func(Status) (Orders, error)) error {
 	})
 }
 
+// Trials gives the run's study an island's request, and returns its response.
+func (c *Conn) Trials(ctx context.Context, run string, r study.Request) (study.Response, error) {
+	return ask[study.Response](ctx, c, subject(run, "trials"), r)
+}
+
+// OnTrials answers those requests, one at a time.
+func (c *Conn) OnTrials(run string, answer func(study.Request) (study.Response, error)) error {
+	return serve(c, subject(run, "trials"), "", answer)
+}
+
 // Summon asks every island to report now. Since orders only ever come in
 // answer to a report, a summons may be lost or repeated without harm.
 func (c *Conn) Summon(run string) {
@@ -102,7 +113,7 @@ func (c *Conn) OnSummons(run string, summoned func()) error {
 // OnRunDenied calls denied if the server refuses a subject on which a coordinator
 // hears or answers its islands.
 func (c *Conn) OnRunDenied(run string, denied func(error)) (stop func()) {
-	return c.denials.notify(denied, subject(run, "hello"), subject(run, "status"))
+	return c.denials.notify(denied, subject(run, "hello"), subject(run, "status"), subject(run, "trials"))
 }
 
 // OnMigrantsDenied calls denied if the server refuses a subject of the run's migrants.

@@ -31,7 +31,9 @@ type Host struct {
 	task     *task.Task
 	evaluate func(context.Context, spec.Values) (spec.Evaluation, error)
 	pool     *simulator.Pool // nil for a function
-	subject  string          // of messages
+	crew     *Crew           // nil unless it has joined a study
+	closing  sync.Once
+	subject  string // of messages
 	ctx      context.Context
 	giveUp   context.CancelCauseFunc
 	slots    chan struct{} // holds a token for each worker that is busy
@@ -55,8 +57,8 @@ type Host struct {
 // OnHost returns the evaluator of a problem that runs on the host. It stops
 // scoring when ctx ends. Its Host must be closed.
 func OnHost(ctx context.Context, p *task.Task, cores int) (Evaluator, error) {
-	h := &Host{Workers: cmp.Or(p.Run.Objective().Workers, cores), task: p, subject: "the function"}
-	h.evaluate = functionOf(p.Run.Objective())
+	h := &Host{Workers: cmp.Or(p.Run.Simulator().Workers, cores), task: p, subject: "the function"}
+	h.evaluate = functionOf(p.Run.Simulator())
 	if p.Program != nil {
 		config := *p.Program
 		config.Workers = h.Workers
@@ -87,8 +89,15 @@ func functionOf(o spec.Objective) func(context.Context, spec.Values) (spec.Evalu
 // Close ends the programs, and the context that a function was given.
 func (h *Host) Close() {
 	h.giveUp(nil)
+	h.dismissCrew()
 	if h.pool != nil {
-		h.pool.Close()
+		h.closing.Do(h.pool.Close)
+	}
+}
+
+func (h *Host) dismissCrew() {
+	if h.crew != nil {
+		h.crew.Dismiss()
 	}
 }
 
@@ -107,6 +116,11 @@ func (h *Host) Score(points [][]float64) ([]*core.Fitness, error) {
 	if len(points) == 0 {
 		return nil, context.Cause(h.ctx)
 	}
+	if h.crew != nil {
+		scores, err := h.crew.score(points)
+		h.keepBest(points, scores)
+		return scores, err
+	}
 	b := &batch{points: points, fitness: make([]core.Fitness, len(points)), scores: make([]*core.Fitness, len(points)), allTaken: make(chan struct{})}
 	began := time.Now()
 	if h.brief.Load() {
@@ -121,7 +135,7 @@ func (h *Host) Score(points [][]float64) ([]*core.Fitness, error) {
 	h.workOn(b, always)
 	workers.Wait()
 	h.brief.Store(time.Duration(sharing)*time.Since(began) < 2*worthSharing)
-	h.keepBest(b)
+	h.keepBest(points, b.scores)
 	return b.scores, context.Cause(h.ctx)
 }
 
@@ -167,18 +181,10 @@ func (h *Host) workOn(b *batch, goesOn func() bool) {
 // score is not ok if the end of the run cut the point short.
 func (h *Host) score(genes []float64) (_ core.Fitness, ok bool) {
 	h.task.Bounds.Clamp(genes)
-	reply, err := h.ask(h.task.Problem.ValuesOf(genes))
-	if errors.Is(err, simulator.ErrOutOfStep) {
-		h.distrust(err)
+	reply, err := h.call(h.ctx, h.task.Problem.ValuesOf(genes))
+	if err != nil {
+		return core.Worst(), !errors.Is(err, errCutShort)
 	}
-	switch {
-	case err != nil && h.ctx.Err() != nil:
-		return core.Fitness{}, false
-	case err != nil:
-		h.recordFailure(err)
-		return core.Worst(), true
-	}
-	h.recordAnswer()
 	var values []float64 // Only constraints need them, and the function may have changed its own.
 	if h.task.Problem.IsConstrained() {
 		values = h.task.Problem.Decode(genes)
@@ -189,19 +195,40 @@ func (h *Host) score(genes []float64) (_ core.Fitness, ok bool) {
 	return core.Worst(), true
 }
 
-func (h *Host) ask(point spec.Values) (_ spec.Evaluation, err error) {
+// errCutShort says that the end of the run left a call without an answer.
+var errCutShort = errors.New("the run stopped during the call")
+
+// call asks about one point, and keeps count of the failures.
+func (h *Host) call(ctx context.Context, point spec.Values) (spec.Evaluation, error) {
+	reply, err := h.ask(ctx, point)
+	if errors.Is(err, simulator.ErrOutOfStep) {
+		h.distrust(err)
+	}
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return reply, errCutShort
+	case err != nil:
+		h.recordFailure(err)
+	default:
+		h.recordAnswer()
+	}
+	return reply, err
+}
+
+func (h *Host) ask(ctx context.Context, point spec.Values) (_ spec.Evaluation, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("the objective panicked at %v: %v", point, cause)
 			h.giveUp(err)
 		}
 	}()
-	return h.evaluate(h.ctx, point)
+	return h.evaluate(ctx, point)
 }
 
 // CheckReplies ends the running programs, and distrusts them if one turns out to
 // have printed a line too many. Call it after the last point, before Distrusted.
 func (h *Host) CheckReplies(ctx context.Context) {
+	h.dismissCrew()
 	if h.pool == nil {
 		return
 	}
@@ -227,14 +254,14 @@ func (h *Host) Distrusted() error {
 	return h.distrusted
 }
 
-func (h *Host) keepBest(b *batch) {
+func (h *Host) keepBest(points [][]float64, scores []*core.Fitness) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	for i, score := range b.scores {
+	for i, score := range scores {
 		if score == nil || !score.Finite() {
 			continue
 		}
-		if scored := (core.Individual{Genes: b.points[i], Fitness: *score}); h.best == nil || scored.Precedes(h.best) {
+		if scored := (core.Individual{Genes: points[i], Fitness: *score}); h.best == nil || scored.Precedes(h.best) {
 			h.best = &core.Individual{Genes: slices.Clone(scored.Genes), Fitness: *score}
 		}
 	}
@@ -260,7 +287,7 @@ func (h *Host) recordFailure(err error) {
 		h.firstFailed = time.Now()
 	}
 	h.failures, h.failure, h.streak = h.failures+1, err.Error(), h.streak+1
-	timeout := h.task.Run.Objective().Timeout // A function has none.
+	timeout := h.task.Run.Simulator().Timeout // A function has none.
 	hasTimedOutThrice := timeout > 0 && h.streak >= 3 && time.Since(h.firstFailed) >= 2*timeout
 	switch {
 	case !h.worked && (h.streak >= maxFailuresAtFirst || hasTimedOutThrice):

@@ -54,7 +54,11 @@ func (f *Folder) findState(t *task.Task, seedGiven bool) (*State, error) {
 	case err != nil:
 		return nil, err
 	case s == nil:
-		for _, name := range append(task.FileNames(), runFile, resultFile, historyFile, reportFile, identityFile, programFile, tokenFile, storeFolder, checkpointsFile, pageKeyFile, pageCertificateFile) {
+		names := append(task.FileNames(), runFile, resultFile, historyFile, reportFile, identityFile, programFile, tokenFile, storeFolder, checkpointsFile, pageKeyFile, pageCertificateFile)
+		if t.Trials != nil {
+			names = append(names, journalFile, trialsFile)
+		}
+		for _, name := range names {
 			if _, err := os.Lstat(f.file(name)); err == nil {
 				return nil, cli.Refuse("%s holds a %s but no run to resume, and this run would overwrite it; give another --out", f.Path, name)
 			}
@@ -76,7 +80,7 @@ func (f *Folder) findState(t *task.Task, seedGiven bool) (*State, error) {
 
 // digestOfSettings covers what may take a finished run further.
 func digestOfSettings(r *spec.Run) string {
-	settings := spec.Run{Algorithm: r.Algorithm, Population: r.Population, Migration: r.Migration, Stop: r.Stop, Precision: r.Precision, Front: r.Front}
+	settings := spec.Run{Algorithm: r.Algorithm, Population: r.Population, Migration: r.Migration, Stop: r.Stop, Precision: r.Precision, Front: r.Front, Noisy: r.Noisy}
 	settings.Population.ComputeUnits = 0 // The folder's own run file has it, and the user's need not.
 	return core.Checksum(settings.YAML())
 }

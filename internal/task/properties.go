@@ -33,6 +33,9 @@ type Properties struct {
 	// Frugal says that evaluations are few or expensive, so that an engine should have one small deme.
 	Frugal bool
 
+	// Trials is nil unless calls are so dear that a study hands out each, and keeps its answer.
+	Trials *Trials
+
 	// Restarts says that settled demes start afresh, and that their agreement is evidence.
 	Restarts bool
 

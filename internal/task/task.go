@@ -106,6 +106,7 @@ func build(run *spec.Run, read func(*spec.Run, symbols.Formulas) (dataset.Data, 
 	if err != nil {
 		return nil, symbols.Locate(run, err)
 	}
+	t.planTrials()
 	t.Digest = digest(run, t.Data)
 	return t, nil
 }

@@ -2,6 +2,7 @@
 package trials
 
 import (
+	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/problem"
 	"github.com/skerry-ea/skerry/spec"
 )
@@ -11,8 +12,12 @@ type Trial struct {
 	Number  int64     // from 1, in the order in which the calls were handed out
 	Values  []float64 // of the variables, one for each gene
 	Purpose Purpose
-	Island  int // the slot that made the call, or Earlier
+	Island  int    // the slot that made the call, or Earlier
+	Holder  string // the name of the process in that slot
 	State   State
+
+	// Nomination tells apart the estimates of points that were chosen at different times. It is the calls until then.
+	Nomination int64
 
 	Reply   spec.Evaluation // as it was given, if the state is Answered
 	Failure string          // why there is none, if the state is Failed or Lost
@@ -34,7 +39,18 @@ const (
 	Answered State = "answered" // though perhaps with a number that is not finite
 	Failed   State = "failed"   // the program crashed, timed out or gave a garbled answer
 	Lost     State = "lost"     // the call was cut short, which says nothing of its point
+
+	Withdrawn State = "withdrawn" // it was handed out but never made, and does not count
 )
+
+// Informs reports whether the state says something of the trial's point.
+func (s State) Informs() bool { return s == Answered || s == Failed }
+
+// HasEnded reports whether the state is one of those that follow UnderWay.
+func (s State) HasEnded() bool { return s.Informs() || s == Lost || s == Withdrawn }
+
+// Unanswered is the outcome of a trial that has no reply.
+func Unanswered() problem.Outcome { return problem.Outcome{Fitness: core.Worst()} }
 
 // Purpose is why a call was made.
 type Purpose string

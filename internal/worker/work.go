@@ -11,6 +11,7 @@ import (
 	"github.com/skerry-ea/skerry/internal/grid"
 	"github.com/skerry-ea/skerry/internal/objective"
 	"github.com/skerry-ea/skerry/internal/simulator"
+	"github.com/skerry-ea/skerry/internal/study"
 	"github.com/skerry-ea/skerry/internal/task"
 	"github.com/skerry-ea/skerry/island"
 	"github.com/skerry-ea/skerry/migration"
@@ -46,7 +47,11 @@ func (s *session) work(ctx, process context.Context, stopped func()) error {
 		return retryable{err}
 	}
 	defer link.Close()
-	population, err := island.New(ctx, island.Config{Task: p, Device: s.Device, Slot: s.welcome.Slot, Link: link, Cores: s.Cores, Engines: s.engines})
+	config := island.Config{Task: p, Device: s.Device, Slot: s.welcome.Slot, Link: link, Cores: s.Cores, Engines: s.engines}
+	if p.Trials != nil {
+		config.Study = s.askStudy
+	}
+	population, err := island.New(ctx, config)
 	if err != nil {
 		return fault{err}
 	}
@@ -74,6 +79,16 @@ func (s *session) work(ctx, process context.Context, stopped func()) error {
 		return fault{err}
 	}
 	return nil
+}
+
+// askStudy goes on working after the session has ended, so that the last results arrive.
+func (s *session) askStudy(r study.Request) (study.Response, error) {
+	r.Island, r.Holder = s.welcome.Slot, s.name
+	response, err := s.conn.Trials(context.Background(), s.welcome.Run, r)
+	if grid.IsBarred(err) {
+		s.end(fault{err})
+	}
+	return response, err
 }
 
 // checkProgram says why the island cannot run the problem's program, if it has one.

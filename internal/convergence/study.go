@@ -1,0 +1,82 @@
+package convergence
+
+import (
+	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/study"
+	"github.com/skerry-ea/skerry/spec"
+)
+
+// A run that has a study takes its finds, its counts of calls and its budget from there.
+// The islands' reports then only say how their engines fare.
+
+// Calls counts each slot's evaluations so far.
+func (t *Tracker) Calls() map[int]int64 {
+	calls := map[int]int64{}
+	for slot := range t.islands {
+		if count := t.CallsOf(slot); count > 0 {
+			calls[slot] = count
+		}
+	}
+	return calls
+}
+
+// CallsOf counts those of one slot.
+func (t *Tracker) CallsOf(slot int) int64 {
+	return t.island(slot).Evaluations + t.island(slot).unreported()
+}
+
+// Finds are what the run's archive holds.
+func (t *Tracker) Finds() core.Finds { return t.archive.Finds() }
+
+// Attach gives the run its study.
+func (t *Tracker) Attach(s *study.Study) {
+	t.study, t.summary.Revision = s, -1
+	t.Follow()
+}
+
+// Follow catches up with the study, if there is one.
+func (t *Tracker) Follow() {
+	if t.study == nil {
+		return
+	}
+	before, now := t.summary, t.study.Summary()
+	t.summary = now
+	if now.Revision == before.Revision {
+		return
+	}
+	for slot, tally := range now.Islands {
+		i := t.island(slot)
+		i.Evaluations, i.forfeited, i.earlier, i.Best = tally.Calls, 0, 0, tally.Best
+		i.Failures, i.Failure = tally.Failures, now.Failure
+	}
+	frontChanged := !now.Finds.SameUndominated(before.Finds)
+	if now.Finds.Best == before.Finds.Best && !frontChanged && before.Revision >= 0 {
+		return
+	}
+	best := t.Best()
+	t.archive = t.task.NewArchive()
+	t.archive.Merge(now.Finds)
+	if !t.concluded {
+		t.answer = nil
+	}
+	if frontChanged {
+		t.gainedAt = t.elapsed
+	}
+	if t.Best() != best {
+		t.noteBest()
+	}
+}
+
+// asStudied returns a report with the study's word in place of the island's.
+func (i *island) asStudied(r core.Report) core.Report {
+	r.Finds, r.Evaluations, r.Failures, r.Failure = core.Finds{Best: i.Best}, i.Evaluations, i.Failures, i.Failure
+	return r
+}
+
+// studyVerdict passes a verdict on the engines to the study, which may have last calls to make.
+func (t *Tracker) studyVerdict(ofEngines spec.StopReason) spec.StopReason {
+	if ofEngines != "" {
+		t.study.Close(ofEngines)
+	}
+	return t.study.Stop()
+}

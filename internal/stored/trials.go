@@ -1,0 +1,59 @@
+package stored
+
+import (
+	"encoding/json"
+	"fmt"
+	"strconv"
+)
+
+// A journal of trials is lines of JSON: a JournalHead, and then a Trial whenever one begins or ends.
+
+// JournalFormat is the version of that.
+const JournalFormat = 1
+
+// JournalHead is the first line of a journal.
+type JournalHead struct {
+	Format int    `json:"format"`
+	Digest string `json:"digest"`
+
+	// Unrecorded counts each slot's calls from before the run kept a journal.
+	Unrecorded map[int]int64 `json:"unrecorded,omitempty"`
+}
+
+// Trial is a call of a program. The last line with its number says how it stands.
+type Trial struct {
+	Number     int64     `json:"number"`
+	State      string    `json:"state"`
+	Values     []float64 `json:"values"`
+	Purpose    string    `json:"purpose"`
+	Nomination int64     `json:"nomination,omitempty"`
+	Island     int       `json:"island"`
+	Holder     string    `json:"holder,omitempty"`
+	Reply      Reply     `json:"reply,omitzero"`
+	Failure    string    `json:"failure,omitempty"`
+	Seconds    float64   `json:"seconds,omitempty"`
+}
+
+// Reply is a program's answer.
+type Reply struct {
+	Cost        Real   `json:"cost"`
+	Constraints []Real `json:"constraints,omitempty"`
+	Outputs     []Real `json:"outputs,omitempty"`
+}
+
+// Real is a number that may not be finite, and so is a string in JSON.
+type Real float64
+
+// MarshalJSON writes the shortest digits that read back as the number.
+func (r Real) MarshalJSON() ([]byte, error) { return fmt.Appendf(nil, `"%v"`, float64(r)), nil }
+
+// UnmarshalJSON undoes MarshalJSON.
+func (r *Real) UnmarshalJSON(data []byte) error {
+	var text string
+	if err := json.Unmarshal(data, &text); err != nil {
+		return err
+	}
+	x, err := strconv.ParseFloat(text, 64)
+	*r = Real(x)
+	return err
+}

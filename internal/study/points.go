@@ -1,0 +1,47 @@
+package study
+
+import (
+	"encoding/binary"
+	"math"
+
+	"github.com/skerry-ea/skerry/internal/problem"
+)
+
+// keyOf is the same for two points just if a program could not tell them apart.
+func keyOf(values []float64) string {
+	key := make([]byte, 0, 8*len(values))
+	for _, x := range values {
+		key = binary.LittleEndian.AppendUint64(key, math.Float64bits(x+0)) // -0 is 0.
+	}
+	return string(key)
+}
+
+// genesOf returns genes for values that the problem allows. A logarithm may round to the neighbour
+// of the gene that gives its value exactly, so that is tried too.
+func genesOf(p *problem.Problem, values []float64) []float64 {
+	genes, _ := p.Encode(values) // They were checked when they came.
+	for j, gene := range genes {
+		for _, neighbour := range []float64{math.Nextafter(gene, p.Bounds.Lower[j]), math.Nextafter(gene, p.Bounds.Upper[j])} {
+			if c := &p.Codings[j]; c.Log && c.Decode(gene) != values[j] && c.Decode(neighbour) == values[j] {
+				genes[j] = neighbour
+			}
+		}
+	}
+	return genes
+}
+
+// pointsOf counts the points of a problem's variables. With a real one it is infinite.
+func pointsOf(p *problem.Problem) float64 {
+	points := 1.0
+	for _, c := range p.Codings {
+		if c.Continuous() {
+			return math.Inf(1)
+		} else if !c.IsItem {
+			points *= max(1, c.Levels)
+		}
+	}
+	for _, permutation := range p.Bounds.Permutations {
+		points *= math.Round(math.Gamma(float64(permutation.Count + 1)))
+	}
+	return points
+}

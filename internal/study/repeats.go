@@ -1,0 +1,104 @@
+package study
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/skerry-ea/skerry/internal/trials"
+	"github.com/skerry-ea/skerry/spec"
+)
+
+// A study tries some points again. When the search ends, it checks that the best gives the same
+// answer twice. Under noisy it makes estimates instead, which estimates.go describes.
+
+// leastForACheck is the smallest budget that gives up a call for the check.
+const leastForACheck = 10
+
+// repeats is the state of those.
+type repeats struct {
+	check int64  // the number of the check that has come after the last point of the search, or 0
+	doubt string // that a check has raised
+
+	nomination *nomination // the latest
+	shown      *nomination // the one that the archive holds
+	estimate   *spec.Estimate
+}
+
+// reserve is the part of the budget that is kept for the last repeats.
+func (s *Study) reserve() int64 {
+	switch budget := s.task.Run.Stop.Evaluations; {
+	case s.task.Run.Noisy:
+		return s.lastEstimates(budget)
+	case budget >= leastForACheck:
+		return 1
+	default:
+		return 0
+	}
+}
+
+// nextRepeat returns a trial that is owed, if there is one.
+func (s *Study) nextRepeat() (t trials.Trial, owed bool) {
+	switch {
+	case !s.canAffordACall():
+		return t, false
+	case s.task.Run.Noisy:
+		return s.nextEstimate()
+	case s.owesCheck():
+		return trials.Trial{Values: s.trial(s.best).Values, Purpose: trials.Check}, true
+	default:
+		return t, false
+	}
+}
+
+func (s *Study) owesCheck() bool { return s.best > 0 && s.check == 0 && s.reason() != "" }
+
+// owesRepeats reports whether one is under way, or has yet to be handed out.
+func (s *Study) owesRepeats() bool {
+	for number := range s.underWay {
+		if s.trial(number).Purpose != trials.Search {
+			return true
+		}
+	}
+	if s.task.Run.Noisy {
+		return s.canAffordACall() && s.owesEstimates()
+	}
+	return s.canAffordACall() && s.owesCheck()
+}
+
+func (s *Study) beginRepeat(t trials.Trial) {
+	switch t.Purpose {
+	case trials.Search:
+		s.check = 0
+	case trials.Check:
+		s.check = t.Number
+	case trials.Estimate:
+		s.beginEstimate(t)
+	}
+}
+
+func (s *Study) endRepeat(t trials.Trial) {
+	switch {
+	case t.Purpose == trials.Check && t.State.Informs():
+		s.compare(*s.trial(s.byPoint[keyOf(t.Values)]), t)
+	case t.Number == s.check:
+		s.check = 0
+	case s.task.Run.Noisy:
+		s.endEstimate(t)
+	}
+}
+
+// compare raises a doubt if a check differs from the first answer by more than the rounding of a parallel sum.
+func (s *Study) compare(first, again trials.Trial) {
+	same := func(a, b float64) bool { return math.Abs(a-b) <= 1e-9*max(math.Abs(a), math.Abs(b)) }
+	const advice = "so its answers differ by chance, and the best is probably a lucky draw; set noisy: true"
+	switch objective := s.task.Objective(first.Fitness); {
+	case s.task.Run.Noisy:
+	case !again.Finite():
+		s.doubt = fmt.Sprintf("trial %d gave no finite answer when it was repeated as trial %d, so the objective may differ from call to call", first.Number, again.Number)
+	case !same(first.Cost, again.Cost):
+		s.doubt = fmt.Sprintf("the objective gave %.8g and then %.8g for one point, %s", objective, s.task.Objective(again.Fitness), advice)
+	case !slices.EqualFunc(first.Costs, again.Costs, same) || first.Feasible() != again.Feasible():
+		s.doubt = fmt.Sprintf("the objective gave other numbers in trials %d and %d, for one point, %s", first.Number, again.Number, advice)
+	}
+}
