@@ -48,6 +48,12 @@ type Objective interface {
 	Close()
 }
 
+// Simulator is an Objective whose named outputs the engines do not keep.
+type Simulator interface {
+	// AddOutputs gives candidates their outputs, without which the archive cannot score them.
+	AddOutputs(candidates []core.Individual) error
+}
+
 // InKernel is an Objective that is part of the engines' kernels, and needs no audit.
 type InKernel struct{}
 
