@@ -40,6 +40,16 @@ var about = map[string]string{
 	"variables.per":     "A column of the data. The variable has a value for each label in it.",
 	"variables.start":   "A known good value, which is placed in the first population. With per, it may be label: value.",
 
+	"simulate":         "A program or OpenCL C that computes named outputs, which every formula may use.",
+	"simulate.command": "A program that prints a JSON object with the outputs, and its arguments. No shell reads them.",
+	"simulate.opencl":  "A file of OpenCL C that computes the outputs.",
+	"simulate.outputs": "The names of the outputs, each of which is one number.",
+	"simulate.folder":  "Where the program runs. Default: the run file's folder.",
+	"simulate.timeout": "The longest that the program may take over a point. Default: 10m.",
+	"simulate.workers": "Programs at once on each island. Default: one for each of its cores.",
+	"noisy":            "The program gives different answers for one point. The objective is then a mean of repeats.",
+	"start_from":       "An earlier run's folder or trials.csv, or a table of past experiments: trials that this run starts from and does not pay for.",
+
 	"minimize":         "What to make small.",
 	"minimize.formula": "A formula of the variables.",
 	"minimize.opencl":  "A file of OpenCL C that defines the function cost.",
@@ -66,7 +76,7 @@ var about = map[string]string{
 	"objectives.minimize": "A formula to make small.",
 	"objectives.maximize": "A formula to make large.",
 	"front":               "The answer of a run with several objectives.",
-	"front.polish":        "false to give the points as the search found them. Default: true.",
+	"front.polish":        "false to give the points as the search found them. Default: true, but false beside simulate.",
 	"front.size":          "The most points on the front. Default: 100.",
 
 	"ode":              "Differential equations, whose states the other formulas may use.",
@@ -133,7 +143,6 @@ var about = map[string]string{
 	"migration.migrants":      "Individuals in a sending.",
 	"migration.send":          "Who leaves.",
 	"migration.replace":       "Whom arrivals replace.",
-	"noisy":                   "The program gives different answers for one point. The objective is then a mean of repeats.",
 	"migration.between_demes": "Generations between exchanges among the demes of an island; 0 for none.",
 
 	"stop":             "Rules that end the run. The first to hold ends it.",

@@ -73,6 +73,10 @@ func (c *checker) algorithm(run *Run, genes int) {
 		}
 	}
 	c.require(a.Name != "nsga2" || run.HasFront(), "algorithm.name", "cannot be nsga2, which is for several objectives; with one, the nearest method is ga")
+	if run.HasFront() && run.Simulator().OnHost() {
+		c.frontOfCalls(run)
+		return
+	}
 	if run.HasPermutations() {
 		c.orderingAlgorithm(run)
 		return
@@ -83,7 +87,7 @@ func (c *checker) algorithm(run *Run, genes int) {
 		return
 	}
 	size := defaultSize
-	if o := run.Objective(); o.Command != nil {
+	if o := run.Simulator(); o.Command != nil {
 		size = core.FrugalSize(a.Name, genes, max(1, o.Workers))
 	}
 	switch a.Name {
@@ -124,6 +128,15 @@ func (c *checker) frontAlgorithm(run *Run, genes int) {
 	c.breedingRates(a, genes)
 	a.Eta = cmp.Or(a.Eta, new(20.0))
 	c.within("algorithm.eta", a.Eta, 0, 1000)
+}
+
+// frontOfCalls refuses the settings of an evolution where several objectives come from a program or a Go function.
+func (c *checker) frontOfCalls(run *Run) {
+	const why = "with several objectives of a program or a Go function, whose points are chosen one by one from a model of the answers"
+	c.require(run.Algorithm.Name == "auto", "algorithm.name", "must be auto "+why)
+	c.require(run.Population.Size == 0 && run.Population.Demes == 0 && run.Population.Layout == "", "population", "has no effect "+why)
+	c.require(run.Stop.Generations == 0, "stop.generations", "has no meaning "+why+"; use stop.evaluations")
+	c.require(run.Stop.Stall.Generations == 0, "stop.stall", "must be a time, not a number of generations, "+why)
 }
 
 // breedingRates fills in and checks the chances of a crossover and of a gene's mutation.

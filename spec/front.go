@@ -33,7 +33,7 @@ func (g Goal) Key() string {
 type Front struct {
 	Size int `yaml:"size"` // the most points
 
-	// Polish says whether the host moves the points at the end, to where they cover the front best. By default it does.
+	// Polish says whether the host moves the points at the end, to where they cover the front best. By default it does, unless the run simulates.
 	Polish *bool `yaml:"polish"`
 }
 
@@ -41,6 +41,7 @@ type Front struct {
 type FrontPoint struct {
 	Objectives Values  `json:"objectives"` // with the user's signs
 	Variables  Values  `json:"variables"`
+	Outputs    Values  `json:"outputs,omitempty"` // of a simulator
 	Report     *Report `json:"report,omitempty"`
 }
 
@@ -65,7 +66,7 @@ func (o *origin) decodeGoals(n *node, into *[]Goal, path string) error {
 		}
 		for _, item := range value.items {
 			if item.kind == mappingNode {
-				return item.errorf("%s must be a formula: a program or OpenCL C gives one number, so it cannot be one of several objectives", key)
+				return item.errorf("%s must be a formula: put a program or OpenCL C under simulate, and use its outputs here", key)
 			}
 		}
 		*into = append(*into, Goal{Name: name.text})
@@ -99,7 +100,8 @@ func (c *checker) front(run *Run, genes int) {
 		return
 	}
 	run.Front.Size = cmp.Or(run.Front.Size, defaultFrontSize)
-	run.Front.Polish = cmp.Or(run.Front.Polish, new(true))
+	run.Front.Polish = cmp.Or(run.Front.Polish, new(!run.Simulates()))
+	c.require(!*run.Front.Polish || !run.Simulates(), "front.polish", "cannot be true beside simulate: the points of that front are ones that were simulated")
 	size := run.Front.Size
 	c.require(size >= len(run.Objectives), "front.size", "must be at least %d, to hold the best point of each objective", len(run.Objectives))
 	c.require(size <= maxFrontSize, "front.size", "may be at most %d", maxFrontSize)

@@ -30,8 +30,8 @@ func TestWhatSeveralObjectivesGiveNoMeaningIsRefused(t *testing.T) {
 		"objectives.b=x":                          "must be {minimize: …} or {maximize: …}",
 		"objectives.b={}":                         "needs a formula",
 		"objectives.b.minimize=x":                 "not both",
-		"objectives.b.maximize={command: [./b]}":  "a program or OpenCL C gives one number",
-		"objectives.b.maximize={opencl: cost.cl}": "a program or OpenCL C gives one number",
+		"objectives.b.maximize={command: [./b]}":  "put a program or OpenCL C under simulate",
+		"objectives.b.maximize={opencl: cost.cl}": "put a program or OpenCL C under simulate",
 		"front.size=1":                            "must be at least 2",
 		"front.size=2001":                         "at most 2000",
 	} {

@@ -74,7 +74,10 @@ func (r *Run) anchor(folder string) (err error) {
 	if o.Command != nil {
 		o.Folder = cmp.Or(o.Folder, ".")
 	}
-	paths := []*string{&r.Data.File, &o.OpenCL, &o.Folder}
+	if r.Simulate.Command != nil {
+		r.Simulate.Folder = cmp.Or(r.Simulate.Folder, ".")
+	}
+	paths := []*string{&r.Data.File, &r.StartFrom, &o.OpenCL, &o.Folder, &r.Simulate.OpenCL, &r.Simulate.Folder}
 	for _, d := range r.Matrices() {
 		paths = append(paths, &d.Matrix.File)
 	}

@@ -36,10 +36,13 @@ type Objective struct {
 type Evaluation struct {
 	Cost        float64   // the objective's value, also under Maximize
 	Constraints []float64 // each is satisfied at zero or less
-	Outputs     []float64 // of a simulator, in the order of their names
+	Outputs     []float64 // of a Simulation, in place of the other two; Skerry puts them in the order of their names
 }
 
-const maxWorkers = 1024
+const (
+	maxWorkers     = 1024
+	defaultTimeout = 10 * time.Minute
+)
 
 // OnHost reports whether the objective is evaluated beside the device, not on it.
 func (o Objective) OnHost() bool { return o.Command != nil || o.Func != nil || o.Evaluate != nil }
@@ -50,14 +53,6 @@ func (o Objective) isSet() bool { return !reflect.ValueOf(o).IsZero() }
 func (r *Run) Objective() Objective {
 	o, _ := r.objective()
 	return *o
-}
-
-// Simulator returns what holds the run's OpenCL C, program or Go function. It is not set if the run has none.
-func (r *Run) Simulator() Objective {
-	if o := r.Objective(); o.Formula == "" {
-		return o
-	}
-	return Objective{}
 }
 
 // Maximizes reports whether a larger objective is better.
@@ -83,16 +78,25 @@ func (c *checker) objective(run *Run) {
 	}
 	c.require(!run.IsFit(), key, "cannot stand beside fit: a run has one objective")
 	c.require(o.Func == nil || o.Evaluate == nil, key, "takes Func or Evaluate, not both")
-	kinds := slices.DeleteFunc([]bool{o.Formula != "", o.OpenCL != "", o.Command != nil, o.Func != nil || o.Evaluate != nil}, func(given bool) bool { return !given })
-	c.require(len(kinds) == 1 || o.Func == nil && o.Evaluate == nil, key, "takes no formula, opencl or command beside a Go function")
-	c.require(len(kinds) == 1, key, "takes one of a formula, opencl and command")
+	kinds := countTrue(o.Formula != "", o.OpenCL != "", o.Command != nil, o.Func != nil || o.Evaluate != nil)
+	c.require(kinds == 1 || o.Func == nil && o.Evaluate == nil, key, "takes no formula, opencl or command beside a Go function")
+	c.require(kinds == 1, key, "takes one of a formula, opencl and command")
+	c.program(*o, key)
+	if o.Command != nil {
+		o.Timeout = cmp.Or(o.Timeout, defaultTimeout)
+	}
+}
+
+// program checks the command at a key, and the settings that belong to one.
+func (c *checker) program(o Objective, key string) {
 	c.require(o.Command != nil || o.Timeout == 0 && o.Folder == "", key, "takes timeout and folder only beside command")
 	c.require(o.OnHost() || o.Workers == 0, key+".workers", "belongs beside command")
 	c.count(key+".workers", o.Workers, 0, maxWorkers)
-	if o.Command != nil {
-		c.require(len(o.Command) > 0 && o.Command[0] != "", key+".command", "needs a program")
-		o.Timeout = cmp.Or(o.Timeout, 10*time.Minute)
-	}
+	c.require(o.Command == nil || len(o.Command) > 0 && o.Command[0] != "", key+".command", "needs a program")
+}
+
+func countTrue(conditions ...bool) int {
+	return len(slices.DeleteFunc(conditions, func(holds bool) bool { return !holds }))
 }
 
 // ObjectiveKey is the key of the run file that holds Objective(), or the Objectives.

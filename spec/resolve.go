@@ -36,12 +36,14 @@ func (r *Run) Resolve() (*Run, error) {
 	run.Seed = cmp.Or(run.Seed, new(uint64(rand.Uint32())))
 
 	genes := 0
+	c.simulate(&run)
 	if run.Discovers() {
 		c.discover(&run)
 	} else {
 		c.objective(&run)
 		genes = c.variables(&run)
 	}
+	c.trials(&run)
 	c.data(run.Data)
 	c.matrices(&run)
 	c.fit(&run)
@@ -69,11 +71,9 @@ func (c *checker) search(run *Run, genes int) {
 	c.population(run, genes)
 	smallestDeme, largestDeme := 32, defaultSize
 	switch {
-	case run.Objective().OnHost():
+	case run.Simulator().OnHost():
 		smallestDeme, largestDeme = minSize, minSize
-		if run.Stop == (Stop{}) && run.Objective().Command != nil {
-			run.Stop.Evaluations = int64(1000 * max(2, genes))
-		}
+		run.Stop.Evaluations = cmp.Or(run.Stop.Evaluations, defaultBudget(run, genes))
 	case run.HasPermutations():
 		smallestDeme, largestDeme = 16, 16
 	case run.Discovers():
@@ -83,6 +83,18 @@ func (c *checker) search(run *Run, genes int) {
 	}
 	c.migration(&run.Migration, cmp.Or(run.Population.Size, smallestDeme))
 	c.stop(&run.Stop, cmp.Or(run.Population.Size, largestDeme)*max(1, run.Population.Demes))
+}
+
+// defaultBudget is the stop.evaluations of a program or a Go function, or 0 if it needs none.
+func defaultBudget(run *Run, genes int) int64 {
+	switch {
+	case run.HasFront() && run.Stop.Time == 0: // Nothing else is sure to end it.
+		return int64(min(100*max(2, genes), 1000))
+	case run.Stop == (Stop{}) && run.Simulator().Command != nil:
+		return int64(1000 * max(2, genes))
+	default:
+		return 0
+	}
 }
 
 // checker keeps the first fault that it is shown.
@@ -140,7 +152,7 @@ func (c *checker) population(run *Run, genes int) {
 	c.require(p.Size*p.Demes <= 1<<28, "population.demes", "times the size may be at most %d", 1<<28)
 	if p.Layout == "resident" {
 		c.require(max(p.Size, genes) <= core.MaxResident, "population.layout", "resident holds up to %d genes, and as many individuals a deme", core.MaxResident)
-		c.require(!run.Objective().OnHost(), "population.layout", "resident needs an objective that runs on the device")
+		c.require(!run.Simulator().OnHost(), "population.layout", "resident needs an objective that runs on the device")
 	}
 }
 

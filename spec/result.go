@@ -26,6 +26,7 @@ type Result struct {
 	Objective float64 `json:"objective"`
 	Feasible  bool    `json:"feasible"`
 	Variables Values  `json:"variables"`
+	Outputs   Values  `json:"outputs,omitempty"` // of a simulator, at those
 
 	// With several objectives, Variables are those of a suggested compromise, and Objective is the first of its
 	// Objectives. It is one of the Front: feasible points of which none dominates another, the best in the first objective first.

@@ -16,6 +16,7 @@ type Run struct {
 	Variables []Variable   `yaml:"variables"`
 	Let       []Definition `yaml:"let"`
 	ODE       ODE          `yaml:"ode"`
+	Simulate  Simulation   `yaml:"simulate"`
 
 	// Exactly one of these six is set.
 	Minimize   Objective `yaml:"minimize"`
@@ -29,6 +30,9 @@ type Run struct {
 
 	// Noisy says that a program or a Go function gives different answers for one point.
 	Noisy bool `yaml:"noisy"`
+
+	// StartFrom is the trials.csv or the folder of an earlier run, or a table like it. Its trials are not paid for again.
+	StartFrom string `yaml:"start_from"`
 
 	Sigma  string `yaml:"sigma"`  // the known standard deviation of each row of a fit, as a formula of the columns
 	Weight string `yaml:"weight"` // of each row of a fit, as a formula of the columns

@@ -40,7 +40,7 @@ func checkCommand() *cobra.Command {
 		}
 		if p.Program != nil {
 			if err := simulator.CheckPlaceholders(*p.Program); err != nil {
-				return run.ErrorAt(run.ObjectiveKey()+".command", 0, err.Error())
+				return run.ErrorAt(run.SimulatorKey()+".command", 0, err.Error())
 			}
 		}
 		if len(args) == 1 {
@@ -71,6 +71,7 @@ func checkCommand() *cobra.Command {
 		if answer.Objectives == nil {
 			fmt.Fprintln(table, p.Objective(answer.Fitness))
 		}
+		terminal.WriteOutputs(table, answer.Outputs)
 		terminal.WriteConstraints(table, answer.Constraints)
 		return table.Flush()
 	}

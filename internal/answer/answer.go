@@ -14,6 +14,7 @@ import (
 type Answer struct {
 	core.Fitness
 	Variables   spec.Values
+	Outputs     spec.Values
 	Objectives  spec.Values
 	Front       []spec.FrontPoint
 	Constraints []spec.ConstraintResult

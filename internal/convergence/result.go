@@ -71,7 +71,7 @@ func (t *Tracker) Result() spec.Result {
 	}
 	if a := t.Answer(); a != nil {
 		result.Objective, result.Feasible, result.Variables = t.task.Objective(a.Fitness), a.Feasible(), a.Variables
-		result.Objectives, result.Front = a.Objectives, a.Front
+		result.Outputs, result.Objectives, result.Front = a.Outputs, a.Objectives, a.Front
 		result.Model, result.Discovery, result.Report = a.Model, a.Discovery, a.Report
 		result.Constraints, result.Fit, result.Notes = a.Constraints, a.Fit, append(result.Notes, a.Notes...)
 	}

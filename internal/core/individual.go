@@ -11,7 +11,7 @@ type Individual struct {
 	Costs []float64 `json:"costs,omitempty"`
 
 	// Outputs are those of a simulator, in the order of their names. It is nil without simulate.
-	Outputs []float64 `json:"outputs,omitempty"`
+	Outputs Numbers `json:"outputs,omitempty"`
 }
 
 // Precedes orders individuals by fitness, and those that tie by their genes. The

@@ -76,7 +76,7 @@ func (a *archive) Submit(candidates []core.Individual, generation int64) (gained
 	repairs := int(roundWork / (20 * (a.SlopesWork() + n*n + overhead))) // that this round can afford
 	for _, candidate := range candidates {
 		a.Bounds.Clamp(candidate.Genes)
-		scored := a.Score(candidate.Genes)
+		scored := a.Reassess(candidate)
 		if scored.Finite() && !scored.Feasible() && a.deservesRepair(scored, generation, repairs) {
 			scored = a.Repair(scored)
 			repairs--
@@ -108,6 +108,9 @@ func (a *archive) Submit(candidates []core.Individual, generation int64) (gained
 // deservesRepair holds for a point that would be on the front but for its violation, such as one from a float32
 // device, or beside an equality. While no point is feasible, even an expensive one is worth a try at doubling generations.
 func (a *archive) deservesRepair(p point, generation int64, affordable int) bool {
+	if a.Outputs != nil {
+		return false
+	}
 	if len(a.points) == 0 {
 		return affordable >= 0 && generation >= core.Review && generation&(generation-1) == 0
 	}

@@ -12,7 +12,7 @@ import (
 // File is the name of the table of a front in a run's folder.
 const File = "front.csv"
 
-// Files gives a front as CSV, with a row for each point: its objectives, its variables and its report.
+// Files gives a front as CSV, with a row for each point: its objectives, its variables, its outputs and its report.
 func Files(points []spec.FrontPoint) []answer.File {
 	return []answer.File{{Name: File, Write: func(to io.Writer) error {
 		var columns []dataset.Computed
@@ -36,9 +36,12 @@ func Files(points []spec.FrontPoint) []answer.File {
 	}}}
 }
 
+// valuesOf leaves out an output that has the name of an objective, which is mostly that very output. The result has both.
 func valuesOf(p spec.FrontPoint) spec.Values {
-	if p.Report == nil {
-		return slices.Concat(p.Objectives, p.Variables)
+	outputs := slices.DeleteFunc(slices.Clone(p.Outputs), func(v spec.Value) bool { return p.Objectives.Array(v.Name) != nil })
+	values := slices.Concat(p.Objectives, p.Variables, outputs)
+	if p.Report != nil {
+		values = append(values, p.Report.Values...)
 	}
-	return slices.Concat(p.Objectives, p.Variables, p.Report.Values)
+	return values
 }

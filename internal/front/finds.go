@@ -7,10 +7,10 @@ import (
 	"github.com/skerry-ea/skerry/spec"
 )
 
-// findsOf scores genes, and returns the best and the undominated.
-func (f *Front) findsOf(genes [][]float64) (finds core.Finds) {
-	for _, each := range genes {
-		p := f.Score(each)
+// findsOf scores points again, and returns the best and the undominated.
+func (f *Front) findsOf(points []point) (finds core.Finds) {
+	for _, each := range points {
+		p := f.Reassess(each)
 		if p.Better(finds.Fitness()) {
 			finds.Best = &p
 		}
@@ -25,23 +25,20 @@ func (f *Front) findsOf(genes [][]float64) (finds core.Finds) {
 // ReconsiderFinds checks stored finds against the present tolerance of the equalities. If it drops any, the rest is outdated.
 func (f *Front) ReconsiderFinds(finds core.Finds) (_ core.Finds, outdated bool) {
 	_, outdated = f.Reconsider(finds.Best)
-	outdated = outdated || f.IsConstrained() && slices.ContainsFunc(finds.Undominated, func(p point) bool { return !f.Score(p.Genes).Feasible() })
+	isConstrained := f.IsConstrained() || f.ConstrainsOutputs()
+	outdated = outdated || isConstrained && slices.ContainsFunc(finds.Undominated, func(p point) bool { return !f.Reassess(p).Feasible() })
 	if !outdated {
 		return finds, false
 	}
-	genes := [][]float64{finds.Best.Genes}
-	for _, p := range finds.Undominated {
-		genes = append(genes, p.Genes)
-	}
-	return f.findsOf(genes), true
+	return f.findsOf(append([]point{*finds.Best}, finds.Undominated...)), true
 }
 
 // Recover finds the points of an earlier result again.
 func (f *Front) Recover(points []spec.FrontPoint) core.Finds {
-	var all [][]float64
+	var all []point
 	for _, p := range points {
 		if genes, err := f.Encode(p.Variables.Numbers()); err == nil {
-			all = append(all, genes)
+			all = append(all, point{Genes: genes, Outputs: p.Outputs.Numbers()})
 		}
 	}
 	return f.findsOf(all)

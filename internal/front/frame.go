@@ -135,6 +135,9 @@ func (f *Front) resolutionAt(points []point) []float64 {
 
 // nudged returns the costs of a point whose continuous genes have moved by so many of the least steps that a search can tell.
 func (f *Front) nudged(p point, steps float64) []float64 {
+	if f.Outputs != nil { // Only a call could tell.
+		return p.Costs
+	}
 	genes := slices.Clone(p.Genes)
 	for _, j := range f.continuous {
 		genes[j] += steps * (1e-7*math.Abs(genes[j]) + 1e-12*(f.Bounds.Upper[j]-f.Bounds.Lower[j]))

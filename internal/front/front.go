@@ -26,6 +26,7 @@ const (
 )
 
 // Front is the search for the trade-off between a problem's objectives. It does not change.
+// With a simulator's outputs the host cannot score points of its own, so none is repaired or moved.
 type Front struct {
 	*local.Search
 	report   minimum.Report
@@ -59,7 +60,10 @@ func (f *Front) Describe(finds core.Finds) *answer.Answer {
 func (f *Front) Conclude(finds core.Finds) *answer.Answer {
 	points := finds.Undominated
 	if len(points) == 0 {
-		best := f.Repair(*finds.Best)
+		best := *finds.Best
+		if f.Outputs == nil {
+			best = f.Repair(best)
+		}
 		if !best.Feasible() {
 			return f.answerAt(best)
 		}
@@ -73,7 +77,7 @@ func (f *Front) Conclude(finds core.Finds) *answer.Answer {
 	points = distinct(points, resolution)
 	a := f.answerOf(points)
 	for i, p := range points {
-		a.Front[i].Report = f.report.At(f.Decode(p.Genes), nil)
+		a.Front[i].Report = f.report.At(f.Inputs(f.Decode(p.Genes), p.Outputs), nil)
 	}
 	f.noteAgreement(&a.Notes, points, resolution)
 	return a
@@ -115,16 +119,17 @@ func (f *Front) noteAgreement(notes *answer.Notes, points []point, resolution []
 func (f *Front) answerOf(points []point) *answer.Answer {
 	a := f.answerAt(compromise(f.extentOf(points).frame(), points))
 	for _, p := range points {
-		a.Front = append(a.Front, spec.FrontPoint{Objectives: f.ObjectivesOf(p.Costs), Variables: f.ValuesOf(p.Genes)})
+		a.Front = append(a.Front, spec.FrontPoint{Objectives: f.ObjectivesOf(p.Costs), Variables: f.ValuesOf(p.Genes), Outputs: f.OutputsOf(p.Outputs)})
 	}
 	return a
 }
 
 func (f *Front) answerAt(p point) *answer.Answer {
 	values := f.Decode(p.Genes)
+	inputs := f.Inputs(values, p.Outputs)
 	return &answer.Answer{
-		Fitness: p.Fitness, Objectives: f.ObjectivesOf(p.Costs), Variables: f.Values(values),
-		Constraints: f.Constraints(values), Report: f.report.At(values, nil),
+		Fitness: p.Fitness, Objectives: f.ObjectivesOf(p.Costs), Variables: f.Values(values), Outputs: f.OutputsOf(p.Outputs),
+		Constraints: f.Constraints(inputs), Report: f.report.At(inputs, nil),
 	}
 }
 

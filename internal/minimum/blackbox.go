@@ -11,7 +11,7 @@ import (
 
 // BlackBox is the search for the best point of OpenCL C, a program or a Go function.
 // The host cannot compute such an objective again, so the answer is a point that
-// was evaluated. The problem's own objective is 0, and only its constraints are used.
+// was evaluated. Unless the problem has outputs, its own objective is 0, and only its constraints are used.
 type BlackBox struct {
 	*problem.Problem
 
@@ -23,9 +23,13 @@ type BlackBox struct {
 	Report Report
 }
 
-// Rescore computes again on the host what it can: the violation that a device gave.
+// Rescore computes again on the host what it can of a device's fitness: all that follows from outputs, or else the violation.
 func (b *BlackBox) Rescore(i core.Individual) core.Individual {
-	if !b.OnHost {
+	switch {
+	case b.OnHost:
+	case b.Outputs != nil:
+		i = b.Reassess(i)
+	default:
 		i.Violation = b.Score(i.Genes).Violation
 	}
 	return i
@@ -43,7 +47,7 @@ func (b *BlackBox) Describe(finds core.Finds) *answer.Answer {
 
 func (b *BlackBox) answerOf(s *Solution) *answer.Answer {
 	a := s.Answer(b.Problem)
-	a.Report = b.Report.At(s.Values, nil)
+	a.Report = b.Report.At(b.Inputs(s.Values, s.Outputs), nil)
 	return a
 }
 
@@ -57,7 +61,7 @@ func (b *BlackBox) Conclude(finds core.Finds) *answer.Answer {
 		s.noteEqualityGap(b.Problem, func() string {
 			return "the answer is a point that was evaluated, and is not moved. To meet it exactly, solve it for one variable"
 		})
-	case !slices.ContainsFunc(b.Constraints(s.Values), broken):
+	case b.Outputs == nil && !slices.ContainsFunc(b.Constraints(s.Values), broken):
 		s.Notes.Add("the program's own constraints are broken by %.4g in all", s.Violation)
 	}
 	return b.answerOf(s)

@@ -27,7 +27,8 @@ type Minimum struct {
 // Solution is a point on its way to being the answer.
 type Solution struct {
 	local.Point
-	OnBounds []int // the genes whose values have ended on a bound
+	Outputs  []float64 // of a simulator
+	OnBounds []int     // the genes whose values have ended on a bound
 	Notes    answer.Notes
 
 	replaced *local.Point // where the search ended, if this is a better point elsewhere
@@ -35,14 +36,14 @@ type Solution struct {
 }
 
 func solutionAt(p *problem.Problem, i core.Individual) *Solution {
-	return &Solution{Point: local.Point{Values: p.Decode(i.Genes), Fitness: i.Fitness}}
+	return &Solution{Point: local.Point{Values: p.Decode(i.Genes), Fitness: i.Fitness}, Outputs: i.Outputs}
 }
 
 // Answer names a solution's values, and says how well they meet each constraint.
 func (s *Solution) Answer(p *problem.Problem) *answer.Answer {
 	return &answer.Answer{
-		Fitness: s.Fitness, Variables: p.Values(s.Values), Constraints: p.Constraints(s.Values), Notes: s.Notes,
-		Elsewhere: s.replaced != nil || len(s.tiny) > 0,
+		Fitness: s.Fitness, Variables: p.Values(s.Values), Outputs: p.OutputsOf(s.Outputs), Constraints: p.Constraints(p.Inputs(s.Values, s.Outputs)),
+		Notes: s.Notes, Elsewhere: s.replaced != nil || len(s.tiny) > 0,
 	}
 }
 

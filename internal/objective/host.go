@@ -185,11 +185,11 @@ func (h *Host) score(genes []float64) (_ core.Fitness, ok bool) {
 	if err != nil {
 		return core.Worst(), !errors.Is(err, errCutShort)
 	}
-	var values []float64 // Only constraints need them, and the function may have changed its own.
-	if h.task.Problem.IsConstrained() {
+	var values []float64 // Only formulas need them, and the function may have changed its own.
+	if h.task.Problem.IsConstrained() || h.task.Problem.Outputs != nil {
 		values = h.task.Problem.Decode(genes)
 	}
-	if f := h.task.Problem.Judge(values, reply.Cost, reply.Constraints); f.Finite() {
+	if f := h.task.Problem.Judge(values, reply); f.Finite() {
 		return f, true
 	}
 	return core.Worst(), true

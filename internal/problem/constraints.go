@@ -37,20 +37,29 @@ const UsableTolerance = 1 - 1e-5
 // more. With smaller terms, it is that part of the largest.
 const loosestTolerance = 1e-6
 
-// excess is above zero where a link is broken. Beside "<= 0" the size is that
+// allowance is how far a link's gap may be above zero. Beside "<= 0" the size is that
 // of the terms, but at most 1.
-func (m margin) excess(s *formula.Scope, l formula.Link, tolerance formula.Value) formula.Value {
+func (m margin) allowance(s *formula.Scope, l formula.Link, tolerance formula.Value) formula.Value {
 	size := s.Derive("max(abs(a), abs(b), min(1, c))", l.Low, l.High, l.Largest)
 	if l.Equal {
-		return s.Derive("abs(a - b) - max(c*d, e*f)", l.Low, l.High, size, s.Number(m.exactness), s.Number(m.tolerance), tolerance)
+		return s.Derive("max(a*b, c*d)", size, s.Number(m.exactness), s.Number(m.tolerance), tolerance)
 	}
-	return s.Derive("a - b - c*d", l.Low, l.High, size, s.Number(m.rounding))
+	return s.Derive("a*b", size, s.Number(m.rounding))
+}
+
+// excess is above zero where a link is broken.
+func (m margin) excess(s *formula.Scope, l formula.Link, tolerance formula.Value) formula.Value {
+	if l.Equal {
+		return s.Derive("abs(a - b) - c", l.Low, l.High, m.allowance(s, l, tolerance))
+	}
+	return s.Derive("a - b - c", l.Low, l.High, m.allowance(s, l, tolerance))
 }
 
 // constraint is an entry of subject_to.
 type constraint struct {
-	text  string
-	links []Link
+	text        string
+	links       []Link
+	usesOutputs bool
 }
 
 // Link is one comparison of a constraint, with a number for each row and each pass of its "for".
@@ -79,21 +88,26 @@ func (p *Problem) equalitySize(s *formula.Scope, gap formula.Value, typical floa
 // bindConstraints returns the violation for each margin: the sum of the
 // excesses, which is not finite if one of them is not. So that one in pascals
 // does not swamp one in metres, each is first brought to within a factor of four
-// of the first one's size.
-func (p *Problem) bindConstraints(s *formula.Scope, texts []string, comparisons []*formula.Comparison) (map[margin]formula.Value, error) {
-	violations := map[margin]formula.Value{onHost: s.Number(0), onDevice64: s.Number(0), onDevice32: s.Number(0)}
+// of the first one's size. ofVariables is the host's, without the constraints that use outputs.
+func (p *Problem) bindConstraints(d Definition) (violations map[margin]formula.Value, ofVariables formula.Value, err error) {
+	s := d.Scope
+	violations, ofVariables = map[margin]formula.Value{onHost: s.Number(0), onDevice64: s.Number(0), onDevice32: s.Number(0)}, s.Number(0)
 	unit, points := 0.0, sync.OnceValue(p.samplePoints)
-	for i, comparison := range comparisons {
-		c := constraint{text: texts[i]}
+	for i, comparison := range d.Constraints {
+		c := constraint{text: d.SubjectTo[i], usesOutputs: d.UsesOutputs != nil && d.UsesOutputs[i]}
 		links, err := s.BindComparison(comparison)
 		if err != nil {
-			return nil, err
+			return nil, ofVariables, err
 		}
 		for _, l := range links {
 			gap := s.Derive("a - b", l.Low, l.High)
-			typical, err := p.typicalSize(s, gap, points(), len(comparisons))
+			measure := gap
+			if c.usesOutputs {
+				measure = knownPart(s, l, gap)
+			}
+			typical, err := p.typicalSize(s, measure, points(), len(d.Constraints))
 			if err != nil {
-				return nil, err
+				return nil, ofVariables, err
 			}
 			size, tolerance := l.Largest, s.Number(0)
 			if l.Equal {
@@ -101,21 +115,48 @@ func (p *Problem) bindConstraints(s *formula.Scope, texts []string, comparisons 
 			}
 			unit = cmp.Or(unit, typical)
 			scale := s.Datum(math.Ldexp(1, 4*int(math.Round((math.Log2(unit)-math.Log2(typical))/4))))
+			plusExcess := func(violation formula.Value, m margin) formula.Value {
+				return s.Derive("a + b*c", violation, s.Sum(s.Derive("a if a > 0 else 0*a", m.excess(s, l, tolerance))), scale)
+			}
 			for _, m := range margins {
-				violations[m] = s.Derive("a + b*c", violations[m], s.Sum(s.Derive("a if a > 0 else 0*a", m.excess(s, l, tolerance))), scale)
+				violations[m] = plusExcess(violations[m], m)
+			}
+			switch {
+			case c.usesOutputs:
+				p.gaps = append(p.gaps, gapsOf(s, l, tolerance, scale)...)
+			case p.Outputs != nil:
+				ofVariables = plusExcess(ofVariables, onHost)
 			}
 			c.links = append(c.links, Link{l.Equal, s.Series(gap), s.Series(onHost.excess(s, l, tolerance)), s.Series(s.Derive("b", gap, size)), typical})
 		}
 		p.constraints = append(p.constraints, c)
 	}
-	return violations, nil
+	return violations, ofVariables, nil
+}
+
+// knownPart stands in for the size of a gap that uses outputs, which are NaN at the sample points. It is the
+// largest constant term, as in "stress <= 250e6"; or else the side that needs no call, as in "lift >= 9.81*mass".
+func knownPart(s *formula.Scope, l formula.Link, gap formula.Value) formula.Value {
+	_, fixed := s.TermSizes(gap)
+	return s.Derive("a if a > 0 else b if b == b else c", fixed, l.Low, l.High)
+}
+
+// gapsOf gives a link's excess as smooth functions: one, or for an equality one on each side.
+func gapsOf(s *formula.Scope, l formula.Link, tolerance, scale formula.Value) []formula.Series {
+	beyond := func(low, high formula.Value) formula.Series {
+		return s.Series(s.Padded(s.Derive("(a - b - c)*d", low, high, onHost.allowance(s, l, tolerance), scale)))
+	}
+	if l.Equal {
+		return []formula.Series{beyond(l.Low, l.High), beyond(l.High, l.Low)}
+	}
+	return []formula.Series{beyond(l.Low, l.High)}
 }
 
 // samplePoints are some fixed points of the box.
 func (p *Problem) samplePoints() [][]float64 {
 	points := make([][]float64, 15)
 	for k := range points {
-		points[k] = p.RandomPoint(k)
+		points[k] = p.Inputs(p.RandomPoint(k), nil)
 	}
 	return points
 }
@@ -142,19 +183,19 @@ func (p *Problem) typicalSize(s *formula.Scope, v formula.Value, points [][]floa
 	return sizes[len(sizes)/2], nil
 }
 
-// Constraints says how well values meet each constraint.
-func (p *Problem) Constraints(values []float64) (results []spec.ConstraintResult) {
+// Constraints says how well a point meets each constraint. It takes Inputs: values, and then any outputs.
+func (p *Problem) Constraints(inputs []float64) (results []spec.ConstraintResult) {
 	for _, c := range p.constraints {
 		result := spec.ConstraintResult{Constraint: c.text, Satisfied: true}
 		var gaps, excesses []float64
 		for _, l := range c.links {
-			for _, gap := range l.Gap.All(values) {
+			for _, gap := range l.Gap.All(inputs) {
 				if l.Equal {
 					gap = math.Abs(gap)
 				}
 				gaps = append(gaps, gap)
 			}
-			excesses, result.Equality = append(excesses, l.excess.All(values)...), result.Equality || l.Equal
+			excesses, result.Equality = append(excesses, l.excess.All(inputs)...), result.Equality || l.Equal
 		}
 		if len(gaps) > 0 {
 			worst := slices.Max(excesses)
@@ -165,9 +206,12 @@ func (p *Problem) Constraints(values []float64) (results []spec.ConstraintResult
 	return results
 }
 
-// Links yields the comparisons of every constraint.
+// Links yields the comparisons of every constraint on the variables alone.
 func (p *Problem) Links(yield func(Link) bool) {
 	for _, c := range p.constraints {
+		if c.usesOutputs {
+			continue
+		}
 		for _, l := range c.links {
 			if !yield(l) {
 				return
@@ -181,5 +225,10 @@ func (p *Problem) HasExactEqualities() bool {
 	return p.Tolerance == nil && slices.ContainsFunc(slices.Collect(p.Links), func(l Link) bool { return l.Equal })
 }
 
-// IsConstrained reports whether there are constraints beside the bounds.
-func (p *Problem) IsConstrained() bool { return len(p.constraints) > 0 }
+// IsConstrained reports whether there are constraints on the variables alone, beside the bounds.
+func (p *Problem) IsConstrained() bool {
+	return slices.ContainsFunc(p.constraints, func(c constraint) bool { return !c.usesOutputs })
+}
+
+// ConstrainsOutputs reports whether some constraint uses an output.
+func (p *Problem) ConstrainsOutputs() bool { return p.gaps != nil }

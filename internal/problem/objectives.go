@@ -25,10 +25,17 @@ func (p *Problem) Scalarised(s Scalarisation) *Problem {
 
 // Costs evaluates values, and returns each of several objectives as a cost. The fitness has the first, and is the worst unless all are finite.
 func (p *Problem) Costs(values []float64) ([]float64, core.Fitness) {
-	results := p.programs[onHost].Evaluate(values)
+	return p.costsOf(p.programs[onHost].Evaluate(values))
+}
+
+// costsOf takes apart the results of a program, and changes them.
+func (p *Problem) costsOf(results []float64) ([]float64, core.Fitness) {
 	results[0], results[1] = results[1], results[0]
 	violation, costs := results[0], results[1:]
 	fitness := core.Fitness{Cost: p.Sign * costs[0], Violation: violation}
+	if p.Objectives == nil {
+		costs[0] = fitness.Cost
+	}
 	for k, o := range p.Objectives {
 		costs[k] *= o.Sign
 		if !core.IsFinite(costs[k]) {

@@ -27,6 +27,10 @@ type Definition struct {
 	// With several objectives, Objective and Maximize are the first's, and Others has the values of the rest.
 	Objectives []Objective
 	Others     []formula.Value
+
+	// Outputs are the names of a simulator's, which Scope has as further genes after the variables'.
+	Outputs     []string
+	UsesOutputs []bool // for each constraint; nil if none does
 }
 
 // Problem is an objective over variables, under constraints. It does not change.
@@ -43,6 +47,10 @@ type Problem struct {
 
 	Objectives []Objective // nil with one objective; Sign is the first's
 
+	// Outputs are the names of a simulator's, or nil. With them the objectives are known only from a reply, through Judge
+	// and Assess. Methods that take only values then see objectives of 0, and the constraints on the variables alone.
+	Outputs []string
+
 	// Addends is the objective taken apart, with the user's sign; or nil unless there is a permutation, and that can be done.
 	Addends *formula.Terms
 	// ShortArray describes an array that a permutation indexes beyond its end, or is empty.
@@ -51,13 +59,16 @@ type Problem struct {
 	programs    map[margin]*formula.Program // of the objective, the violation, and any other objectives
 	constraints []constraint
 
+	ofOutputs *formula.Program // the same for the host, from Inputs
+	gaps      []formula.Series // of the constraints that use outputs
+
 	eachObjective formula.Series // of several
 	scalarisation Scalarisation  // or nil
 }
 
 // New compiles a problem. symbols.Locate gives an error its place in the run file.
 func New(d Definition) (*Problem, error) {
-	p := &Problem{Variables: d.Variables, Sign: 1, Tolerance: d.Tolerance, Objectives: d.Objectives, programs: map[margin]*formula.Program{}}
+	p := &Problem{Variables: d.Variables, Sign: 1, Tolerance: d.Tolerance, Objectives: d.Objectives, Outputs: d.Outputs, programs: map[margin]*formula.Program{}}
 	if d.Maximize {
 		p.Sign = -1
 	}
@@ -65,12 +76,12 @@ func New(d Definition) (*Problem, error) {
 		return nil, err
 	}
 	d.Scope.MeasureIntegration(p.samplePoints)
-	violations, err := p.bindConstraints(d.Scope, d.SubjectTo, d.Constraints)
+	violations, ofVariables, err := p.bindConstraints(d)
 	if err != nil {
 		return nil, err
 	}
 	for _, m := range margins {
-		if m != onHost && !p.IsConstrained() {
+		if m != onHost && len(p.constraints) == 0 {
 			p.programs[m] = p.programs[onHost]
 			continue
 		}
@@ -79,6 +90,12 @@ func New(d Definition) (*Problem, error) {
 		}
 	}
 	p.ShortArray = d.Scope.ShortArray()
+	if p.Outputs != nil {
+		unknown := slices.Repeat([]formula.Value{d.Scope.Number(0)}, 1+len(d.Others))
+		p.ofOutputs = p.programs[onHost]
+		p.programs[onHost], err = d.Scope.Program(slices.Insert(unknown, 1, ofVariables)...)
+		return p, err
+	}
 	if p.Objectives != nil {
 		p.eachObjective = d.Scope.Series(d.Scope.List(append([]formula.Value{d.Objective}, d.Others...)...))
 	} else if p.Bounds.Permutations != nil {
@@ -88,7 +105,7 @@ func New(d Definition) (*Problem, error) {
 }
 
 // OnDevice is the program of the objective, with the user's sign, of the violation, and then of
-// any other objectives, for a device whose reals have so many bits. It takes values.
+// any other objectives, for a device whose reals have so many bits. It takes Inputs: values, and then any outputs.
 func (p *Problem) OnDevice(bits int) *formula.Program {
 	if bits == 32 {
 		return p.programs[onDevice32]
@@ -134,19 +151,6 @@ func (p *Problem) CostAndSlopes(values []float64) (cost float64, slopes []float6
 	objective, gradient := p.programs[onHost].Differentiate(values)
 	floats.Scale(p.Sign, gradient.Slopes)
 	return p.Sign * objective, gradient.Slopes
-}
-
-// Judge is the fitness of values whose objective was computed elsewhere, as were
-// any further constraints, each of which is broken by its excess over zero.
-func (p *Problem) Judge(values []float64, objective float64, excesses []float64) core.Fitness {
-	f := core.Fitness{Cost: p.Sign * objective}
-	if p.IsConstrained() {
-		f.Violation = p.Fitness(values).Violation
-	}
-	for _, excess := range excesses {
-		f.Violation += max(0, excess) + 0*excess // One that is not finite spoils the sum.
-	}
-	return f
 }
 
 // HasRanges reports whether some variable has more than two values.

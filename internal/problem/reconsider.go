@@ -7,11 +7,11 @@ import "github.com/skerry-ea/skerry/internal/core"
 // states it. If the best's violation is now larger than was stored, it is returned
 // with the new one, and everything that was stored beside it is outdated.
 func (p *Problem) Reconsider(best *core.Individual) (_ *core.Individual, outdated bool) {
-	if best == nil || !p.IsConstrained() {
+	if best == nil || len(p.constraints) == 0 {
 		return best, false
 	}
 	now := *best
-	now.Violation = p.Score(best.Genes).Violation
+	now.Violation = p.Reassess(*best).Violation
 	if !best.GainsBy(0, now.Fitness) {
 		return best, false
 	}

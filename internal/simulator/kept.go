@@ -41,7 +41,7 @@ func (w *worker) askNew(ctx context.Context, request []byte) (spec.Evaluation, e
 func (w *worker) askAgain(ctx context.Context, request []byte) (spec.Evaluation, error) {
 	p := w.program
 	stray, _ := p.stdout.text()
-	if countReplies(stray) > 0 {
+	if p.countReplies(stray) > 0 {
 		return spec.Evaluation{}, outOfStep("it printed %s between two of them", excerpt(stray))
 	}
 	p.stdout.discard(len(stray))
@@ -68,14 +68,14 @@ func (w *worker) exchange(ctx context.Context, request []byte) (spec.Evaluation,
 		return spec.Evaluation{}, err
 	}
 	w.pool.answered.Store(true)
-	reply, err := parseReply(line)
+	reply, err := p.parse(line)
 	switch {
 	case err != nil:
 		return spec.Evaluation{}, err
 	case !p.stdin.isRead():
 		return spec.Evaluation{}, outOfStep("it printed %s before it had read the point; "+
 			"it must read a line of JSON from standard input, unless an argument holds a {variable}", excerpt(line))
-	case countReplies(rest) > 0:
+	case p.countReplies(rest) > 0:
 		return spec.Evaluation{}, outOfStep("it printed more than one line for a point, %s", excerpt(line+"\n"+rest))
 	case strings.TrimSpace(rest) != "":
 		return spec.Evaluation{}, fmt.Errorf("the program printed more than one line for a point: %s; %s", excerpt(line+"\n"+rest), strayAdvice)

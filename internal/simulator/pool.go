@@ -27,6 +27,7 @@ type Config struct {
 	Timeout time.Duration // for one point, with the program's start; 0 for none
 	Workers int           // programs at once; 0 for one
 	Names   []string      // of the variables, to tell {name} from other braces
+	Outputs []string      // that a reply has in place of a cost, or nil
 
 	// Let has the names under the run file's let. Those that are one constant
 	// number have it as their value, and may stand in arguments too.

@@ -21,6 +21,8 @@ const (
 
 // process is one start of the program, with all that it starts in turn.
 type process struct {
+	outputs []string // that its replies have in place of a cost, or nil
+
 	stdin          *input // nil if it has none
 	stdout, stderr *output
 

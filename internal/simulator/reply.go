@@ -50,16 +50,67 @@ func parseReply(line string) (reply spec.Evaluation, err error) {
 	return reply, nil
 }
 
-func parseObject(line string) (reply spec.Evaluation, err error) {
-	// JSON has no NaN or Infinity, so every number is read as a string.
+// parse reads a line as the program is meant to write it.
+func (p *process) parse(line string) (spec.Evaluation, error) {
+	if p.outputs == nil {
+		return parseReply(line)
+	}
+	return parseOutputs(line, p.outputs)
+}
+
+// parseOutputs reads an object that has a number for each of the names. Other keys are ignored.
+func parseOutputs(line string, names []string) (reply spec.Evaluation, err error) {
+	line = strings.TrimSpace(line)
+	if line == "" {
+		return spec.Evaluation{}, errSilent
+	}
+	object, ok := readObject(line)
+	if !ok {
+		return spec.Evaluation{}, fmt.Errorf(`the program's reply %s is garbled: it must be a JSON object on one line, such as {%q: 1.5}, with each output`, excerpt(line), names[0])
+	}
+	for _, name := range names {
+		x, err := outputIn(object, name)
+		if err != nil {
+			return spec.Evaluation{}, fmt.Errorf("the program's reply %s %w", excerpt(line), err)
+		}
+		reply.Outputs = append(reply.Outputs, x)
+	}
+	return reply, nil
+}
+
+// outputIn reads null as NaN, which is how JavaScript and pandas write that.
+func outputIn(object map[string]json.RawMessage, name string) (float64, error) {
+	raw := object[name]
+	switch {
+	case raw == nil:
+		return 0, fmt.Errorf("has no output %q%s", name, suggest.Hint(name, slices.Sorted(maps.Keys(object))))
+	case raw[0] == '[':
+		return 0, fmt.Errorf("has an array for the output %q, which must be one number", name)
+	case string(raw) == "null":
+		return math.NaN(), nil
+	}
+	x, err := parseNumber(strings.Trim(string(raw), `"`))
+	if err != nil {
+		return 0, fmt.Errorf("has no number for the output %q", name)
+	}
+	return x, nil
+}
+
+// readObject gives every number as a string, since JSON has no NaN or Infinity.
+func readObject(line string) (object map[string]json.RawMessage, ok bool) {
 	line = jsonWord.ReplaceAllStringFunc(line, func(word string) string {
 		if word[0] == '"' || word == "null" {
 			return word
 		}
 		return `"` + word + `"`
 	})
-	var object map[string]json.RawMessage
-	if json.Unmarshal([]byte(line), &object) != nil {
+	err := json.Unmarshal([]byte(line), &object)
+	return object, err == nil && object != nil
+}
+
+func parseObject(line string) (reply spec.Evaluation, err error) {
+	object, ok := readObject(line)
+	if !ok {
 		return spec.Evaluation{}, errShape
 	}
 	keys := slices.Sorted(maps.Keys(object))

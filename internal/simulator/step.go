@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"github.com/skerry-ea/skerry/spec"
 )
 
 // Nothing in a kept program's reply says which point it is for, so one stray
@@ -121,13 +123,21 @@ func (w *worker) repeatWithOpenInput(ctx context.Context, limit time.Duration) e
 		return outOfStep("it printed a line too many, and failed when the point was repeated (%s)", err.Error())
 	}
 	if extra := w.program.awaitReplies(ctx, 1, limit); extra != "" {
-		return outOfStep("it printed more than one line for a point, %v and then %s", first.Cost, excerpt(extra))
+		return outOfStep("it printed more than one line for a point, %s and then %s", numbersIn(first), excerpt(extra))
 	}
 	if err := ctx.Err(); err != nil {
 		return err
 	}
 	w.pool.learn(func(h *habits) { h.ending = numberEnding })
 	return nil
+}
+
+// numbersIn writes a reply's cost, or its outputs.
+func numbersIn(reply spec.Evaluation) string {
+	if reply.Outputs != nil {
+		return fmt.Sprint(reply.Outputs)
+	}
+	return fmt.Sprint(reply.Cost)
 }
 
 // awaitReplies returns the program's further output as soon as n lines of it could
@@ -141,7 +151,7 @@ func (p *process) awaitReplies(ctx context.Context, n int, limit time.Duration) 
 		if !hasEnded {
 			text = text[:strings.LastIndex(text, "\n")+1]
 		}
-		if countReplies(text) >= n {
+		if p.countReplies(text) >= n {
 			return text
 		}
 		if hasEnded || ctx.Err() != nil {
@@ -156,9 +166,9 @@ func (p *process) awaitReplies(ctx context.Context, n int, limit time.Duration) 
 }
 
 // countReplies counts the lines that could be taken for a reply.
-func countReplies(text string) (count int) {
+func (p *process) countReplies(text string) (count int) {
 	for line := range strings.Lines(text) {
-		if _, err := parseReply(line); err == nil {
+		if _, err := p.parse(line); err == nil {
 			count++
 		}
 	}

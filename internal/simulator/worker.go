@@ -24,7 +24,7 @@ type worker struct {
 }
 
 var (
-	errSilent  = errors.New("the program ended without printing a cost")
+	errSilent  = errors.New("the program ended without printing a reply")
 	errTooLong = errors.New("the program's reply is longer than a megabyte")
 )
 
@@ -85,7 +85,7 @@ func (w *worker) askOnce(ctx context.Context, point spec.Values) (spec.Evaluatio
 	if isCut && start == 0 {
 		return spec.Evaluation{}, errTooLong
 	}
-	return parseReply(text[start:])
+	return w.program.parse(text[start:])
 }
 
 func (w *worker) start(arguments []string) (err error) {
@@ -108,6 +108,7 @@ func (w *worker) start(arguments []string) (err error) {
 	if w.program, err = startProcess(w.guard, command, w.pool.isKept); err != nil {
 		return fmt.Errorf("cannot start the program: %w", err)
 	}
+	w.program.outputs = w.pool.config.Outputs
 	return nil
 }
 

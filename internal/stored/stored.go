@@ -18,7 +18,8 @@ type Fitness struct {
 type Individual struct {
 	Genes []float64 `json:"genes"`
 	Fitness
-	Costs []float64 `json:"costs,omitempty"` // of format 2
+	Costs   []float64    `json:"costs,omitempty"`   // of format 2
+	Outputs core.Numbers `json:"outputs,omitempty"` // of format 2
 }
 
 // IndividualOf keeps nil as nil.
@@ -26,7 +27,7 @@ func IndividualOf(i *core.Individual) *Individual {
 	if i == nil {
 		return nil
 	}
-	return &Individual{i.Genes, Fitness(i.Fitness), i.Costs}
+	return &Individual{i.Genes, Fitness(i.Fitness), i.Costs, i.Outputs}
 }
 
 // Load keeps nil as nil.
@@ -34,7 +35,7 @@ func (i *Individual) Load() *core.Individual {
 	if i == nil {
 		return nil
 	}
-	return &core.Individual{Genes: i.Genes, Fitness: core.Fitness(i.Fitness), Costs: i.Costs}
+	return &core.Individual{Genes: i.Genes, Fitness: core.Fitness(i.Fitness), Costs: i.Costs, Outputs: i.Outputs}
 }
 
 // Record is how an archive stood at its last gain.

@@ -13,7 +13,7 @@ import (
 // refuses an entry of let that uses itself or a later one. If there is data, such
 // a name may be a column, and reading the data decides.
 func (f Formulas) settleNames(run *spec.Run) error {
-	declared := slices.Sorted(maps.Keys(namesOf(run.Variables)))
+	declared := slices.Sorted(maps.Keys(namesOf(Inputs(run))))
 	declared = append(declared, slices.Sorted(maps.Keys(run.Data.Columns))...)
 	declared = append(declared, ODEOf(f.Let).defined()...)
 	places := map[string]int{}
@@ -48,7 +48,7 @@ func (f Formulas) refuseNamesOfGoals(run *spec.Run, declared []string) error {
 	for _, d := range f.Report {
 		declared = append(declared, d.Name)
 	}
-	for _, use := range FreeNames(run.Variables, f.Let, f.Roots()...) {
+	for _, use := range FreeNames(Inputs(run), f.Let, f.Roots()...) {
 		namesAGoal := slices.ContainsFunc(run.Objectives, func(g spec.Goal) bool { return g.Name == use.Name })
 		if namesAGoal && !slices.Contains(declared, use.Name) && !formula.IsConstant(use.Name) {
 			return use.Errorf("%q only labels an objective; to use its formula elsewhere, define it in let", use.Name)

@@ -35,6 +35,9 @@ func Parse(run *spec.Run) (f Formulas, err error) {
 	if f.Let, err = ParseLet(run.Let, run.Variables); err != nil {
 		return f, err
 	}
+	if err := refuseNamesOfOutputs(run, f.Let); err != nil {
+		return f, err
+	}
 	if f.Let, err = withODE(run, f.Let); err != nil {
 		return f, err
 	}
@@ -59,7 +62,7 @@ func Parse(run *spec.Run) (f Formulas, err error) {
 	if err := f.settleNames(run); err != nil {
 		return f, err
 	}
-	f.LinkReport(run.Variables)
+	f.LinkReport(Inputs(run))
 	return f, nil
 }
 

@@ -59,8 +59,11 @@ func digest(r *spec.Run, data dataset.Data) string {
 	for _, g := range r.Objectives {
 		fmt.Fprintf(hash, "goal %q %q\n", unspaced(g.Minimize), unspaced(g.Maximize))
 	}
-	if o := r.Objective(); o.Command != nil || o.OpenCL != "" {
-		fmt.Fprintf(hash, "%s %q %q\n", r.ObjectiveKey(), o.Command, data.Source)
+	if o := r.Simulator(); o.Command != nil || o.OpenCL != "" {
+		fmt.Fprintf(hash, "%s %q %q\n", r.SimulatorKey(), o.Command, data.Source)
+	}
+	if r.Simulates() {
+		fmt.Fprintf(hash, "outputs %q\n", r.Simulate.Outputs)
 	}
 	for _, response := range r.Responses() {
 		if response.Weight != "" || response.Loss.Name != "squared" || len(models) > 1 {

@@ -5,7 +5,6 @@ import (
 
 	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/front"
-	"github.com/skerry-ea/skerry/internal/minimum"
 	"github.com/skerry-ea/skerry/spec"
 )
 
@@ -19,7 +18,7 @@ func (t *Task) Start() (genes []float64, known core.Finds) {
 	if t.Problem == nil || t.Problem.Start == nil {
 		return nil, known
 	}
-	if _, blackBox := t.kind.(*minimum.BlackBox); !blackBox {
+	if !t.isBlackBox() {
 		start := slices.Clone(t.Problem.Start)
 		t.Bounds.Clamp(start)
 		known.Best = new(t.Problem.Score(start))
@@ -48,15 +47,20 @@ func (t *Task) Recover(result spec.Result) (finds core.Finds) {
 	if !ok || !result.Feasible {
 		return finds
 	}
-	if genes, err := t.Problem.Encode(result.Variables.Numbers()); err == nil {
-		finds.Best = new(k.Rescore(core.Individual{Genes: genes, Fitness: core.Fitness{Cost: t.Cost(result.Objective)}}))
+	genes, err := t.Problem.Encode(result.Variables.Numbers())
+	best := core.Individual{Genes: genes, Fitness: core.Fitness{Cost: t.Cost(result.Objective)}, Outputs: result.Outputs.Numbers()}
+	// A result has null for an infinite output, from which its formulas may not follow any more.
+	if err == nil && (!t.Run.Simulates() || t.Problem.Reassess(best).Finite()) {
+		finds.Best = new(k.Rescore(best))
 	}
 	return finds
 }
 
 // Fits reports whether finds from another process have the shape of this task's.
 func (t *Task) Fits(finds core.Finds) bool {
-	fits := func(i core.Individual) bool { return t.Bounds.Contains(i.Genes) && len(i.Costs) == t.Objectives }
+	fits := func(i core.Individual) bool {
+		return t.Bounds.Contains(i.Genes) && len(i.Costs) == t.Objectives && len(i.Outputs) == len(t.Run.Simulate.Outputs)
+	}
 	misfits := func(i core.Individual) bool { return !fits(i) || !i.Feasible() || t.Objectives == 0 }
 	if finds.Best == nil {
 		return len(finds.Undominated) == 0

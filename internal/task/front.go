@@ -3,6 +3,8 @@ package task
 import (
 	"github.com/skerry-ea/skerry/internal/formula"
 	"github.com/skerry-ea/skerry/internal/front"
+	"github.com/skerry-ea/skerry/internal/local"
+	"github.com/skerry-ea/skerry/internal/minimum"
 	"github.com/skerry-ea/skerry/internal/problem"
 	"github.com/skerry-ea/skerry/internal/symbols"
 	"github.com/skerry-ea/skerry/spec"
@@ -13,15 +15,28 @@ func (t *Task) initFront(formulas symbols.Formulas) error {
 	if err != nil {
 		return err
 	}
+	t.initObjectives(search, report, propertiesOf(search))
+	return nil
+}
+
+func (t *Task) initSimulatedFront(formulas symbols.Formulas) error {
+	p, report, properties, err := t.compileBlackBox(formulas)
+	if err != nil {
+		return err
+	}
+	t.initObjectives(&local.Search{Problem: p}, report, properties)
+	return nil
+}
+
+// initObjectives completes a task that has several.
+func (t *Task) initObjectives(search *local.Search, report minimum.Report, properties Properties) {
 	p := search.Problem
-	t.Properties = propertiesOf(search)
-	t.Objectives = len(p.Objectives)
-	t.kind, t.Problem, t.Bounds = front.New(search, report, t.Run.Front), p, p.Bounds
+	properties.Objectives = len(p.Objectives)
+	t.Properties, t.kind, t.Problem, t.Bounds = properties, front.New(search, report, t.Run.Front), p, p.Bounds
 	t.converged = front.StopRule(p.Bounds.Genes(), t.Work)
 	if p.Bounds.Permutations != nil {
 		t.initOrdering()
 	}
-	return nil
 }
 
 // bindGoals gives a definition its several objectives.

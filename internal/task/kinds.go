@@ -78,16 +78,21 @@ func (t *Task) compileSearch(formulas symbols.Formulas) (*local.Search, minimum.
 }
 
 func (t *Task) initBlackBox(formulas symbols.Formulas) error {
+	p, report, properties, err := t.compileBlackBox(formulas)
+	if err != nil {
+		return err
+	}
+	t.initProblem(&minimum.BlackBox{Problem: p, OnHost: properties.OnHost, Guess: properties.Work, Report: report}, p, properties)
+	return nil
+}
+
+// compileBlackBox binds the formulas round OpenCL C, a program or a Go function, and sets the task's Program.
+func (t *Task) compileBlackBox(formulas symbols.Formulas) (p *problem.Problem, report minimum.Report, properties Properties, err error) {
 	p, scope, err := t.compile(formulas)
 	if err != nil {
-		return err
+		return nil, nil, properties, err
 	}
-	report, err := minimum.BindReport(scope, t.Data, t.Run.Variables, formulas)
-	if err != nil {
-		return err
-	}
-	var properties Properties
-	switch o, budget := t.Run.Objective(), t.Run.Stop.Evaluations; {
+	switch o, budget := t.Run.Simulator(), t.Run.Stop.Evaluations; {
 	case o.OpenCL != "":
 		properties = Properties{Work: 5e3 + 500*float64(t.Data.Rows()), UserCode: true}
 	case o.Command != nil:
@@ -97,20 +102,21 @@ func (t *Task) initBlackBox(formulas symbols.Formulas) error {
 		properties = Properties{Work: 1e5, OnHost: true, Frugal: 0 < budget && budget <= frugalBudget}
 	}
 	properties.Work += p.Work()
-	t.initProblem(&minimum.BlackBox{Problem: p, OnHost: properties.OnHost, Guess: properties.Work, Report: report}, p, properties)
-	return nil
+	report, err = minimum.BindReport(scope, t.Data, t.Run.Variables, formulas)
+	return p, report, properties, err
 }
 
 // compile binds the objective of minimize or maximize, or several, for which a column is an array.
 func (t *Task) compile(formulas symbols.Formulas) (*problem.Problem, *formula.Scope, error) {
 	run := t.Run
-	scope, err := t.Data.ArrayScope(run.Variables, formulas.Let)
+	scope, err := t.Data.ArrayScope(symbols.Inputs(run), formulas.Let)
 	if err != nil {
 		return nil, nil, err
 	}
 	d := problem.Definition{
 		Variables: run.Variables, Scope: scope, Maximize: run.Maximizes(),
 		Constraints: formulas.Constraints, SubjectTo: run.SubjectTo, Tolerance: run.Tolerance,
+		Outputs: run.Simulate.Outputs, UsesOutputs: formulas.ConstraintsUsing(run.Simulate.Outputs),
 	}
 	if run.HasFront() {
 		err = bindGoals(&d, run.Objectives, formulas.Objectives)

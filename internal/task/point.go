@@ -34,24 +34,32 @@ func (t *Task) Point(assignments []string) (values []float64, notes []string, er
 	return values, notes, nil
 }
 
-// At describes values as they are. If the objective is a program, it runs it once.
+// At describes values as they are. If the run has a program, it runs it once.
 func (t *Task) At(ctx context.Context, values []float64) (*answer.Answer, error) {
 	p := t.Problem
-	a := &answer.Answer{Fitness: p.Fitness(values), Variables: p.Values(values), Constraints: p.Constraints(values)}
-	if t.Objectives > 0 {
-		costs, _ := p.Costs(values)
-		a.Objectives = p.ObjectivesOf(costs)
-	}
-	if _, ok := t.kind.(*minimum.BlackBox); !ok {
+	a := &answer.Answer{Variables: p.Values(values)}
+	if !t.isBlackBox() {
+		a.Fitness, a.Constraints = p.Fitness(values), p.Constraints(values)
+		if t.Objectives > 0 {
+			costs, _ := p.Costs(values)
+			a.Objectives = p.ObjectivesOf(costs)
+		}
 		return a, nil
 	}
 	if t.Program == nil {
-		return nil, t.Run.ErrorAt(t.Run.ObjectiveKey(), 0, "OpenCL C needs a device; to try a point, fix each variable there and run it")
+		return nil, t.Run.ErrorAt(t.Run.SimulatorKey(), 0, "OpenCL C needs a device; to try a point, fix each variable there and run it")
 	}
 	if err := t.FindProgram(); err != nil {
 		return nil, err
 	}
 	reply, err := simulator.Try(ctx, *t.Program, a.Variables)
-	a.Fitness = p.Judge(values, reply.Cost, reply.Constraints)
-	return a, err
+	if err != nil {
+		return nil, err
+	}
+	a.Fitness, a.Outputs, a.Constraints = p.Judge(values, reply), p.OutputsOf(reply.Outputs), p.Constraints(p.Inputs(values, reply.Outputs))
+	if t.Objectives > 0 {
+		costs, _ := p.CostsFrom(values, reply.Outputs)
+		a.Objectives = p.ObjectivesOf(costs)
+	}
+	return a, nil
 }

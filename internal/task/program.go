@@ -9,8 +9,8 @@ import (
 
 // programOf lists each name of let, with its number if it is one constant.
 func programOf(run *spec.Run, let []symbols.Definition, scope *formula.Scope) *simulator.Config {
-	o := run.Objective()
-	c := &simulator.Config{Command: o.Command, Folder: o.Folder, Timeout: o.Timeout, Workers: 1}
+	o := run.Simulator()
+	c := &simulator.Config{Command: o.Command, Folder: o.Folder, Timeout: o.Timeout, Workers: 1, Outputs: run.Simulate.Outputs}
 	for _, v := range run.Variables {
 		c.Names = append(c.Names, v.Name)
 	}
@@ -21,7 +21,7 @@ func programOf(run *spec.Run, let []symbols.Definition, scope *formula.Scope) *s
 }
 
 // constantOf returns the one number that a name stands for, or nothing if it is
-// an array or a function, or depends on a variable.
+// an array or a function, or depends on a variable or an output.
 func constantOf(scope *formula.Scope, name string) []float64 {
 	f, err := formula.Parse("let."+name, name)
 	if err != nil {
@@ -38,13 +38,13 @@ func constantOf(scope *formula.Scope, name string) []float64 {
 	return program.Evaluate(nil)[:1]
 }
 
-// FindProgram checks that the objective's command, if it has one, can run on this machine.
+// FindProgram checks that the run's command, if it has one, can run on this machine.
 func (t *Task) FindProgram() error {
 	if t.Program == nil {
 		return nil
 	}
 	if err := simulator.Find(*t.Program); err != nil {
-		return t.Run.ErrorAt(t.Run.ObjectiveKey()+".command", 0, err.Error())
+		return t.Run.ErrorAt(t.Run.SimulatorKey()+".command", 0, err.Error())
 	}
 	return nil
 }

@@ -17,6 +17,9 @@ func (t *Task) Doubt() string {
 
 // checkRows looks for rows that are not finite. It returns an error if some are sure not to be.
 func (t *Task) checkRows() (doubt string, err error) {
+	if t.isBlackBox() {
+		return "", nil
+	}
 	switch k := t.kind.(type) {
 	case *fit.Fit:
 		return k.CheckRows()

@@ -29,7 +29,7 @@ type Task struct {
 	Problem   *problem.Problem
 	Discovery *discover.Discovery
 
-	// Program is how to run the objective's command, with one worker; or nil if it has none.
+	// Program is how to run the run's program, with one worker; or nil if it has none.
 	Program *simulator.Config
 
 	kind
@@ -96,9 +96,11 @@ func build(run *spec.Run, read func(*spec.Run, symbols.Formulas) (dataset.Data, 
 		err = t.initDiscovery()
 	case run.IsFit():
 		err = t.initFit(formulas)
+	case run.HasFront() && run.Simulates():
+		err = t.initSimulatedFront(formulas)
 	case run.HasFront():
 		err = t.initFront(formulas)
-	case run.Objective().Formula != "":
+	case run.Objective().Formula != "" && !run.Simulates():
 		err = t.initMinimum(formulas)
 	default:
 		err = t.initBlackBox(formulas)
@@ -110,6 +112,9 @@ func build(run *spec.Run, read func(*spec.Run, symbols.Formulas) (dataset.Data, 
 	t.Digest = digest(run, t.Data)
 	return t, nil
 }
+
+// isBlackBox reports whether a point's objectives need OpenCL C, a program or a Go function.
+func (t *Task) isBlackBox() bool { return t.OnHost || t.UserCode }
 
 // Converged reports whether more search is pointless, given the reports of all islands at work.
 func (t *Task) Converged(reports []core.Report) bool { return t.converged(reports) }

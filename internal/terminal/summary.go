@@ -39,6 +39,7 @@ func Answer(r *spec.Result, variables []spec.Variable) string {
 	}
 	if r.Variables != nil {
 		writePoint(table, r, variables)
+		WriteOutputs(table, r.Outputs)
 		writeReport(table, r.Report)
 		WriteConstraints(table, r.Constraints)
 		writeFit(table, r.Fit)
@@ -50,7 +51,7 @@ func Answer(r *spec.Result, variables []spec.Variable) string {
 	_ = table.Flush() // A builder takes anything.
 	if r.Stop != "" {
 		fmt.Fprintf(&text, "stopped: %s, after %s evaluations in %.2f s on %d island(s)%s, with seed %d\n",
-			r.Stop, humanize.Comma(r.Evaluations), r.Seconds, len(r.Islands), layoutsOf(r), r.Seed)
+			stopText(r.Stop), humanize.Comma(r.Evaluations), r.Seconds, len(r.Islands), layoutsOf(r), r.Seed)
 	}
 	switch {
 	case r.Restarts == nil || r.Variables == nil:
@@ -83,7 +84,7 @@ func writePoint(to io.Writer, r *spec.Result, variables []spec.Variable) {
 		fmt.Fprintln(to, "No point met the constraints. This one breaks them least:")
 	}
 	if r.Objectives == nil {
-		fmt.Fprintf(to, "objective\t%s\n", objectiveText(r.Objective))
+		fmt.Fprintf(to, "objective\t%s\n", estimateText(r.Objective, r.Estimate))
 	} else if r.Front == nil {
 		writeObjectives(to, r.Objectives)
 	}
@@ -95,6 +96,39 @@ func writePoint(to io.Writer, r *spec.Result, variables []spec.Variable) {
 	for _, v := range r.Variables {
 		writeValue(to, v, fit.StandardErrors.Array(v.Name), fit.Intervals, declared[v.Name])
 	}
+}
+
+// estimateText is the objective, and for a noisy one how well it is known.
+func estimateText(objective float64, e *spec.Estimate) string {
+	switch {
+	case e == nil:
+		return objectiveText(objective)
+	case e.StandardError == nil:
+		return fmt.Sprintf("%s (%d repeat(s), too few for a standard error)", objectiveText(objective), e.Repeats)
+	default:
+		return fmt.Sprintf("%s (%d repeats)", valueText(objective, *e.StandardError, spec.Variable{}), e.Repeats)
+	}
+}
+
+// WriteOutputs writes a line for each output of a simulator, with a tab after its name.
+func WriteOutputs(to io.Writer, outputs spec.Values) {
+	if len(outputs) > 0 {
+		fmt.Fprintln(to)
+	}
+	for _, v := range outputs[:min(len(outputs), mostElements)] {
+		writeValue(to, v, nil, nil, spec.Variable{})
+	}
+	if left := len(outputs) - mostElements; left > 0 {
+		fmt.Fprintf(to, "\t… and %d more outputs\n", left)
+	}
+}
+
+// stopText explains a reason that is named after no rule of the run file.
+func stopText(reason spec.StopReason) string {
+	if reason == spec.StopExhausted {
+		return "exhausted (every point has been tried)"
+	}
+	return string(reason)
 }
 
 // writeReport writes a line for each entry of a report, with a tab after its name.
