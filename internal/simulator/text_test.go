@@ -22,7 +22,7 @@ func TestRepliesAreReadAsLanguagesPrintThem(t *testing.T) {
 		`{"cost": 2, "ok": true, "mesh": {"cells": [1, 2]}, "log": "a: {b}", "consumption": 4, "constants": 1}`: "{2 []}",
 		`{"cost": 2, "constants": [1], "constraints": [3]}`:                                                     "{2 [3]}",
 	} {
-		if reply, err := parseReply(line); err != nil || fmt.Sprint(reply) != want {
+		if reply, err := parseReply(line); err != nil || fmt.Sprintf("{%v %v}", reply.Cost, reply.Constraints) != want {
 			t.Errorf("%q gave %v, %v; want %s", line, reply, err, want)
 		}
 	}
