@@ -33,10 +33,10 @@ var about = map[string]string{
 	"variables.min":     "The lower bound.",
 	"variables.max":     "The upper bound.",
 	"variables.count":   "Makes the variable an array of this length.",
-	"variables.type":    "The kind of number. Default: real.",
+	"variables.type":    "The kind of value. Default: real, or text if the choices are.",
 	"variables.scale":   "log searches each power of ten alike.",
 	"variables.step":    "Allows only min, min + step and so on.",
-	"variables.choices": "The only numbers that are allowed.",
+	"variables.choices": "The only numbers that are allowed, or texts such as [adam, sgd].",
 	"variables.per":     "A column of the data. The variable has a value for each label in it.",
 	"variables.start":   "A known good value, which is placed in the first population. With per, it may be label: value.",
 

@@ -26,14 +26,27 @@ func Files(points []spec.FrontPoint) []answer.File {
 			}
 			return numbers
 		}
-		for _, v := range valuesOf(points[0]) {
+		for k, v := range valuesOf(points[0]) {
 			for i := range v.Numbers {
-				columns = append(columns, dataset.NumberColumn(v.ElementName(i), column(len(columns))).WithGaps())
+				if v.IsText() {
+					columns = append(columns, textColumn(points, k, i))
+				} else {
+					columns = append(columns, dataset.NumberColumn(v.ElementName(i), column(len(columns))).WithGaps())
+				}
 			}
 		}
 		first := dataset.Column{Name: points[0].Objectives[0].Name, Numbers: column(0)}
 		return dataset.WriteCSV(to, dataset.Data{Columns: []dataset.Column{first}}, columns[1:]...)
 	}}}
+}
+
+// textColumn has the ith text of each point's kth value.
+func textColumn(points []spec.FrontPoint, k, i int) dataset.Computed {
+	rows, texts := make([]float64, len(points)), make([]string, len(points))
+	for row, p := range points {
+		rows[row], texts[row] = float64(row), valuesOf(p)[k].Text(i)
+	}
+	return dataset.LabelColumn(valuesOf(points[0])[k].ElementName(i), rows, texts)
 }
 
 // valuesOf leaves out an output that has the name of an objective, which is mostly that very output. The result has both.

@@ -37,7 +37,7 @@ func (f *Front) ReconsiderFinds(finds core.Finds) (_ core.Finds, outdated bool) 
 func (f *Front) Recover(points []spec.FrontPoint) core.Finds {
 	var all []point
 	for _, p := range points {
-		if genes, err := f.Encode(p.Variables.Numbers()); err == nil {
+		if genes, err := f.GenesOf(p.Variables); err == nil {
 			all = append(all, point{Genes: genes, Outputs: p.Outputs.Numbers()})
 		}
 	}

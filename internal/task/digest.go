@@ -23,6 +23,9 @@ func digest(r *spec.Run, data dataset.Data) string {
 		if v.IsPermutation() {
 			fmt.Fprintln(hash, "permutation")
 		}
+		if v.IsText() {
+			fmt.Fprintf(hash, "texts %q\n", v.Texts)
+		}
 		if v.Per != "" {
 			fmt.Fprintf(hash, "per %q\n", v.Per)
 		}

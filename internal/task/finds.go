@@ -47,7 +47,7 @@ func (t *Task) Recover(result spec.Result) (finds core.Finds) {
 	if !ok || !result.Feasible {
 		return finds
 	}
-	genes, err := t.Problem.Encode(result.Variables.Numbers())
+	genes, err := t.Problem.GenesOf(result.Variables)
 	best := core.Individual{Genes: genes, Fitness: core.Fitness{Cost: t.Cost(result.Objective)}, Outputs: result.Outputs.Numbers()}
 	// A result has null for an infinite output, from which its formulas may not follow any more.
 	if err == nil && (!t.Run.Simulates() || t.Problem.Reassess(best).Finite()) {

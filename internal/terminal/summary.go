@@ -146,6 +146,10 @@ func writeReport(to io.Writer, report *spec.Report) {
 func writeValue(to io.Writer, v spec.Value, errors []float64, intervals spec.Intervals, declared spec.Variable) {
 	texts, hasIntervals := make([]string, min(len(v.Numbers), mostElements)), false
 	for i := range texts {
+		if v.IsText() {
+			texts[i] = Printable(v.Text(i))
+			continue
+		}
 		standardError := math.NaN()
 		if i < len(errors) {
 			standardError = errors[i]
@@ -155,7 +159,7 @@ func writeValue(to io.Writer, v spec.Value, errors []float64, intervals spec.Int
 			texts[i], hasIntervals = texts[i]+"\t"+intervalText(interval, v.Numbers[i], standardError), true
 		}
 	}
-	if v.IsArray && v.Labels == nil && !hasIntervals {
+	if v.IsArray && !v.IsPerLabel() && !hasIntervals {
 		fmt.Fprintf(to, "%s\t%s\n", Printable(v.Name), arrayText(texts, len(v.Numbers)))
 		return
 	}
