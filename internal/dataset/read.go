@@ -36,7 +36,7 @@ func Read(run *spec.Run, f symbols.Formulas) (Data, error) {
 	if err != nil {
 		return Data{}, err
 	}
-	uses := slices.Concat(symbols.FreeUses(run.Variables, f.Let, f.Roots()...), columns, groupings(run))
+	uses := slices.Concat(symbols.FreeUses(symbols.Inputs(run), f.Let, f.Roots()...), columns, groupings(run))
 	data, err := readData(run, uses, needsOf(run, f, uses))
 	data.recordFrom(run)
 	if run.IsFit() {
