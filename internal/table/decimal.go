@@ -33,8 +33,8 @@ type scale struct{ percent, plain int }
 
 func newNumberReader(t *Table) *numberReader {
 	r := &numberReader{table: t, notation: one(t.Separator == ';'), scales: make([]scale, len(t.Header))}
-	if t.decimal != "" {
-		r.notation, r.settled, r.grouped = one(t.decimal == ","), true, t.decimal == ","
+	if t.format.Decimal != "" {
+		r.notation, r.settled, r.grouped = one(t.format.Decimal == ","), true, t.format.Decimal == ","
 	}
 	return r
 }
@@ -99,9 +99,10 @@ func (r *numberReader) refuse(c cell) error {
 	case isNumber(c.text) && r.witness != nil:
 		return r.table.errorIn(c, "has another decimal mark than %q on line %d", r.witness.text, r.witness.line)
 	case isNumber(c.text):
-		return r.table.errorIn(c, "does not have the decimal mark that %s.decimal names", r.table.key)
+		return r.table.errorIn(c, "does not have the decimal mark that %s.decimal names", r.table.format.Key)
 	case isMoment(c.text) || dateOrTime.MatchString(c.text):
-		return r.table.errorIn(c, "is a date or a time, not a number; to count the days, hours, minutes or seconds since the earliest, write data.elapsed: {%s: days}", r.table.Header[c.column])
+		elapsed := fmt.Sprintf("to count the days, hours, minutes or seconds since the earliest, write data.elapsed: {%s: days}", r.table.Header[c.column])
+		return r.table.errorIn(c, "is a date or a time, not a number; %s", r.table.format.advise(elapsed, "a spreadsheet may have converted it"))
 	case accountsNegative.MatchString(c.text):
 		return r.table.errorIn(c, "may be a negative number; write it with a minus sign in front")
 	case isNumber(width.Narrow.String(c.text)):
@@ -120,9 +121,9 @@ func (t *Table) refuse(c cell, fault string) error {
 	case c.text == ditto:
 		return t.errorIn(c, "is a ditto mark; write the value out")
 	case isUndecoded(c.text):
-		return t.errorIn(c, "cannot be decoded; %s", nameTheEncoding)
+		return t.errorIn(c, "cannot be decoded; %s", t.format.encodingAdvice())
 	}
-	return t.errorIn(c, "%s; if it marks a missing value, list it under data.missing", fault)
+	return t.errorIn(c, "%s; if it marks a missing value, %s", fault, t.format.advise("list it under data.missing", "leave the cell empty"))
 }
 
 // doubt refuses a file whose decimal mark is still unknown. A cell such as 1,234
@@ -130,7 +131,8 @@ func (t *Table) refuse(c cell, fault string) error {
 // thousands only if a cell such as 1.234,5 shows it, so that one mistyped comma
 // cannot turn 1.250 into 1250; and never in a workbook, whose own numbers have points.
 func (r *numberReader) doubt() error {
-	c, fix := r.doubtful[1-r.notation], "set "+r.table.key+`.decimal to "." or ","`
+	format := r.table.format
+	c, fix := r.doubtful[1-r.notation], format.advise("set "+format.Key+`.decimal to "." or ","`, "write it with a fourth decimal, or with no mark between thousands")
 	if r.notation == comma && r.table.Sheet != "" {
 		fix = "store the column as numbers, not as text"
 	} else if r.settled && (r.notation == point || r.grouped) {

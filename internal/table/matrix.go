@@ -48,17 +48,17 @@ func ReadMatrix(file *io.SectionReader, format Format, header *bool, limit int) 
 	case len(p.Numbers) == 0:
 		return Matrix{}, errorAt(0, "the file holds no row of numbers")
 	case header == nil && p.countsColumns():
-		return Matrix{}, errorAt(p.firstLine, "this row counts the columns, so it may be a header; set %s.header to true to leave it out, or to false to keep it", t.key)
+		return Matrix{}, errorAt(p.firstLine, "this row counts the columns, so it may be a header; set %s.header to true to leave it out, or to false to keep it", t.format.Key)
 	case p.Columns > 1 && p.wordsAbove == p.Columns-1 && p.countsRows():
 		return Matrix{}, errorAt(p.firstLine, "the first column counts the rows, and the line above names only the others, so it may hold labels; delete that column, or that line")
 	case p.Columns == 1 && 0 < p.gaps && p.gaps < len(p.Numbers)-1:
 		return Matrix{}, errorAt(p.firstGap, "this line is empty, which in a single column may be a missing number; fill it in or delete it")
 	}
 	if p.gaps > 0 {
-		p.Notes = []string{fmt.Sprintf("empty lines between the rows in the file of %s were passed over, the first at line %d", t.key, p.firstGap)}
+		p.Notes = []string{fmt.Sprintf("empty lines between the rows in the file of %s were passed over, the first at line %d", t.format.Key, p.firstGap)}
 	}
 	if p.text.lines.Len() > 0 {
-		p.Notes = append(p.Notes, fmt.Sprintf("%d line(s) of text in the file of %s were left out: %s, starting %.40q", p.text.lines.Len(), t.key, t.Name(p.text.lines), p.text.example))
+		p.Notes = append(p.Notes, fmt.Sprintf("%d line(s) of text in the file of %s were left out: %s, starting %.40q", p.text.lines.Len(), t.format.Key, t.Name(p.text.lines), p.text.example))
 	}
 	return p.Matrix, nil
 }
@@ -106,7 +106,7 @@ func (p *matrixPass) visit(r row) error {
 		}
 		return nil
 	case p.headerToSkip && p.belowText && r.values() == len(r.cells):
-		return errorAt(r.line, "the header could be this row of numbers or the text above it; delete that text, or remove %s.header", p.table.key)
+		return errorAt(r.line, "the header could be this row of numbers or the text above it; delete that text, or remove %s.header", p.table.format.Key)
 	case p.headerToSkip:
 		p.headerToSkip, p.named = false, [2]int{r.first(), len(r.cells)}
 		return nil
@@ -149,7 +149,7 @@ func (p *matrixPass) isText(r row) bool {
 }
 
 func (p *matrixPass) checkShape(r row) error {
-	key, width := p.table.key, len(r.cells)-p.margin
+	key, width := p.table.format.Key, len(r.cells)-p.margin
 	switch first := r.cells[r.first()]; {
 	case r.values() == 0 && r.line == p.firstLine && width > 1:
 		return errorAt(r.line, "%.40q looks like a header, and a matrix has only numbers; delete the line, or set %s.header to true", r.text(), key)

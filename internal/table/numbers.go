@@ -15,6 +15,7 @@ type Options struct {
 	Totals  string          // "skip" or "keep" for a row that may sum up others; empty to go by its numbers
 	Labels  map[int]*Labels // for those that hold labels, by their places among the columns that are asked for
 	Elapsed []*Elapsed      // for the columns of dates or times
+	Texts   []int           // further columns of the table, whose cells are wanted as they stand
 }
 
 var usualMarkers = []string{"", "NA", "N/A", "NaN"}
@@ -33,6 +34,7 @@ func (o Options) elapsedIn(column int) *Elapsed {
 // Numbers are some columns of a table.
 type Numbers struct {
 	Columns [][]float64 // end to end in one array
+	Texts   [][]string  // for each of Options.Texts
 	Lines   Lines       // of each row
 	Dropped Lines       // of the rows with a missing value
 	Decimal string      // the mark that they were read with
@@ -71,7 +73,7 @@ func (t *Table) Numbers(columns []int, options Options) (Numbers, error) {
 	for _, labels := range options.Labels {
 		labels.finish(decimal)
 	}
-	return Numbers{closeUp(r.all, len(columns), p.lines.Len()), p.lines, p.dropped, decimal, append(p.notes(), r.assumptions()...)}, nil
+	return Numbers{closeUp(r.all, len(columns), p.lines.Len()), p.texts, p.lines, p.dropped, decimal, append(p.notes(), r.assumptions()...)}, nil
 }
 
 func tooManyNumbers() error {
@@ -125,7 +127,7 @@ func (r *reading) pass() (*pass, error) {
 	for _, labels := range r.Labels {
 		labels.restart()
 	}
-	p := &pass{reading: r, values: make([]float64, len(r.columns))}
+	p := &pass{reading: r, values: make([]float64, len(r.columns)), texts: make([][]string, len(r.Texts))}
 	return p, r.table.eachRow(r.table, r.columns, p.visit)
 }
 

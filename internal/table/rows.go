@@ -54,10 +54,11 @@ type pass struct {
 	*reading
 	lines, dropped                    Lines
 	text, commented, quoted, summedUp omission
-	values                            []float64 // of the current row
-	started                           bool      // a row with a value has been read
-	interruption                      error     // of text below such a row; it is an error if another follows, and else a footer
-	keyFault                          error     // of the first line that was taken for a key and a value, in case all are
+	values                            []float64  // of the current row
+	texts                             [][]string // of the rows that are kept
+	started                           bool       // a row with a value has been read
+	interruption                      error      // of text below such a row; it is an error if another follows, and else a footer
+	keyFault                          error      // of the first line that was taken for a key and a value, in case all are
 }
 
 func (p *pass) visit(r row) error {
@@ -150,6 +151,9 @@ func (p *pass) keep(r row) (err error) {
 	p.totals.watch(r, p.values, present == len(p.columns))
 	if present == len(p.columns) || p.Gaps {
 		p.lines.Add(r.line)
+		for i, c := range p.Texts {
+			p.texts[i] = append(p.texts[i], strings.Clone(r.cells[c]))
+		}
 	} else {
 		p.dropped.Add(r.line)
 	}

@@ -61,8 +61,7 @@ type Table struct {
 	Layout
 	Header       []string
 	exact, loose map[string][]int // the columns of each name, once Find has needed them
-	key          string           // as in Format
-	decimal      string
+	format       Format
 	above        []row         // lines above the header that look like rows
 	undecoded    bool          // some of the first lines are not in the encoding
 	staleZeros   map[int]Lines // by column, formulas saved as 0 that may never have been calculated
@@ -95,6 +94,17 @@ type Format struct {
 	Encoding string // of text, as the web names it; by default UTF-8
 	Decimal  string // "." or ","; empty to tell from the numbers
 	NoHeader bool   // the columns are c1, c2 and so on
+
+	// NoKeys says that the user can say nothing of this file, so messages advise how to change it.
+	NoKeys bool
+}
+
+// advise chooses between two ways out of a fault.
+func (f Format) advise(withKeys, withoutKeys string) string {
+	if f.NoKeys {
+		return withoutKeys
+	}
+	return withKeys
 }
 
 // Open finds the header of a file: the line that has most of the wanted names.
@@ -116,19 +126,21 @@ func Open(file *io.SectionReader, wanted []string, format Format) (t *Table, err
 		t.Close()
 		return nil, errorAt(t.HeaderLine, "the header is over the limit of %d columns", maxColumns)
 	}
-	t.key, t.decimal = format.Key, format.Decimal
+	t.format = format
 	return t, nil
 }
 
-const nameTheEncoding = "name the file's encoding, as in data.encoding: windows-1252"
+func (f Format) encodingAdvice() string {
+	return f.advise("name the file's encoding, as in data.encoding: windows-1252", "save it as CSV in UTF-8, or as .xlsx")
+}
 
 // Advice is a likely reason why a name is not in the header, to end a message with.
 func (t *Table) Advice() string {
 	switch {
 	case t.undecoded:
-		return "; the file is not in UTF-8, so " + nameTheEncoding
+		return "; the file is not in UTF-8, so " + t.format.encodingAdvice()
 	case 2*(row{cells: t.Header}).values() >= len(t.Header):
-		return "; if the file has no header, set data.header to false, and call its columns c1, c2 and so on"
+		return "; if the file has no header, " + t.format.advise("set data.header to false, and call its columns c1, c2 and so on", "give it one")
 	}
 	return ""
 }

@@ -31,7 +31,7 @@ func openText(file *io.SectionReader, wanted wantedNames, format Format) (t *Tab
 	if x.encoding, err = htmlindex.Get(cmp.Or(format.Encoding, "utf-8")); err != nil {
 		return nil, errorAt(0, "%s.encoding: %q is no encoding, as windows-1252, shift_jis and utf-16le are", format.Key, format.Encoding)
 	}
-	top, err := x.survey(format.Key)
+	top, err := x.survey(format)
 	if err != nil {
 		return nil, err
 	}
@@ -57,12 +57,12 @@ func openText(file *io.SectionReader, wanted wantedNames, format Format) (t *Tab
 func isUndecoded(text string) bool { return strings.ContainsRune(text, utf8.RuneError) }
 
 // survey counts the lines, and returns those among which the header may be.
-func (x *text) survey(key string) (top []string, err error) {
+func (x *text) survey(format Format) (top []string, err error) {
 	lines, size := x.scan(), 0
 	for ; lines.Scan(); x.lines++ {
 		switch {
 		case bytes.IndexByte(lines.Bytes(), 0) >= 0:
-			return nil, errorAt(x.lines+1, "not a text file, as it has a NUL; save it as CSV in UTF-8 or as .xlsx without a password, or set %s.encoding", key)
+			return nil, errorAt(x.lines+1, "not a text file, as it has a NUL; save it as CSV in UTF-8 or as .xlsx without a password%s", format.advise(", or set "+format.Key+".encoding", ""))
 		case x.lines == maxLines:
 			return nil, errorAt(0, "the file is over the limit of %s lines", humanize.Comma(maxLines))
 		case x.lines <= maxPreamble && size <= maxTopBytes:

@@ -164,13 +164,13 @@ func (s *totals) settle() (found bool, err error) {
 	for _, b := range s.blocks {
 		for _, x := range b.rows {
 			if !s.apply(s.judge(x, b, useOf(x)), x.line) {
-				return false, errorAt(x.line, "this row is labelled %q, so it may sum up others, though its numbers do not show that; %s", x.text, settleTotals)
+				return false, errorAt(x.line, "this row is labelled %q, so it may sum up others, though its numbers do not show that; %s", x.text, s.advice())
 			}
 		}
 	}
 	for _, x := range []suspect{s.first, s.last} {
 		if !s.apply(s.judgeByNumbers(x), x.line) {
-			return false, errorAt(x.line, "the numbers of this row are the sums of the other rows; %s", settleTotals)
+			return false, errorAt(x.line, "the numbers of this row are the sums of the other rows; %s", s.advice())
 		}
 	}
 	slices.Sort(s.leftOut)
@@ -178,7 +178,9 @@ func (s *totals) settle() (found bool, err error) {
 	return len(s.leftOut) > 0, nil
 }
 
-const settleTotals = `set data.totals to "skip" to leave out such rows, or to "keep" if they are data`
+func (s *totals) advice() string {
+	return s.table.format.advise(`set data.totals to "skip" to leave out such rows, or to "keep" if they are data`, "delete it, or if it is data, its label")
+}
 
 // apply records the verdict on a line. It returns false if the user must decide.
 func (s *totals) apply(v verdict, line int) bool {

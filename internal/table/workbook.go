@@ -78,7 +78,7 @@ func (w *workbook) choose(wanted wantedNames, format Format) (*Table, error) {
 	if len(rivals) == 0 {
 		return nil, errorAt(0, "%s is empty", cmp.Or(given, "the workbook"))
 	} else if len(rivals) > 1 && best.found > 0 {
-		return nil, errorAt(0, "the data could be on any of the sheets %q; name one as %s.sheet", rivals, format.Key)
+		return nil, errorAt(0, "the data could be on any of the sheets %q; %s", rivals, format.advise("name one as "+format.Key+".sheet", "save one in a file of its own"))
 	}
 	t := newTable(Layout{HeaderLine: best.line, Sheet: rivals[0]}, best, bestTop, w)
 	t.staleZeros = w.amendments[t.Sheet].staleZeros

@@ -28,12 +28,7 @@ func NewWriter(to io.Writer, run *spec.Run, p *problem.Problem) *Writer {
 
 // Header writes the names of the columns.
 func (w *Writer) Header() error {
-	c := w.columns
-	cells := slices.Concat([]string{c.trial}, c.variables, c.outputs, c.objectives)
-	if c.constraints != "" {
-		cells = append(cells, c.constraints)
-	}
-	w.line(append(cells, c.feasible, c.seconds, c.island, c.purpose, c.state, c.failure))
+	w.line(w.columns.all())
 	w.to.Flush()
 	return w.to.Error()
 }
@@ -63,7 +58,7 @@ func (w *Writer) row(t Trial) []string {
 	if t.State == Answered {
 		reply, objectives, feasible = t.Reply, t.Objectives(w.problem), strconv.FormatBool(t.Feasible())
 	}
-	cells := slices.Concat([]string{strconv.FormatInt(t.Number, 10)}, numberCells(t.Values, len(c.variables)),
+	cells := slices.Concat([]string{strconv.FormatInt(t.Number, 10)}, w.variableCells(t.Values),
 		numberCells(reply.Outputs, len(c.outputs)), numberCells(objectives, len(c.objectives)))
 	if c.constraints != "" {
 		cells = append(cells, listCell(reply.Constraints))
@@ -73,6 +68,17 @@ func (w *Writer) row(t Trial) []string {
 		island = "earlier"
 	}
 	return append(cells, feasible, numberCell(t.Seconds), island, string(t.Purpose), string(t.State), oneLine(t.Failure))
+}
+
+func (w *Writer) variableCells(values []float64) (cells []string) {
+	for _, v := range w.problem.Values(values) {
+		if v.IsText() {
+			cells = append(cells, v.Texts()...)
+		} else {
+			cells = append(cells, numberCells(v.Numbers, len(v.Numbers))...)
+		}
+	}
+	return cells
 }
 
 // Objectives are those of an answered trial, with the user's signs. Named outputs that give no finite fitness give NaN.

@@ -1,6 +1,8 @@
 package trials
 
 import (
+	"slices"
+
 	"github.com/skerry-ea/skerry/internal/dataset"
 	"github.com/skerry-ea/skerry/internal/problem"
 	"github.com/skerry-ea/skerry/spec"
@@ -25,7 +27,7 @@ func columnsOf(run *spec.Run, p *problem.Problem) (c columns) {
 			c.variables = append(c.variables, taken.Add(v.ElementName(i)))
 		}
 	}
-	for _, name := range outputsOf(run) {
+	for _, name := range run.Simulate.Outputs {
 		c.outputs = append(c.outputs, taken.Add(name))
 	}
 	for _, o := range p.Objectives {
@@ -42,4 +44,19 @@ func columnsOf(run *spec.Run, p *problem.Problem) (c columns) {
 	return c
 }
 
-func outputsOf(*spec.Run) []string { return nil }
+// all lists them in the file's order.
+func (c columns) all() []string {
+	all := slices.Concat([]string{c.trial}, c.variables, c.outputs, c.objectives)
+	if c.constraints != "" {
+		all = append(all, c.constraints)
+	}
+	return append(all, c.feasible, c.seconds, c.island, c.purpose, c.state, c.failure)
+}
+
+// answers are those that hold the numbers of a reply, but for its constraints.
+func (c columns) answers() []string {
+	if c.outputs != nil {
+		return c.outputs
+	}
+	return c.objectives
+}
