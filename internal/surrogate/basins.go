@@ -1,0 +1,151 @@
+package surrogate
+
+import (
+	"math"
+	"slices"
+
+	"github.com/skerry-ea/skerry/internal/core"
+)
+
+const (
+	// roughGain and fineGain are the gains that keep a search going, as parts of the size of the cost: while other
+	// basins remain to be searched, and at the end.
+	roughGain, fineGain = 1e-4, 1e-12
+	// mostBottoms is how many of the latest bottoms are remembered.
+	mostBottoms = 32
+)
+
+// basin is one local search.
+type basin struct {
+	centre *site        // its best
+	reach  float64      // of its trust region, in units of the distance to the centre's neighbours
+	mark   core.Fitness // at its last gain that counted
+	stalls int          // its trials since then
+	isLast bool         // it polishes the best point at the end of the budget
+}
+
+func newBasin(centre *site) *basin {
+	centre.visits++
+	return &basin{centre: centre, reach: 1, mark: centre.Fitness}
+}
+
+// basins runs one local search after another, each until it stalls.
+type basins struct {
+	*archive
+	current  *basin  // nil between searches
+	bottoms  []*site // where searches have ended
+	scouts   int     // how many global steps are due before the next search
+	polished *site   // where the last search for digits ended
+
+	opening []float64 // the first costs
+}
+
+// observe takes in a site, which may come from a search.
+func (b *basins) observe(s *site, from *basin) {
+	if s.answers > 0 && len(b.opening) < 20 {
+		b.opening = append(b.opening, s.Cost)
+	}
+	c := b.current
+	if c == nil {
+		return
+	}
+	gains := s.Better(c.centre.Fitness) && (from == c || s == b.best)
+	if gains {
+		c.centre = s
+	}
+	switch {
+	case gains && s.GainsBy(b.margin(c), c.mark) && !(s.Violation > 0.99*c.mark.Violation):
+		c.mark, c.stalls = s.Fitness, 0
+	case from == c:
+		c.stalls++
+	}
+	switch {
+	case from == c && gains:
+		c.reach = min(c.reach*1.5, 2)
+	case from == c:
+		c.reach = max(c.reach*math.Pow(0.5, 1/float64(2+min(b.ordered, 20))), 0.4)
+	}
+}
+
+// margin is the least gain that counts for a search. One that trails the best must be catching up.
+func (b *basins) margin(c *basin) float64 {
+	span := math.Abs(slices.Sorted(slices.Values(b.opening))[len(b.opening)/2] - b.best.Cost)
+	size := min(math.Abs(c.centre.Cost), span)
+	if c.isLast {
+		return fineGain * size
+	}
+	return max(roughGain*size, fineGain*span, 0.05*(c.centre.Cost-b.best.Cost))
+}
+
+// next returns the search that the next proposal belongs to, or nil if a global step is due. So
+// many points are under way, and the budget may be nearly spent.
+func (b *basins) next(pending int, isEnding bool) *basin {
+	if c := b.current; c != nil && (c.stalls > int(8+1.5*float64(len(b.genes)))+20*len(b.Bounds.Permutations)*len(b.Codings)+2*pending || b.rejoins(c)) {
+		b.end(c)
+	}
+	switch {
+	case isEnding && b.polished != b.best && (b.current == nil || !b.current.isLast):
+		b.current = newBasin(b.best)
+		b.current.isLast = true
+	case b.current != nil:
+	case !slices.Contains(b.bottoms, b.best) && b.best.visits == 0:
+		b.current = newBasin(b.best)
+	case b.scouts > 0:
+		b.scouts--
+	default:
+		if start := b.start(); start != nil {
+			b.current = newBasin(start)
+		} else {
+			b.scouts = 2
+		}
+	}
+	return b.current
+}
+
+func (b *basins) end(c *basin) {
+	c.centre.visits++
+	if c.isLast {
+		b.polished = c.centre
+	}
+	if !b.rejoins(c) {
+		b.bottoms = append(b.bottoms[max(0, len(b.bottoms)+1-mostBottoms):], c.centre)
+	}
+	b.current, b.scouts = nil, 2+int(0.5*float64(min(len(b.genes), 20)))
+}
+
+// apart is the squared distance within which two sites are taken to share a basin.
+func (b *basins) apart() float64 { return 0.01 * float64(max(1, b.ordered)) }
+
+// above lists the bottoms that are better than a site.
+func (b *basins) above(s *site) []*site {
+	return slices.DeleteFunc(slices.Clone(b.bottoms), func(bottom *site) bool { return !bottom.Better(s.Fitness) })
+}
+
+// rejoins reports whether a search has come into the basin of a better one.
+func (b *basins) rejoins(c *basin) bool {
+	return slices.ContainsFunc(b.above(c.centre), func(bottom *site) bool { return b.distance(bottom.point, c.centre.point) < b.apart()/2 })
+}
+
+// start picks a site to search from: a good one that is far from all better ones (Preuss, 2010). It is nil if there is none.
+func (b *basins) start() (start *site) {
+	ranked := slices.SortedFunc(slices.Values(b.sites), byFitness)
+	var passed []*site
+	most := 0.0
+	for _, s := range ranked {
+		if s.answers == 0 || len(passed) == 200 {
+			break
+		}
+		nearest := math.Inf(1)
+		for _, better := range passed {
+			nearest = min(nearest, b.distance(s.point, better.point))
+		}
+		if nearest < b.apart()/4 {
+			continue
+		}
+		passed = append(passed, s)
+		if promise := nearest / math.Pow(float64(len(passed)), 0.5); s.visits == 0 && nearest > b.apart() && promise > most {
+			start, most = s, promise
+		}
+	}
+	return start
+}

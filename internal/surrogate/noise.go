@@ -1,0 +1,127 @@
+package surrogate
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/skerry-ea/skerry/internal/core"
+)
+
+// leader returns the site that is best as far as is known. Under noise that is by a model, since the best draw is mostly luck.
+func (p *Proposer) leader() *site {
+	if !p.Noisy {
+		return p.archive.best
+	}
+	if p.believed == nil || p.archive.trials >= p.surveyed+p.surveyed/8 {
+		p.surveyed = p.archive.trials
+		p.believed = p.believe()
+	}
+	return p.believed
+}
+
+// believe compares the present leader with the sites all over the space.
+func (p *Proposer) believe() *site {
+	centre := p.archive.best
+	if p.believed != nil {
+		centre = p.believed
+	}
+	m := p.global.survey(centre)
+	return p.surestOf(m, m.sites)
+}
+
+// surestOf returns the site whose cost a model is surest to be low, among those that it expects to meet the limits.
+func (p *Proposer) surestOf(m *model, sites []*site) *site {
+	best, least := sites[0], core.Worst()
+	for _, s := range sites {
+		if s.answers == 0 {
+			continue
+		}
+		f := core.Fitness{Violation: m.excess(s.point) + p.gate.breach(s.values)}
+		if cost := m.costs[0]; cost != nil {
+			mean, deviation := cost.predict(s.point)
+			f.Cost = mean + deviation
+		}
+		if f.Better(least) {
+			best, least = s, f
+		}
+	}
+	return best
+}
+
+// regionOfLeader fits a model round the leader, and lets that name the next.
+func (p *Proposer) regionOfLeader() *region {
+	r := p.local.region(p.leader())
+	r.centre = p.surestOf(r.model, r.sites[:min(len(r.sites), mostFitted/2)])
+	p.believed = r.centre
+	return r
+}
+
+func (p *Proposer) planUnderNoise() *plan {
+	return p.localPlan(p.regionOfLeader(), 1.5*math.Pow(2, 2*p.random.Float64()-1))
+}
+
+// probe moves a point in a random direction until the model's cost has risen by about the noise. Calls at
+// the bottom of a bowl say little of where the bottom is; those on its sides say much.
+func (p *plan) probe(from []float64, random *rand.Rand) []float64 {
+	cost := p.costs[0]
+	if cost == nil {
+		return from
+	}
+	direction := make([]float64, p.ordered)
+	for i := range direction {
+		direction[i] = (p.upper[i] - p.lower[i]) * random.NormFloat64()
+	}
+	point, base, rise := slices.Clone(from), cost.mean(from), 1.5*cost.noise()
+	for step := 0.01; step < 1 && math.Abs(cost.mean(point)-base) < rise; step *= 1.3 {
+		for i, d := range direction {
+			point[i] = min(max(from[i]+step*d, 0), 1)
+		}
+	}
+	return point
+}
+
+// repeatsFor is how many more times a point of a plan is to be called. Repeats are due when noise hides the differences
+// between the sites. They let a model of few sites hold what many calls have shown (Binois and others, 2019).
+func (p *Proposer) repeatsFor(plan *plan) int {
+	wanted := 0.0
+	for _, cost := range plan.costs {
+		if cost == nil || plan.region == nil {
+			continue
+		}
+		var means []float64
+		for _, s := range cost.sites[:(len(cost.sites)+1)/2] {
+			means = append(means, cost.mean(s.point))
+		}
+		if ratio := cost.noise() * cost.noise() / stat.Variance(means, nil); ratio > 0 {
+			wanted = max(wanted, 16*ratio)
+		}
+	}
+	return int(min(wanted, float64(p.archive.trials/mostFitted)))
+}
+
+// surest returns the values near a site whose costs are surest to be low, with a margin on the limits.
+func (p *Proposer) surest(centre *site) []float64 {
+	var r *region
+	if len(p.front.sites) > 0 {
+		r = p.local.region(centre)
+	} else {
+		r = p.regionOfLeader()
+	}
+	a := acquisition{space: p.space, model: r.model, box: r.box(p.space, 1), bars: r.means(r.centre.point), daring: 0.1, caution: 1}
+	for k, cost := range r.costs {
+		if cost != nil { // With a bar above the centre's own cost, some point is sure to improve on it.
+			_, deviation := cost.predict(r.centre.point)
+			a.bars[k] += 3*deviation + cost.noise()
+		}
+	}
+	least := a.worth(r.centre.point, nil, math.Inf(-1))
+	for _, c := range a.search(1, p.random) {
+		if values := p.gate.repair(p.space.values(c.point, r.centre.values)); c.worth > least && p.gate.breach(values) == 0 {
+			return values
+		}
+	}
+	return r.centre.values
+}

@@ -1,0 +1,80 @@
+package surrogate
+
+import (
+	"math"
+	"slices"
+)
+
+// mostFitted is the most sites that a model is fitted to.
+const mostFitted = 200
+
+// region is the surroundings of a site, with a model of them. Its size is the distance to the site's neighbours,
+// so it shrinks as trials gather there, and needs no state but the archive.
+type region struct {
+	*model
+	centre *site
+	radius float64   // in the metric
+	known  float64   // how far the model has seen every site
+	widths []float64 // of the metric along each coordinate
+}
+
+// region fits a model round a site.
+func (m *modeller) region(centre *site) *region {
+	d, metric := len(m.genes), m.kernel(output{costOutput, 0})
+	if len(centre.Costs) > 1 || !centre.Feasible() || m.IsConstrained() || len(centre.Gaps) > 0 {
+		metric = newKernel(m.space, m.noisy) // What suits one output may hide what matters to another.
+	}
+	all := m.around(centre, metric)
+	count := min(int(24+0.7*float64((d+1)*(d+2))), mostFitted)
+	neighbours := int(3 + 1.5*float64(min(d, 20)))
+	if m.noisy {
+		count, neighbours = min(count+100, mostFitted), 2*neighbours
+	}
+	r := &region{centre: centre, radius: all[min(neighbours, len(all)-1)].distance, known: math.Inf(1)}
+	if count < len(all) {
+		r.known = all[count].distance
+	}
+	var sites []*site
+	for _, n := range all[:min(count, len(all))] {
+		sites = append(sites, n.site)
+	}
+	if m.noisy && count < len(all) {
+		// The nearest sites may differ by nothing but noise, so the outer third is drawn from ever farther away.
+		inner := count * 2 / 3
+		for i := inner; i < count; i++ {
+			part := float64(i-inner) / float64(count-inner)
+			sites[i] = all[i+int(part*part*float64(len(all)-count))].site
+		}
+	}
+	r.model, r.widths = m.model(sites), metric.widths()
+	return r
+}
+
+// box is the trust region, with some multiple of the radius. It reaches to
+// the next levels of a discrete variable if the model has seen all that is known there.
+func (r *region) box(s *space, reach float64) box {
+	b := s.whole(r.centre)
+	b.holdsLabels = r.known < labelDistance
+	for i, x := range r.centre.point[:s.ordered] {
+		half := max(reach*r.radius*r.widths[i]/math.Sqrt(float64(s.ordered)), 1e-14)
+		if stride := s.stride(i, x); stride < r.known*r.widths[i] || s.reals == 0 {
+			half = max(half, stride)
+		}
+		b.lower[i], b.upper[i] = max(x-half, 0), min(x+half, 1)
+	}
+	return b
+}
+
+// survey fits a model to sites from all over the space.
+func (m *modeller) survey(centre *site) *model {
+	distance := func(a, b *site) float64 { return m.distance(a.point, b.point) }
+	given := []*site{centre}
+	if m.best != centre {
+		given = append(given, m.best)
+	}
+	// Half are the better ones, since a sample of the whole space would miss the bottoms of the basins.
+	least := 4e-4 * float64(m.ordered)
+	better := slices.SortedFunc(slices.Values(m.sites), byFitness)[:len(m.sites)/2]
+	sites := spread(spread(given, better, mostFitted/3, least, distance), m.sites, mostFitted*2/3, least, distance)
+	return m.model(sites)
+}
