@@ -59,7 +59,8 @@ func (t *Task) Recover(result spec.Result) (finds core.Finds) {
 // Fits reports whether finds from another process have the shape of this task's.
 func (t *Task) Fits(finds core.Finds) bool {
 	fits := func(i core.Individual) bool {
-		return t.Bounds.Contains(i.Genes) && len(i.Costs) == t.Objectives && len(i.Outputs) == len(t.Run.Simulate.Outputs)
+		studyHasOutputs := t.Trials != nil && i.Outputs == nil // An island's engines then learn only a point's fitness.
+		return t.Bounds.Contains(i.Genes) && len(i.Costs) == t.Objectives && (studyHasOutputs || len(i.Outputs) == len(t.Run.Simulate.Outputs))
 	}
 	misfits := func(i core.Individual) bool { return !fits(i) || !i.Feasible() || t.Objectives == 0 }
 	if finds.Best == nil {

@@ -108,9 +108,13 @@ func TestTheAnswerUsesTheOutputsThatWereKept(t *testing.T) {
 	if _, outdated := tk.Reconsider(again); outdated || !tk.Fits(again) || tk.Describe(again).Report.Values.Number("twice") != 6 {
 		t.Errorf("recovered %+v", again.Best)
 	}
-	again.Best.Outputs = nil
+	again.Best.Outputs = again.Best.Outputs[:1]
 	if tk.Fits(again) {
-		t.Error("a best with no outputs fits")
+		t.Error("a best with too few outputs fits")
+	}
+	again.Best.Outputs = nil
+	if _, outdated := tk.Reconsider(again); outdated || !tk.Fits(again) {
+		t.Error("the best of an island's engines, which see no outputs, is not accepted")
 	}
 }
 
