@@ -29,7 +29,7 @@ func TestExamples(t *testing.T) {
 		"drill":     func(r spec.Result) bool { return testkit.Near(r.Objective, 567.6543367, 1e-6) },
 		"throw":     func(r spec.Result) bool { return r.Objective > 59 },
 		"spring": func(r spec.Result) bool {
-			return r.Feasible && r.Objective < 99 && r.Outputs.Number("stress") <= 600.001 && r.Evaluations <= 100
+			return r.Feasible && testkit.Near(r.Objective, 55.332, 0.02) && r.Outputs.Number("stress") <= 600.001 && r.Evaluations <= 100
 		},
 		"tradeoff": func(r spec.Result) bool {
 			return len(r.Front) == 100 && r.Stop == spec.StopConverged && testkit.Near(r.Front[99].Objectives.Number("mass"), 182.12, 1e-9)

@@ -85,7 +85,8 @@ func (s Simulation) evaluate(ctx context.Context, point Values) (Evaluation, err
 	for i, name := range s.Outputs {
 		x, given := byName[name]
 		if !given {
-			return Evaluation{}, fmt.Errorf("the function gave no output %q%s", name, suggest.Hint(name, slices.Sorted(maps.Keys(byName))))
+			others := slices.DeleteFunc(slices.Sorted(maps.Keys(byName)), func(key string) bool { return slices.Contains(s.Outputs, key) })
+			return Evaluation{}, fmt.Errorf("the function gave no output %q%s", name, suggest.Hint(name, others))
 		}
 		outputs[i] = x
 	}

@@ -69,7 +69,7 @@ func parseOutputs(line string, names []string) (reply spec.Evaluation, err error
 		return spec.Evaluation{}, fmt.Errorf(`the program's reply %s is garbled: it must be a JSON object on one line, such as {%q: 1.5}, with each output`, excerpt(line), names[0])
 	}
 	for _, name := range names {
-		x, err := outputIn(object, name)
+		x, err := outputIn(object, name, names)
 		if err != nil {
 			return spec.Evaluation{}, fmt.Errorf("the program's reply %s %w", excerpt(line), err)
 		}
@@ -79,11 +79,12 @@ func parseOutputs(line string, names []string) (reply spec.Evaluation, err error
 }
 
 // outputIn reads null as NaN, which is how JavaScript and pandas write that.
-func outputIn(object map[string]json.RawMessage, name string) (float64, error) {
+func outputIn(object map[string]json.RawMessage, name string, all []string) (float64, error) {
 	raw := object[name]
 	switch {
 	case raw == nil:
-		return 0, fmt.Errorf("has no output %q%s", name, suggest.Hint(name, slices.Sorted(maps.Keys(object))))
+		others := slices.DeleteFunc(slices.Sorted(maps.Keys(object)), func(key string) bool { return slices.Contains(all, key) })
+		return 0, fmt.Errorf("has no output %q%s", name, suggest.Hint(name, others))
 	case raw[0] == '[':
 		return 0, fmt.Errorf("has an array for the output %q, which must be one number", name)
 	case string(raw) == "null":

@@ -116,7 +116,11 @@ func WriteOutputs(to io.Writer, outputs spec.Values) {
 		fmt.Fprintln(to)
 	}
 	for _, v := range outputs[:min(len(outputs), mostElements)] {
-		writeValue(to, v, nil, nil, spec.Variable{})
+		if slices.ContainsFunc(v.Numbers, math.IsNaN) {
+			fmt.Fprintf(to, "%s\tnot finite\n", Printable(v.Name))
+		} else {
+			writeValue(to, v, nil, nil, spec.Variable{})
+		}
 	}
 	if left := len(outputs) - mostElements; left > 0 {
 		fmt.Fprintf(to, "\t… and %d more outputs\n", left)
