@@ -14,7 +14,7 @@ import (
 func (t *Task) Notes() []string {
 	notes, method := t.Data.Notes(), t.Run.Algorithm.Name
 	isGrouped := t.Multistart != nil && t.Multistart.IsGrouped() // The host then does the search.
-	if t.Genome == Reals && t.Objectives == 0 && !isGrouped && t.Bounds.Genes() > core.MaxFullCovariance && (method == "cmaes" || method == "auto" && t.Problem.HasRanges()) {
+	if t.Genome == Reals && t.HasEngines() && t.Objectives == 0 && !isGrouped && t.Bounds.Genes() > core.MaxFullCovariance && (method == "cmaes" || method == "auto" && t.Problem.HasRanges()) {
 		notes = append(notes, fmt.Sprintf("with more than %d genes CMA-ES keeps a diagonal matrix, which learns their scales but not how they depend on each other",
 			core.MaxFullCovariance))
 	}

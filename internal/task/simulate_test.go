@@ -172,3 +172,11 @@ func TestTheDigestHasTheSimulatorButNotItsNoise(t *testing.T) {
 		}
 	}
 }
+
+func TestJudgingAPlainReplyAllocatesNothing(t *testing.T) {
+	p := testkit.Must(tasktest.Load(t, "variables: {x: [0, 1]}\nmaximize: {command: [./cfd]}", nil)).Problem
+	var f core.Fitness
+	if allocations := testing.AllocsPerRun(10, func() { f = p.Judge(nil, spec.Evaluation{Cost: 2}) }); allocations > 0 || f.Cost != -2 {
+		t.Errorf("%v allocations gave %v", allocations, f)
+	}
+}

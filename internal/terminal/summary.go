@@ -54,7 +54,7 @@ func Answer(r *spec.Result, variables []spec.Variable) string {
 			stopText(r.Stop), humanize.Comma(r.Evaluations), r.Seconds, len(r.Islands), layoutsOf(r), r.Seed)
 	}
 	switch {
-	case r.Restarts == nil || r.Variables == nil:
+	case r.Restarts == nil || r.Variables == nil || r.Stop == spec.StopExhausted:
 	case r.Restarts.Agreeing == 0:
 		fmt.Fprintf(&text, "no independent restart has confirmed this best (%d finished)\n", r.Restarts.Finished)
 	default:

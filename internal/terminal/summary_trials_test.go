@@ -19,8 +19,8 @@ func TestTheSummaryHasOutputsAnEstimateAndWhyTheRunStopped(t *testing.T) {
 			t.Errorf("%q is missing from\n%s", want, text)
 		}
 	}
-	r.Estimate = &spec.Estimate{Repeats: 1}
-	if text := Answer(r, nil); !strings.Contains(text, "1.23456 (1 repeat(s), too few") {
+	r.Estimate, r.Restarts = &spec.Estimate{Repeats: 1}, &spec.Restarts{}
+	if text := Answer(r, nil); !strings.Contains(text, "1.23456 (1 repeat(s), too few") || strings.Contains(text, "restart") {
 		t.Errorf("one repeat gives\n%s", text)
 	}
 }
