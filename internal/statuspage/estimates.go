@@ -16,7 +16,7 @@ type estimates struct {
 
 type estimate struct {
 	Name     string     `json:"name"`
-	Value    *float64   `json:"value"`
+	Value    any        `json:"value"` // as elementOf gives it
 	Error    *float64   `json:"error"`
 	Interval []*float64 `json:"interval,omitempty"`
 
@@ -26,6 +26,14 @@ type estimate struct {
 	Log bool    `json:"log,omitempty"`
 }
 
+// elementOf is one element of a value: a text, a finite number, or null.
+func elementOf(v spec.Value, i int) any {
+	if v.IsText() {
+		return v.Text(i)
+	}
+	return core.IfFinite(v.Numbers[i])
+}
+
 func estimatesOf(values, errors spec.Values, intervals spec.Intervals, variables []spec.Variable) estimates {
 	all, declared := estimates{Rows: []estimate{}}, map[string]spec.Variable{}
 	for _, v := range variables {
@@ -33,12 +41,12 @@ func estimatesOf(values, errors spec.Values, intervals spec.Intervals, variables
 	}
 	for _, v := range values {
 		variable, errors := declared[v.Name], errors.Array(v.Name)
-		for i, x := range v.Numbers {
+		for i := range v.Numbers {
 			if len(all.Rows) == mostEstimates {
 				all.Cut = true
 				return all
 			}
-			e := estimate{Name: v.ElementName(i), Value: core.IfFinite(x), Min: variable.Min, Max: variable.Max, Log: variable.Scale == "log"}
+			e := estimate{Name: v.ElementName(i), Value: elementOf(v, i), Min: variable.Min, Max: variable.Max, Log: variable.Scale == "log"}
 			if i < len(errors) {
 				e.Error = core.IfFinite(errors[i])
 			}
@@ -60,6 +68,9 @@ func (v *view) addEstimates(variables []spec.Variable) {
 		v.Result.Fit = &fit
 	}
 	v.Variables = estimatesOf(v.Result.Variables, fit.StandardErrors, fit.Intervals, variables)
+	if v.Result.Outputs != nil {
+		v.Outputs = new(estimatesOf(v.Result.Outputs, nil, nil, nil))
+	}
 	if report := v.Result.Report; report != nil {
 		v.Report = new(estimatesOf(report.Values, report.StandardErrors, nil, nil))
 	}

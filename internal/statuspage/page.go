@@ -30,7 +30,7 @@ var thePage = sync.OnceValue(func() page {
 	}
 	p := page{
 		style: join("vendor/uPlot.min.css", "style.css"), body: join("body.html"),
-		script: "/* uPlot: " + join("vendor/uPlot.LICENSE") + "*/\n" + join("vendor/uPlot.iife.min.js", "text.js", "tables.js", "charts.js", "tradeoff.js", "main.js"),
+		script: "/* uPlot: " + join("vendor/uPlot.LICENSE") + "*/\n" + join("vendor/uPlot.iife.min.js", "text.js", "tables.js", "charts.js", "axes.js", "tradeoff.js", "trials.js", "main.js"),
 	}
 	p.policy = fmt.Sprintf("default-src 'none'; script-src %s; style-src %s; img-src data:; connect-src 'self'; base-uri 'none'; form-action 'none'",
 		hash(p.script), hash(p.style))
@@ -58,7 +58,9 @@ func (p page) write(to io.Writer, data string) error {
 
 // WriteReport writes the page with a snapshot inside it, so that it needs no server.
 func WriteReport(to io.Writer, s Snapshot) error {
-	data, err := json.Marshal(viewOf(s, true)) // It writes < as \u003c, so no text can end the element.
+	v := viewOf(s, true)
+	v.Listing = listingOf(s)
+	data, err := json.Marshal(v) // It writes < as \u003c, so no text can end the element.
 	if err != nil {
 		return err
 	}

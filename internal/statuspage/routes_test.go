@@ -6,13 +6,17 @@ import (
 	"io"
 	"math"
 	"net/http"
+	"regexp"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/skerry-ea/skerry/internal/convergence"
+	"github.com/skerry-ea/skerry/internal/problem"
 	"github.com/skerry-ea/skerry/internal/testkit"
+	"github.com/skerry-ea/skerry/internal/trials"
 	"github.com/skerry-ea/skerry/spec"
 )
 
@@ -150,5 +154,30 @@ func TestALongHistoryIsThinnedButKeepsItsEnds(t *testing.T) {
 	}
 	if got := viewOf(s, false).History; len(got) != runSamples || got[0].Seconds != 1 || got[runSamples-1].Seconds != 2000 {
 		t.Errorf("got %v", got)
+	}
+}
+
+func TestAListingIsSentOnlyWhenItHasChanged(t *testing.T) {
+	listed := func(numbers ...int64) Snapshot {
+		s := running()
+		s.Trials, s.Problem = &trials.Listing{}, &problem.Problem{}
+		for _, number := range numbers {
+			s.Trials.Trials = append(s.Trials.Trials, trials.Trial{Number: number, State: trials.Answered, Reply: spec.Evaluation{Cost: math.Inf(1)}})
+		}
+		return s
+	}
+	s := serve(t, listed(1))
+	var events []string
+	for lines := bufio.NewScanner(s.open(http.MethodGet, "/api/v1/events?key=key", "").Body); lines.Scan(); {
+		if strings.HasPrefix(lines.Text(), "data: ") {
+			events = append(events, strconv.Itoa(strings.Count(lines.Text(), `"number"`)))
+		}
+		if len(events) == 3 && lines.Text() == "" {
+			s.shown.Store(new(listed(1, 2)))
+			close(s.closing)
+		}
+	}
+	if got := strings.Join(events, " "); !regexp.MustCompile(`^1 0( 0)+ 2( 0)+$`).MatchString(got) {
+		t.Errorf("the events list %s trials", got)
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"github.com/skerry-ea/skerry/internal/answer"
 	"github.com/skerry-ea/skerry/internal/convergence"
 	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/problem"
+	"github.com/skerry-ea/skerry/internal/trials"
 	"github.com/skerry-ea/skerry/spec"
 )
 
@@ -21,6 +23,9 @@ type Snapshot struct {
 	Events    []Event
 	Front     core.Front
 	Picture   func() *answer.Picture // may be nil, and may give nil
+
+	Trials  *trials.Listing  // nil unless the objective is a program
+	Problem *problem.Problem // of which those are trials
 }
 
 // Island is what the page shows of an island beyond its result.

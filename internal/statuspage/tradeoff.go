@@ -3,7 +3,6 @@ package statuspage
 import (
 	"slices"
 
-	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/spec"
 )
 
@@ -22,11 +21,12 @@ type tradeoffObjective struct {
 	Maximized bool   `json:"maximized"`
 }
 
-// tradeoffPoint has a number for each objective, and for the first rows of the view's tables.
+// tradeoffPoint has a number for each objective, and a value for the first rows of the view's tables.
 type tradeoffPoint struct {
-	Objectives []float64  `json:"objectives"`
-	Variables  []*float64 `json:"variables"`
-	Report     []*float64 `json:"report,omitempty"`
+	Objectives []float64 `json:"objectives"`
+	Variables  []any     `json:"variables"`
+	Outputs    []any     `json:"outputs,omitempty"`
+	Report     []any     `json:"report,omitempty"`
 }
 
 // addTradeoff gives the view its front, in place of the result's, which may be large.
@@ -36,19 +36,19 @@ func (v *view) addTradeoff() {
 		return
 	}
 	t, most := &tradeoff{}, min(mostEstimates, mostTradeoffNumbers/len(r.Front))
-	first := func(values spec.Values) (numbers []*float64) {
+	first := func(values spec.Values) (elements []any) {
 		for _, value := range values {
-			for _, x := range value.Numbers[:min(len(value.Numbers), most-len(numbers))] {
-				numbers = append(numbers, core.IfFinite(x))
+			for i := range min(len(value.Numbers), most-len(elements)) {
+				elements = append(elements, elementOf(value, i))
 			}
 		}
-		return numbers
+		return elements
 	}
 	for _, o := range r.Objectives {
 		t.Objectives = append(t.Objectives, tradeoffObjective{o.Name, slices.Contains(r.Maximized, o.Name)})
 	}
 	for i, p := range r.Front {
-		point := tradeoffPoint{Objectives: p.Objectives.Numbers(), Variables: first(p.Variables)}
+		point := tradeoffPoint{Objectives: p.Objectives.Numbers(), Variables: first(p.Variables), Outputs: first(p.Outputs)}
 		if p.Report != nil {
 			point.Report = first(p.Report.Values)
 		}

@@ -17,6 +17,7 @@ type view struct {
 	Last         bool                  `json:"last"`
 	Result       spec.Result           `json:"result"`
 	Variables    estimates             `json:"variables"`
+	Outputs      *estimates            `json:"outputs,omitempty"`
 	Report       *estimates            `json:"report,omitempty"`
 	Correlations []spec.CorrelatedPair `json:"correlations,omitempty"`
 	Model        string                `json:"model,omitempty"`
@@ -29,6 +30,8 @@ type view struct {
 	Front        core.Front            `json:"front,omitempty"`
 	Tradeoff     *tradeoff             `json:"tradeoff,omitempty"`
 	Picture      *answer.Picture       `json:"picture,omitempty"`
+	Trials       *tally                `json:"trials,omitempty"`
+	Listing      *listing              `json:"listing,omitempty"` // in a report; a live page gets it apart
 }
 
 type islandView struct {
@@ -43,7 +46,7 @@ const runSamples, islandSamples = 400, 2000
 func viewOf(s Snapshot, last bool) view {
 	v := view{
 		Last: last, Result: s.Result, Rules: append([]convergence.Rule{}, s.Rules...), Islands: []islandView{},
-		History: thinned(s.History, runSamples), Diversity: s.Diversity, Events: s.Events,
+		History: thinned(s.History, runSamples), Diversity: s.Diversity, Events: s.Events, Trials: tallyOf(s),
 	}
 	v.addEstimates(s.Variables)
 	v.addTradeoff()

@@ -1,5 +1,5 @@
-/* global uPlot, $, element, digits, brief, duration */
-/* exported drawCharts */
+/* global uPlot, $, element, digits, brief, duration, evolves */
+/* exported drawCharts, wantsLog */
 
 const charts = new Map();
 const colour = (name) => () => getComputedStyle(document.documentElement).getPropertyValue("--" + name);
@@ -87,6 +87,7 @@ function fallsEarly({ x, y }, log) {
 
 function drawConvergence(view) {
   const axis = $("axis").value;
+  $("effort").text = view.trials ? "trials" : "evaluations";
   const of = (style, samples) => ({ style, x: samples.map((s) => s[axis]), y: samples.map((s) => s.objective) });
   const series = $("by-island").checked
     ? view.islands.filter((i) => i.history?.length).map((i) => of(line(`island ${i.slot}`, "faint", { width: 0.7, alpha: view.islands.length > 24 ? 0.25 : 1 }), i.history))
@@ -140,7 +141,7 @@ function drawCharts(view) {
   if (!view.tradeoff) drawConvergence(view);
   drawPicture(chosenPicture(view.picture));
   drawFront(view);
-  const spread = view.diversity ?? [];
+  const spread = (evolves(view) && view.diversity) || [];
   $("diversity-card").hidden = spread.length < 2;
   if (spread.length >= 2) {
     const y = spread.map((s) => s.objective);

@@ -1,6 +1,6 @@
-/* global $, drawTables, drawCharts, drawTradeoff, atChosenPoint */
+/* global $, drawTables, drawCharts, drawTradeoff, drawTrials, atChosenPoint */
 
-let view, heardAt;
+let view, listing, heardAt;
 const isOver = () => ["finished", "failed"].includes(view?.result.state);
 
 function badge(text, kind) {
@@ -19,6 +19,7 @@ function draw() {
   drawTables(atChosenPoint(view));
   drawCharts(view);
   drawTradeoff(view);
+  drawTrials(view, view.listing ?? listing);
 }
 
 function show(next) {
@@ -50,6 +51,7 @@ function follow() {
   };
   silence = setTimeout(retry, 8000);
   source.onerror = retry;
+  source.addEventListener("listing", (message) => (listing = JSON.parse(message.data))); // A view follows it.
   source.onmessage = (message) => {
     clearTimeout(silence);
     const next = JSON.parse(message.data);
@@ -75,7 +77,8 @@ async function stop(event) {
 $("stop").onclick = () => $("ask").showModal();
 $("cancel").onclick = () => $("ask").close();
 $("ask-form").onsubmit = stop;
-$("axis").onchange = $("response").onchange = $("colour").onchange = $("by-island").onchange = window.onresize = document.onvisibilitychange = draw;
+$("axis").onchange = $("response").onchange = $("colour").onchange = $("by-island").onchange = $("plotted").onchange = $("order").onchange = draw;
+window.onresize = document.onvisibilitychange = draw;
 matchMedia("(prefers-color-scheme: dark)").onchange = draw;
 
 if ($("report")) show(JSON.parse($("report").textContent));

@@ -1,16 +1,36 @@
 /* global $, element, shape, fill, digits, apart, valueText, brief, duration */
-/* exported drawTables */
+/* exported drawTables, tinted, evolves */
 
 const tinted = (text, className) => element("span", { className }, text);
+
+/** Whether the run has generations, and so diversity and migrants. One that only models its trials has none. */
+const evolves = (view) => !view.trials || view.result.islands.some((i) => i.generations > 0);
+
+function objectiveTitle({ objective, feasible, estimate }) {
+  if (!feasible && objective !== null) return "Best, not feasible";
+  if (!estimate) return "Best objective";
+  return estimate.repeats > 0 ? `Mean of ${estimate.repeats} repeat(s)` : "Rough estimate";
+}
+
+function objectiveFigure({ result: r, tradeoff }) {
+  if (tradeoff) return ["Points on the front", String(tradeoff.points.length)];
+  const error = r.estimate?.standard_error;
+  if (!error) return [objectiveTitle(r), digits(r.objective, Math.abs(r.objective) < 1e-2 ? 5 : 9)];
+  const count = Math.min(15, Math.max(2, 2 + Math.ceil(Math.log10(Math.abs(r.objective) / error))));
+  return [objectiveTitle(r), `${digits(r.objective, count)} ± ${digits(error, 2)}`];
+}
+
+function workFigures({ result: r, islands, trials }) {
+  if (trials) return [["Trials", trials.total.toLocaleString("en")], ["Failed", trials.failed.toLocaleString("en")], r.state === "running" && ["Under way", String(trials.under_way)]];
+  const rate = r.state === "running" ? islands.reduce((sum, i) => sum + i.rate, 0) : r.evaluations / (r.seconds || 1);
+  return [["Evaluations", brief(r.evaluations)], ["Evaluations/s", brief(rate)]];
+}
 
 function drawFigures(view) {
   const r = view.result, score = r.discovery?.holdout ?? r.discovery?.training;
   const figures = [
-    view.tradeoff ? ["Points on the front", String(view.tradeoff.points.length)] : [r.feasible || r.objective === null ? "Best objective" : "Best, not feasible", digits(r.objective, Math.abs(r.objective) < 1e-2 ? 5 : 9)],
-    ["Time", duration(r.seconds)],
-    ["Evaluations", brief(r.evaluations)],
-    ["Evaluations/s", brief(r.state === "running" ? view.islands.reduce((sum, i) => sum + i.rate, 0) : r.evaluations / (r.seconds || 1))],
-    r.restarts && ["Restarts that agree", `${r.restarts.agreeing} of ${r.restarts.finished}`],
+    objectiveFigure(view), ["Time", duration(r.seconds)], ...workFigures(view),
+    r.restarts && evolves(view) && ["Restarts that agree", `${r.restarts.agreeing} of ${r.restarts.finished}`],
     typeof (r.fit ?? score)?.r_squared === "number" && [r.discovery?.holdout ? "R², held out" : "R²", apart((r.fit ?? score).r_squared, 7, 0, 1)],
     typeof score?.accuracy === "number" && [r.discovery.holdout ? "Accuracy, held out" : "Accuracy", `${apart(100 * score.accuracy, 3, 0, 100)}%`],
   ];
@@ -38,13 +58,15 @@ function fillEstimates(table, estimates, columns) {
   fill(table, shown.map(([heading]) => heading), [...(estimates?.rows ?? []).map((e) => shown.map(([, cell]) => cell(e))), ...cut]);
 }
 
-function drawAnswer({ result: r, variables, report, title }) {
+function drawAnswer({ result: r, variables, outputs, report, title }) {
   $("answer-title").textContent = title ?? (r.state === "finished" ? "Answer" : "Best so far");
-  const value = ["value", (e) => (e.value === null ? "–" : valueText(e.value, e.error, e))], error = r.fit?.standard_errors && ["±", (e) => digits(e.error, 3)];
+  const isText = (e) => typeof e.value === "string", ofNumber = (cell) => (e) => (isText(e) ? "" : cell(e));
+  const value = ["value", (e) => (isText(e) ? e.value : valueText(e.value, e.error, e))], error = r.fit?.standard_errors && ["±", (e) => digits(e.error, 3)];
   fillEstimates($("variables"), variables, [
     ["variable", (e) => e.name], value, error, r.fit?.intervals && ["95% interval", intervalText],
-    ["min", (e) => tinted(digits(e.min, 15), "left")], ["", (e) => range(e, e.value)], ["max", (e) => tinted(digits(e.max, 15), "left")],
+    ["min", ofNumber((e) => tinted(digits(e.min, 15), "left"))], ["", ofNumber((e) => range(e, e.value))], ["max", ofNumber((e) => tinted(digits(e.max, 15), "left"))],
   ]);
+  fillEstimates($("outputs"), outputs, [["output", (e) => e.name], ["value", (e) => digits(e.value, 10)]]);
   fillEstimates($("reported"), report, [["reported", (e) => e.name], value, error]);
   fill($("constraints"), ["constraint", "slack"], (r.constraints ?? []).map((c) => [c.constraint, slackText(c)]));
 }
@@ -87,16 +109,22 @@ function drawRules({ rules, result }) {
 
 const trouble = (island) => ["failed", "lost", "starting"].indexOf(island.state) >>> 0; // Any other state comes last.
 
-function drawIslands({ result, islands }) {
-  const all = result.islands.map((i, k) => ({ ...islands[k], ...i })), counts = new Map();
+function drawIslands(view) {
+  const all = view.result.islands.map((i, k) => ({ ...view.islands[k], ...i })), counts = new Map();
   all.forEach((i) => counts.set(i.state, 1 + (counts.get(i.state) ?? 0)));
   $("island-count").textContent = [...counts].map(([state, n]) => `${n} ${state}`).join(", ") || "none has joined yet";
-  fill($("islands"), ["slot", "state", "device", "heard", "generation", "rate", "best", "sent", "received", "dropped", "checkpoint"],
-    all.toSorted((a, b) => trouble(a) - trouble(b) || a.slot - b.slot).slice(0, 1000).map((i) => [
-      String(i.slot), tinted(i.state, i.state), element("span", { title: i.device }, i.device), ago(i.heard), brief(i.generations),
-      i.compiling ? "compiling" : i.state === "running" ? `${brief(i.rate)}/s` : "–",
-      digits(i.objective), brief(i.sent), brief(i.received), brief(i.dropped), ago(i.saved),
-    ]));
+  const hasGenerations = evolves(view), migration = ["sent", "received", "dropped"].map((name) => [name, (i) => brief(i[name])]);
+  const columns = [
+    ["slot", (i) => String(i.slot)], ["state", (i) => tinted(i.state, i.state)], ["device", (i) => element("span", { title: i.device }, i.device)], ["heard", (i) => ago(i.heard)],
+    ...(view.trials ? [["workers", (i) => String(i.workers ?? "–")], ["trials", (i) => brief(i.evaluations)], ["failed", (i) => brief(i.failures ?? 0)]] : []),
+    ...(hasGenerations ? [["generation", (i) => brief(i.generations)], ["rate", (i) => (i.compiling ? "compiling" : i.state === "running" ? `${brief(i.rate)}/s` : "–")]] : []),
+    ["best", (i) => digits(i.objective)],
+    ...(hasGenerations ? [...migration, ["checkpoint", (i) => ago(i.saved)]] : []),
+  ];
+  fill($("islands"), columns.map(([heading]) => heading),
+    all.toSorted((a, b) => trouble(a) - trouble(b) || a.slot - b.slot).slice(0, 1000).map((i) => columns.map(([, cell]) => cell(i))));
+  $("grid").className = hasGenerations ? "islands" : "";
+  $("map").toggleAttribute("hidden", !hasGenerations);
   drawMap(all);
 }
 

@@ -1,5 +1,5 @@
 // The front of a run with several objectives, and the point of it that the reader has chosen.
-/* global $, element, shape, fill, digits, draw */
+/* global $, element, shape, fill, digits, ticksOf, label, rule, shortened, draw */
 /* exported atChosenPoint, drawTradeoff */
 
 /** The objectives of the chosen point, or null for the compromise. As the front moves, the choice goes to the nearest point. */
@@ -41,23 +41,10 @@ function atChosenPoint(view) {
   const withValues = (table, values) => values && { cut: table.cut || values.length < table.rows.length, rows: values.map((value, i) => ({ ...table.rows[i], value })) };
   return {
     ...view, title: `Point ${index + 1} of ${t.points.length}`, result: { ...view.result, constraints: [] },
-    variables: withValues(view.variables, point.variables), report: withValues(view.report, point.report),
+    variables: withValues(view.variables, point.variables), outputs: withValues(view.outputs, point.outputs), report: withValues(view.report, point.report),
   };
 }
 
-/** Round numbers within a scale, about so many. */
-function ticksOf({ low, high, log }, count) {
-  if (!(high > low)) return [low];
-  const [from, to] = log ? [Math.log10(low), Math.log10(high)] : [low, high];
-  const rough = to / count - from / count, unit = 10 ** Math.floor(Math.log10(rough));
-  const step = Math.max(log ? 1 : 0, unit * [1, 2, 5, 10].find((k) => k * unit >= rough)), first = Math.ceil(from / step - 1e-3);
-  const ticks = Array.from({ length: count + 1 }, (_, i) => (first + i) * step).filter((x) => x <= to + step / 1000);
-  return log ? ticks.map((x) => 10 ** x) : ticks;
-}
-
-const label = (x, y, anchor, text, more) => shape("text", { x, y, "text-anchor": anchor, ...more }, text);
-const rule = (x1, y1, x2, y2) => shape("line", { x1, y1, x2, y2 });
-const shortened = (text, width) => (7 * text.length > width ? text.slice(0, Math.max(1, width / 7 - 1)) + "…" : text);
 const shade = (part) => `color-mix(in oklab, var(--second) ${100 * part}%, var(--accent))`;
 
 /**
