@@ -105,15 +105,3 @@ func TestThousandsOfGenes(t *testing.T) {
 		t.Error("the layout is not staged")
 	}
 }
-
-// BenchmarkBusyWorkers reports the share of their time that eight workers spend in a program of 50 ms.
-func BenchmarkBusyWorkers(b *testing.B) {
-	for form, program := range map[string][2]string{"once": {`sleep 0.05; echo "$1"`, point}, "kept": {"while read -r _; do sleep 0.05; echo $((n += 1)); done", ""}} {
-		b.Run(form, func(b *testing.B) {
-			for b.Loop() {
-				r := startRun(b, withProgram(b, program[0], program[1]), "--set=minimize.workers=4", "--set=stop={time: 15s, converged: false}").result(0)
-				b.ReportMetric(100*float64(r.Evaluations)*0.05/(8*r.Seconds), "%busy")
-			}
-		})
-	}
-}
