@@ -1,7 +1,10 @@
 package convergence
 
 import (
+	"cmp"
+
 	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/stored"
 	"github.com/skerry-ea/skerry/internal/study"
 	"github.com/skerry-ea/skerry/spec"
 )
@@ -10,11 +13,11 @@ import (
 // The islands' reports then only say how their engines fare.
 
 // Calls counts each slot's evaluations so far.
-func (t *Tracker) Calls() map[int]int64 {
-	calls := map[int]int64{}
-	for slot := range t.islands {
+func (t *Tracker) Calls() map[int]stored.Calls {
+	calls := map[int]stored.Calls{}
+	for slot, i := range t.islands {
 		if count := t.CallsOf(slot); count > 0 {
-			calls[slot] = count
+			calls[slot] = stored.Calls{Count: count, Failures: i.Failures}
 		}
 	}
 	return calls
@@ -46,8 +49,11 @@ func (t *Tracker) Follow() {
 	}
 	for slot, tally := range now.Islands {
 		i := t.island(slot)
-		i.Evaluations, i.forfeited, i.earlier, i.Best = tally.Calls, 0, 0, tally.Best
-		i.Failures, i.Failure = tally.Failures, now.Failure
+		i.Evaluations, i.forfeited, i.earlier = tally.Calls, 0, 0
+		i.Failures, i.Failure = tally.Failures, cmp.Or(now.Failure, i.Failure)
+		if t.task.Run.Noisy || tally.Best != nil && tally.Best.Better(i.Fitness()) {
+			i.Best = tally.Best
+		}
 	}
 	frontChanged := !now.Finds.SameUndominated(before.Finds)
 	if now.Finds.Best == before.Finds.Best && !frontChanged && before.Revision >= 0 {

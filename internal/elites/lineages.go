@@ -80,7 +80,7 @@ func (l Lineage) with(ends []End, demes int) Lineage {
 	if len(own) == 0 {
 		return l
 	}
-	l.Set, l.Searches = l.Set.With(own), l.Searches+int64(len(own))
+	l.Set, l.Searches = l.With(own), l.Searches+int64(len(own))
 	if len(l.Members) > 0 {
 		best, middle := l.Members[0].Fitness, l.Members[len(l.Members)/2].Fitness
 		if best.GainsBy(gainPart*max(0, middle.Cost-best.Cost), l.Record) {

@@ -23,7 +23,7 @@ const journalFile, trialsFile = "trials.jsonl", "trials.csv"
 
 // Journal is the trials of a run, on disk.
 type Journal struct {
-	Unrecorded map[int]int64 // each slot's calls from before there was a journal
+	Unrecorded map[int]stored.Calls // each slot's calls from before there was a journal
 
 	folder *Folder
 	task   *task.Task
@@ -39,7 +39,7 @@ type Journal struct {
 func (f *Folder) HasJournal() bool { return Exists(f.file(journalFile)) }
 
 // StartJournal begins one with the trials of earlier runs, and the counts of this run's own calls so far.
-func (f *Folder) StartJournal(t *task.Task, earlier []trials.Trial, unrecorded map[int]int64) error {
+func (f *Folder) StartJournal(t *task.Task, earlier []trials.Trial, unrecorded map[int]stored.Calls) error {
 	if Exists(f.file(trialsFile)) {
 		return cli.Refuse("%s holds a %s without its %s, and this run would overwrite it; move it, or give another --out", f.Path, trialsFile, journalFile)
 	}

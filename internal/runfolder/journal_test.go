@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/skerry-ea/skerry/internal/stored"
 	"github.com/skerry-ea/skerry/internal/task/tasktest"
 	"github.com/skerry-ea/skerry/internal/testkit"
 	"github.com/skerry-ea/skerry/internal/trials"
@@ -17,7 +18,7 @@ func TestAJournalOutlivesTornAndDamagedLines(t *testing.T) {
 	f := testkit.Must(Lock(t.TempDir(), ""))
 	defer f.Unlock()
 	testkit.Check(t, f.prepareState())
-	testkit.Check(t, f.StartJournal(p, nil, map[int]int64{1: 70}))
+	testkit.Check(t, f.StartJournal(p, nil, map[int]stored.Calls{1: {Count: 70}}))
 	var warnings []string
 	open := func() (*Journal, []trials.Trial) {
 		j, past, err := f.OpenJournal(p, func(text string) { warnings = append(warnings, text) })
@@ -41,7 +42,7 @@ func TestAJournalOutlivesTornAndDamagedLines(t *testing.T) {
 	if len(past) != 4 || past[0].Reply.Cost != 0.1 || past[1].State != trials.Withdrawn || !math.IsInf(past[2].Reply.Cost, -1) || past[3].State != trials.UnderWay {
 		t.Errorf("got %+v", past)
 	}
-	if j.Unrecorded[1] != 70 || len(warnings) != 2 || !strings.HasPrefix(warnings[1], "1 line(s)") {
+	if j.Unrecorded[1].Count != 70 || len(warnings) != 2 || !strings.HasPrefix(warnings[1], "1 line(s)") {
 		t.Errorf("it has %v, and warned %q", j.Unrecorded, warnings)
 	}
 }

@@ -17,7 +17,13 @@ type JournalHead struct {
 	Digest string `json:"digest"`
 
 	// Unrecorded counts each slot's calls from before the run kept a journal.
-	Unrecorded map[int]int64 `json:"unrecorded,omitempty"`
+	Unrecorded map[int]Calls `json:"unrecorded,omitempty"`
+}
+
+// Calls counts an island's calls, and those of them that failed.
+type Calls struct {
+	Count    int64 `json:"count"`
+	Failures int64 `json:"failures,omitempty"`
 }
 
 // Trial is a call of a program. The last line with its number says how it stands.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/skerry-ea/skerry/internal/answer"
 	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/stored"
 	"github.com/skerry-ea/skerry/internal/surrogate"
 	"github.com/skerry-ea/skerry/internal/task"
 	"github.com/skerry-ea/skerry/internal/trials"
@@ -25,7 +26,7 @@ type Config struct {
 	Past []trials.Trial
 
 	// Unrecorded counts each slot's calls from before the run kept trials, and Found is the best of those.
-	Unrecorded map[int]int64
+	Unrecorded map[int]stored.Calls
 	Found      core.Finds
 
 	// Record, unless it is nil, stores trials that have changed. No call is handed out before it has returned.
@@ -79,7 +80,7 @@ func New(c Config) *Study {
 		proposer: newProposer(c.Task),
 	}
 	for slot, calls := range c.Unrecorded {
-		s.islands[slot], s.calls = Tally{Calls: calls}, s.calls+calls
+		s.islands[slot], s.calls = Tally{Calls: calls.Count, Failures: calls.Failures}, s.calls+calls.Count
 	}
 	if s.calls > 0 && !run.Noisy {
 		s.archive.Merge(c.Found)

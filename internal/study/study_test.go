@@ -135,7 +135,7 @@ func TestEnginesPayForNoPointTwice(t *testing.T) {
 }
 
 func TestEnginesThatFindNothingNewEndTheRun(t *testing.T) {
-	r := newRig(t, grid, "algorithm=de", "stop={evaluations: 10, converged: false}")
+	r := newRig(t, grid, "algorithm=de", "stop={evaluations: 100, converged: false}")
 	w, same := r.island(0, 1), make([][]float64, 1000)
 	for k := range same {
 		same[k] = []float64{1, 0}
