@@ -103,10 +103,23 @@ func (i *Island) collect(generation int64) error {
 	for _, ending := range i.portfolio.takeEndings() {
 		i.report.Tally.Add(ending)
 	}
-	candidates, err := i.portfolio.takeCandidates(i.archive.Batch())
+	candidates, err := i.takeCandidates()
 	gained := i.archive.Submit(candidates, generation)
 	if gained {
 		i.report.Gained = generation
 	}
 	return err
+}
+
+// takeCandidates returns a batch of the engines' candidates, with all that the archive needs to score them.
+func (i *Island) takeCandidates() ([]core.Individual, error) {
+	candidates, err := i.portfolio.takeCandidates(i.archive.Batch())
+	simulator, hasOutputs := i.objective.(engine.Simulator)
+	if err != nil || !hasOutputs {
+		return candidates, err
+	}
+	if err := simulator.AddOutputs(candidates); err != nil {
+		return nil, err
+	}
+	return candidates, nil
 }

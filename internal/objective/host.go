@@ -118,10 +118,13 @@ func (h *Host) Score(points [][]float64) ([]*core.Fitness, error) {
 	}
 	if h.crew != nil {
 		scores, err := h.crew.score(points)
-		h.keepBest(points, scores)
+		h.keepBest(points, scores, nil) // The study keeps the outputs.
 		return scores, err
 	}
 	b := &batch{points: points, fitness: make([]core.Fitness, len(points)), scores: make([]*core.Fitness, len(points)), allTaken: make(chan struct{})}
+	if h.task.Problem.Outputs != nil {
+		b.outputs = make([][]float64, len(points))
+	}
 	began := time.Now()
 	if h.brief.Load() {
 		h.workOn(b, func() bool { return time.Since(began) < worthSharing })
@@ -135,7 +138,7 @@ func (h *Host) Score(points [][]float64) ([]*core.Fitness, error) {
 	h.workOn(b, always)
 	workers.Wait()
 	h.brief.Store(time.Duration(sharing)*time.Since(began) < 2*worthSharing)
-	h.keepBest(points, b.scores)
+	h.keepBest(points, b.scores, b.outputs)
 	return b.scores, context.Cause(h.ctx)
 }
 
@@ -145,6 +148,7 @@ type batch struct {
 	points   [][]float64
 	fitness  []core.Fitness
 	scores   []*core.Fitness // into fitness, for the points that have been scored
+	outputs  [][]float64     // nil unless the run simulates
 	taken    atomic.Int64
 	allTaken chan struct{}
 }
@@ -171,28 +175,32 @@ func (h *Host) workOn(b *batch, goesOn func() bool) {
 		if !ok {
 			return
 		}
-		b.fitness[i], ok = h.score(b.points[i])
+		var outputs []float64
+		b.fitness[i], outputs, ok = h.score(b.points[i])
 		if ok {
 			b.scores[i] = &b.fitness[i]
+		}
+		if b.outputs != nil {
+			b.outputs[i] = outputs
 		}
 	}
 }
 
 // score is not ok if the end of the run cut the point short.
-func (h *Host) score(genes []float64) (_ core.Fitness, ok bool) {
+func (h *Host) score(genes []float64) (_ core.Fitness, outputs []float64, ok bool) {
 	h.task.Bounds.Clamp(genes)
 	reply, err := h.call(h.ctx, h.task.Problem.ValuesOf(genes))
 	if err != nil {
-		return core.Worst(), !errors.Is(err, errCutShort)
+		return core.Worst(), nil, !errors.Is(err, errCutShort)
 	}
 	var values []float64 // Only formulas need them, and the function may have changed its own.
 	if h.task.Problem.IsConstrained() || h.task.Problem.Outputs != nil {
 		values = h.task.Problem.Decode(genes)
 	}
 	if f := h.task.Problem.Judge(values, reply); f.Finite() {
-		return f, true
+		return f, reply.Outputs, true
 	}
-	return core.Worst(), true
+	return core.Worst(), nil, true
 }
 
 // errCutShort says that the end of the run left a call without an answer.
@@ -254,7 +262,8 @@ func (h *Host) Distrusted() error {
 	return h.distrusted
 }
 
-func (h *Host) keepBest(points [][]float64, scores []*core.Fitness) {
+// keepBest takes the outputs of each point, or nil.
+func (h *Host) keepBest(points [][]float64, scores []*core.Fitness, outputs [][]float64) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for i, score := range scores {
@@ -263,6 +272,9 @@ func (h *Host) keepBest(points [][]float64, scores []*core.Fitness) {
 		}
 		if scored := (core.Individual{Genes: points[i], Fitness: *score}); h.best == nil || scored.Precedes(h.best) {
 			h.best = &core.Individual{Genes: slices.Clone(scored.Genes), Fitness: *score}
+			if outputs != nil {
+				h.best.Outputs = outputs[i]
+			}
 		}
 	}
 }

@@ -52,11 +52,7 @@ func record(run *spec.Run, r spec.Result) []byte {
 	case len(r.Islands) == 1 && r.Islands[0].Demes > 0:
 		text = append(text, "# With --islands 1, this file repeats the run on that kind of device, whatever its cores,\n# unless the run was resumed with other settings or on other cores.\n"...)
 		fixed.Population.ComputeUnits = r.Islands[0].ComputeUnits
-		if fixed.Maximizes() {
-			fixed.Maximize.Workers = r.Islands[0].Workers
-		} else {
-			fixed.Minimize.Workers = r.Islands[0].Workers
-		}
+		fixed.SetWorkers(r.Islands[0].Workers)
 	}
 	return append(text, fixed.YAML()...)
 }
