@@ -21,6 +21,20 @@ import (
 // newEngines maps a task's properties to its engines. Only this file knows the
 // engines themselves; the rest of the package knows their contract.
 func newEngines(ctx context.Context, c Config) (engine.Set, error) {
+	set, err := enginesFor(ctx, c)
+	if err != nil || !c.Task.UserCode || !c.Task.Run.Simulates() {
+		return set, err
+	}
+	probe, err := objective.NewProbe(c.Device, c.bits(), c.Task)
+	if err != nil {
+		closeSet(set)
+		return engine.Set{}, err
+	}
+	set.Objective = &userSimulator{userCode{task: c.Task, checkReads: probe.CheckReads}, probe}
+	return set, nil
+}
+
+func enginesFor(ctx context.Context, c Config) (engine.Set, error) {
 	switch {
 	case c.Task.Genome == task.Graph:
 		return graphEngines(c)
@@ -65,22 +79,24 @@ func orderingEngines(ctx context.Context, c Config) (set engine.Set, err error) 
 // frontEngines evolve real genes under several objectives.
 func frontEngines(c Config) (engine.Set, error) {
 	p := c.Task
+	evaluator := objective.For(p, c.bits())
 	e, err := pareto.New(pareto.Config{
 		Device: c.Device, Bits: c.bits(), Settings: engine.SettingsOf(p.Run), Stream: c.stream(),
-		Bounds: p.Bounds, Levels: p.Problem.Levels(), Evaluator: objective.For(p, c.bits()),
+		Bounds: p.Bounds, Levels: p.Problem.Levels(), Evaluator: evaluator,
 	})
 	if err != nil {
-		return engine.Set{}, err
+		return engine.Set{}, objective.Blame(p, evaluator, err)
 	}
 	return engine.Set{Primary: e, Objective: engine.InKernel{}}, nil
 }
 
 // inKernel is an objective that the device scores.
 func inKernel(p *task.Task, evaluator objective.Evaluator, scorer func() objective.Scorer) engine.Objective {
-	if evaluator.Padded() {
-		return &userCode{task: p, evaluator: evaluator, score: scorer()}
+	if !evaluator.Padded() || p.Run.Simulates() { // A simulator has a probe for that.
+		return engine.InKernel{}
 	}
-	return engine.InKernel{}
+	score := scorer()
+	return &userCode{task: p, checkReads: func(point core.Individual) error { return evaluator.CheckReads(p, point, score) }}
 }
 
 // deviceEngines evolve real genes, with the objective in their kernels. The secondaries join later.
@@ -171,7 +187,7 @@ func operatorsConfig(c Config, evaluator objective.Evaluator, settings engine.Se
 	p := c.Task
 	config := operators.Config{
 		Device: c.Device, Bits: c.bits(), Settings: settings, Stream: stream,
-		Bounds: p.Bounds, Levels: p.Problem.Levels(), SubjectTo: p.Problem.IsConstrained(), Evaluator: evaluator,
+		Bounds: p.Bounds, Levels: p.Problem.Levels(), SubjectTo: p.Problem.IsConstrained() || p.Problem.ConstrainsOutputs(), Evaluator: evaluator,
 		Learns: p.Run.Algorithm.Name == "auto",
 	}
 	if p.Frugal {
@@ -232,10 +248,9 @@ func (o hostObjective) Workers() int                 { return o.Host.Workers }
 // userCode is an objective in OpenCL C, which may read outside its arrays.
 type userCode struct {
 	engine.InKernel
-	task      *task.Task
-	evaluator objective.Evaluator
-	score     objective.Scorer
-	checked   *core.Individual // the last best that was checked
+	task       *task.Task
+	checkReads func(core.Individual) error
+	checked    *core.Individual // the last best that was checked
 }
 
 // Audit checks each new best. While no cost is finite, perhaps because of a stray
@@ -247,11 +262,20 @@ func (u *userCode) Audit(best *core.Individual) error {
 			middle.Genes = append(middle.Genes, lower/2+bounds.Upper[j]/2)
 		}
 		bounds.Shuffle(middle.Genes, rand.New(rand.NewPCG(0, 0)))
-		return u.evaluator.CheckReads(u.task, middle, u.score)
+		return u.checkReads(middle)
 	}
 	if best == u.checked {
 		return nil
 	}
 	u.checked = best
-	return u.evaluator.CheckReads(u.task, *best, u.score)
+	return u.checkReads(*best)
 }
+
+// userSimulator is OpenCL C with named outputs.
+type userSimulator struct {
+	userCode
+	probe *objective.Probe
+}
+
+func (u *userSimulator) AddOutputs(points []core.Individual) error { return u.probe.AddOutputs(points) }
+func (u *userSimulator) Close()                                    { u.probe.Close() }

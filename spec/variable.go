@@ -142,7 +142,7 @@ func (c *checker) per(v *Variable, key string, run *Run) {
 		return
 	}
 	c.require(run.Data.IsSet(), key+".per", `needs a table with the column %q, such as "data: table.csv"`, v.Per)
-	c.require(run.Objective().OpenCL == "", key+".per", "has no meaning for OpenCL C, which sees no text; give the variable a count, and the table a column of indices")
+	c.require(run.Simulator().OpenCL == "", key+".per", "has no meaning for OpenCL C, which sees no text; give the variable a count, and the table a column of indices")
 	if labels := run.Data.Labels[v.Per]; len(labels) > 0 {
 		v.Labels = labels
 	}

@@ -31,7 +31,7 @@ func needsOf(run *spec.Run, f symbols.Formulas, all []formula.Use) (n needs) {
 		n.ode, n.always = o, o.Columns()
 	}
 	for _, c := range f.Constraints {
-		n.always = append(n.always, symbols.ColumnUses(run.Variables, f.Let, c.Formula)...)
+		n.always = append(n.always, symbols.ColumnUses(symbols.Inputs(run), f.Let, c.Formula)...)
 	}
 	for _, r := range f.Responses {
 		n.responses = append(n.responses, responseNeeds{r, symbols.ColumnUses(run.Variables, f.Let, r.Roots()...)})

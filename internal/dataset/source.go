@@ -18,7 +18,7 @@ const maxSourceBytes = 1 << 20
 
 // readSource reads the objective's OpenCL C, if it has any, and lists the columns that it uses.
 func readSource(run *spec.Run) (source string, columns []formula.Use, err error) {
-	path, key := run.Objective().OpenCL, run.ObjectiveKey()+".opencl"
+	path, key := run.Simulator().OpenCL, run.SimulatorKey()+".opencl"
 	if path == "" {
 		return "", nil, nil
 	}
@@ -40,9 +40,11 @@ func readSource(run *spec.Run) (source string, columns []formula.Use, err error)
 	switch {
 	case len(file.Includes) > 0:
 		return "", nil, at(file.Includes[0], "islands get only this one file, so it cannot include another; OpenCL's functions need no header")
-	case !file.Cost:
+	case run.Simulates() && !file.Simulate:
+		return "", nil, at(userc.Use{}, `it must define the function "void simulate(variables v, table data, outputs *out)"`)
+	case !run.Simulates() && !file.Cost:
 		return "", nil, at(userc.Use{}, `it must define the function "real cost(variables v, table data)"`)
-	case len(file.Columns) == 0 && run.Data.IsSet():
+	case len(file.Columns) == 0 && run.Data.IsSet() && !run.Simulates(): // Beside simulate, the formulas may use the table.
 		return "", nil, run.ErrorAt("data", 0, "the objective takes no column from its table, as in data.NAME[i], so the table would have no rows")
 	case len(file.Columns) > 0 && !run.Data.IsSet():
 		return "", nil, at(file.Columns[0], fmt.Sprintf("%q would be a column, but the run file names no data", file.Columns[0].Name))
@@ -52,8 +54,24 @@ func readSource(run *spec.Run) (source string, columns []formula.Use, err error)
 			return "", nil, run.ErrorAt("variables."+v.Name, 0, fmt.Sprintf("OpenCL C cannot spell %q; use the letters a to z", v.Name))
 		}
 	}
+	if err := checkOutputs(run, file); err != nil {
+		return "", nil, err
+	}
 	for _, column := range file.Columns {
 		columns = append(columns, formula.UseAt(key, column.Name))
 	}
 	return source, columns, nil
+}
+
+// checkOutputs refuses an output that the file cannot be setting.
+func checkOutputs(run *spec.Run, file userc.File) error {
+	for i, name := range run.Simulate.Outputs {
+		switch key, field := fmt.Sprint("simulate.outputs.", i), userc.Field(name); {
+		case !userc.IsName(name):
+			return run.ErrorAt(key, 0, fmt.Sprintf("OpenCL C cannot spell %q; use the letters a to z", name))
+		case !file.Mentions(field):
+			return run.ErrorAt(key, 0, fmt.Sprintf("%s never sets this output, as \"out->%s = …;\" would", filepath.Base(run.Simulate.OpenCL), field))
+		}
+	}
+	return nil
 }

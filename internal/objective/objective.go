@@ -30,13 +30,16 @@ type Evaluator struct {
 	Coded       bool    // it needs the sub-group's room for values
 	Constrained bool    // a finite violation can be other than 0
 
+	function  string    // the name of the user's, in their OpenCL C
 	paddings  []padding // in Data, round what the user's OpenCL C may read
 	userTable []float64 // in Data: the number of rows, and where the columns start
 }
 
 var (
-	//go:embed formula.cl
-	formulaSource string
+	//go:embed results.cl
+	resultsSource string
+	//go:embed single.cl
+	singleSource string
 	//go:embed several.cl
 	severalSource string
 	//go:embed coding.cl
@@ -61,17 +64,34 @@ func For(p *task.Task, bits int) Evaluator {
 		e.addUserCode(p, bits)
 	}
 	source, data := program.OpenCL("formula", bits)
-	e.Source += fmt.Sprintf("#define FORMULA_DATA %d\n", e.addData(data...)) + source + entry
+	if p.Run.Simulates() {
+		source = withOutputs(source, p.Bounds.Genes(), len(p.Problem.Outputs))
+	}
+	e.Source += fmt.Sprintf("#define FORMULA_DATA %d\n", e.addData(data...)) + source
 	if p.UserCode {
 		e.addUserTable(p)
+		e.Source += userSource
 	}
+	e.Source += resultsSource + entry
 	return e
+}
+
+// withOutputs has a formula read a private array, in which a simulator's outputs follow the values. Where a layout keeps its genes, there is no room for them.
+func withOutputs(formula string, genes, outputs int) string {
+	pushSpace, popSpace := overrideMacro("GENE_SPACE", "private")
+	pushGenes, popGenes := overrideMacro("GENES", genes+outputs)
+	return fmt.Sprintf("#define SIMULATED %d\n", outputs) + pushSpace + pushGenes + formula + popGenes + popSpace
+}
+
+// overrideMacro returns the lines that define a macro, and those that bring back any earlier definition.
+func overrideMacro(name string, value any) (push, pop string) {
+	return fmt.Sprintf("#pragma push_macro(%q)\n#undef %[1]s\n#define %[1]s %v\n", name, value), fmt.Sprintf("#undef %s\n#pragma pop_macro(%[1]q)\n", name)
 }
 
 // signsAndEntry returns the definitions that turn objectives into costs, and the function that an engine calls.
 func signsAndEntry(p *problem.Problem) (signs, entry string) {
 	if p.Objectives == nil {
-		return fmt.Sprintf("#define SIGN (%v)\n", p.Sign), formulaSource
+		return fmt.Sprintf("#define SIGN (%v)\n", p.Sign), singleSource
 	}
 	signs = fmt.Sprintf("#define OBJECTIVES %d\n#define SIGNS", len(p.Objectives))
 	for _, o := range p.Objectives {

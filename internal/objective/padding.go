@@ -20,7 +20,7 @@ const columnPadding, arrayPadding = 256, 4
 type padding struct {
 	at, length int     // in the evaluator's data
 	largest    float64 // the largest magnitude in the column or variable
-	fault      string  // the message for code that reads it
+	fault      string  // what to say of a function that reads it
 }
 
 // Patch is numbers that temporarily replace zeros in an evaluator's data, from the index At
@@ -61,6 +61,20 @@ func (e *Evaluator) Padded() bool { return len(e.paddings) > 0 }
 // CheckReads refuses OpenCL C whose cost at a point changes with the padding round
 // its columns and array variables. If the point's cost is the device's, that saves an evaluation.
 func (e *Evaluator) CheckReads(p *task.Task, point core.Individual, score Scorer) error {
+	return e.checkReads(p, []float64{point.Cost}, func(patches ...Patch) ([]float64, error) {
+		fitness, err := score(point.Genes, patches...)
+		return []float64{fitness.Cost}, err
+	})
+}
+
+// observer gives the results of the user's code at one point, with patches in the evaluator's data.
+type observer func(patches ...Patch) ([]float64, error)
+
+// areSame takes NaN for equal to itself.
+func areSame(a, b []float64) bool { return slices.Compare(a, b) == 0 }
+
+// checkReads takes the results that are expected with no patches. It observes them again before it finds fault.
+func (e *Evaluator) checkReads(p *task.Task, plain []float64, observe observer) error {
 	if !e.Padded() {
 		return nil
 	}
@@ -69,32 +83,32 @@ func (e *Evaluator) CheckReads(p *task.Task, point core.Individual, score Scorer
 		for _, padding := range e.paddings {
 			patches = append(patches, padding.patch(sign))
 		}
-		patched, err := score(point.Genes, patches...)
+		patched, err := observe(patches...)
 		if err != nil {
 			return err
 		}
-		if patched.Cost == point.Cost {
+		if areSame(patched, plain) {
 			continue
 		}
-		if point.Fitness, err = score(point.Genes); err != nil {
+		if plain, err = observe(); err != nil {
 			return err
 		}
-		if patched.Cost != point.Cost {
-			return &spec.Error{File: filepath.Base(p.Run.Objective().OpenCL), Message: e.findFault(point, patches, score)}
+		if !areSame(patched, plain) {
+			return &spec.Error{File: filepath.Base(p.Run.Simulator().OpenCL), Message: e.function + " " + e.findFault(plain, patches, observe)}
 		}
 	}
 	return nil
 }
 
-// findFault applies more and more of the patches, to see which changes the cost.
-func (e *Evaluator) findFault(point core.Individual, patches []Patch, score Scorer) string {
+// findFault applies more and more of the patches, to see which changes the results.
+func (e *Evaluator) findFault(plain []float64, patches []Patch, observe observer) string {
 	for n := range len(patches) {
-		patched, err := score(point.Genes, patches[:n]...)
-		if err != nil || patched.Cost == point.Cost {
+		patched, err := observe(patches[:n]...)
+		if err != nil || areSame(patched, plain) {
 			continue
 		}
 		if n == 0 {
-			return "cost gives different values for one point; it may use a variable that was never set, or an index far out of range"
+			return "gives different values for one point; it may use a variable that was never set, or an index far out of range"
 		}
 		return e.paddings[n-1].fault
 	}
@@ -104,16 +118,16 @@ func (e *Evaluator) findFault(point core.Individual, patches []Patch, score Scor
 // addColumn adds a column between paddings.
 func (e *Evaluator) addColumn(column dataset.Column) {
 	advice := fmt.Sprintf("the column %q, whose indices run from 0 to rows - 1, which is %d", column.Name, len(column.Numbers)-1)
-	e.addPadding(columnPadding, column.Numbers, "cost reads before the start of "+advice)
+	e.addPadding(columnPadding, column.Numbers, "reads before the start of "+advice)
 	e.addData(column.Numbers)
-	e.addPadding(columnPadding, column.Numbers, "cost reads past the end of "+advice)
+	e.addPadding(columnPadding, column.Numbers, "reads past the end of "+advice)
 }
 
 // addArrayPaddings returns where the numbers to copy before and after an array variable will start.
 func (e *Evaluator) addArrayPaddings(v spec.Variable) (before, after int) {
 	values := slices.Concat(v.Choices, []float64{v.Min, v.Max})
 	advice := fmt.Sprintf("the variable %q, whose indices run from 0 to %d", v.Name, v.Count-1)
-	before = e.addPadding(arrayPadding, values, "cost reads before the start of "+advice)
-	after = e.addPadding(arrayPadding, values, "cost reads past the end of "+advice)
+	before = e.addPadding(arrayPadding, values, "reads before the start of "+advice)
+	after = e.addPadding(arrayPadding, values, "reads past the end of "+advice)
 	return before, after
 }

@@ -1,14 +1,9 @@
 
 // objectives gives the costs of several, and returns the violation. Unless all those are finite, it makes them all infinite.
 INLINE vreal objectives(GENE_SPACE const vreal *genes, global const real *data, const subgroup *sg, vreal costs[OBJECTIVES]) {
-#if CODED
-  decode(genes, data, sg->values);
-  SUBGROUP_BARRIER();
-  genes = sg->values;
-#endif
   const real signs[] = {SIGNS};
   vreal results[OBJECTIVES + 1];
-  formula(genes, data + FORMULA_DATA, sg, results);
+  find_results(genes, data, sg, results);
   const vreal violation = results[1];
   results[1] = results[0];
   vmask finite = fabs(violation) < (real)INFINITY;

@@ -30,7 +30,7 @@ const (
 
 func shapeFor(c Config) shape {
 	s := shape{
-		Dialect: clgpu.Dialect{Bits: c.Bits, Lanes: c.Device.Lanes()},
+		Dialect: clgpu.Dialect{Bits: c.Bits, Lanes: c.Device.Lanes(), Preface: c.Evaluator.Preface},
 		genes:   c.Bounds.Genes(), objectives: c.Evaluator.Objectives, size: largestSize, demes: max(1, c.Population.Demes), items: 1, stride: 1,
 	}
 	if c.Budget > 0 { // About as many generations as members.

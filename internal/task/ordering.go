@@ -70,7 +70,7 @@ type polisher interface {
 // RealsPolisher returns what improves the real values beside a point's permutations. It is nil unless there are some, and the objective is a formula.
 func (t *Task) RealsPolisher() func(genes []float64) core.Individual {
 	p, isFormula := t.kind.(polisher)
-	if !isFormula || t.Problem.Continuous() == nil {
+	if !isFormula || t.Run.Simulates() || t.Problem.Continuous() == nil {
 		return nil
 	}
 	return func(genes []float64) core.Individual { return p.PolishGenes(genes, polishWork) }

@@ -17,6 +17,9 @@ type File struct {
 	Columns  []Use    // the fields that it takes from a table, other than rows
 	Includes []Use
 	Cost     bool // it has a function "cost" of variables and a table
+	Simulate bool // it has a function "simulate" of those and a pointer to outputs
+
+	words map[string]bool
 }
 
 // Use is a name at a line and a column, each from 1.
@@ -26,11 +29,18 @@ type Use struct {
 }
 
 var (
-	tokens    = regexp.MustCompile(`(?s)//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|\\\n|\.?\d[\w.]*|\w+|->|\n|\S`)
-	isName    = regexp.MustCompile(`^[A-Za-z_]\w*$`)
-	reserved  = regexp.MustCompile(`^(?:(?:u?(?:char|short|int|long)|float|double|half|bool|quad)(?:2|3|4|8|16)?|(?:__)?(?:kernel|global|local|constant|private|generic|read_only|write_only|read_write)|auto|break|case|const|continue|default|do|else|enum|extern|for|goto|if|inline|pipe|register|restrict|return|signed|sizeof|static|struct|switch|typedef|union|unsigned|void|volatile|while|true|false|complex|imaginary|uniform|__attribute__)$`)
-	signature = regexp.MustCompile(`\bcost \( (?:const )?variables \w+ , (?:const )?table \w+ \)`)
+	tokens   = regexp.MustCompile(`(?s)//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|\\\n|\.?\d[\w.]*|\w+|->|\n|\S`)
+	isName   = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	reserved = regexp.MustCompile(`^(?:(?:u?(?:char|short|int|long)|float|double|half|bool|quad)(?:2|3|4|8|16)?|(?:__)?(?:kernel|global|local|constant|private|generic|read_only|write_only|read_write)|auto|break|case|const|continue|default|do|else|enum|extern|for|goto|if|inline|pipe|register|restrict|return|signed|sizeof|static|struct|switch|typedef|union|unsigned|void|volatile|while|true|false|complex|imaginary|uniform|__attribute__)$`)
+
+	costSignature     = regexp.MustCompile(`\bcost \( ` + pointAndTable + ` \)`)
+	simulateSignature = regexp.MustCompile(`\bvoid simulate \( ` + pointAndTable + ` , (?:(?:__)?private )?outputs \* (?:const |restrict )*\w+ \)`)
 )
+
+const pointAndTable = `(?:const )?variables \w+ , (?:const )?table \w+`
+
+// Mentions reports whether a name is anywhere in the code or its macros.
+func (f File) Mentions(name string) bool { return f.words[name] }
 
 // IsName reports whether C can spell a name.
 func IsName(name string) bool { return isName.MatchString(name) }
@@ -58,7 +68,11 @@ func Scan(source string) (f File) {
 	for _, word := range code {
 		text.WriteString(word.Name + " ")
 	}
-	f.Cost = signature.MatchString(text.String())
+	f.Cost, f.Simulate = costSignature.MatchString(text.String()), simulateSignature.MatchString(text.String())
+	f.words = map[string]bool{}
+	for _, word := range slices.Concat(append(directives, code)...) {
+		f.words[word.Name] = true
+	}
 	f.Declared = slices.DeleteFunc(declared(code), func(name string) bool { return slices.Contains(f.Macros, name) })
 	f.Columns, f.Tested = columns(code, directives), tested(directives)
 	return f

@@ -16,7 +16,7 @@ real helper(const table *t, int k);
 __attribute__((always_inline)) real helper(const table *t, int k) { int inner = 0; return t->half_[k]; }
 /* data.hidden */ real cost(const variables v, table data) { return v.speed * data . second[data.rows - 1] + AT(0); }
 real other(pair data) { return data.a; }`)
-	if got, want := fmt.Sprint(f), "{[GREEN RED colour cost g grid helper other pair] [AT] [] [{half 8 94} {second 9 86} {first 3 8}] [] true}"; got != want {
+	if got, want := fmt.Sprint(f.Declared, f.Macros, f.Tested, f.Columns, f.Includes, f.Cost, f.Simulate), "[GREEN RED colour cost g grid helper other pair] [AT] [] [{half 8 94} {second 9 86} {first 3 8}] [] true false"; got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }

@@ -26,6 +26,7 @@ func Checks(device clgpu.Device) (checks []Check) {
 	for _, n := range bits {
 		checks = append(checks, kernelTester{device, clgpu.Dialect{Bits: n, Lanes: device.Lanes()}}.checks()...)
 	}
+	checks = append(checks, Check{"a simulator's outputs", func(context.Context) error { return simulatorOutputs(device, bits[0]) }})
 	return slices.Concat(checks, rankChecks(device), searchChecks(device), frontChecks(device))
 }
 
