@@ -17,17 +17,40 @@ type Value struct {
 	Numbers []float64
 	IsArray bool
 
-	// Labels are those of a variable with Per. Each has one of the Numbers, or if IsArray an equal share of them.
-	Labels []string
-
-	names *names // nil for plain numbers, since a Go function gets a new Value for each variable in each call
+	// names is nil for plain numbers. That keeps a Value small: a Go function gets a new one for each variable in each call.
+	names *names
 }
 
 // names are the texts that go with a value's numbers.
-type names struct{ choices []string }
+type names struct{ labels, choices []string }
+
+// Labels are those of a variable with Per. Each has one of the Numbers, or if IsArray an equal share of them.
+func (v Value) Labels() []string {
+	if v.names == nil {
+		return nil
+	}
+	return v.names.labels
+}
+
+// WithLabels returns the value with other labels, or with nil, none.
+func (v Value) WithLabels(labels []string) Value {
+	var choices []string
+	if v.names != nil {
+		choices = v.names.choices
+	}
+	v.names = newNames(labels, choices)
+	return v
+}
+
+func newNames(labels, choices []string) *names {
+	if labels == nil && choices == nil {
+		return nil
+	}
+	return &names{labels, choices}
+}
 
 // IsPerLabel reports whether the value has labels.
-func (v Value) IsPerLabel() bool { return v.Labels != nil }
+func (v Value) IsPerLabel() bool { return v.Labels() != nil }
 
 // IsText reports whether the value is text. Its Numbers are then indices among the variable's
 // Texts; but in a value that was read from JSON, only among the texts that it has itself.
@@ -55,7 +78,7 @@ func (v Value) Texts() []string {
 
 // ElementName names one of the Numbers, as Variable.ElementName does.
 func (v Value) ElementName(i int) string {
-	variable := Variable{Name: v.Name, Labels: v.Labels}
+	variable := Variable{Name: v.Name, Labels: v.Labels()}
 	if v.IsArray {
 		variable.Count = v.share()
 	}
@@ -63,11 +86,13 @@ func (v Value) ElementName(i int) string {
 }
 
 // share is how many numbers each label has.
-func (v Value) share() int { return len(v.Numbers) / max(1, len(v.Labels)) }
+func (v Value) share() int { return len(v.Numbers) / max(1, len(v.Labels())) }
 
 // ofLabel is the part of the value that belongs to its ith label.
 func (v Value) ofLabel(i int) Value {
-	return Value{Name: v.Labels[i], Numbers: v.Numbers[i*v.share():][:v.share()], IsArray: v.IsArray, names: v.names}
+	part := v.WithLabels(nil)
+	part.Name, part.Numbers = v.Labels()[i], v.Numbers[i*v.share():][:v.share()]
+	return part
 }
 
 // Per returns the values of a variable with Per, each under its label, as in
@@ -85,7 +110,7 @@ func (vs Values) named(name string) Value {
 }
 
 func (v Value) byLabel() (parts Values) {
-	for i := range v.Labels {
+	for i := range v.Labels() {
 		parts = append(parts, v.ofLabel(i))
 	}
 	return parts
@@ -125,7 +150,7 @@ func (vs Values) Number(name string) float64 {
 func (vs Values) MarshalJSON() ([]byte, error) {
 	return marshalObject(len(vs), func(i int) (string, any) {
 		v := vs[i]
-		if v.Labels != nil {
+		if v.IsPerLabel() {
 			return v.Name, v.byLabel()
 		}
 		elements := make([]any, len(v.Numbers))
@@ -153,7 +178,7 @@ func (vs *Values) UnmarshalJSON(text []byte) error {
 			return v.appendJSON(raw)
 		}
 		return unmarshalObject(raw, func(label string, part json.RawMessage) error {
-			v.Labels = append(v.Labels, label)
+			*v = v.WithLabels(append(v.Labels(), label))
 			return v.appendJSON(part)
 		})
 	})

@@ -58,17 +58,13 @@ func (v Variable) ElementName(i int) string {
 
 // Value gives the variable's name and shape to its numbers.
 func (v *Variable) Value(numbers []float64) Value {
-	value := Value{Name: v.Name, Numbers: numbers, IsArray: v.Count > 0, Labels: v.Labels}
-	if v.Texts != nil {
-		value.names = &names{choices: v.Texts}
-	}
-	return value
+	return Value{Name: v.Name, Numbers: numbers, IsArray: v.Count > 0, names: newNames(v.Labels, v.Texts)}
 }
 
 // NumbersIn returns the variable's numbers in a point, which may have been read from JSON.
 func (v Variable) NumbersIn(point Values) ([]float64, error) {
 	value := point.named(v.Name)
-	if len(value.Numbers) != v.Genes() || !slices.Equal(value.Labels, v.Labels) || value.IsText() != v.IsText() {
+	if len(value.Numbers) != v.Genes() || !slices.Equal(value.Labels(), v.Labels) || value.IsText() != v.IsText() {
 		return nil, fmt.Errorf("no value for %s", v.Name)
 	}
 	numbers := slices.Clone(value.Numbers)

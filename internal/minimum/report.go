@@ -34,7 +34,8 @@ func BindReport(s *formula.Scope, data dataset.Data, variables []spec.Variable, 
 		entry := reported{shape: spec.Value{Name: d.Name, IsArray: isArray}, series: s.Series(v)}
 		if v.UsesRows() {
 			inputs := data.Only(symbols.ColumnUses(variables, formulas.Let, d.Formula))
-			entry.shape.Labels, entry.rows = labelsThatDecide(inputs)
+			labels, rows := labelsThatDecide(inputs)
+			entry.shape, entry.rows = entry.shape.WithLabels(labels), rows
 			if entry.rows == nil {
 				return nil, symbols.Errorf("report."+d.Name, "%s differs from row to row, and report takes one value, or one for each label; for a value in each row, see coordinator predict", d.Name)
 			}
