@@ -126,6 +126,7 @@ func textEntry(v Variable) entry {
 	numeric := v
 	numeric.Type, numeric.Start, numeric.StartPer = "text", nil, nil
 	e := entryOf(v.Name, reflect.ValueOf(numeric))
+	e.inner = slices.DeleteFunc(e.inner, func(e entry) bool { return e.key == "min" || e.key == "max" }) // They only count the texts.
 	e.inner = append(e.inner, entryOf("choices", reflect.ValueOf(v.Texts)))
 	if v.Start != nil {
 		e.inner = append(e.inner, entryOf("start", reflect.ValueOf(v.Value(v.Start).Texts())))

@@ -62,6 +62,16 @@ func TestPlaceholdersAreFilled(t *testing.T) {
 	}
 }
 
+func TestATextFillsItsPlaceholderAsItIs(t *testing.T) {
+	texts := []string{`a b; "$1" {s}`, "c,d", "e"}
+	one, many := spec.Variable{Name: "s", Texts: texts}, spec.Variable{Name: "u", Texts: texts, Count: 2}
+	point := spec.Values{one.Value([]float64{0}), many.Value([]float64{1, 2})}
+	got := testkit.Must(fill([]string{"--s={s}", "{u}", "{u[0]}"}, []string{"s", "u"}, point))
+	if want := []string{"--s=" + texts[0], `"c,d",e`, "c,d"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestFindSaysWhatToMend(t *testing.T) {
 	folder := t.TempDir()
 	for name, text := range map[string]string{"good": "#!/bin/sh\n", "bare": "echo 1\n", "crlf": "#!/bin/sh\r\n", "lost": "#!/no/such\n"} {

@@ -1,12 +1,14 @@
 package task_test
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/skerry-ea/skerry/internal/task/tasktest"
 	"github.com/skerry-ea/skerry/internal/testkit"
+	"github.com/skerry-ea/skerry/spec"
 )
 
 const textVariables = `variables:
@@ -68,5 +70,36 @@ func TestAPointIsGivenAsText(t *testing.T) {
 	}
 	if p.TextOf(2, 1) != "b" || testkit.Must(p.ValueOfText(0, "a")) != 2 || !p.Codings[1].Unordered {
 		t.Error("a gene and its text do not go together")
+	}
+}
+
+func TestTheDigestCoversTexts(t *testing.T) {
+	digests := map[string]bool{}
+	for _, choices := range []string{"[a, b]", "[b, a]", "[a, c]", "[0, 1]"} {
+		digests[testkit.Must(tasktest.Load(t, "variables: {s: {choices: "+choices+"}}\nminimize: s == s", nil)).Digest] = true
+	}
+	if len(digests) != 4 {
+		t.Errorf("four problems have %d digests", len(digests))
+	}
+}
+
+func TestTextIsRecoveredFromAResult(t *testing.T) {
+	const variables = "variables: {s: {choices: [a, b, '=c']}}\n"
+	var result spec.Result
+	testkit.Check(t, json.Unmarshal([]byte(`{"format": 1, "feasible": true, "objective": 0, "variables": {"s": "=c"}, "front": [
+		{"objectives": {"f": 0, "g": 1}, "variables": {"s": "=c"}}, {"objectives": {"f": 1, "g": 0}, "variables": {"s": "b"}}]}`), &result))
+
+	single := testkit.Must(tasktest.Load(t, variables+"minimize: s != '=c'", nil))
+	if best := single.Recover(result).Best; best == nil || single.Problem.ValuesOf(best.Genes).Text("s") != "=c" {
+		t.Errorf("the best is %v", best)
+	}
+	front := testkit.Must(tasktest.Load(t, variables+"objectives: {f: {minimize: s != '=c'}, g: {minimize: s != 'b'}}", nil))
+	if points := front.Recover(result).Undominated; len(points) != 2 {
+		t.Errorf("the front is %v", points)
+	}
+	var table strings.Builder
+	testkit.Check(t, front.Files(result)[0].Write(&table))
+	if want := "f,g,s\n0,1,'=c\n1,0,b\n"; table.String() != want {
+		t.Errorf("front.csv is %q, want %q", &table, want)
 	}
 }
