@@ -100,7 +100,7 @@ func numbersFor(v spec.Variable, given map[string][]float64) (all []float64, err
 		common = []float64{v.Min}
 	}
 	if common != nil || v.Labels == nil {
-		if common, err = filled(v.Name, common, v.Genes()); err != nil || v.Labels == nil {
+		if common, err = filled(v, v.Name, common, v.Genes()); err != nil || v.Labels == nil {
 			return common, err
 		}
 	}
@@ -111,7 +111,7 @@ func numbersFor(v spec.Variable, given map[string][]float64) (all []float64, err
 		if numbers == nil && common != nil {
 			numbers = common[i*each:][:each]
 		}
-		if numbers, err = filled(name, numbers, each); err != nil {
+		if numbers, err = filled(v, name, numbers, each); err != nil {
 			return nil, err
 		}
 		all = append(all, numbers...)
@@ -119,11 +119,13 @@ func numbersFor(v spec.Variable, given map[string][]float64) (all []float64, err
 	return all, nil
 }
 
-// filled returns count numbers, from one or from so many.
-func filled(name string, numbers []float64, count int) ([]float64, error) {
+// filled returns count numbers of a variable, from one or from so many.
+func filled(v spec.Variable, name string, numbers []float64, count int) ([]float64, error) {
 	switch {
 	case len(numbers) == 1:
 		return slices.Repeat(numbers, count), nil
+	case len(numbers) != count && v.IsText():
+		return nil, fmt.Errorf("%s needs %d text(s), such as %q, and has %d", name, count, v.Texts[0], len(numbers))
 	case len(numbers) > count:
 		return nil, fmt.Errorf("%s needs %d number(s), and has %d; %s", name, count, len(numbers), formula.CommaAdvice)
 	case len(numbers) < count:

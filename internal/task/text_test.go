@@ -65,8 +65,10 @@ func TestAPointIsGivenAsText(t *testing.T) {
 			t.Errorf("%s: got %v, %v", assignment, got, err)
 		}
 	}
-	if _, err := p.Point([]string{"s=0", "u=a"}); err == nil || !strings.Contains(err.Error(), `s: "0" is not among the choices`) {
-		t.Errorf("an index gave %v", err)
+	for assignment, want := range map[string]string{"u=0": `u: "0" is not among the choices`, "u=a,b,a": `u needs 2 text(s), such as "a", and has 3`} {
+		if _, err := p.Point([]string{"s=a", assignment}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %s", assignment, err, want)
+		}
 	}
 	if p.TextOf(2, 1) != "b" || testkit.Must(p.ValueOfText(0, "a")) != 2 || !p.Codings[1].Unordered {
 		t.Error("a gene and its text do not go together")
