@@ -131,6 +131,9 @@ func (o *origin) decode(n *node, into reflect.Value, path string) error {
 			return decodeScalar(item, reflect.ValueOf(&(*into)[len(*into)-1]).Elem(), path)
 		})
 	case *Objective:
+		if slices.ContainsFunc(n.keys, func(key *node) bool { return key.text == "outputs" }) {
+			return n.errorf(`%s takes no outputs; write "simulate: {command: [...], outputs: [drag, lift]}", and a formula of them such as "%[1]s: drag"`, path)
+		}
 		if n.kind == listNode {
 			return n.errorf(`%s takes one formula, not a list: list several aims under objectives, add them up with weights, or put all but one under subject_to; a program is written "%[1]s: {command: [...]}"`, path)
 		}

@@ -36,6 +36,7 @@ func TestWhatHasNoMeaningBesideASimulatorIsRefused(t *testing.T) {
 		{leastDrag, "simulate.opencl=wing.cl", "takes one of command, opencl"},
 		{leastDrag, "simulate={opencl: wing.cl, outputs: drag, workers: 2}", "simulate.workers belongs beside command"},
 		{leastDrag, "minimize={command: [./other]}", "minimize must be a formula beside simulate"},
+		{leastDrag, "minimize={command: [./other], outputs: [drag]}", "minimize takes no outputs"},
 		{leastDrag, "ode={to: 1, states: {y: {start: 1, rate: -y}}}", "simulate cannot stand beside ode"},
 		{leastDrag, "population.layout=resident", "runs on the device"},
 		{wing, "fit=y ~ drag", "simulate cannot stand beside fit"},

@@ -53,6 +53,8 @@ func CheckPlaceholders(c Config) error {
 			case slices.Contains(known, b.word):
 				return fmt.Errorf("%s in the command is from let, and only an entry that is one constant number can stand there; "+
 					"pass the variables, and compute it in the program", b.text)
+			case !isScript && slices.Contains(c.Outputs, b.word):
+				return fmt.Errorf("%s in the command is an output, which is known only once the program has run", b.text)
 			case hint != "":
 				return fmt.Errorf("%s in the command names no variable%s", b.text, hint)
 			case !isScript && unpassed >= 0:

@@ -151,6 +151,7 @@ func TestMistakesInTheNamesOfOutputsAreExplained(t *testing.T) {
 	for override, want := range map[string]string{
 		"maximize=lfit":                      `did you mean "lift"`,
 		"maximize=lift[0]":                   "one number where an array is needed",
+		"simulate.command=[echo, '{drag}']":  "is an output",
 		"let.spare=1":                        `"spare" already names an output`,
 		"simulate.command=[echo, '{ratio}']": "only an entry that is one constant number",
 	} {
