@@ -13,10 +13,11 @@ type acquisition struct {
 	*model
 	box
 
-	bars    []float64 // to improve on, for each cost, in the units of its warp; nil if only the limits count
-	daring  float64   // multiplies the deviations of the costs
-	caution float64   // adds so many deviations to every mean
-	avoided []*site   // no point may be nearer to one of these than to the centre
+	bars     []float64 // to improve on, for each cost, in the units of its warp; nil if only the limits count
+	daring   float64   // multiplies the deviations of the costs
+	caution  float64   // adds so many deviations to every mean
+	shortest float64   // the least step from the centre, in plain distance
+	avoided  []*site   // no point may be nearer to one of these than to the centre
 }
 
 // worth also puts the derivatives by the ordered coordinates into slopes, unless that is nil.
@@ -25,6 +26,14 @@ func (a *acquisition) worth(point, slopes []float64, floor float64) (worth float
 	clear(slopes)
 	if slices.ContainsFunc(a.avoided, func(s *site) bool { return a.distance(point, s.point) < a.distance(point, a.centre.point) }) {
 		return math.Inf(-1)
+	}
+	if square := a.distance(point, a.centre.point); square < a.shortest*a.shortest {
+		const stiffness = 100
+		lack := math.Log(a.shortest * a.shortest / square)
+		worth -= stiffness * lack * lack
+		for i := range slopes {
+			slopes[i] += 4 * stiffness * lack * (point[i] - a.centre.point[i]) / square
+		}
 	}
 	for k, bar := range a.bars {
 		p := a.costs[k]
@@ -44,8 +53,10 @@ func (a *acquisition) worth(point, slopes []float64, floor float64) (worth float
 			return worth
 		}
 		mean, deviation := p.predict(point)
-		z := (p.warp.of(0) - mean - a.caution*p.noise()/2) / deviation
-		chance, slope := logChance(z - 2*a.caution)
+		// With caution, a margin takes the place of the chance, which falls steeply there.
+		z, steepness := (p.warp.of(0)-mean-a.caution*p.noise())/deviation, 1+9*a.caution
+		chance, slope := logChance(steepness * (z - 1.5*a.caution))
+		slope *= steepness
 		worth += chance
 		if slopes != nil {
 			p.addSlopes(slopes, -slope/deviation, -slope*z/deviation)

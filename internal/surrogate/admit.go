@@ -72,7 +72,10 @@ func (g *gate) repair(values []float64) []float64 {
 		if g.reals == 0 || breach == 0 && !g.HasExactEqualities() {
 			return values, breach
 		}
-		values = (&local.Search{Problem: g.Problem}).Restore(values, repairWork).Values
+		restored := (&local.Search{Problem: g.Problem}).Restore(values, repairWork).Values
+		if genes, err := g.Encode(restored); err == nil {
+			values = g.Decode(genes) // On a log scale, not every number is the value of a gene.
+		}
 		return values, g.breach(values)
 	}
 	values, breach := restore(values)

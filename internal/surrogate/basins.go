@@ -3,31 +3,15 @@ package surrogate
 import (
 	"math"
 	"slices"
-
-	"github.com/skerry-ea/skerry/internal/core"
 )
 
 const (
 	// roughGain and fineGain are the gains that keep a search going, as parts of the size of the cost: while other
 	// basins remain to be searched, and at the end.
-	roughGain, fineGain = 1e-4, 1e-12
+	roughGain, fineGain = 1e-3, 1e-12
 	// mostBottoms is how many of the latest bottoms are remembered.
 	mostBottoms = 32
 )
-
-// basin is one local search.
-type basin struct {
-	centre *site        // its best
-	reach  float64      // of its trust region, in units of the distance to the centre's neighbours
-	mark   core.Fitness // at its last gain that counted
-	stalls int          // its trials since then
-	isLast bool         // it polishes the best point at the end of the budget
-}
-
-func newBasin(centre *site) *basin {
-	centre.visits++
-	return &basin{centre: centre, reach: 1, mark: centre.Fitness}
-}
 
 // basins runs one local search after another, each until it stalls.
 type basins struct {
@@ -40,30 +24,28 @@ type basins struct {
 	opening []float64 // the first costs
 }
 
-// observe takes in a site, which may come from a search.
-func (b *basins) observe(s *site, from *basin) {
+// observe takes in a site, and the proposal that it answers, if any.
+func (b *basins) observe(s *site, from proposal) {
 	if s.answers > 0 && len(b.opening) < 20 {
 		b.opening = append(b.opening, s.Cost)
 	}
 	c := b.current
-	if c == nil {
+	if c == nil || from.basin != c && s != b.best {
 		return
 	}
-	gains := s.Better(c.centre.Fitness) && (from == c || s == b.best)
-	if gains {
-		c.centre = s
-	}
+	gain := c.gain(s)
 	switch {
-	case gains && s.GainsBy(b.margin(c), c.mark) && !(s.Violation > 0.99*c.mark.Violation):
-		c.mark, c.stalls = s.Fitness, 0
-	case from == c:
+	case gain > 0:
+		c.centre = s
+	case from.restores && s.Violation < c.centre.Violation: // The prices were too low.
+		c.centre, c.markup = s, min(2*c.markup, 100)
+	}
+	if from.basin == c && !from.restores {
+		c.adapt(gain, from.isLong, b.ordered)
 		c.stalls++
 	}
-	switch {
-	case from == c && gains:
-		c.reach = min(c.reach*1.5, 2)
-	case from == c:
-		c.reach = max(c.reach*math.Pow(0.5, 1/float64(2+min(b.ordered, 20))), 0.4)
+	if gain > 0 && c.progresses(b.margin(c)) {
+		c.mark, c.stalls = s, 0
 	}
 }
 
@@ -74,21 +56,25 @@ func (b *basins) margin(c *basin) float64 {
 	if c.isLast {
 		return fineGain * size
 	}
-	return max(roughGain*size, fineGain*span, 0.05*(c.centre.Cost-b.best.Cost))
+	return max(roughGain*size, fineGain*span, 0.2*(c.centre.Cost-b.best.Cost))
 }
 
 // next returns the search that the next proposal belongs to, or nil if a global step is due. So
 // many points are under way, and the budget may be nearly spent.
 func (b *basins) next(pending int, isEnding bool) *basin {
-	if c := b.current; c != nil && (c.stalls > int(8+1.5*float64(len(b.genes)))+20*len(b.Bounds.Permutations)*len(b.Codings)+2*pending || b.rejoins(c)) {
+	// An ordering has many neighbours, and no model to choose among them.
+	patience := 6 + 6*len(b.genes)/5 + 20*len(b.Bounds.Permutations)*len(b.Codings) + 2*pending
+	if c := b.current; c != nil && (c.stalls > patience || b.rejoins(c)) {
 		b.end(c)
 	}
-	switch {
-	case isEnding && b.polished != b.best && (b.current == nil || !b.current.isLast):
+	switch c := b.current; {
+	case isEnding && c != nil && c.gain(b.best) == 0:
+		c.isLast = true
+	case isEnding && b.polished != b.best:
 		b.current = newBasin(b.best)
 		b.current.isLast = true
-	case b.current != nil:
-	case !slices.Contains(b.bottoms, b.best) && b.best.visits == 0:
+	case c != nil:
+	case b.best.visits == 0:
 		b.current = newBasin(b.best)
 	case b.scouts > 0:
 		b.scouts--
@@ -116,14 +102,14 @@ func (b *basins) end(c *basin) {
 // apart is the squared distance within which two sites are taken to share a basin.
 func (b *basins) apart() float64 { return 0.01 * float64(max(1, b.ordered)) }
 
-// above lists the bottoms that are better than a site.
-func (b *basins) above(s *site) []*site {
-	return slices.DeleteFunc(slices.Clone(b.bottoms), func(bottom *site) bool { return !bottom.Better(s.Fitness) })
+// above lists the bottoms that are better than the centre of a search.
+func (b *basins) above(c *basin) []*site {
+	return slices.DeleteFunc(slices.Clone(b.bottoms), func(bottom *site) bool { return c.gain(bottom) == 0 })
 }
 
 // rejoins reports whether a search has come into the basin of a better one.
 func (b *basins) rejoins(c *basin) bool {
-	return slices.ContainsFunc(b.above(c.centre), func(bottom *site) bool { return b.distance(bottom.point, c.centre.point) < b.apart()/2 })
+	return slices.ContainsFunc(b.above(c), func(bottom *site) bool { return b.distance(bottom.point, c.centre.point) < b.apart()/2 })
 }
 
 // start picks a site to search from: a good one that is far from all better ones (Preuss, 2010). It is nil if there is none.

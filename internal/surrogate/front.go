@@ -139,10 +139,10 @@ func (f *front) pick(random *rand.Rand) (best *corner) {
 			size := -2 * math.Log(float64(1+c.site.visits))
 			for k, span := range spans {
 				side := c.upper[k] - c.lower[k]
-				if side == 0 || side > span {
+				if side == 0 {
 					side = span / float64(len(f.sites))
 				}
-				size += math.Log(side + 1e-300)
+				size += math.Log(min(side, span) + 1e-300)
 			}
 			if best == nil || size > most {
 				best, most = c, size
@@ -154,10 +154,10 @@ func (f *front) pick(random *rand.Rand) (best *corner) {
 	return best
 }
 
-// planForFront seeks to fill a gap in the front, from a site beside it.
+// planForFront seeks to fill a gap in the front, from a site beside it. Beyond a new end, it may look anywhere.
 func (p *Proposer) planForFront(isGlobal bool) (plan *plan) {
 	c := p.front.pick(p.random)
-	if isGlobal {
+	if isGlobal || c.site.visits == 1 && math.IsInf(floats.Max(c.upper), 1) && p.random.IntN(2) == 0 {
 		plan = p.globalPlan(c.site)
 	} else {
 		plan = p.localPlan(p.local.region(c.site), 1*math.Pow(4, p.random.Float64()))
@@ -180,7 +180,7 @@ func (p *plan) aim(random *rand.Rand) {
 		}
 		upper := c.upper[k]
 		if math.IsInf(upper, 1) {
-			upper = c.lower[k] + max(c.spans[k], (floats.Max(cost.outputs)-c.lower[k])/2)
+			upper = c.lower[k] + 3*max(c.spans[k], floats.Max(cost.outputs)-c.lower[k])
 		}
 		if k == lowered {
 			upper -= random.Float64() * (upper - c.lower[k])

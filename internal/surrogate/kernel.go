@@ -17,9 +17,9 @@ const (
 	mostRotated = 20
 )
 
-// The parameters of a kernel that every problem has. Variances are relative to that of the Matérn term.
+// The parameters of a kernel that every problem has. Variances are relative to that of the radial term.
 const (
-	sharpness    = iota // the inverse square of the Matérn term's length
+	sharpness    = iota // the inverse square of the radial term's length
 	linearTerms         // the variance of the slopes
 	squareTerms         // of all the terms of a quadratic
 	bowlTerm            // of the squared distance from the centre
@@ -27,8 +27,8 @@ const (
 	commonParams        // how many those are
 )
 
-// kernel is the covariance of a Gaussian process (Rasmussen and Williams, 2006): a Matérn term of order 5/2, plus a
-// quadratic with random coefficients. Both see a point through a metric, and in units of the extent of the data, so a
+// kernel is the covariance of a Gaussian process (Rasmussen and Williams, 2006): a rational quadratic term, plus a
+// polynomial of degree 2 with random coefficients. Both see a point through a metric, and in units of the extent of the data, so a
 // kernel stays apt while its trust region moves and shrinks. It lasts from fit to fit, and each tunes it a little.
 type kernel struct {
 	ordered int
@@ -132,7 +132,7 @@ type place struct {
 type pair struct {
 	covariance float64
 	product    float64 // of the two z
-	decay      float64 // the derivative of the Matérn term by the squared distance
+	decay      float64 // the derivative of the radial term by the squared distance
 }
 
 func (k *kernel) between(a, b *place) pair {
@@ -143,10 +143,9 @@ func (k *kernel) between(a, b *place) pair {
 			square += p[commonParams+k.ordered+i]
 		}
 	}
-	r := math.Sqrt(5 * square)
-	fall := math.Exp(-r)
 	polynomial := constantVariance + product*(p[linearTerms]+product*p[squareTerms]) + p[bowlTerm]*a.square*b.square
-	return pair{(1+r+r*r/3)*fall + polynomial, product, -5.0 / 6 * (1 + r) * fall}
+	q := 1 / (1 + square/4)
+	return pair{q*q + polynomial, product, -q * q * q / 2}
 }
 
 // slopes returns the derivative of a pair's covariance by the z of its first place, as multiples of that z and of the other.

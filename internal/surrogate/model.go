@@ -24,6 +24,7 @@ type model struct {
 
 	// limits are met at zero or less: the gaps that matter among the sites, and whether a call fails.
 	limits []*process
+	gaps   []int // which gap each of the first limits is
 }
 
 // output names what a process models.
@@ -66,7 +67,7 @@ func (m *modeller) model(sites []*site) *model {
 	for k := range sites[0].Costs {
 		fitted.costs = append(fitted.costs, m.process(output{costOutput, k}, answered, func(s *site) float64 { return s.Costs[k] }))
 	}
-	fitted.limits = m.gapProcesses(answered)
+	fitted.limits, fitted.gaps = m.gapProcesses(answered)
 	if len(failed) == 0 {
 		return fitted
 	}
@@ -122,7 +123,7 @@ func outputsOf(sites []*site, of func(*site) float64) []float64 {
 }
 
 // gapProcesses fits the gaps that are above zero at some of the sites, or come near it.
-func (m *modeller) gapProcesses(sites []*site) (processes []*process) {
+func (m *modeller) gapProcesses(sites []*site) (processes []*process, indices []int) {
 	type gap struct {
 		index int
 		span  float64
@@ -139,6 +140,7 @@ func (m *modeller) gapProcesses(sites []*site) (processes []*process) {
 	slices.SortStableFunc(gaps, func(a, b gap) int { return cmp.Compare(relative(sites[0], b), relative(sites[0], a)) })
 	for _, g := range gaps[:min(len(gaps), mostGaps)] {
 		processes = append(processes, m.process(output{gapOutput, g.index}, sites, func(s *site) float64 { return s.Gaps[g.index] }))
+		indices = append(indices, g.index)
 	}
 	if len(gaps) > mostGaps {
 		processes = append(processes, m.process(output{kind: otherGapsOutput}, sites, func(s *site) float64 {
@@ -149,7 +151,7 @@ func (m *modeller) gapProcesses(sites []*site) (processes []*process) {
 			return worst
 		}))
 	}
-	return slices.DeleteFunc(processes, func(p *process) bool { return p == nil })
+	return slices.DeleteFunc(processes, func(p *process) bool { return p == nil }), indices
 }
 
 // expect takes into account a point that needs no other call.

@@ -115,6 +115,9 @@ func (p *Proposer) surest(centre *site) []float64 {
 		if cost != nil { // With a bar above the centre's own cost, some point is sure to improve on it.
 			_, deviation := cost.predict(r.centre.point)
 			a.bars[k] += 3*deviation + cost.noise()
+			if len(r.limits) > 0 && len(r.costs) == 1 { // Their margins may cost much more.
+				a.bars[k] += (cost.warp.of(slices.Max(cost.outputs)) - cost.warp.of(slices.Min(cost.outputs))) / 4
+			}
 		}
 	}
 	least := a.worth(r.centre.point, nil, math.Inf(-1))

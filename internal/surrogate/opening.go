@@ -8,7 +8,7 @@ import (
 
 // openingSize is how many points are tried before any model.
 func (p *Proposer) openingSize() int {
-	size := int(2*float64(len(p.space.genes))) + 3
+	size := int(1*float64(len(p.space.genes))) + 3
 	for i := p.space.ordered; i < len(p.space.genes); i++ {
 		size = max(size, 3*int(p.space.coding(i).Levels))
 	}
@@ -18,7 +18,7 @@ func (p *Proposer) openingSize() int {
 // first returns the problem's start, or else the middle of the box. It is nil if that does not pass the gate.
 func (p *Proposer) first() []float64 {
 	if p.Problem.Start != nil {
-		return p.gate.admit(p.Problem.StartValues())
+		return p.gate.admit(p.Problem.Decode(p.Problem.Start))
 	}
 	values := p.space.randomValues(p.random)
 	point := p.space.point(values)

@@ -16,13 +16,15 @@ type plan struct {
 	basin  *basin
 	corner *corner // with several objectives
 
+	restores bool // it is one step back to the equalities
+
 	trials int64 // when it was made
 	uses   int
 }
 
 // choose returns the next proposal. Its values are nil if it has found none that passes the gate.
 func (p *Proposer) choose() proposal {
-	isFirst := !p.started && (p.archive.trials == 0 || p.Problem.Start != nil && p.archive.byHash[hash(p.Problem.StartValues())] == nil)
+	isFirst := !p.started && (p.archive.trials == 0 || p.Problem.Start != nil && p.archive.byHash[hash(p.Problem.Decode(p.Problem.Start))] == nil)
 	p.started = true
 	switch {
 	case isFirst:
@@ -40,7 +42,8 @@ func (p *Proposer) choose() proposal {
 		return proposal{values: p.fill()}
 	}
 	p.plan.uses++
-	next := proposal{values: p.follow(p.plan), basin: p.plan.basin}
+	next := proposal{basin: p.plan.basin, isLong: p.plan.shortest > 0, restores: p.plan.restores}
+	next.values = p.follow(p.plan)
 	if p.Noisy && next.values != nil {
 		p.repeat, p.repeats = next, p.repeatsFor(p.plan)
 	}
@@ -64,7 +67,7 @@ func (p *Proposer) newPlan() *plan {
 	isEnding := 1-0.12 < spent && spent <= 1
 	// A local search has no use for many more points at once than it has variables.
 	crowding := float64(len(p.pending)) / float64(len(p.pending)+8*len(p.space.genes)+16)
-	isGlobal := p.random.Float64() < crowding || !isEnding && p.random.Float64() < 0.1
+	isGlobal := p.random.Float64() < crowding || !isEnding && p.random.Float64() < 0.05
 	switch {
 	case len(p.front.sites) > 0:
 		return p.planForFront(isGlobal)
@@ -80,8 +83,29 @@ func (p *Proposer) newPlan() *plan {
 	case b == nil || isGlobal:
 		return p.globalPlan(p.archive.best)
 	}
-	plan := p.localPlan(p.local.region(b.centre), b.reach)
-	plan.basin, plan.avoided = b, p.basins.above(b.centre)
+	return p.planInBasin(b)
+}
+
+// planInBasin is a step of a local search.
+func (p *Proposer) planInBasin(b *basin) *plan {
+	r, reach, shortest := p.local.region(b.centre), b.reach, 0.0
+	b.prices = pricesAt(r.sites, b.markup)
+	merit := b.prices.merit(b.centre)
+	restores := b.prices != nil && !b.centre.Feasible() && b.restored != b.centre && (b.isLast || b.stalls > 0 || p.random.IntN(3) > 0)
+	if !restores && p.space.ordered > 0 && b.takesLongStep(p.random) {
+		root := math.Sqrt(float64(p.space.ordered))
+		b.stride = min(b.stride, r.known/root)
+		shortest = b.stride * root
+		reach = max(reach, 1.5*shortest/r.radius)
+	}
+	plan := p.localPlan(r, reach)
+	plan.basin, plan.avoided, plan.shortest = b, p.basins.above(b), shortest
+	if restores {
+		plan.restores, b.restored = true, b.centre
+	}
+	if merit.Feasible() && plan.bars == nil && plan.costs[0] != nil {
+		plan.bars = []float64{plan.costs[0].warp.of(merit.Cost)}
+	}
 	return plan
 }
 
@@ -137,6 +161,10 @@ func (p *Proposer) follow(plan *plan) []float64 {
 }
 
 func (p *Proposer) bestOf(plan *plan) []float64 {
+	if plan.restores {
+		plan.restores = false
+		return p.gate.admit(p.space.values(plan.restored(plan.basin.prices), plan.centre.values))
+	}
 	reorders := p.random.IntN(max(1, p.space.ordered+p.space.labels())) >= len(p.space.genes) || p.Problem.Bounds.Permutations != nil && p.random.IntN(3) == 0
 	isBlind := len(plan.limits) == 0 && !slices.ContainsFunc(plan.costs, func(c *process) bool { return c != nil })
 	// Until a point is feasible, the plan would give every worker the same one.
@@ -146,9 +174,13 @@ func (p *Proposer) bestOf(plan *plan) []float64 {
 	if plan.corner != nil {
 		plan.aim(p.random)
 	}
-	plan.daring = 1
-	if plan.region != nil && len(p.pending) == 0 && p.random.Float64() < 0.5 {
+	switch {
+	case plan.shortest > 0 || plan.region == nil:
+		plan.daring = 3
+	case len(p.pending) == 0 && p.random.Float64() < 0.5:
 		plan.daring = 0.3
+	default:
+		plan.daring = 1
 	}
 	effort := 1.0
 	if p.archive.trials > manyTrials {

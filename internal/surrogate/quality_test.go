@@ -14,7 +14,7 @@ func TestEachKindOfProblemIsSolved(t *testing.T) {
 	}{
 		{"line", 1, 1e-4}, {"ellipsoid4", 1, 1e-6}, {"ellipsoid4", 8, 1e-3}, {"decades4", 2, 1e-6}, {"vertex5", 1, 0.01},
 		{"equality3", 1, 1e-3}, {"failing4", 1, 0.2}, {"penalty4", 1, 1e-6}, {"shares5", 2, 1e-6}, {"mixed5", 2, 0.04},
-		{"noisyvertex3", 1, 0.1}, {"front5", 2, 0.06},
+		{"spring", 1, 0.01}, {"funnel8", 1, 5}, {"noisyvertex3", 1, 0.1}, {"front5", 2, 0.04},
 	} {
 		if got := regrets(t, named(c.name), 1, c.workers)[0]; !(got <= c.bar) {
 			t.Errorf("%s with %d workers: %g, want at most %g", c.name, c.workers, got, c.bar)

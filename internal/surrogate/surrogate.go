@@ -46,6 +46,8 @@ type Proposer struct {
 type proposal struct {
 	values, point []float64
 	basin         *basin // whose search it is part of, or nil
+	restores      bool   // it is a step back to the equalities
+	isLong        bool
 }
 
 // New returns a proposer that knows no trial. After a resume, a new one observes all that have ended.
@@ -61,9 +63,9 @@ func New(c Config) *Proposer {
 // Observe takes in a trial that has ended, whoever chose its point. If the point
 // was proposed, it is no longer under way. A lost trial says only that.
 func (p *Proposer) Observe(t trials.Trial) {
-	var from *basin
+	var from proposal
 	if i := slices.IndexFunc(p.pending, func(q proposal) bool { return slices.Equal(q.values, t.Values) }); i >= 0 {
-		from = p.pending[i].basin
+		from = p.pending[i]
 		p.pending = slices.Delete(p.pending, i, i+1)
 	}
 	if t.State == trials.Lost {

@@ -83,7 +83,7 @@ func TestARealVariableAlwaysHasAPoint(t *testing.T) {
 func TestTheStartComesFirst(t *testing.T) {
 	r := newRig(t, simulator{variables: "{a: {min: 1e-3, max: 9, scale: log, start: 0.3}}", budget: 20, call: only(sphere)}, 1)
 	r.tell([]float64{2})
-	if values := r.ask(); values[0] != 0.3 {
+	if values := r.ask(); math.Abs(values[0]-0.3) > 1e-15 {
 		t.Errorf("the first point is %v", values)
 	}
 }

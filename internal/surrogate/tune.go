@@ -108,10 +108,12 @@ func (k *kernel) belief(i int) belief {
 		return belief{-2, 4, -20, 8}
 	case i == noiseTerm:
 		return belief{-16, 8, -30, 3}
+	case i == linearTerms:
+		return belief{0, 5, max(-8, k.logs[bowlTerm]-0), 26}
 	case i < commonParams:
 		return belief{0, 5, -8, 26}
 	case i < commonParams+k.ordered:
-		return belief{0, 0.7, -6, 6}
+		return belief{0, 0.4, -6, 6}
 	default:
 		return belief{-0.5, 1.5, -10, 3}
 	}
