@@ -58,15 +58,18 @@ func TestKillsLoseOnlyTheCallsUnderWay(t *testing.T) {
 	r = r.again()
 	result := r.result(0)
 
-	rows, calls, lost, paid := r.trials(), callsOf(file), 0, map[string]int{}
+	rows, calls, lost, checks, paid := r.trials(), callsOf(file), 0, 0, map[string]int{}
 	for _, row := range rows {
-		if row["failure"] != "" {
+		switch {
+		case row["state"] == "lost":
 			lost++
-		} else if row["purpose"] == "search" {
+		case row["purpose"] == "check": // Each resume makes one, since the program's log has changed.
+			checks++
+		default:
 			paid[row["x"]+" "+row["y"]]++
 		}
 	}
-	if result.Evaluations != budget || len(rows) != budget || len(calls) > budget || lost > (1+2+2)*workers || len(paid) != budget-lost-1 {
+	if result.Evaluations != budget || len(rows) != budget || len(calls) > budget || checks != 3 || lost > (1+2+2)*workers || len(paid) != budget-lost-checks {
 		t.Errorf("%d calls, of which %d were lost, gave %d rows, %d points and %+v", len(calls), lost, len(rows), len(paid), result)
 	}
 	if !testkit.Near(result.Objective, 1, 1e-3) {

@@ -71,7 +71,11 @@ func optimize(ctx context.Context, c Config, progress func(*spec.Result)) (*spec
 	defer stopScoring()
 	tracker := convergence.NewTracker(p)
 	if p.Trials != nil && !c.DeviceOnly {
-		s := study.New(study.Config{Task: p})
+		earlier, notes, err := p.EarlierTrials()
+		if err != nil {
+			return nil, err
+		}
+		s := study.New(study.Config{Task: p, Past: earlier, Notes: notes})
 		c.Study = s.Exchange
 		tracker.Attach(s)
 	}

@@ -76,8 +76,9 @@ func (t *Tracker) Result() spec.Result {
 		result.Constraints, result.Fit, result.Notes = a.Constraints, a.Fit, append(result.Notes, a.Notes...)
 	}
 	if t.Answer() != nil {
-		result.Estimate, result.Notes = t.summary.Estimate, append(result.Notes, t.summary.Notes...)
+		result.Estimate = t.summary.Estimate
 	}
+	result.Notes = append(result.Notes, t.summary.Notes...)
 	var reports []core.Report
 	for _, slot := range slices.Sorted(maps.Keys(t.islands)) {
 		i := t.islands[slot]

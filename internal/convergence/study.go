@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	"github.com/skerry-ea/skerry/internal/core"
-	"github.com/skerry-ea/skerry/internal/stored"
 	"github.com/skerry-ea/skerry/internal/study"
 	"github.com/skerry-ea/skerry/spec"
 )
@@ -12,18 +11,7 @@ import (
 // A run that has a study takes its finds, its counts of calls and its budget from there.
 // The islands' reports then only say how their engines fare.
 
-// Calls counts each slot's evaluations so far.
-func (t *Tracker) Calls() map[int]stored.Calls {
-	calls := map[int]stored.Calls{}
-	for slot, i := range t.islands {
-		if count := t.CallsOf(slot); count > 0 {
-			calls[slot] = stored.Calls{Count: count, Failures: i.Failures}
-		}
-	}
-	return calls
-}
-
-// CallsOf counts those of one slot.
+// CallsOf counts a slot's evaluations.
 func (t *Tracker) CallsOf(slot int) int64 {
 	return t.island(slot).Evaluations + t.island(slot).unreported()
 }

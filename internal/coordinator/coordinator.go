@@ -117,9 +117,10 @@ func New(config Config) (*Coordinator, error) {
 	if err := c.commit(); err != nil {
 		return nil, err
 	}
-	if err := c.openStudy(); err != nil {
+	if err := c.openStudy(s.Past); err != nil {
 		return nil, err
 	}
+	c.stored.Past = runfolder.Past{} // The study has it.
 	return c, c.out.Describe(c.task, s, c.Snapshot().Result)
 }
 

@@ -3,26 +3,22 @@ package coordinator
 import (
 	"cmp"
 
+	"github.com/skerry-ea/skerry/internal/runfolder"
 	"github.com/skerry-ea/skerry/internal/study"
-	"github.com/skerry-ea/skerry/internal/trials"
 	"github.com/skerry-ea/skerry/spec"
 )
 
 // openStudy gives a run of a program its study, from the folder's journal.
-func (c *Coordinator) openStudy() (err error) {
+func (c *Coordinator) openStudy(past runfolder.Past) (err error) {
 	if c.task.Trials == nil {
 		return nil
 	}
-	if !c.out.HasJournal() {
-		if err := c.out.StartJournal(c.task, nil, c.tracker.Calls()); err != nil {
-			return err
-		}
-	}
-	var past []trials.Trial
-	if c.journal, past, err = c.out.OpenJournal(c.task, c.warn); err != nil {
+	if c.journal, err = c.out.OpenJournal(c.task, past); err != nil {
 		return err
 	}
-	c.study = study.New(study.Config{Task: c.task, Past: past, Unrecorded: c.journal.Unrecorded, Found: c.tracker.Finds(), Record: c.journal.Record})
+	c.study = study.New(study.Config{
+		Task: c.task, Past: past.Trials, Notes: past.Notes, Unrecorded: past.Unrecorded, Found: c.tracker.Finds(), Record: c.journal.Record,
+	})
 	c.tracker.Attach(c.study)
 	return c.journal.SaveTable(c.study.Trials())
 }

@@ -18,11 +18,10 @@ func TestAJournalOutlivesTornAndDamagedLines(t *testing.T) {
 	f := testkit.Must(Lock(t.TempDir(), ""))
 	defer f.Unlock()
 	testkit.Check(t, f.prepareState())
-	testkit.Check(t, f.StartJournal(p, nil, map[int]stored.Calls{1: {Count: 70}}))
-	var warnings []string
-	open := func() (*Journal, []trials.Trial) {
-		j, past, err := f.OpenJournal(p, func(text string) { warnings = append(warnings, text) })
-		testkit.Check(t, err)
+	state := &State{State: stored.State{Tracker: stored.Tracker{Islands: map[int]stored.Slot{1: {Forfeited: 70}}}}}
+	open := func() (*Journal, Past) {
+		past := testkit.Must(f.readPast(p, state))
+		j := testkit.Must(f.OpenJournal(p, past))
 		t.Cleanup(func() { testkit.Check(t, j.Close()) })
 		return j, past
 	}
@@ -38,12 +37,13 @@ func TestAJournalOutlivesTornAndDamagedLines(t *testing.T) {
 
 	j, _ = open()
 	testkit.Check(t, j.Record([]trials.Trial{trial(4, trials.UnderWay, 0)}))
-	j, past := open()
-	if len(past) != 4 || past[0].Reply.Cost != 0.1 || past[1].State != trials.Withdrawn || !math.IsInf(past[2].Reply.Cost, -1) || past[3].State != trials.UnderWay {
-		t.Errorf("got %+v", past)
+	_, past := open()
+	all := past.Trials
+	if len(all) != 4 || all[0].Reply.Cost != 0.1 || all[1].State != trials.Withdrawn || !math.IsInf(all[2].Reply.Cost, -1) || all[3].State != trials.UnderWay {
+		t.Errorf("got %+v", all)
 	}
-	if j.Unrecorded[1].Count != 70 || len(warnings) != 2 || !strings.HasPrefix(warnings[1], "1 line(s)") {
-		t.Errorf("it has %v, and warned %q", j.Unrecorded, warnings)
+	if past.calls() != 73 || len(past.Notes) != 1 || !strings.HasPrefix(past.Notes[0], "1 line(s)") {
+		t.Errorf("it counts %d calls, and notes %q", past.calls(), past.Notes)
 	}
 }
 
@@ -51,8 +51,9 @@ func TestAUsersOwnTrialsAreNotOverwritten(t *testing.T) {
 	p := testkit.Must(tasktest.Load(t, "variables: {x: [0, 9]}\nminimize: {command: [program]}", nil))
 	f := testkit.Must(Lock(t.TempDir(), ""))
 	defer f.Unlock()
-	testkit.Check(t, os.WriteFile(f.file(trialsFile), []byte("mine"), 0o600))
-	if _, err := f.Open(t.Context(), p, Options{}); err == nil || f.StartJournal(p, nil, nil) == nil {
+	testkit.Check(t, os.WriteFile(f.file(trials.File), []byte("mine"), 0o600))
+	_, asNew := f.Open(t.Context(), p, Options{})
+	if _, asResumed := f.readPast(p, &State{}); asNew == nil || asResumed == nil {
 		t.Error("it would write over them")
 	}
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/simulator"
 	"github.com/skerry-ea/skerry/internal/task"
+	"github.com/skerry-ea/skerry/internal/trials"
 )
 
 // checksums has the SHA-256 of each file that a program's command names, under that name.
@@ -56,17 +57,27 @@ func (f *Folder) checkProgram(ctx context.Context, t *task.Task, s *State, runsH
 	}
 	if recorded == nil || len(changed) > 0 || s.Retracted || f.changedBeside(t.Program.Folder) {
 		s.Retracted = false
-		return f.checkBest(ctx, t, *finds.Best, runsHere)
+		return f.checkBest(ctx, t, s, *finds.Best, runsHere)
 	}
 	return nil
 }
 
-// checkBest runs the program at the best point. It must say what was kept,
-// unless it is noisy, and says something else each time.
-func (f *Folder) checkBest(ctx context.Context, t *task.Task, best core.Individual, runsHere bool) error {
+// checkBest runs the program at the best point. It must say what was kept, unless it
+// says something else each time. Those calls are trials like any other, so they need room in the budget.
+func (f *Folder) checkBest(ctx context.Context, t *task.Task, s *State, best core.Individual, runsHere bool) error {
+	affordable := int64(2)
+	if budget := t.Run.Stop.Evaluations; budget > 0 {
+		affordable = min(affordable, budget-s.Past.calls())
+	}
+	if t.Run.Noisy {
+		return nil // No answer could show a change.
+	} else if affordable <= 0 {
+		s.Past.Notes = append(s.Past.Notes, "files beside the program have changed, and the budget has no call left to see that it still answers as it did")
+		return nil
+	}
 	var answers []string
-	for range 2 {
-		a, err := t.At(ctx, t.Problem.Decode(best.Genes))
+	for range affordable {
+		check, err := tryAgain(ctx, t, s, best)
 		switch {
 		case ctx.Err() != nil:
 			return context.Cause(ctx)
@@ -74,16 +85,35 @@ func (f *Folder) checkBest(ctx context.Context, t *task.Task, best core.Individu
 			return nil
 		case err != nil:
 			return cli.Refuse("the program now fails at the best point of the run in %s, so it may have changed; mend it, or give another --out: %v", f.Path, err)
-		case a.Cost == best.Cost && a.Feasible() == best.Feasible():
+		}
+		s.Past.Trials = append(s.Past.Trials, check)
+		if check.Cost == best.Cost && check.Feasible() == best.Feasible() {
 			return nil
 		}
-		answers = append(answers, describe(t, a.Fitness))
+		answers = append(answers, describe(t, check.Fitness))
 	}
-	if answers[0] != answers[1] {
+	if len(slices.Compact(slices.Clone(answers))) > 1 {
 		return nil
 	}
 	return cli.Refuse("the program has changed since the run in %s began, or its replies were out of step: the best point was kept as %s, and the program now gives it %s; give another --out",
 		f.Path, describe(t, best.Fitness), answers[0])
+}
+
+// tryAgain calls the program at a point. The trial counts as that of the run's first island.
+func tryAgain(ctx context.Context, t *task.Task, s *State, point core.Individual) (trials.Trial, error) {
+	values, began := t.Problem.Decode(point.Genes), time.Now()
+	reply, err := simulator.Try(ctx, *t.Program, t.Problem.Values(values))
+	if err != nil {
+		return trials.Trial{}, err
+	}
+	check := trials.Trial{
+		Number: int64(len(s.Past.Trials) + 1), Values: values, Purpose: trials.Check, State: trials.Answered,
+		Reply: reply, Seconds: time.Since(began).Seconds(), Outcome: t.Problem.Assess(values, reply),
+	}
+	if slots := slices.Sorted(maps.Keys(s.Tracker.Islands)); len(slots) > 0 {
+		check.Island = slots[0]
+	}
+	return check, nil
 }
 
 func describe(t *task.Task, f core.Fitness) string {

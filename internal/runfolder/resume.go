@@ -10,6 +10,7 @@ import (
 	"github.com/skerry-ea/skerry/internal/grid"
 	"github.com/skerry-ea/skerry/internal/stored"
 	"github.com/skerry-ea/skerry/internal/task"
+	"github.com/skerry-ea/skerry/internal/trials"
 	"github.com/skerry-ea/skerry/spec"
 )
 
@@ -23,6 +24,9 @@ type Options struct {
 // to the task, or a new one. If the folder holds another run, it refuses, and has written nothing.
 func (f *Folder) Open(ctx context.Context, t *task.Task, o Options) (*State, error) {
 	s, err := f.findState(t, o.SeedGiven)
+	if err == nil && t.Trials != nil {
+		s.Past, err = f.readPast(t, s)
+	}
 	if err == nil {
 		err = f.checkProgram(ctx, t, s, o.RunsHere)
 	}
@@ -56,7 +60,7 @@ func (f *Folder) findState(t *task.Task, seedGiven bool) (*State, error) {
 	case s == nil:
 		names := append(task.FileNames(), runFile, resultFile, historyFile, reportFile, identityFile, programFile, tokenFile, storeFolder, checkpointsFile, pageKeyFile, pageCertificateFile)
 		if t.Trials != nil {
-			names = append(names, journalFile, trialsFile)
+			names = append(names, journalFile, trials.File)
 		}
 		for _, name := range names {
 			if _, err := os.Lstat(f.file(name)); err == nil {

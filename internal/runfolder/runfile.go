@@ -49,7 +49,9 @@ func record(run *spec.Run, r spec.Result) []byte {
 	switch {
 	case len(r.Islands) > 1:
 		text = fmt.Appendf(text, "# A run of %d islands depends on their timing, and does not repeat.\n", len(r.Islands))
-	case len(r.Islands) == 1 && r.Islands[0].Demes > 0:
+	case len(r.Islands) == 1 && r.Islands[0].Workers > 1 && run.Algorithm.Name == "auto":
+		text = append(text, "# A run of several workers under auto depends on their timing, and does not repeat.\n"...)
+	case len(r.Islands) == 1 && r.Islands[0].Demes+r.Islands[0].Workers > 0:
 		text = append(text, "# With --islands 1, this file repeats the run on that kind of device, whatever its cores,\n# unless the run was resumed with other settings or on other cores.\n"...)
 		fixed.Population.ComputeUnits = r.Islands[0].ComputeUnits
 		fixed.SetWorkers(r.Islands[0].Workers)

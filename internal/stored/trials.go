@@ -1,10 +1,6 @@
 package stored
 
-import (
-	"encoding/json"
-	"fmt"
-	"strconv"
-)
+import "github.com/skerry-ea/skerry/internal/core"
 
 // A journal of trials is lines of JSON: a JournalHead, and then a Trial whenever one begins or ends.
 
@@ -18,6 +14,7 @@ type JournalHead struct {
 
 	// Unrecorded counts each slot's calls from before the run kept a journal.
 	Unrecorded map[int]Calls `json:"unrecorded,omitempty"`
+	Notes      []string      `json:"notes,omitempty"` // on the trials of start_from
 }
 
 // Calls counts an island's calls, and those of them that failed.
@@ -42,24 +39,7 @@ type Trial struct {
 
 // Reply is a program's answer.
 type Reply struct {
-	Cost        Real   `json:"cost"`
-	Constraints []Real `json:"constraints,omitempty"`
-	Outputs     []Real `json:"outputs,omitempty"`
-}
-
-// Real is a number that may not be finite, and so is a string in JSON.
-type Real float64
-
-// MarshalJSON writes the shortest digits that read back as the number.
-func (r Real) MarshalJSON() ([]byte, error) { return fmt.Appendf(nil, `"%v"`, float64(r)), nil }
-
-// UnmarshalJSON undoes MarshalJSON.
-func (r *Real) UnmarshalJSON(data []byte) error {
-	var text string
-	if err := json.Unmarshal(data, &text); err != nil {
-		return err
-	}
-	x, err := strconv.ParseFloat(text, 64)
-	*r = Real(x)
-	return err
+	Cost        core.Numbers `json:"cost"` // one, which may not be finite
+	Constraints core.Numbers `json:"constraints,omitempty"`
+	Outputs     core.Numbers `json:"outputs,omitempty"`
 }

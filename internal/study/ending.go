@@ -14,9 +14,7 @@ const mostKnownInARow = 100_000
 type ending struct {
 	closed      spec.StopReason // the first reason that was found; only repeats are handed out after that
 	closedAt    int64           // the calls until then, under noisy
-	dry         bool            // the proposer has no new point
 	knownInARow int
-	note        string
 }
 
 // Close ends the search for a reason of the caller's, unless it has ended. The run must then go on until Stop gives a reason.
@@ -48,7 +46,7 @@ func (s *Study) reason() spec.StopReason {
 	case idle && !s.task.Run.Noisy && (s.dry || float64(len(s.byPoint)) >= pointsOf(s.task.Problem)):
 		s.closed = spec.StopExhausted
 	case s.knownInARow >= mostKnownInARow:
-		s.closed, s.note = spec.StopStall, "the search came up with nothing but points that had been tried"
+		s.closed, s.notes = spec.StopStall, append(s.notes, "the search came up with nothing but points that had been tried")
 	case stop.Evaluations > 0 && s.calls >= stop.Evaluations-s.reserve():
 		return spec.StopEvaluations // A call that is withdrawn undoes this.
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/surrogate"
 	"github.com/skerry-ea/skerry/internal/trials"
 )
 
@@ -30,9 +31,13 @@ func (s *Study) Tell(r Request) error {
 			return fmt.Errorf("a malformed result for trial %d", result.Number)
 		}
 		t := *s.trial(result.Number)
-		if isNews := t.State == trials.UnderWay || t.State == trials.Lost && result.State != trials.Lost; isNews && t.Holder == r.Holder {
+		isNews := t.State == trials.UnderWay || t.State == trials.Lost && result.State != trials.Lost
+		if isNews && t.Holder == r.Holder {
 			t.State, t.Reply, t.Failure, t.Seconds = result.State, trials.ReplyOf(result.Reply), result.Failure, result.Seconds
 			s.end(t)
+			if t.State == trials.Answered && s.timed == 1 {
+				s.dropUnlike(t.Reply)
+			}
 		}
 	}
 	return s.store()
@@ -161,13 +166,9 @@ func (e *exchange) orderProposal() {
 // think brings the proposer up to date, and has it do some work. Meanwhile others may read the
 // study and tell it results, but only the holder of the turn begins trials.
 func (s *Study) think(work func()) {
-	if s.misled {
-		s.proposer, s.unseen, s.misled = newProposer(s.task), nil, false
-		for k := range s.all {
-			if s.all[k].State.HasEnded() {
-				s.unseen = append(s.unseen, s.all[k].Number)
-			}
-		}
+	if !s.isObserved {
+		t := s.task
+		s.proposer, s.isObserved = surrogate.New(surrogate.Config{Problem: t.Problem, Seed: *t.Run.Seed, Budget: t.Trials.Planned, Noisy: t.Run.Noisy}), true
 	}
 	var news []trials.Trial
 	for _, number := range s.unseen {

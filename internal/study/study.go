@@ -4,8 +4,6 @@
 package study
 
 import (
-	"cmp"
-	"maps"
 	"slices"
 	"sync"
 
@@ -15,7 +13,6 @@ import (
 	"github.com/skerry-ea/skerry/internal/surrogate"
 	"github.com/skerry-ea/skerry/internal/task"
 	"github.com/skerry-ea/skerry/internal/trials"
-	"github.com/skerry-ea/skerry/spec"
 )
 
 // Config is what a study is made from.
@@ -29,38 +26,50 @@ type Config struct {
 	Unrecorded map[int]stored.Calls
 	Found      core.Finds
 
+	Notes []string // on the past trials
+
 	// Record, unless it is nil, stores trials that have changed. No call is handed out before it has returned.
 	Record func(changed []trials.Trial) error
 }
 
 // Study is the trials of a run. Any goroutine may call it.
 type Study struct {
-	task   *task.Task
-	record func([]trials.Trial) error
+	task       *task.Task
+	record     func([]trials.Trial) error
+	unrecorded map[int]stored.Calls
+	found      core.Finds
 
 	// turn is held for a whole exchange, which may take thought. It guards the proposer, and comes before mu.
 	turn     sync.Mutex
 	proposer *surrogate.Proposer
 
-	mu       sync.Mutex
+	mu sync.Mutex
+	ledger
+	ending
+	unstored []trials.Trial // changes that have yet to be recorded
+	err      error          // of recording
+	revision int64          // counts the changes
+	notes    []string
+}
+
+// ledger is the trials, and all that follows from them.
+type ledger struct {
 	all      []trials.Trial
 	byPoint  map[string]int64 // the trial that has answered for a point, has failed there, or is under way
 	underWay map[int64]bool
-	unstored []trials.Trial // changes that have yet to be recorded
-	unseen   []int64        // trials that have ended, and that the proposer has yet to observe
-	misled   bool           // the proposer has observed trials that were taken back
-	err      error          // of recording
 
-	calls    int64 // that count against the budget, with those under way
-	seconds  float64
-	timed    int64 // the calls that took those seconds
-	islands  map[int]Tally
-	failure  string
-	archive  answer.Archive
-	best     int64 // the number of the archive's best, or 0
-	revision int64 // counts the changes
+	unseen     []int64 // trials that have ended, and that the proposer has yet to observe
+	isObserved bool    // the proposer is this ledger's
+	dry        bool    // and has no new point
 
-	ending
+	calls   int64 // that count against the budget, with those under way
+	seconds float64
+	timed   int64 // the calls that took those seconds
+	islands map[int]Tally
+	failure string
+	archive answer.Archive
+	best    int64 // the number of the archive's best, or 0
+
 	repeats
 	listing *trials.Listing // nil when it is out of date
 }
@@ -73,32 +82,30 @@ type Tally struct {
 
 // New takes up a study where its past trials leave it.
 func New(c Config) *Study {
-	run := c.Task.Run
-	s := &Study{
-		task: c.Task, record: c.Record, archive: c.Task.NewArchive(),
-		byPoint: map[string]int64{}, underWay: map[int64]bool{}, islands: map[int]Tally{},
-		proposer: newProposer(c.Task),
-	}
-	for slot, calls := range c.Unrecorded {
-		s.islands[slot], s.calls = Tally{Calls: calls.Count, Failures: calls.Failures}, s.calls+calls.Count
-	}
-	if s.calls > 0 && !run.Noisy {
-		s.archive.Merge(c.Found)
-	}
-	for _, t := range c.Past {
-		past := t
-		t.State = trials.UnderWay
-		s.begin(t)
-		if past.State != trials.UnderWay {
-			s.end(past)
-		}
-	}
-	s.unstored = nil
+	s := &Study{task: c.Task, record: c.Record, unrecorded: c.Unrecorded, found: c.Found, notes: c.Notes}
+	s.replay(c.Past)
 	return s
 }
 
-func newProposer(t *task.Task) *surrogate.Proposer {
-	return surrogate.New(surrogate.Config{Problem: t.Problem, Seed: *t.Run.Seed, Budget: t.Trials.Planned, Noisy: t.Run.Noisy})
+// replay makes the ledger afresh, from trials that have been recorded.
+func (s *Study) replay(past []trials.Trial) {
+	unstored := slices.Clone(s.unstored)
+	s.ledger = ledger{archive: s.task.NewArchive(), byPoint: map[string]int64{}, underWay: map[int64]bool{}, islands: map[int]Tally{}}
+	for slot, calls := range s.unrecorded {
+		s.islands[slot], s.calls = Tally{Calls: calls.Count, Failures: calls.Failures}, s.calls+calls.Count
+	}
+	if s.calls > 0 && !s.task.Run.Noisy {
+		s.archive.Merge(s.found)
+	}
+	for _, t := range past {
+		begun := t
+		begun.State = trials.UnderWay
+		t.Number = s.begin(begun)
+		if t.State != trials.UnderWay {
+			s.end(t)
+		}
+	}
+	s.unstored = unstored
 }
 
 func (s *Study) trial(number int64) *trials.Trial { return &s.all[number-1] }
@@ -202,107 +209,4 @@ func (s *Study) store() error {
 	}
 	s.unstored = s.unstored[:0]
 	return s.err
-}
-
-// Abandon takes the calls of islands that have gone for lost. If such an island answers after all, that counts.
-func (s *Study) Abandon(hasGone func(slot int, holder string) bool) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, number := range slices.Sorted(maps.Keys(s.underWay)) {
-		if t := *s.trial(number); hasGone(t.Island, t.Holder) {
-			t.State, t.Failure = trials.Lost, "its island stopped during the call"
-			s.end(t)
-		}
-	}
-	return s.store()
-}
-
-// Retract takes back every answer of this run, since they cannot be trusted. The run is over.
-func (s *Study) Retract(why string) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for k := range s.all {
-		if t := &s.all[k]; t.State == trials.Answered && t.Island != trials.Earlier {
-			s.lose(t, why)
-		}
-	}
-	return s.store()
-}
-
-// Disown takes the failures of an island whose program has never worked for lost. They say nothing of their points.
-func (s *Study) Disown(holder string) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for k := range s.all {
-		if t := &s.all[k]; t.State == trials.Failed && t.Holder == holder {
-			s.lose(t, t.Failure)
-			s.misled, s.dry = true, false
-		}
-	}
-	return s.store()
-}
-
-func (s *Study) lose(t *trials.Trial, why string) {
-	t.State, t.Failure, t.Reply, t.Outcome = trials.Lost, why, spec.Evaluation{}, trials.Unanswered()
-	if key := keyOf(t.Values); s.byPoint[key] == t.Number {
-		delete(s.byPoint, key)
-	}
-	s.changed(*t)
-}
-
-// Summary is what a study has found.
-type Summary struct {
-	Revision int64 // changes whenever the rest may have
-	Finds    core.Finds
-	Islands  map[int]Tally
-	Failure  string // of the last call that failed
-	Estimate *spec.Estimate
-	Notes    []string
-}
-
-// Summary returns what it has found so far. Under noisy, the best can get worse.
-func (s *Study) Summary() Summary {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	summary := Summary{Revision: s.revision, Finds: s.archive.Finds(), Islands: maps.Clone(s.islands), Failure: s.failure}
-	summary.Estimate, summary.Notes = s.estimate, slices.DeleteFunc([]string{s.doubt, s.note}, func(note string) bool { return note == "" })
-	return summary
-}
-
-// Trials returns all of them, but for those that were withdrawn.
-func (s *Study) Trials() []trials.Trial {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return slices.DeleteFunc(slices.Clone(s.all), isWithdrawn)
-}
-
-func isWithdrawn(t trials.Trial) bool { return t.State == trials.Withdrawn }
-
-// Listing returns the trials for a person to read.
-func (s *Study) Listing() *trials.Listing {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.listing != nil {
-		return s.listing
-	}
-	const latest = trials.MostListed / 4
-	count := int64(len(s.all))
-	numbers, older := []int64{cmp.Or(s.best, count)}, max(0, count-latest)
-	for k, sampled := int64(0), min(older, trials.MostListed-latest-1); k < sampled; k++ {
-		numbers = append(numbers, 1+k*older/sampled)
-	}
-	for number := older + 1; number <= count; number++ {
-		numbers = append(numbers, number)
-	}
-	slices.Sort(numbers)
-	s.listing = &trials.Listing{Total: s.calls, UnderWay: int64(len(s.underWay))}
-	for _, tally := range s.islands {
-		s.listing.Failed += tally.Failures
-	}
-	for _, number := range slices.Compact(numbers) {
-		if number > 0 && !isWithdrawn(*s.trial(number)) {
-			s.listing.Trials = append(s.listing.Trials, *s.trial(number))
-		}
-	}
-	return s.listing
 }

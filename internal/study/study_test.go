@@ -214,6 +214,22 @@ func TestALuckyDrawDoesNotMeetTheTarget(t *testing.T) {
 	}
 }
 
+func TestEarlierTrialsAreFreeAndMustHaveTheProgramsConstraints(t *testing.T) {
+	for constraints, best := range map[int]float64{0: -1, 1: 3} {
+		earlier := trials.Trial{Number: 1, Values: []float64{2, 0}, Purpose: trials.Search, Island: trials.Earlier, State: trials.Answered, Reply: spec.Evaluation{Cost: -1}}
+		r := (&rig{t: t, journal: map[int64]trials.Trial{1: earlier}}).resume(taskOf(t, grid))
+		for w := r.island(0, 1); r.Stop() == ""; {
+			w.ask()
+			w.finish(func([]float64) Result {
+				return Result{State: trials.Answered, Reply: trials.StoredReply(spec.Evaluation{Cost: 3, Constraints: make([]float64, constraints)})}
+			})
+		}
+		if s := r.Summary(); s.Finds.Best.Cost != best || s.Islands[0].Calls != int64(12+constraints) {
+			t.Errorf("with %d constraint(s) it has %+v", constraints, s)
+		}
+	}
+}
+
 func TestALongListingKeepsTheBestAndTheLatest(t *testing.T) {
 	const count = 3 * trials.MostListed
 	var past []trials.Trial

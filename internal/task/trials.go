@@ -3,6 +3,8 @@ package task
 import (
 	"cmp"
 	"math"
+
+	"github.com/skerry-ea/skerry/internal/trials"
 )
 
 // Trials says how a run whose calls are dear spends them.
@@ -27,7 +29,7 @@ const (
 // planTrials gives a run on the host its Trials, unless it is a quick function.
 func (t *Task) planTrials() {
 	run := t.Run
-	if !t.OnHost || !t.Frugal && !run.Noisy && t.Objectives == 0 {
+	if !t.OnHost || !t.Frugal && !run.Noisy && t.Objectives == 0 && run.StartFrom == "" {
 		return
 	}
 	stop, budget := run.Stop, run.Stop.Evaluations
@@ -42,6 +44,14 @@ func (t *Task) planTrials() {
 		opening := min(int64(openingPerGene*(1+t.Bounds.Genes())), longestOpening)
 		t.Trials = &Trials{Opening: opening, Planned: opening}
 	}
+}
+
+// EarlierTrials reads those of start_from, if the run has that. An error is a *spec.Error.
+func (t *Task) EarlierTrials() (earlier []trials.Trial, notes []string, err error) {
+	if t.Run.StartFrom == "" {
+		return nil, nil, nil
+	}
+	return trials.ReadEarlier(t.Run.StartFrom, t.Run, t.Problem)
 }
 
 // HasEngines reports whether the run may come to evolve a population.

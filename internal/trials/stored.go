@@ -1,16 +1,22 @@
 package trials
 
 import (
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/skerry-ea/skerry/internal/stored"
 	"github.com/skerry-ea/skerry/spec"
 )
 
 // Stored is the trial as a journal keeps it.
 func (t Trial) Stored() stored.Trial {
-	return stored.Trial{
+	saved := stored.Trial{
 		Number: t.Number, State: string(t.State), Values: t.Values, Purpose: string(t.Purpose), Nomination: t.Nomination,
-		Island: t.Island, Holder: t.Holder, Reply: StoredReply(t.Reply), Failure: t.Failure, Seconds: t.Seconds,
+		Island: t.Island, Holder: t.Holder, Failure: t.Failure, Seconds: t.Seconds,
 	}
+	if t.State == Answered {
+		saved.Reply = StoredReply(t.Reply)
+	}
+	return saved
 }
 
 // Load undoes Stored, but leaves out the outcome.
@@ -23,17 +29,10 @@ func Load(s stored.Trial) Trial {
 
 // StoredReply is a reply in the form that is stored and sent.
 func StoredReply(e spec.Evaluation) stored.Reply {
-	return stored.Reply{Cost: stored.Real(e.Cost), Constraints: convert[stored.Real](e.Constraints), Outputs: convert[stored.Real](e.Outputs)}
+	return stored.Reply{Cost: []float64{e.Cost}, Constraints: e.Constraints, Outputs: e.Outputs}
 }
 
 // ReplyOf undoes StoredReply.
 func ReplyOf(r stored.Reply) spec.Evaluation {
-	return spec.Evaluation{Cost: float64(r.Cost), Constraints: convert[float64](r.Constraints), Outputs: convert[float64](r.Outputs)}
-}
-
-func convert[To, From ~float64](from []From) (to []To) {
-	for _, x := range from {
-		to = append(to, To(x))
-	}
-	return to
+	return spec.Evaluation{Cost: floats.Sum(r.Cost), Constraints: r.Constraints, Outputs: r.Outputs}
 }
