@@ -50,7 +50,14 @@ func checkCommand() *cobra.Command {
 			if err := p.FindProgram(); err != nil {
 				terminal.WriteNote(command.ErrOrStderr(), "only islands on other machines can run this: "+err.Error())
 			}
-			_, err := fmt.Fprint(command.OutOrStdout(), describe(p, run.Seed))
+			_, notes, err := p.EarlierTrials()
+			if err != nil {
+				return err
+			}
+			for _, note := range notes {
+				terminal.WriteNote(command.ErrOrStderr(), note)
+			}
+			_, err = fmt.Fprint(command.OutOrStdout(), describe(p, run.Seed))
 			return err
 		}
 		values, notes, err := p.Point(args[1:])
