@@ -25,12 +25,12 @@ func newEngines(ctx context.Context, c Config) (engine.Set, error) {
 	if err != nil || !c.Task.UserCode || !c.Task.Run.Simulates() {
 		return set, err
 	}
-	probe, err := objective.NewProbe(c.Device, c.bits(), c.Task)
+	reader, err := objective.NewOutputReader(c.Device, c.bits(), c.Task)
 	if err != nil {
 		closeSet(set)
 		return engine.Set{}, err
 	}
-	set.Objective = &userSimulator{userCode{task: c.Task, checkReads: probe.CheckReads}, probe}
+	set.Objective = &userSimulator{userCode{task: c.Task, checkReads: reader.CheckReads}, reader}
 	return set, nil
 }
 
@@ -92,7 +92,7 @@ func frontEngines(c Config) (engine.Set, error) {
 
 // inKernel is an objective that the device scores.
 func inKernel(p *task.Task, evaluator objective.Evaluator, scorer func() objective.Scorer) engine.Objective {
-	if !evaluator.Padded() || p.Run.Simulates() { // A simulator has a probe for that.
+	if !evaluator.Padded() || p.Run.Simulates() { // The reader of a simulator's outputs checks its reads.
 		return engine.InKernel{}
 	}
 	score := scorer()
@@ -274,8 +274,10 @@ func (u *userCode) Audit(best *core.Individual) error {
 // userSimulator is OpenCL C with named outputs.
 type userSimulator struct {
 	userCode
-	probe *objective.Probe
+	reader *objective.OutputReader
 }
 
-func (u *userSimulator) AddOutputs(points []core.Individual) error { return u.probe.AddOutputs(points) }
-func (u *userSimulator) Close()                                    { u.probe.Close() }
+func (u *userSimulator) AddOutputs(points []core.Individual) error {
+	return u.reader.AddOutputs(points)
+}
+func (u *userSimulator) Close() { u.reader.Close() }

@@ -34,11 +34,11 @@ func simulatorOutputs(device clgpu.Device, bits int) error {
 	if err != nil {
 		return err
 	}
-	probe, err := objective.NewProbe(device, bits, t)
+	reader, err := objective.NewOutputReader(device, bits, t)
 	if err != nil {
 		return err
 	}
-	defer probe.Close()
+	defer reader.Close()
 	points, want := make([]core.Individual, 70), make([][]float64, 70)
 	for i := range points {
 		angle, foil := float64(i-30)/8, float64(i%3)
@@ -47,7 +47,7 @@ func simulatorOutputs(device clgpu.Device, bits int) error {
 			want[i][1] = math.NaN()
 		}
 	}
-	if err := probe.AddOutputs(points); err != nil {
+	if err := reader.AddOutputs(points); err != nil {
 		return err
 	}
 	for i, point := range points {
