@@ -41,7 +41,7 @@ def main() -> None:
     machine = Machine(programs, "gpu" if "gpu" in devices else "cpu", cores)
     peers = [
         f"{peer} {import_module(peer).__version__ if is_installed(peer) else 'is not installed'}"
-        for peer in [*OPERATORS, "diffrax"]
+        for peer in [*OPERATORS, "diffrax", "optuna", "cma"]
     ]
     print(f"{'; '.join(devices.values())}; {len(cores)} cores. {', '.join(peers)}.")
     print(f"Medians of {options.turns} turns. In brackets is Skerry's lead, and its range.\n", flush=True)
@@ -52,6 +52,7 @@ def main() -> None:
         plan = Plan(options.turns, fits, formulas, options.odes, options.limit, options.baseline)
         possible = {"gpu": "gpu" in devices, "odes": is_installed("scipy"), "trajectories": is_installed("scipy")}
         possible |= dict.fromkeys(["fronts", "front-rates"], is_installed("pygmo") and bool(which("micromamba")))
+        possible["simulators"] = all(map(is_installed, ["optuna", "cma", "scipy"]))
         for name in options.only or [name for name in SUITES if possible.get(name, True)]:
             tables.append(SUITES[name](machine, plan))
             print(markdown(tables[-1]), flush=True)

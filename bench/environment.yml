@@ -3,6 +3,8 @@ dependencies:
   - python=3.13
   - pygmo=2.19
   - scipy
+  - optuna
+  - cma
   - diffrax=0.5
   - equinox=0.11  # conda-forge's newest diffrax needs this, and an old JAX.
   - jax=0.4.35

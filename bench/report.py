@@ -38,10 +38,20 @@ def cell(table: Table, samples: Samples, name: str) -> str:
     return text
 
 
+def wins(table: Table, other: str) -> str:
+    """Compares medians, in which a miss counts as the worst."""
+    sign = 1 if table.more_is_better else -1
+    pairs = [(sign * median(samples["Skerry"]), sign * median(samples[other])) for samples in table.rows.values()]
+    ahead, behind = sum(ours > theirs for ours, theirs in pairs), sum(ours < theirs for ours, theirs in pairs)
+    return f"{ahead}, {len(pairs) - ahead - behind}, {behind}"
+
+
 def markdown(table: Table) -> str:
     names = list(dict.fromkeys(name for samples in table.rows.values() for name in samples))
     lines = [[table.unit.capitalize(), *names], ["---"] * (1 + len(names))]
     lines += [[label, *(cell(table, samples, name) for name in names)] for label, samples in table.rows.items()]
+    if table.counts_wins:
+        lines.append(["Skerry is ahead, level, behind", *("" if is_skerry(n) else wins(table, n) for n in names)])
     return f"## {table.title}\n\n" + "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
 

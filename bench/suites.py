@@ -10,9 +10,10 @@ from itertools import product
 from pathlib import Path
 from statistics import median
 
-from bench import fronts
+from bench import budgets, fronts
 from bench.contenders import OPERATORS, Machine, is_installed
 from bench.dynamics import write_calibrations, write_near_answer
+from bench.simulations import SIMULATIONS
 from bench.task import Outcome, Task
 
 type Trial = Callable[[Task], float]
@@ -26,6 +27,7 @@ class Table:
     unit: str
     rows: dict[str, Samples]
     more_is_better: bool = True
+    counts_wins: bool = False  # a last row then says in how many rows Skerry is ahead
 
 
 @dataclass(frozen=True)
@@ -230,6 +232,21 @@ def race(solvers: dict[str, Solver], files: list[Path], turns: int, tolerance: f
     return rows | {"the median, right or wrong": medians}
 
 
+def at_equal_calls(machine: Machine, plan: Plan) -> Table:
+    """Judges the point that each contender ends with. Nothing is timed."""
+    contenders = {"Skerry": partial(budgets.with_skerry, machine)}
+    contenders |= {peer: partial(budgets.with_peer, peer) for peer in budgets.PEERS}
+    rows = {}
+    for name, simulation in SIMULATIONS.items():
+        rows[f"{name}, {len(simulation.variables)} variables, {simulation.calls} calls"] = {
+            contender: [budgets.shortfall(simulation, choose(name, turn + 1).point) for turn in range(plan.turns)]
+            for contender, choose in contenders.items()
+        }
+    return Table(
+        "Slow simulators, at equal calls", "cost above the least", rows, more_is_better=False, counts_wins=True
+    )
+
+
 def to_a_generation(machine: Machine, plan: Plan) -> Table:
     """Times a run of one generation, which has all the start-up in it."""
     machine = replace(machine, cores=machine.cores[:2])
@@ -260,6 +277,7 @@ SUITES = {
     "trajectories": trajectories,
     "fronts": to_a_hypervolume,
     "front-rates": front_rates,
+    "simulators": at_equal_calls,
     "compile": to_a_generation,
     "islands": over_islands,
 }

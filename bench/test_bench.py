@@ -2,23 +2,26 @@
 
 import json
 import math
+import random
 import re
 import sys
 import tempfile
 import unittest
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pygmo
 
-from bench import fronts
+from bench import budgets, fronts
 from bench.contenders import ROOT, Machine, physical_cores, run_file
 from bench.dynamics import write_calibration, write_near_answer
 from bench.files import write_fits
 from bench.peers import integrate_with_diffrax, with_jax, with_scipy
 from bench.peers.calibrate_with_scipy import Calibration
 from bench.report import markdown, plot
+from bench.simulations import SIMULATIONS
 from bench.suites import Table, wait
 from bench.task import PROBLEMS, Task
 
@@ -90,6 +93,36 @@ class Contenders(unittest.TestCase):
         self.assertRegex(printed, r"pygmo 2\.19(.|\n)*## Islands")
 
 
+class Simulators(unittest.TestCase):
+    def test_no_point_is_better_than_the_stated_best(self):
+        draws = random.Random(1)
+        for simulation in SIMULATIONS.values():
+            best = dict(zip(simulation.variables, simulation.best, strict=True))
+            self.assertEqual(budgets.shortfall(simulation, best), budgets.SOLVED)
+            ledger = budgets.Ledger(simulation._replace(calls=300, noise=0), 1)
+            for _ in range(150):
+                ledger.cost([draws.random() for _ in best])
+                ledger.ask({n: x * draws.uniform(0.99, 1.01) if type(x) is float else x for n, x in best.items()})
+            self.assertGreater(ledger.least, 0)
+
+    def test_all_get_the_same_number_of_calls(self):
+        for name in "1 constraint", "mixed", "failing", "noisy":
+            simulation = SIMULATIONS[name]._replace(calls=24)
+            with patch.dict(SIMULATIONS, {name: simulation}):
+                choices = [budgets.with_peer(peer, name, 1) for peer in budgets.PEERS]
+                choices.append(budgets.with_skerry(MACHINE, name, 1))
+            for choice in choices:
+                self.assertEqual(choice.calls, 24, name)
+                self.assertLess(budgets.shortfall(simulation, choice.point), math.inf, name)
+
+    def test_a_peer_pays_for_a_repeat_only_under_noise(self):
+        for name, calls in ("1 constraint", 1), ("noisy", 2):
+            ledger = budgets.Ledger(SIMULATIONS[name], 1)
+            middle = [0.5] * len(SIMULATIONS[name].variables)
+            ledger.cost(middle), ledger.constraints(middle)
+            self.assertEqual(ledger.calls, calls)
+
+
 class Report(unittest.TestCase):
     def test_leads_are_taken_turn_by_turn(self):
         rows = {"easy": {"Skerry": [1, 2, 4], "peer": [3, 2, math.inf]}, "hard": {"Skerry": [5], "peer": [math.inf]}}
@@ -98,6 +131,7 @@ class Report(unittest.TestCase):
             markdown(table).splitlines()[-2:],
             ["| easy | 2 | 2.5, missed 1 of 3 (**2×**, 1 to 3) |", "| hard | 5 | missed |"],
         )
+        self.assertIn("| Skerry is ahead, level, behind |  | 2, 0, 0 |", markdown(replace(table, counts_wins=True)))
         with tempfile.TemporaryDirectory() as folder:
             plot([table], Path(folder, "plot.svg"))
             self.assertIn(">easy<", Path(folder, "plot.svg").read_text())
