@@ -66,7 +66,7 @@ subject_to: [lift >= 0.5]`, 80, func(x []float64) []float64 {
 	s.Result.Estimate = &spec.Estimate{Repeats: 12, StandardError: new(0.04321)}
 	b := startBrowser(t)
 	b.openReport(s)
-	b.shows("#figures", fmt.Sprintf("Mean of 12 repeat(s)%.4g ± 0.043", s.Result.Objective))
+	b.shows("#figures", fmt.Sprintf("Mean of 12 repeats%.4g ± 0.043", s.Result.Objective))
 	b.shows("#figures", "Trials80")
 	b.shows("#variables", "carbon")
 	b.shows("#outputs", "lift")

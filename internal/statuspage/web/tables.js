@@ -9,7 +9,7 @@ const evolves = (view) => !view.trials || view.result.islands.some((i) => i.gene
 function objectiveTitle({ objective, feasible, estimate }) {
   if (!feasible && objective !== null) return "Best, not feasible";
   if (!estimate) return "Best objective";
-  return estimate.repeats > 0 ? `Mean of ${estimate.repeats} repeat(s)` : "Rough estimate";
+  return estimate.repeats > 1 ? `Mean of ${estimate.repeats} repeats` : "Rough estimate";
 }
 
 function objectiveFigure({ result: r, tradeoff }) {

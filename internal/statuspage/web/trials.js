@@ -64,7 +64,8 @@ function plotAgainst(variable, j, points, up, width) {
     ...Object.keys(marks).map((kind) => shape("path", { class: kind, d: points.filter((p) => p.kind === kind).map(markOf).join("") })));
 }
 
-function drawPlots(listing, best, k, width) {
+function drawPlots(listing, best, k, room) {
+  const inRow = Math.min(listing.variables.filter((v) => !v.is_item).length, Math.floor(room / 255)), width = Math.max(200, room / Math.max(1, inRow) - 12);
   const points = listing.rows.map((trial) => ({ trial, kind: kindOf(trial, best), y: trial.objectives[k] })).filter((p) => p.kind);
   const up = objectiveScale(points.filter((p) => p.kind !== "failed").map((p) => p.y));
   const plots = listing.variables.flatMap((variable, j) => (variable.is_item ? [] : [plotAgainst(variable, j, points, up, width)]));
@@ -115,8 +116,8 @@ function drawTrials(view, listing) {
   $("plotted-control").hidden = listing.objectives.length < 2;
   if ($("plotted").length === 0) $("plotted").append(...listing.objectives.map((name) => element("option", {}, name)));
 
-  const k = $("plotted").selectedIndex, order = $("order").value, width = Math.max(200, parseFloat(getComputedStyle($("plots")).gridTemplateColumns) || 0);
-  whenChanged("plots", listing, [view.trials.best, k, width], () => drawPlots(listing, best, k, width));
+  const k = $("plotted").selectedIndex, order = $("order").value, room = $("plots").clientWidth;
+  whenChanged("plots", listing, [view.trials.best, k, room], () => drawPlots(listing, best, k, room));
   whenChanged("list", listing, [view.trials.best, k, order], () => {
     const rows = inOrder(listing, best, k, order);
     drawList(listing, rows, best, bestName);
