@@ -99,3 +99,25 @@ subject_to: [lift >= 0.5]`, 80, func(x []float64) []float64 {
 	b.shows("#plots-note", "24 of the 300 variables")
 	b.consoleIsClean()
 }
+
+func TestThePageFollowsTrials(t *testing.T) {
+	t.Parallel()
+	b, r := startBrowser(t), startRun(t, write(t, `
+variables: {x: {min: 1, max: 9, start: 8}}
+minimize: {command: [sh, -c, 'case $0 in [1-6]*) echo $0;; *) echo too far >&2; exit 1;; esac', "{x}"], workers: 1}
+stop: {evaluations: 20}
+seed: 1`), "--islands=0")
+	b.do(chromedp.Navigate(r.page()))
+	b.shows("#trials-note", "None so far")
+	r.join("--allow-command")
+	r.exits(0)
+	for range 2 { // the live page, and then the report
+		b.shows("#state", "finished")
+		b.shows("#trials", "too far")
+		b.shows("#trials", "best")
+		b.shows("#plots path.best", "")
+		b.screenshot("trials-run")
+		b.do(chromedp.Navigate(r.report()))
+	}
+	b.consoleIsClean()
+}
