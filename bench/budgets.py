@@ -80,15 +80,12 @@ class Ledger:
 
     def ask(self, point: Point) -> Answer:
         """A failure is given as a little worse than any answer so far, which spoils no model as NaN would."""
-        return self.answer(point) or Answer(self.worst + 1 if self.best else 1e3, [])
-
-    def answer(self, point: Point) -> Answer | None:
         key = json.dumps(point)
         if key in self.known and not self.simulation.noise and self.free_left > 0:
             self.free_left -= 1
         else:
             self.known[key] = self.call(point)
-        return self.known[key]
+        return self.known[key] or Answer(self.worst + 1 if self.best else 1e3, [])
 
     def call(self, point: Point) -> Answer | None:
         if self.calls == self.simulation.calls:
@@ -114,8 +111,13 @@ class Ledger:
     def constraints(self, shares: Vector) -> Vector:
         return self.ask(self.point_at(shares)).constraints
 
-    def fails(self, shares: Vector) -> bool:
-        return self.answer(self.point_at(shares)) is None
+    def would_fail(self, shares: Vector) -> bool:
+        """This costs no call."""
+        try:
+            self.simulation.truth(self.point_at(shares))
+        except ArithmeticError:
+            return True
+        return False
 
     @property
     def is_constrained(self) -> bool:
@@ -189,7 +191,7 @@ def cmaes(ledger: Ledger, seed: int) -> None:
 
 
 def cobyqa(ledger: Ledger, seed: int) -> None:
-    """It starts near the middle, and again anywhere when it has converged or its start fails. Levels are rounded."""
+    """It starts near the middle, and again anywhere when it has converged, but not where calls fail."""
     import numpy as np
     from scipy.optimize import NonlinearConstraint, minimize
 
@@ -198,7 +200,7 @@ def cobyqa(ledger: Ledger, seed: int) -> None:
     options = {"initial_tr_radius": 0.25, "final_tr_radius": 1e-2 if ledger.simulation.noise else 1e-5}
     start, cube = draws.uniform(0.25, 0.75, count), [(0, 1)] * count
     while True:
-        if not ledger.fails(list(start)):
+        if not ledger.would_fail(list(start)):
             minimize(ledger.cost, start, method="COBYQA", bounds=cube, constraints=constraints, options=options)
         start = draws.random(count)
 
