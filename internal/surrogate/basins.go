@@ -43,8 +43,13 @@ func (b *basins) observe(s *site, from proposal) {
 	if from.basin == c && !from.restores {
 		c.adapt(gain, from.isLong, b.ordered)
 		c.stalls++
+		if s.Feasible() && c.mark.Feasible() && math.Abs(s.Cost-c.mark.Cost) < b.margin(c) {
+			c.stalls += 2 // The model aims well, and there is no more to gain.
+		}
 	}
-	if gain > 0 && c.progresses(b.margin(c)) {
+	// The best point may gain little for long, on its way along a valley.
+	travels := s == b.best && b.distance(s.point, c.mark.point) > b.apart()*2e-4
+	if gain > 0 && (travels || c.progresses(b.margin(c))) {
 		c.mark, c.stalls = s, 0
 	}
 }

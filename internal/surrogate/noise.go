@@ -1,6 +1,7 @@
 package surrogate
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -60,7 +61,7 @@ func (p *Proposer) regionOfLeader() *region {
 }
 
 func (p *Proposer) planUnderNoise() *plan {
-	return p.localPlan(p.regionOfLeader(), 1.5*math.Pow(2, 2*p.random.Float64()-1))
+	return p.localPlan(p.regionOfLeader(), 2.5*math.Pow(2, 2*p.random.Float64()-1))
 }
 
 // probe moves a point in a random direction until the model's cost has risen by about the noise. Calls at
@@ -74,7 +75,7 @@ func (p *plan) probe(from []float64, random *rand.Rand) []float64 {
 	for i := range direction {
 		direction[i] = (p.upper[i] - p.lower[i]) * random.NormFloat64()
 	}
-	point, base, rise := slices.Clone(from), cost.mean(from), 1.5*cost.noise()
+	point, base, rise := slices.Clone(from), cost.mean(from), 3*cost.noise()
 	for step := 0.01; step < 1 && math.Abs(cost.mean(point)-base) < rise; step *= 1.3 {
 		for i, d := range direction {
 			point[i] = min(max(from[i]+step*d, 0), 1)
@@ -96,10 +97,10 @@ func (p *Proposer) repeatsFor(plan *plan) int {
 			means = append(means, cost.mean(s.point))
 		}
 		if ratio := cost.noise() * cost.noise() / stat.Variance(means, nil); ratio > 0 {
-			wanted = max(wanted, 16*ratio)
+			wanted = max(wanted, 48*ratio)
 		}
 	}
-	return int(min(wanted, float64(p.archive.trials/mostFitted)))
+	return int(min(wanted, float64(max(0, 2*p.archive.trials/mostFitted-2))))
 }
 
 // surest returns the values near a site whose costs are surest to be low, with a margin on the limits.
@@ -127,4 +128,17 @@ func (p *Proposer) surest(centre *site) []float64 {
 		}
 	}
 	return r.centre.values
+}
+
+// amidNoise picks the sites for a local model under noise, which needs as many answers as it can get, but none from far away,
+// where costs are steep. It takes at least so many. If there are too many, it favours those with the most repeats.
+func amidNoise(all []neighbour, least int) []neighbour {
+	count, reach := min(least, len(all)), 2*all[min(len(all)/2, 2*mostFitted)].distance
+	for count < len(all) && all[count].distance <= reach {
+		count++
+	}
+	if count > mostFitted {
+		slices.SortStableFunc(all[mostFitted/8:count], func(a, b neighbour) int { return cmp.Compare(b.answers, a.answers) })
+	}
+	return all[:min(count, mostFitted)]
 }

@@ -187,7 +187,7 @@ func (p *Proposer) bestOf(plan *plan) []float64 {
 		effort = 0.25
 	}
 	for _, c := range plan.search(effort, p.random) {
-		if p.Noisy && plan.region != nil && plan.corner == nil && p.random.Float64() < 0.5 {
+		if p.Noisy && plan.region != nil && plan.corner == nil && p.random.Float64() < 0.8 {
 			c.point = plan.probe(c.point, p.random)
 		}
 		if values := p.gate.admit(p.space.values(c.point, plan.centre.values)); values != nil {

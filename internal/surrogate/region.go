@@ -28,23 +28,19 @@ func (m *modeller) region(centre *site) *region {
 	count := min(int(24+0.7*float64((d+1)*(d+2))), mostFitted)
 	neighbours := int(3 + 1.5*float64(min(d, 20)))
 	if m.noisy {
-		count, neighbours = min(count+100, mostFitted), 2*neighbours
+		neighbours *= 2
 	}
 	r := &region{centre: centre, radius: all[min(neighbours, len(all)-1)].distance, known: math.Inf(1)}
-	if count < len(all) {
+	if count < len(all) && !m.noisy {
 		r.known = all[count].distance
 	}
-	var sites []*site
-	for _, n := range all[:min(count, len(all))] {
-		sites = append(sites, n.site)
+	near := all[:min(count, len(all))]
+	if m.noisy {
+		near = amidNoise(all, count)
 	}
-	if m.noisy && count < len(all) {
-		// The nearest sites may differ by nothing but noise, so the outer third is drawn from ever farther away.
-		inner := count * 2 / 3
-		for i := inner; i < count; i++ {
-			part := float64(i-inner) / float64(count-inner)
-			sites[i] = all[i+int(part*part*float64(len(all)-count))].site
-		}
+	var sites []*site
+	for _, n := range near {
+		sites = append(sites, n.site)
 	}
 	r.model, r.widths = m.model(sites), metric.widths()
 	return r

@@ -146,7 +146,7 @@ var simulators = []simulator{
 	}},
 	{name: "spring", variables: "{wire: [0.5, 6], coil: [8, 60], turns: [3, 30]}", budget: 80, call: func(x []float64) []float64 {
 		travel, stress := 8*200*math.Pow(x[1], 3)*x[2]/(79000*math.Pow(x[0], 4)), 8*200*x[1]/(math.Pi*math.Pow(x[0], 3))
-		return []float64{x[0]*x[0]*x[1]*x[2]/1000 - 1.0669, stress/600 - 1, travel - 30 - 1e-6, 30 - travel - 1e-6}
+		return []float64{x[0]*x[0]*x[1]*x[2]/1000 - 94.8/(9*math.Pi*math.Pi), stress/600 - 1, travel - 30 - 1e-6, 30 - travel - 1e-6}
 	}},
 	{name: "failing4", variables: cube(4), budget: 120, call: only(failing)},
 	{name: "penalty4", variables: cube(4), budget: 80, call: only(func(x []float64) float64 {
