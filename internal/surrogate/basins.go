@@ -48,7 +48,7 @@ func (b *basins) observe(s *site, from proposal) {
 		}
 	}
 	// The best point may gain little for long, on its way along a valley.
-	travels := s == b.best && b.distance(s.point, c.mark.point) > b.apart()*2e-4
+	travels := s == b.best && b.distance(s.point, c.mark.point) > b.apart()/5000
 	if gain > 0 && (travels || c.progresses(b.margin(c))) {
 		c.mark, c.stalls = s, 0
 	}
@@ -101,7 +101,7 @@ func (b *basins) end(c *basin) {
 	if !b.rejoins(c) {
 		b.bottoms = append(b.bottoms[max(0, len(b.bottoms)+1-mostBottoms):], c.centre)
 	}
-	b.current, b.scouts = nil, 2+int(0.5*float64(min(len(b.genes), 20)))
+	b.current, b.scouts = nil, 2+min(len(b.genes), 20)/2
 }
 
 // apart is the squared distance within which two sites are taken to share a basin.
@@ -134,7 +134,7 @@ func (b *basins) start() (start *site) {
 			continue
 		}
 		passed = append(passed, s)
-		if promise := nearest / math.Pow(float64(len(passed)), 0.5); s.visits == 0 && nearest > b.apart() && promise > most {
+		if promise := nearest / math.Sqrt(float64(len(passed))); s.visits == 0 && nearest > b.apart() && promise > most {
 			start, most = s, promise
 		}
 	}

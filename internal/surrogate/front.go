@@ -160,7 +160,7 @@ func (p *Proposer) planForFront(isGlobal bool) (plan *plan) {
 	if isGlobal || c.site.visits == 1 && math.IsInf(floats.Max(c.upper), 1) && p.random.IntN(2) == 0 {
 		plan = p.globalPlan(c.site)
 	} else {
-		plan = p.localPlan(p.local.region(c.site), 1*math.Pow(4, p.random.Float64()))
+		plan = p.localPlan(p.local.region(c.site), math.Pow(4, p.random.Float64()))
 	}
 	plan.corner = c
 	return plan

@@ -64,7 +64,7 @@ func (p *Proposer) planUnderNoise() *plan {
 	return p.localPlan(p.regionOfLeader(), 2.5*math.Pow(2, 2*p.random.Float64()-1))
 }
 
-// probe moves a point in a random direction until the model's cost has risen by about the noise. Calls at
+// probe moves a point in a random direction until the model's cost has risen well above the noise. Calls at
 // the bottom of a bowl say little of where the bottom is; those on its sides say much.
 func (p *plan) probe(from []float64, random *rand.Rand) []float64 {
 	cost := p.costs[0]
@@ -112,17 +112,22 @@ func (p *Proposer) surest(centre *site) []float64 {
 		r = p.regionOfLeader()
 	}
 	a := acquisition{space: p.space, model: r.model, box: r.box(p.space, 1), bars: r.means(r.centre.point), daring: 0.1, caution: 1}
+	if len(r.limits) > 0 { // Their margins may be wider than the trust region.
+		a.box, a.daring = r.box(p.space, 16), 1
+	}
 	for k, cost := range r.costs {
-		if cost != nil { // With a bar above the centre's own cost, some point is sure to improve on it.
-			_, deviation := cost.predict(r.centre.point)
-			a.bars[k] += 3*deviation + cost.noise()
-			if len(r.limits) > 0 && len(r.costs) == 1 { // Their margins may cost much more.
-				a.bars[k] += (cost.warp.of(slices.Max(cost.outputs)) - cost.warp.of(slices.Min(cost.outputs))) / 4
-			}
+		if cost == nil {
+			continue
+		}
+		// With a bar above the centre's own cost, some point is sure to improve on it.
+		_, deviation := cost.predict(r.centre.point)
+		a.bars[k] += 3*deviation + cost.noise()
+		if len(r.limits) > 0 && len(r.costs) == 1 {
+			a.bars[k] += cost.warp.of(slices.Max(cost.outputs)) - cost.warp.of(slices.Min(cost.outputs))
 		}
 	}
 	least := a.worth(r.centre.point, nil, math.Inf(-1))
-	for _, c := range a.search(1, p.random) {
+	for _, c := range a.search(p.effort(), p.random) {
 		if values := p.gate.repair(p.space.values(c.point, r.centre.values)); c.worth > least && p.gate.breach(values) == 0 {
 			return values
 		}

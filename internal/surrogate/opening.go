@@ -8,11 +8,11 @@ import (
 
 // openingSize is how many points are tried before any model.
 func (p *Proposer) openingSize() int {
-	size := int(1*float64(len(p.space.genes))) + 3
+	size := len(p.space.genes) + 3
 	for i := p.space.ordered; i < len(p.space.genes); i++ {
 		size = max(size, 3*int(p.space.coding(i).Levels))
 	}
-	return max(min(max(size, int(min(p.Budget, manyTrials)/int64(20))), int(p.Budget/4)), 3)
+	return max(min(max(size, int(min(p.Budget, manyTrials)/20)), int(p.Budget/4)), 3)
 }
 
 // first returns the problem's start, or else the middle of the box. It is nil if that does not pass the gate.

@@ -6,8 +6,8 @@ import (
 	"slices"
 )
 
-// manyTrials is how many trials there may be before a model serves several proposals, and is searched less.
-const manyTrials = 1000
+// probeShare is the part of the local steps under noise that are probes.
+const probeShare = 0.8
 
 // plan is a model with a box to search it in.
 type plan struct {
@@ -20,93 +20,6 @@ type plan struct {
 
 	trials int64 // when it was made
 	uses   int
-}
-
-// choose returns the next proposal. Its values are nil if it has found none that passes the gate.
-func (p *Proposer) choose() proposal {
-	isFirst := !p.started && (p.archive.trials == 0 || p.Problem.Start != nil && p.archive.byHash[hash(p.Problem.Decode(p.Problem.Start))] == nil)
-	p.started = true
-	switch {
-	case isFirst:
-		return proposal{values: p.first()}
-	case p.archive.best == nil || p.archive.trials+int64(len(p.pending)) < int64(p.openingSize()) || len(p.archive.sites) < 3:
-		return proposal{values: p.fill()}
-	case p.repeats > 0:
-		p.repeats--
-		return proposal{values: p.gate.admit(p.repeat.values)}
-	}
-	if !p.keepsPlan() {
-		p.plan = p.newPlan()
-	}
-	if p.plan == nil {
-		return proposal{values: p.fill()}
-	}
-	p.plan.uses++
-	next := proposal{basin: p.plan.basin, isLong: p.plan.shortest > 0, restores: p.plan.restores}
-	next.values = p.follow(p.plan)
-	if p.Noisy && next.values != nil {
-		p.repeat, p.repeats = next, p.repeatsFor(p.plan)
-	}
-	return next
-}
-
-// keepsPlan reports whether the latest plan is good for another proposal: while there is little news, or trials are many.
-func (p *Proposer) keepsPlan() bool {
-	if p.plan == nil || p.plan.basin != nil && p.plan.basin != p.basins.current {
-		return false
-	}
-	if p.archive.trials > manyTrials {
-		return p.plan.uses < int(min(2+p.archive.trials/manyTrials, 12))
-	}
-	return p.plan.trials == p.archive.trials && p.plan.uses <= len(p.pending)/8
-}
-
-// newPlan decides where to look next. It is nil if the space is to be filled.
-func (p *Proposer) newPlan() *plan {
-	spent := float64(p.archive.trials+int64(len(p.pending))) / float64(max(p.Budget, 1))
-	isEnding := 1-0.12 < spent && spent <= 1
-	// A local search has no use for many more points at once than it has variables.
-	crowding := float64(len(p.pending)) / float64(len(p.pending)+8*len(p.space.genes)+16)
-	isGlobal := p.random.Float64() < crowding || !isEnding && p.random.Float64() < 0.05
-	switch {
-	case len(p.front.sites) > 0:
-		return p.planForFront(isGlobal)
-	case p.Noisy && (isGlobal || spent < 0.6 && p.random.Float64() < 0.15):
-		return p.globalPlan(p.leader())
-	case p.Noisy:
-		return p.planUnderNoise()
-	}
-	b := p.basins.next(len(p.pending), isEnding)
-	switch {
-	case b == nil && p.random.Float64() < 0.4:
-		return nil
-	case b == nil || isGlobal:
-		return p.globalPlan(p.archive.best)
-	}
-	return p.planInBasin(b)
-}
-
-// planInBasin is a step of a local search.
-func (p *Proposer) planInBasin(b *basin) *plan {
-	r, reach, shortest := p.local.region(b.centre), b.reach, 0.0
-	b.prices = pricesAt(r.sites, b.markup)
-	merit := b.prices.merit(b.centre)
-	restores := b.prices != nil && !b.centre.Feasible() && b.restored != b.centre && (b.isLast || b.stalls > 0 || p.random.IntN(3) > 0)
-	if !restores && p.space.ordered > 0 && b.takesLongStep(p.random) {
-		root := math.Sqrt(float64(p.space.ordered))
-		b.stride = min(b.stride, r.known/root)
-		shortest = b.stride * root
-		reach = max(reach, 1.5*shortest/r.radius)
-	}
-	plan := p.localPlan(r, reach)
-	plan.basin, plan.avoided, plan.shortest = b, p.basins.above(b), shortest
-	if restores {
-		plan.restores, b.restored = true, b.centre
-	}
-	if merit.Feasible() && plan.bars == nil && plan.costs[0] != nil {
-		plan.bars = []float64{plan.costs[0].warp.of(merit.Cost)}
-	}
-	return plan
 }
 
 func (p *Proposer) globalPlan(centre *site) *plan {
@@ -160,34 +73,21 @@ func (p *Proposer) follow(plan *plan) []float64 {
 	return values
 }
 
+// bestOf searches a plan for a point that passes the gate. It returns nil if there is none.
 func (p *Proposer) bestOf(plan *plan) []float64 {
 	if plan.restores {
 		plan.restores = false
 		return p.gate.admit(p.space.values(plan.restored(plan.basin.prices), plan.centre.values))
 	}
-	reorders := p.random.IntN(max(1, p.space.ordered+p.space.labels())) >= len(p.space.genes) || p.Problem.Bounds.Permutations != nil && p.random.IntN(3) == 0
-	isBlind := len(plan.limits) == 0 && !slices.ContainsFunc(plan.costs, func(c *process) bool { return c != nil })
-	// Until a point is feasible, the plan would give every worker the same one.
-	if reorders || isBlind || plan.bars == nil && len(p.pending) > 0 && p.random.IntN(len(p.pending)+1) > 1 {
+	if !p.trusts(plan) {
 		return nil
 	}
 	if plan.corner != nil {
 		plan.aim(p.random)
 	}
-	switch {
-	case plan.shortest > 0 || plan.region == nil:
-		plan.daring = 3
-	case len(p.pending) == 0 && p.random.Float64() < 0.5:
-		plan.daring = 0.3
-	default:
-		plan.daring = 1
-	}
-	effort := 1.0
-	if p.archive.trials > manyTrials {
-		effort = 0.25
-	}
-	for _, c := range plan.search(effort, p.random) {
-		if p.Noisy && plan.region != nil && plan.corner == nil && p.random.Float64() < 0.8 {
+	plan.daring = p.daring(plan)
+	for _, c := range plan.search(p.effort(), p.random) {
+		if p.Noisy && plan.region != nil && plan.corner == nil && p.random.Float64() < probeShare {
 			c.point = plan.probe(c.point, p.random)
 		}
 		if values := p.gate.admit(p.space.values(c.point, plan.centre.values)); values != nil {
@@ -195,4 +95,38 @@ func (p *Proposer) bestOf(plan *plan) []float64 {
 		}
 	}
 	return nil
+}
+
+// trusts reports whether the next point is to come from the model, and not from a random variation of the centre.
+func (p *Proposer) trusts(plan *plan) bool {
+	orderings := len(p.Problem.Bounds.Permutations)
+	switch {
+	case orderings > 0 && (len(p.space.genes) == 0 || p.random.IntN(2) == 0):
+		return false // Only a variation changes an ordering.
+	case plan.bars == nil:
+		return p.random.IntN(len(p.pending)+1) < 2 // Until a point is feasible, the model has the same one for every worker.
+	default:
+		return len(plan.limits) > 0 || slices.ContainsFunc(plan.costs, func(c *process) bool { return c != nil })
+	}
+}
+
+// daring is how much the next step makes of what the model does not know. Long and global steps
+// make more of it than the model would, and every other short one less.
+func (p *Proposer) daring(plan *plan) float64 {
+	switch {
+	case plan.shortest > 0 || plan.region == nil:
+		return 3
+	case len(p.pending) == 0 && p.random.IntN(2) == 0:
+		return 0.3
+	default:
+		return 1
+	}
+}
+
+// effort is the share of its usual work that the search of a model gets.
+func (p *Proposer) effort() float64 {
+	if p.archive.trials > manyTrials {
+		return 0.25
+	}
+	return 1
 }

@@ -13,6 +13,7 @@ const mostFitted = 200
 type region struct {
 	*model
 	centre *site
+	near   int       // how many of the model's sites are within the radius
 	radius float64   // in the metric
 	known  float64   // how far the model has seen every site
 	widths []float64 // of the metric along each coordinate
@@ -25,25 +26,33 @@ func (m *modeller) region(centre *site) *region {
 		metric = newKernel(m.space, m.noisy) // What suits one output may hide what matters to another.
 	}
 	all := m.around(centre, metric)
-	count := min(int(24+0.7*float64((d+1)*(d+2))), mostFitted)
-	neighbours := int(3 + 1.5*float64(min(d, 20)))
-	if m.noisy {
-		neighbours *= 2
+	terms := (d + 1) * (d + 2) / 2 // of a quadratic
+	count, neighbours := min(24+7*terms/5, mostFitted), 3+3*min(d, 20)/2
+	near, known := all[:min(count, len(all))], math.Inf(1)
+	switch {
+	case m.noisy:
+		near, neighbours = amidNoise(all, count), 2*neighbours
+	case count < len(all):
+		known = all[count].distance
 	}
-	r := &region{centre: centre, radius: all[min(neighbours, len(all)-1)].distance, known: math.Inf(1)}
-	if count < len(all) && !m.noisy {
-		r.known = all[count].distance
-	}
-	near := all[:min(count, len(all))]
-	if m.noisy {
-		near = amidNoise(all, count)
-	}
+	neighbours = min(neighbours, len(all)-1)
+	r := &region{centre: centre, near: neighbours + 1, radius: all[neighbours].distance, known: known}
 	var sites []*site
 	for _, n := range near {
 		sites = append(sites, n.site)
 	}
 	r.model, r.widths = m.model(sites), metric.widths()
 	return r
+}
+
+// isBlurred reports whether the model takes the differences among the nearest sites for noise.
+func (r *region) isBlurred() bool {
+	cost := r.costs[0]
+	if cost == nil || len(cost.outputs) <= r.near+2 {
+		return false
+	}
+	nearest := cost.outputs[:r.near]
+	return 5*cost.noise() > cost.warp.of(slices.Max(nearest))-cost.warp.of(slices.Min(nearest))
 }
 
 // box is the trust region, with some multiple of the radius. It reaches to

@@ -37,7 +37,7 @@ func (a *acquisition) search(effort float64, random *rand.Rand) []candidate {
 		starts = append(starts, a.mutate(a.centre.point, 0.02, random))
 	}
 	for _, start := range starts {
-		found = append(found, a.finish(start, int(max(effort, 0.4)*1*float64(min(40+4*a.ordered, 100))), random))
+		found = append(found, a.finish(start, int(max(effort, 0.4)*float64(min(40+4*a.ordered, 100))), random))
 	}
 	slices.SortStableFunc(found, byWorth)
 	return found

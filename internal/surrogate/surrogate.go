@@ -29,9 +29,9 @@ type Proposer struct {
 	archive *archive
 	gate    *gate
 
-	local, global *modeller
-	basins        basins // with one objective
-	front         front  // with several
+	fine, local, global *modeller // of the nearest few sites, of a trust region, and of the whole space
+	basins              basins    // with one objective
+	front               front     // with several
 
 	started  bool // it has been asked for a point
 	pending  []proposal
@@ -47,7 +47,7 @@ type proposal struct {
 	values, point []float64
 	basin         *basin // whose search it is part of, or nil
 	restores      bool   // it is a step back to the equalities
-	isLong        bool
+	isLong        bool   // it is a long step of that search
 }
 
 // New returns a proposer that knows no trial. After a resume, a new one observes all that have ended.
@@ -56,7 +56,7 @@ func New(c Config) *Proposer {
 	a := &archive{space: s, byHash: map[uint64]*site{}}
 	return &Proposer{
 		Config: c, space: s, random: random, archive: a, gate: &gate{space: s, random: random},
-		local: newModeller(a, c.Noisy), global: newModeller(a, c.Noisy), basins: basins{archive: a},
+		fine: newModeller(a, c.Noisy), local: newModeller(a, c.Noisy), global: newModeller(a, c.Noisy), basins: basins{archive: a},
 	}
 }
 

@@ -22,7 +22,7 @@ type tuner struct {
 
 // fit tunes the kernel to a sample, the longer the more trials have come since it last did, and returns the process.
 func (k *kernel) fit(s sample, trials int64) *process {
-	steps := min(int64(2)+(trials-k.tuned)/3, 8)
+	steps := min(2+(trials-k.tuned)/3, 8)
 	if trials > manyTrials {
 		steps = 2
 	}
@@ -31,13 +31,13 @@ func (k *kernel) fit(s sample, trials int64) *process {
 	}
 	k.fits, k.tuned = k.fits+1, trials
 	p := newProcess(k, s)
-	// Small steps would not find that the sample is a quadratic, or that it no longer is.
+	// Small steps would not find that the sample is a quadratic, or rough, or no longer so. Each is tried in turn.
 	common := k.usual()
 	switch k.fits % 4 {
 	case 1:
-		common = [commonParams]float64{0, 20, 20, 20, -10}
+		common = [commonParams]float64{linearTerms: 20, squareTerms: 20, bowlTerm: 20, noiseTerm: -10}
 	case 3:
-		common = [commonParams]float64{1, 2, 0, 2, -1}
+		common = [commonParams]float64{sharpness: 1, linearTerms: 2, bowlTerm: 2, noiseTerm: -1}
 	}
 	if rival := newProcess(k.with(common), s); rival.likelihood > p.likelihood+2 {
 		*k = *rival.kernel
@@ -108,8 +108,8 @@ func (k *kernel) belief(i int) belief {
 		return belief{-2, 4, -20, 8}
 	case i == noiseTerm:
 		return belief{-16, 8, -30, 3}
-	case i == linearTerms:
-		return belief{0, 5, max(-8, k.logs[bowlTerm]-0), 26}
+	case i == linearTerms: // With a bowl and no slopes, the model would take its own centre for the bottom.
+		return belief{0, 5, k.logs[bowlTerm], 26}
 	case i < commonParams:
 		return belief{0, 5, -8, 26}
 	case i < commonParams+k.ordered:
@@ -158,7 +158,7 @@ func centre(x []float64) { floats.AddConst(-stat.Mean(x, nil), x) }
 func (k *kernel) rotate(slopes *mat.Dense) {
 	var turn, stretch, agreement mat.Dense
 	stretch.Mul(k.rotation, k.rotation.T())
-	stretch.Scale(2*2, &stretch)
+	stretch.Scale(4, &stretch)
 	turn.Add(slopes, slopes.T())
 	turn.Sub(&turn, &stretch)
 	mean := mat.Trace(&turn) / float64(k.ordered)

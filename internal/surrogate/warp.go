@@ -40,8 +40,5 @@ func warpsFor(outputs []float64, noisy bool) []warp {
 			warps = append(warps, warp{origin: low, unit: max(part*(middle-low), 1e-100)})
 		}
 	}
-	if 1 > 0 {
-		warps = append(warps, warp{origin: high, unit: high - low}, warp{origin: high, unit: (high - low) / 4})
-	}
-	return warps
+	return append(warps, warp{origin: high, unit: high - low}, warp{origin: high, unit: (high - low) / 4})
 }
