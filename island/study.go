@@ -41,8 +41,9 @@ func (i *Island) awaitStudy() (ready bool, err error) {
 		i.report.Building = false
 		return false, nil
 	case i.portfolio == nil:
-		i.report.Building = !i.primaryBuild.ready()
-		if i.report.Building {
+		built := i.primaryBuild.ready()
+		i.report.Building = !built && !i.crew.Busy() // While calls go on, so does the run's time.
+		if !built {
 			return false, nil
 		}
 		return false, i.joinPrimary()

@@ -43,6 +43,7 @@ type Crew struct {
 	mu      sync.Mutex
 	signal  study.Signal
 	leaders [][]float64
+	busy    bool // it had calls in hand after the last response
 
 	// These belong to run.
 	claims  []*claim         // that have no ruling yet
@@ -103,6 +104,13 @@ func (c *Crew) Searching() (searching bool, leaders [][]float64, err error) {
 		}
 	}
 	return searching, leaders, context.Cause(c.host.ctx)
+}
+
+// Busy reports whether calls are under way.
+func (c *Crew) Busy() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.busy
 }
 
 // score is Host.Score, by way of the study.
@@ -210,7 +218,7 @@ func (c *Crew) follow(request study.Request, response study.Response) (again boo
 
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.signal = response.Engines
+	c.signal, c.busy = response.Engines, len(c.calling) > 0
 	if c.signal == study.Search && c.leaders == nil {
 		c.leaders = append([][]float64{}, response.Leaders...)
 	}
