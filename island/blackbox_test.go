@@ -66,6 +66,19 @@ func TestCancellingStopsAFunctionInMidGeneration(t *testing.T) {
 	}
 }
 
+func TestAFunctionMayUseItsConstraintsSliceAgain(t *testing.T) {
+	t.Parallel()
+	run, shared := bowlOf(nil), make([]float64, 1)
+	run.Algorithm.Name, run.Stop.Evaluations = "de", 400
+	run.Minimize = spec.Objective{Workers: 1, Evaluate: func(_ context.Context, v spec.Values) (spec.Evaluation, error) {
+		shared[0] = 1 - v.Number("x")
+		return spec.Evaluation{Cost: v.Number("x"), Constraints: shared}, nil
+	}}
+	if r := testkit.Must(Optimize(t.Context(), run, WithDevice(testkit.Device()))); r.Objective < 1 || r.Objective > 1.5 {
+		t.Errorf("%+v", r)
+	}
+}
+
 func TestAPanicInAFunctionIsAnError(t *testing.T) {
 	t.Parallel()
 	if _, err := Optimize(t.Context(), bowlOf(func(spec.Values) float64 { panic("oh") }), WithDevice(testkit.Device())); err == nil || !strings.Contains(err.Error(), "oh") {

@@ -90,6 +90,8 @@ func defaultBudget(run *Run, genes int) int64 {
 	switch {
 	case run.HasFront() && run.Stop.Time == 0: // Nothing else is sure to end it.
 		return int64(min(100*max(2, genes), 1000))
+	case run.Noisy && run.Stop.Time == 0 && run.Stop.Target == nil && run.Stop.Generations == 0: // Noise never converges.
+		return 1000
 	case run.Stop == (Stop{}) && run.Simulator().Command != nil:
 		return int64(1000 * max(2, genes))
 	default:

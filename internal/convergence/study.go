@@ -68,9 +68,15 @@ func (i *island) asStudied(r core.Report) core.Report {
 }
 
 // studyVerdict passes a verdict on the engines to the study, which may have last calls to make.
+// It closes the search in time for those calls to end within stop.time.
 func (t *Tracker) studyVerdict(ofEngines spec.StopReason) spec.StopReason {
-	if ofEngines != "" {
+	switch stop := t.task.Run.Stop; {
+	case ofEngines != "":
 		t.study.Close(ofEngines)
+	case stop.Time > 0 && t.elapsed+min(stop.Time/4, t.study.TimeToStop()) >= stop.Time:
+		t.study.Close(spec.StopTime)
+	case t.hasStalled():
+		t.study.Close(spec.StopStall)
 	}
 	return t.study.Stop()
 }

@@ -283,10 +283,15 @@ func (t *Tracker) Verdict() spec.StopReason {
 		return verdict
 	case stop.Time > 0 && t.elapsed >= stop.Time:
 		return spec.StopTime
-	case stop.Stall.Time > 0 && t.elapsed-t.gainedAt >= stop.Stall.Time:
+	case t.study == nil && t.hasStalled():
 		return spec.StopStall
 	}
 	return ""
+}
+
+func (t *Tracker) hasStalled() bool {
+	limit := t.task.Run.Stop.Stall.Time
+	return limit > 0 && t.elapsed-t.gainedAt >= limit
 }
 
 // Evaluations is the total of all islands.

@@ -43,7 +43,7 @@ func (c *Coordinator) exchange(r study.Request) (response study.Response, err er
 	case mayCall:
 		response, err = c.study.Exchange(r)
 	default:
-		response.Engines, err = study.Wait, c.study.Tell(r)
+		response.Engines, err = study.EnginesWait, c.study.Tell(r)
 	}
 	c.update(c.applyStopRules)
 	return response, err

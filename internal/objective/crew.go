@@ -24,6 +24,7 @@ const (
 	shortestPause, longestPause = 5 * time.Millisecond, 500 * time.Millisecond
 	// A quick program gets the calls of so many seconds in hand, so that it does not wait for the study.
 	secondsInHand, mostInHand = 0.005, 256
+	longestSilence            = 20 * time.Millisecond
 	// A request has at most so many numbers in its claims, unless it has only one, and so many results.
 	mostClaimed, mostResults = 1 << 14, 64
 	longestFailure           = 2000 // bytes
@@ -76,7 +77,7 @@ type call struct {
 // Join puts the host's workers under a study. They begin at once.
 func (h *Host) Join(exchange Exchange) *Crew {
 	h.crew = &Crew{
-		host: h, exchange: exchange, signal: study.Wait, calling: map[int64]*claim{}, seconds: secondsInHand,
+		host: h, exchange: exchange, signal: study.EnginesWait, calling: map[int64]*claim{}, seconds: secondsInHand,
 		offers: make(chan []*claim), ended: make(chan call, h.Workers), gone: make(chan struct{}), heard: make(chan struct{}, 1),
 	}
 	h.crew.ctx, h.crew.dismiss = context.WithCancel(h.ctx)
@@ -94,7 +95,7 @@ func (c *Crew) Dismiss() {
 // they are not, it waits a little for the study's next word. An error says why the host has stopped.
 func (c *Crew) Searching() (searching bool, leaders [][]float64, err error) {
 	c.mu.Lock()
-	searching, leaders = c.signal == study.Search, c.leaders
+	searching, leaders = c.signal == study.EnginesSearch, c.leaders
 	c.mu.Unlock()
 	if !searching {
 		select {
@@ -150,12 +151,22 @@ func (c *Crew) run() {
 		if busy {
 			pause = shortestPause
 		}
-		for len(c.waiting) > 0 {
-			c.take(<-c.ended)
-		}
+		c.workOffHand()
 		c.takeNews()
 	}
 	c.leave()
+}
+
+// workOffHand waits until the calls in hand have all begun, unless they turn out to be slow.
+func (c *Crew) workOffHand() {
+	for patience := time.After(longestSilence); len(c.waiting) > 0; {
+		select {
+		case ended := <-c.ended:
+			c.take(ended)
+		case <-patience:
+			return
+		}
+	}
 }
 
 // awaitNews reports whether a call has ended, or an engine has brought points, within a pause.
@@ -212,14 +223,14 @@ func (c *Crew) follow(request study.Request, response study.Response) (again boo
 	}
 	ruledOnAll := len(response.Rulings) == len(request.Claims) && len(later) < len(request.Claims)
 	c.claims = append(c.claims[len(response.Rulings):], later...)
-	if response.Engines == study.Stop {
+	if response.Engines == study.EnginesStop {
 		c.dropClaims()
 	}
 
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.signal, c.busy = response.Engines, len(c.calling) > 0
-	if c.signal == study.Search && c.leaders == nil {
+	if c.signal == study.EnginesSearch && c.leaders == nil {
 		c.leaders = append([][]float64{}, response.Leaders...)
 	}
 	select {
@@ -283,6 +294,7 @@ func (c *Crew) call(order study.Order) call {
 		result.State, result.Failure = trials.Failed, err.Error()[:min(len(err.Error()), longestFailure)]
 		return call{result, new(core.Worst())}
 	}
+	reply.Constraints, reply.Outputs = slices.Clone(reply.Constraints), slices.Clone(reply.Outputs) // A function may use its slices again.
 	result.State, result.Reply = trials.Answered, trials.StoredReply(reply)
 	return call{result, new(c.host.task.Problem.Assess(order.Values, reply).Fitness)}
 }

@@ -3,6 +3,7 @@ package objective
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -226,7 +227,8 @@ func (h *Host) call(ctx context.Context, point spec.Values) (spec.Evaluation, er
 func (h *Host) ask(ctx context.Context, point spec.Values) (_ spec.Evaluation, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = fmt.Errorf("the objective panicked at %v: %v", point, cause)
+			at, _ := json.Marshal(point) // At worst it is empty.
+			err = fmt.Errorf("the objective panicked at %s: %v", at, cause)
 			h.giveUp(err)
 		}
 	}()

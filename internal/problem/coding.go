@@ -270,3 +270,19 @@ func (p *Problem) Levels() []float64 {
 	}
 	return levels
 }
+
+// Points counts those that the variables allow. With a real one it is infinite.
+func (p *Problem) Points() float64 {
+	points := 1.0
+	for _, c := range p.Codings {
+		if c.Continuous() {
+			return math.Inf(1)
+		} else if !c.IsItem {
+			points *= max(1, c.Levels)
+		}
+	}
+	for _, permutation := range p.Bounds.Permutations {
+		points *= math.Round(math.Gamma(float64(permutation.Count + 1)))
+	}
+	return points
+}

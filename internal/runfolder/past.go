@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 
 	"github.com/skerry-ea/skerry/internal/cli"
 	"github.com/skerry-ea/skerry/internal/stored"
@@ -36,6 +37,15 @@ func (p *Past) calls() (count int64) {
 		}
 	}
 	return count
+}
+
+// checkRoomToRepeat refuses to make a run noisy once its budget is spent, since it would then have no estimate.
+func (p *Past) checkRoomToRepeat(budget int64) error {
+	isEstimate := func(t trials.Trial) bool { return t.Purpose == trials.Estimate }
+	if calls := p.calls(); budget > 0 && calls >= budget && !slices.ContainsFunc(p.Trials, isEstimate) {
+		return cli.Refuse("the run has spent its budget, and noisy needs calls to repeat the best point; raise stop.evaluations, to %d or more", calls+max(4, calls/10))
+	}
+	return nil
 }
 
 // readPast reads the run's journal. A run with none has the trials of start_from, and the counts of its state.

@@ -27,6 +27,9 @@ func (f *Folder) Open(ctx context.Context, t *task.Task, o Options) (*State, err
 	if err == nil && t.Trials != nil {
 		s.Past, err = f.readPast(t, s)
 	}
+	if err == nil && t.Run.Noisy {
+		err = s.Past.checkRoomToRepeat(t.Run.Stop.Evaluations)
+	}
 	if err == nil {
 		err = f.checkProgram(ctx, t, s, o.RunsHere)
 	}

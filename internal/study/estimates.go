@@ -18,52 +18,49 @@ import (
 
 const (
 	firstNomination = 16
-	// The repeats of a nomination are a part of the calls so far, and at least two.
-	earlyPart, lastPart = 25, 12
-	lastPartOfAFront    = 4 // whose points share them
-	mostRepeats         = 400
+	// A nomination gets one repeat for so many calls until then, and at least two.
+	callsPerEarlyRepeat, callsPerLastRepeat = 25, 12
+	callsPerRepeatOfAFront                  = 4 // whose points share the repeats
+	mostRepeats                             = 400
+	// leastToConfirm is the fewest repeats that can show a target to be met.
+	leastToConfirm = 8
 )
 
 // nomination is the points that were chosen at one time: one, or those of a front.
 type nomination struct {
-	at      int64 // the calls until then
-	points  [][]float64
-	begun   int64
-	answers map[string][]trials.Trial // by point
+	at           int64 // the calls until then
+	points       [][]float64
+	begun, ended int64
+	answers      map[string][]trials.Trial // by point
 }
 
-// lastEstimates is the number of repeats that end a run of so many calls.
-func (s *Study) lastEstimates(calls int64) int64 {
+// lastRepeats is the number of repeats that end a run of so many calls.
+func (s *Study) lastRepeats(calls int64) int64 {
 	if s.task.Objectives > 0 {
-		return min(calls/lastPartOfAFront, 4*int64(s.task.Run.Front.Size))
+		return min(calls/callsPerRepeatOfAFront, 4*int64(s.task.Run.Front.Size))
 	}
-	return min(max(2, calls/lastPart), calls/2, mostRepeats)
+	return min(max(2, calls/callsPerLastRepeat), calls/2, mostRepeats)
 }
 
-// dueNomination says after how many calls the present nomination is to be made, and with how many repeats. It is 0 before the first.
+// dueNomination says after how many calls the present nomination is to be made, and with how many repeats. They are 0 if none is due.
 func (s *Study) dueNomination() (at, repeats int64) {
-	budget := s.task.Run.Stop.Evaluations
-	switch reason := s.reason(); {
-	case reason == spec.StopTarget:
+	budget, doubled := s.task.Run.Stop.Evaluations, int64(core.PowerOfTwoBelow(int(s.calls)))
+	switch {
+	case s.closed == spec.StopTarget:
 		return 0, 0
-	case reason == spec.StopEvaluations:
+	case s.closed != "":
+		return s.closedAt, s.lastRepeats(s.closedAt)
+	case s.isSpent():
 		return budget - s.reserve(), s.reserve()
-	case reason != "":
-		if s.closedAt == 0 {
-			s.closedAt = s.calls
-		}
-		return s.closedAt, s.lastEstimates(s.closedAt)
-	case s.calls < firstNomination:
+	case s.confirmation >= doubled:
+		return s.confirmation, max(leastToConfirm, s.lastRepeats(s.confirmation))
+	case doubled < firstNomination || budget > 0 && 3*doubled > 2*budget: // It is too soon, or the last is near.
 		return 0, 0
+	case s.task.Objectives > 0:
+		return doubled, s.lastRepeats(doubled) / 2
+	default:
+		return doubled, min(max(2, doubled/callsPerEarlyRepeat), mostRepeats)
 	}
-	at = int64(core.PowerOfTwoBelow(int(s.calls)))
-	if budget > 0 && 3*at > 2*budget { // The last is near.
-		return 0, 0
-	}
-	if s.task.Objectives > 0 {
-		return at, s.lastEstimates(at) / 2
-	}
-	return at, min(max(2, at/earlyPart), mostRepeats)
 }
 
 func (s *Study) owesEstimates() bool {
@@ -74,20 +71,43 @@ func (s *Study) owesEstimates() bool {
 	return s.nomination.at == at && s.nomination.begun < repeats
 }
 
-func (s *Study) nextEstimate() (t trials.Trial, owed bool) {
-	if !s.owesEstimates() {
-		return t, false
-	}
-	if at, repeats := s.dueNomination(); s.nomination == nil || s.nomination.at < at {
-		var points [][]float64
-		s.think(func() { points = s.proposer.Recommend(int(max(1, repeats/2))) })
-		if len(points) == 0 { // The model has nothing better than the last.
-			points = [][]float64{s.task.Problem.Decode(s.archive.Finds().Best.Genes)}
+// orderEstimate hands out a repeat of the nomination that is due. The last nomination waits for all the
+// search's answers, and so does any for a lone worker, whose run must repeat. The island then gets nothing.
+func (e *exchange) orderEstimate() {
+	if at, repeats := e.dueNomination(); e.nomination == nil || e.nomination.at < at {
+		isAlone := e.Workers == 1 && !e.anyUnderWay(func(t *trials.Trial) bool { return t.Island != e.Island })
+		if len(e.underWay) > 0 && (isAlone || e.reason() != "") {
+			e.Room = 0
+			return
 		}
-		s.nomination = &nomination{at: at, points: points, answers: map[string][]trials.Trial{}}
+		var points [][]float64
+		e.think(func() { points = e.proposer.Recommend(int(max(1, repeats/2))) })
+		best := e.archive.Finds().Best // Answers may have been taken back during that thought.
+		if best == nil {
+			return
+		} else if len(points) == 0 {
+			points = [][]float64{e.task.Problem.Decode(best.Genes)}
+		}
+		e.nomination = &nomination{at: at, points: points, answers: map[string][]trials.Trial{}}
 	}
-	n := s.nomination
-	return trials.Trial{Values: n.points[n.begun%int64(len(n.points))], Purpose: trials.Estimate, Nomination: n.at}, true
+	n := e.nomination
+	e.order(trials.Trial{Values: n.points[n.begun%int64(len(n.points))], Purpose: trials.Estimate, Nomination: n.at})
+}
+
+// reviewEstimate holds the answer against the target. A mean of few repeats can meet that by luck, so it only
+// calls for another nomination with more. Their mean must then meet the target by two standard errors.
+func (s *Study) reviewEstimate() {
+	n, mean := s.shown, s.archive.Finds().Fitness()
+	switch {
+	case n == nil || n != s.nomination || n.ended < n.begun || s.owesEstimates() || !s.meetsTarget(mean):
+	case n.at != s.confirmation:
+		s.confirmation = s.calls
+	case s.estimate.StandardError != nil:
+		mean.Cost += 2 * *s.estimate.StandardError
+		if s.meetsTarget(mean) {
+			s.close(spec.StopTarget)
+		}
+	}
 }
 
 // beginEstimate also builds a nomination up again from past trials.
@@ -107,6 +127,9 @@ func (s *Study) beginEstimate(t trials.Trial) {
 func (s *Study) endEstimate(t trials.Trial) {
 	n := s.nomination
 	isOfLatest := t.Purpose == trials.Estimate && t.Nomination == n.at
+	if isOfLatest && t.State.Informs() {
+		n.ended++
+	}
 	switch best := s.archive.Finds().Fitness(); {
 	case isOfLatest && !t.State.Informs():
 		n.begun--
@@ -121,15 +144,6 @@ func (s *Study) endEstimate(t trials.Trial) {
 	case s.shown == nil && (!best.Finite() || t.Feasible() && !best.Feasible()):
 		s.show([][]float64{t.Values}, map[string][]trials.Trial{keyOf(t.Values): {t}})
 	}
-}
-
-// isAnswered reports whether the archive's best is fit to be held against a target.
-func (s *Study) isAnswered() bool {
-	return !s.task.Run.Noisy || s.shown != nil && s.estimate.Repeats > 1 && !s.awaitsEstimates()
-}
-
-func (s *Study) awaitsEstimates() bool {
-	return s.shown == s.nomination && int64(len(s.shown.answers[keyOf(s.shown.points[0])])) < s.shown.begun
 }
 
 // show fills the archive afresh with the means of some points' answers.

@@ -60,8 +60,9 @@ func (s *Study) Exchange(r Request) (Response, error) {
 	r.Room = min(r.Room, max(1, mostOrdered/s.task.Bounds.Genes()))
 	e := &exchange{Study: s, Request: r}
 	e.orderAgain()
+	e.Room = min(e.Room, e.roomOnTrust(r.Island))
 	e.orderRepeats()
-	if s.signal() == Search {
+	if s.signal() == EnginesSearch {
 		e.rule()
 	}
 	for began := time.Now(); e.wantsProposal() && time.Since(began) < longestThought; {
@@ -69,7 +70,7 @@ func (s *Study) Exchange(r Request) (Response, error) {
 		e.orderRepeats()
 	}
 	e.response.Engines = s.signal()
-	if r.WantsLeaders && e.response.Engines == Search {
+	if r.WantsLeaders && e.response.Engines == EnginesSearch {
 		e.response.Leaders = s.leaders()
 	}
 	return e.response, s.store()
@@ -87,6 +88,7 @@ func (e *exchange) hasRoom() bool { return len(e.response.Orders) < e.Room }
 func (e *exchange) order(t trials.Trial) int64 {
 	t.Island, t.Holder, t.State = e.Island, e.Holder, trials.UnderWay
 	number := e.begin(t)
+	e.widest = max(e.widest, len(e.underWay))
 	e.response.Orders = append(e.response.Orders, Order{number, t.Values})
 	return number
 }
@@ -100,22 +102,12 @@ func (e *exchange) orderAgain() {
 	}
 }
 
-func (e *exchange) orderRepeats() {
-	for e.hasRoom() {
-		t, owed := e.nextRepeat()
-		if !owed {
-			return
-		}
-		e.order(t)
-	}
-}
-
 // rule answers claims, in order, until one needs a call for which there is no room.
 func (e *exchange) rule() {
 	for _, values := range e.Claims {
 		var ruling Ruling
 		switch number := e.byPoint[keyOf(values)]; {
-		case e.signal() != Search:
+		case e.signal() != EnginesSearch:
 			return
 		case number > 0 && !e.task.Run.Noisy:
 			if t := e.trial(number); t.State != trials.UnderWay {
@@ -140,8 +132,8 @@ func (e *exchange) wantsProposal() bool {
 	if len(e.response.Orders) >= min(e.Idle, e.Room) || e.dry {
 		return false
 	}
-	if signal := e.signal(); signal != Search {
-		return signal == Wait
+	if signal := e.signal(); signal != EnginesSearch {
+		return signal == EnginesWait
 	}
 	isSlow := e.timed > 0 && e.seconds >= worthFilling*float64(e.timed)
 	return e.task.Trials.Opening > 0 && isSlow && (e.Workers > 1 || len(e.islands) > 1)
@@ -166,9 +158,9 @@ func (e *exchange) orderProposal() {
 // think brings the proposer up to date, and has it do some work. Meanwhile others may read the
 // study and tell it results, but only the holder of the turn begins trials.
 func (s *Study) think(work func()) {
-	if !s.isObserved {
+	if !s.hasProposer {
 		t := s.task
-		s.proposer, s.isObserved = surrogate.New(surrogate.Config{Problem: t.Problem, Seed: *t.Run.Seed, Budget: t.Trials.Planned, Noisy: t.Run.Noisy}), true
+		s.proposer, s.hasProposer = surrogate.New(surrogate.Config{Problem: t.Problem, Seed: *t.Run.Seed, Budget: t.Trials.Planned, Noisy: t.Run.Noisy}), true
 	}
 	var news []trials.Trial
 	for _, number := range s.unseen {

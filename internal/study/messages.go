@@ -50,9 +50,9 @@ type Signal string
 
 // The signals.
 const (
-	Wait   Signal = "wait"   // the study chooses the points
-	Search Signal = "search" // the engines do
-	Stop   Signal = "stop"   // their points will not be scored
+	EnginesWait   Signal = "wait"   // the study chooses the points
+	EnginesSearch Signal = "search" // the engines do
+	EnginesStop   Signal = "stop"   // their points will not be scored
 )
 
 // Order is a call to make.

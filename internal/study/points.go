@@ -30,19 +30,3 @@ func genesOf(p *problem.Problem, values []float64) []float64 {
 	}
 	return genes
 }
-
-// pointsOf counts the points of a problem's variables. With a real one it is infinite.
-func pointsOf(p *problem.Problem) float64 {
-	points := 1.0
-	for _, c := range p.Codings {
-		if c.Continuous() {
-			return math.Inf(1)
-		} else if !c.IsItem {
-			points *= max(1, c.Levels)
-		}
-	}
-	for _, permutation := range p.Bounds.Permutations {
-		points *= math.Round(math.Gamma(float64(permutation.Count + 1)))
-	}
-	return points
-}

@@ -20,34 +20,35 @@ type repeats struct {
 	check int64  // the number of the check that has come after the last point of the search, or 0
 	doubt string // that a check has raised
 
-	nomination *nomination // the latest
-	shown      *nomination // the one that the archive holds
-	estimate   *spec.Estimate
+	nomination   *nomination // the latest
+	shown        *nomination // the one that the archive holds
+	estimate     *spec.Estimate
+	confirmation int64 // the calls until the nomination that is to confirm a target, or 0
 }
 
 // reserve is the part of the budget that is kept for the last repeats.
 func (s *Study) reserve() int64 {
 	switch budget := s.task.Run.Stop.Evaluations; {
 	case s.task.Run.Noisy:
-		return s.lastEstimates(budget)
-	case budget >= leastForACheck:
+		return s.lastRepeats(budget)
+	case budget >= leastForACheck && s.best > 0:
 		return 1
 	default:
 		return 0
 	}
 }
 
-// nextRepeat returns a trial that is owed, if there is one.
-func (s *Study) nextRepeat() (t trials.Trial, owed bool) {
-	switch {
-	case !s.canAffordACall():
-		return t, false
-	case s.task.Run.Noisy:
-		return s.nextEstimate()
-	case s.owesCheck():
-		return trials.Trial{Values: s.trial(s.best).Values, Purpose: trials.Check}, true
-	default:
-		return t, false
+// orderRepeats hands out the trials that are owed.
+func (e *exchange) orderRepeats() {
+	for e.review(); e.hasRoom() && e.canAffordACall(); {
+		switch noisy := e.task.Run.Noisy; {
+		case noisy && e.owesEstimates():
+			e.orderEstimate()
+		case !noisy && e.owesCheck():
+			e.order(trials.Trial{Values: e.trial(e.best).Values, Purpose: trials.Check})
+		default:
+			return
+		}
 	}
 }
 
@@ -55,10 +56,8 @@ func (s *Study) owesCheck() bool { return s.best > 0 && s.check == 0 && s.reason
 
 // owesRepeats reports whether one is under way, or has yet to be handed out.
 func (s *Study) owesRepeats() bool {
-	for number := range s.underWay {
-		if s.trial(number).Purpose != trials.Search {
-			return true
-		}
+	if s.anyUnderWay(func(t *trials.Trial) bool { return t.Purpose != trials.Search }) {
+		return true
 	}
 	if s.task.Run.Noisy {
 		return s.canAffordACall() && s.owesEstimates()
@@ -81,7 +80,7 @@ func (s *Study) endRepeat(t trials.Trial) {
 	switch {
 	case t.Purpose == trials.Check && t.State.Informs():
 		s.compare(*s.trial(s.byPoint[keyOf(t.Values)]), t)
-	case t.Number == s.check:
+	case t.Number == s.check: // It was lost, and is owed again.
 		s.check = 0
 	case s.task.Run.Noisy:
 		s.endEstimate(t)

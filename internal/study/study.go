@@ -58,14 +58,17 @@ type ledger struct {
 	byPoint  map[string]int64 // the trial that has answered for a point, has failed there, or is under way
 	underWay map[int64]bool
 
-	unseen     []int64 // trials that have ended, and that the proposer has yet to observe
-	isObserved bool    // the proposer is this ledger's
-	dry        bool    // and has no new point
+	unseen      []int64 // trials that have ended, and that the proposer has yet to observe
+	hasProposer bool    // the proposer is this ledger's
+	dry         bool    // and has no new point
 
 	calls   int64 // that count against the budget, with those under way
 	seconds float64
 	timed   int64 // the calls that took those seconds
+	widest  int   // the most calls that have been under way at once
 	islands map[int]Tally
+	streaks map[int]streak
+	ended   int64 // counts the calls that have answered or failed
 	failure string
 	archive answer.Archive
 	best    int64 // the number of the archive's best, or 0
@@ -84,13 +87,16 @@ type Tally struct {
 func New(c Config) *Study {
 	s := &Study{task: c.Task, record: c.Record, unrecorded: c.Unrecorded, found: c.Found, notes: c.Notes}
 	s.replay(c.Past)
+	if s.timed == 0 { // A program that has never answered may have been mended since.
+		s.takeBack("", func(t trials.Trial) bool { return t.State == trials.Failed && t.Island != trials.Earlier })
+	}
 	return s
 }
 
 // replay makes the ledger afresh, from trials that have been recorded.
 func (s *Study) replay(past []trials.Trial) {
 	unstored := slices.Clone(s.unstored)
-	s.ledger = ledger{archive: s.task.NewArchive(), byPoint: map[string]int64{}, underWay: map[int64]bool{}, islands: map[int]Tally{}}
+	s.ledger = ledger{archive: s.task.NewArchive(), byPoint: map[string]int64{}, underWay: map[int64]bool{}, islands: map[int]Tally{}, streaks: map[int]streak{}, widest: 1}
 	for slot, calls := range s.unrecorded {
 		s.islands[slot], s.calls = Tally{Calls: calls.Count, Failures: calls.Failures}, s.calls+calls.Count
 	}
@@ -167,6 +173,7 @@ func (s *Study) count(t trials.Trial) {
 	case trials.UnderWay, trials.Lost:
 	}
 	s.islands[t.Island] = tally
+	s.followStreak(t)
 }
 
 // keep offers an answer to the archive.

@@ -114,7 +114,7 @@ func TestEnginesPayForNoPointTwice(t *testing.T) {
 	r := newRig(t, grid, "algorithm=de")
 	a, b := r.island(0, 2), r.island(1, 2)
 	one, two, three := []float64{1, 0}, []float64{2, 2}, []float64{3, 8}
-	if got := a.ask(one, one, two, three); got.Engines != Search || !reflect.DeepEqual(got.Rulings, []Ruling{{Call: 1}, {}, {Call: 2}}) {
+	if got := a.ask(one, one, two, three); got.Engines != EnginesSearch || !reflect.DeepEqual(got.Rulings, []Ruling{{Call: 1}, {}, {Call: 2}}) {
 		t.Fatalf("got %+v", got)
 	}
 	a.finish(answering(bowl))
@@ -153,7 +153,7 @@ func TestTheEnginesTakeOverAndIdleWorkersStillGetPoints(t *testing.T) {
 	for workers, filled := range map[int]int{1: 0, 3: 3} {
 		r := newRig(t, "variables: {x: [-5, 5]}", "stop.evaluations=5000")
 		w, cost := r.island(0, workers), func(values []float64) float64 { return math.Abs(values[0]) }
-		if got := w.ask([]float64{1}); got.Engines != Wait || got.Rulings != nil {
+		if got := w.ask([]float64{1}); got.Engines != EnginesWait || got.Rulings != nil {
 			t.Fatalf("in the opening it got %+v", got)
 		}
 		r.run(int(r.task.Trials.Opening), cost, w)
@@ -163,7 +163,7 @@ func TestTheEnginesTakeOverAndIdleWorkersStillGetPoints(t *testing.T) {
 		request := w.request()
 		request.WantsLeaders = true
 		got := testkit.Must(r.Exchange(request))
-		if got.Engines != Search || min(len(got.Orders), 1) != min(filled, 1) || !reflect.DeepEqual(got.Leaders[0], r.Summary().Finds.Best.Genes) {
+		if got.Engines != EnginesSearch || min(len(got.Orders), 1) != min(filled, 1) || !reflect.DeepEqual(got.Leaders[0], r.Summary().Finds.Best.Genes) {
 			t.Errorf("%d workers got %+v", workers, got)
 		}
 	}
@@ -203,14 +203,55 @@ func TestANoisyEstimateIsUnbiasedAndItsErrorIsRight(t *testing.T) {
 	}
 }
 
-func TestALuckyDrawDoesNotMeetTheTarget(t *testing.T) {
-	r, calls := newRig(t, plane, "noisy=true", "stop={target: 0, evaluations: 60}"), 0
-	lucky := func([]float64) float64 {
-		calls++
-		return map[bool]float64{true: -5, false: 10}[calls%7 == 1]
+func TestOnlyFreshRepeatsCanMeetANoisyTarget(t *testing.T) {
+	for target, want := range map[string]spec.StopReason{"-0.1": spec.StopEvaluations, "3": spec.StopTarget} {
+		for seed := range uint64(8) {
+			r, noise := newRig(t, "variables: {x: {choices: [1, 2]}}", "noisy=true", "stop={evaluations: 120, target: "+target+"}"), rand.New(rand.NewPCG(seed, 2))
+			stop := r.run(200, func([]float64) float64 { return noise.NormFloat64() }, r.island(0, 1))
+			if stop != want || r.Summary().Estimate.Repeats < leastToConfirm {
+				t.Errorf("for %s it stopped on %q with %v and %+v", target, stop, r.Summary().Finds.Best, r.Summary().Estimate)
+			}
+		}
 	}
-	if stop := r.run(100, lucky, r.island(0, 1)); stop != spec.StopEvaluations || r.Summary().Finds.Best.Cost <= 0 {
-		t.Errorf("it stopped on %q with %v", stop, r.Summary().Finds.Best)
+}
+
+func TestTheLastNominationWaitsForTheSearchsAnswers(t *testing.T) {
+	r := newRig(t, plane, "noisy=true", "stop.evaluations=14")
+	w := r.island(0, 16)
+	for w.ask(); len(w.inHand) > 0 && len(r.with(trials.Estimate)) == 0; w.ask() {
+		w.finish(answering(bowl))
+	}
+	if len(w.inHand) != 2 || len(r.with(trials.Estimate)) != 2 || !strings.Contains(r.Summary().Notes[0], "first trial") {
+		t.Errorf("it holds %v, with the notes %q", w.inHand, r.Summary().Notes)
+	}
+}
+
+func failing([]float64) Result { return Result{State: trials.Failed, Failure: "no such file"} }
+
+func TestABrokenIslandGetsFewCalls(t *testing.T) {
+	r := newRig(t, plane, "stop.evaluations=40")
+	good, broken := r.island(0, 2), r.island(1, 1)
+	for r.Stop() == "" {
+		good.ask()
+		for range 30 {
+			broken.ask()
+			broken.finish(failing)
+		}
+		good.finish(answering(bowl))
+	}
+	if calls := r.Summary().Islands[1].Calls; calls > 9 {
+		t.Errorf("it has had %d of 40", calls)
+	}
+}
+
+func TestAProgramThatNeverAnsweredIsAskedAgainAfterAResume(t *testing.T) {
+	old := newRig(t, grid)
+	for w := old.island(0, 1); len(old.journal) < 8; w.finish(failing) {
+		w.ask()
+	}
+	r := old.resume(old.task)
+	if r.run(100, bowl, r.island(0, 1)); len(r.Trials()) != 8+12+1 || r.Summary().Finds.Best.Cost != 0 {
+		t.Errorf("got %+v", r.Trials())
 	}
 }
 

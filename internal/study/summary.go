@@ -26,6 +26,9 @@ func (s *Study) Summary() Summary {
 	defer s.mu.Unlock()
 	summary := Summary{Revision: s.revision, Finds: s.archive.Finds(), Islands: maps.Clone(s.islands), Failure: s.failure}
 	summary.Estimate, summary.Notes = s.estimate, slices.Clone(s.notes)
+	if s.task.Run.Noisy && s.shown == nil && summary.Finds.Best != nil {
+		summary.Notes = append(summary.Notes, "no point has been chosen and repeated yet, so the answer is just the first trial; any other single answer might be luck")
+	}
 	if s.doubt != "" {
 		summary.Notes = append(summary.Notes, s.doubt)
 	}

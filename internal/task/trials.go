@@ -35,8 +35,9 @@ func (t *Task) planTrials() {
 	stop, budget := run.Stop, run.Stop.Evaluations
 	asksForEngines := run.Algorithm.Name != "auto" || run.Population.Size > 0 || run.Population.Demes > 0 ||
 		stop.Generations > 0 || stop.Stall.Generations > 0 || stop.Spread != nil
+	isSmall := t.Genome == Reals && 0 < budget && budget <= modelledBudget
 	switch {
-	case t.Objectives > 0, !asksForEngines && run.Noisy, !asksForEngines && t.Genome == Reals && 0 < budget && budget <= modelledBudget:
+	case t.Objectives > 0 || !asksForEngines && (run.Noisy || isSmall):
 		t.Trials, t.Restarts = &Trials{Opening: AllTrials, Planned: cmp.Or(budget, modelledBudget)}, false
 	case asksForEngines || t.Genome != Reals:
 		t.Trials = &Trials{Planned: cmp.Or(budget, modelledBudget)}
