@@ -59,7 +59,8 @@ func (g *gate) passes(values []float64) bool {
 
 // admit returns values, repaired if they need it, or nil if they do not pass.
 func (g *gate) admit(values []float64) []float64 {
-	if values = g.repair(values); g.passes(values) {
+	values = g.repair(values)
+	if g.passes(values) {
 		return values
 	}
 	return nil
@@ -99,7 +100,8 @@ func (g *gate) near(values []float64, radius float64) []float64 {
 		if admitted := g.admit(varied); admitted != nil {
 			return admitted
 		}
-		if radius *= 1.3; try >= 12 {
+		radius *= 1.3
+		if try >= 12 {
 			from = varied
 		}
 	}

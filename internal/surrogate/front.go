@@ -56,21 +56,21 @@ func (f *front) ends() []*site {
 	return ends
 }
 
-// bounds returns the least of each cost, and how far above that the most is.
-func (f *front) bounds() (least, spans []float64) {
-	least, spans = slices.Clone(f.sites[0].Costs), slices.Clone(f.sites[0].Costs)
+// spans says how far the most of each cost is above the least.
+func (f *front) spans() []float64 {
+	least, spans := slices.Clone(f.sites[0].Costs), slices.Clone(f.sites[0].Costs)
 	for _, s := range f.sites {
 		for k, cost := range s.Costs {
 			least[k], spans[k] = min(least[k], cost), max(spans[k], cost)
 		}
 	}
 	floats.Sub(spans, least)
-	return least, spans
+	return spans
 }
 
 // distance returns a measure of the squared distance between the costs of sites, in parts of the front's spans.
 func (f *front) distance() func(a, b *site) float64 {
-	_, spans := f.bounds()
+	spans := f.spans()
 	return func(a, b *site) (sum float64) {
 		for k, span := range spans {
 			if span > 0 {
@@ -127,7 +127,7 @@ func (f *front) cornerAt(s *site, order []int) *corner {
 // pick returns a corner beyond an end of the front, or else the largest of a few. One counts
 // for less each time that it is tried, since a front may have gaps that nothing fills.
 func (f *front) pick(random *rand.Rand) (best *corner) {
-	_, spans := f.bounds()
+	spans := f.spans()
 	ends := f.ends()
 	if k := random.IntN(len(ends)); random.Float64() < 0.3/math.Sqrt(float64(1+ends[k].visits)) {
 		best = &corner{site: ends[k], lower: ends[k].Costs, upper: slices.Repeat([]float64{math.Inf(1)}, len(ends))}

@@ -74,7 +74,7 @@ func TestAFrontOfThreeHasItsEndsAndItsMiddle(t *testing.T) {
 	ends := [][]float64{{3, 0, 0}, {0, 3, 0}, {0, 0, 3}}
 	r := newRig(t, simulator{variables: cube(3), budget: 70, objectives: 3, call: func(x []float64) (costs []float64) {
 		for _, end := range ends {
-			costs = append(costs, math.Pow(floats.Distance(x, end, 2), 2))
+			costs = append(costs, square(floats.Distance(x, end, 2)))
 		}
 		return costs
 	}}, 1).run(70, 2)

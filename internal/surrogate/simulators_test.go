@@ -39,6 +39,8 @@ func sumOf(z []float64, term func(z, place float64) float64) (sum float64) {
 	return sum
 }
 
+func square(x float64) float64 { return x * x }
+
 func only(cost func(x []float64) float64) func([]float64) []float64 {
 	return func(x []float64) []float64 { return []float64{cost(x)} }
 }
@@ -54,7 +56,7 @@ func ellipsoid(condition float64) func(x []float64) float64 {
 func valley(x []float64) (sum float64) {
 	z := shifted(x)
 	for i := range len(z) - 1 {
-		sum += 100*math.Pow(z[i+1]-z[i]*z[i]-2*z[i], 2) + z[i]*z[i]
+		sum += 100*square(z[i+1]-z[i]*z[i]-2*z[i]) + z[i]*z[i]
 	}
 	return sum
 }
@@ -77,8 +79,8 @@ func funnel(x []float64) float64 {
 func wells(x []float64) float64 {
 	least := 1 - math.Exp(-sphere(x)/10)
 	for k := 1.0; k <= 3; k++ {
-		square := sumOf(x, func(x, place float64) float64 { return math.Pow(x+3*math.Cos(2*k+5*k*place), 2) })
-		least = min(least, 1-(1-k/10)*math.Exp(-square/20))
+		apart := sumOf(x, func(x, place float64) float64 { return square(x + 3*math.Cos(2*k+5*k*place)) })
+		least = min(least, 1-(1-k/10)*math.Exp(-apart/20))
 	}
 	return least
 }
@@ -94,7 +96,7 @@ func vertex(x []float64) []float64 {
 func mixed(x []float64) float64 {
 	kind := int(x[0])
 	rate := math.Log10(x[2]) + []float64{3, 1, 2, 4, 2.5}[kind] + math.Log(x[1]/9)/2
-	loss := rate*rate/3 + math.Pow(math.Log(x[1]/9), 2)/4 + math.Pow(x[3]-0.35, 2) + math.Pow(math.Log2(x[4]/64), 2)/50
+	loss := rate*rate/3 + square(math.Log(x[1]/9))/4 + square(x[3]-0.35) + square(math.Log2(x[4]/64))/50
 	floor := []float64{0.05, 0.1, 0, 0.03, 0.2}[kind]
 	return floor + (1-floor)*(1-math.Exp(-loss))
 }
@@ -115,7 +117,7 @@ func failing(x []float64) float64 {
 }
 
 func shares(x []float64) float64 {
-	return sumOf(x, func(x, place float64) float64 { return math.Pow(x-max(0, place-0.25)/1.5, 2) + max(0, 0.1-place)*x })
+	return sumOf(x, func(x, place float64) float64 { return square(x-max(0, place-0.25)/1.5) + max(0, 0.1-place)*x })
 }
 
 // simulators has one or more of each kind. The least cost of each is 0.
@@ -135,7 +137,7 @@ var simulators = []simulator{
 		return z[0]*z[0] + 100*floats.Norm(z[1:], 2)
 	})},
 	{name: "steps5", variables: cube(5), budget: 150, call: only(func(x []float64) float64 {
-		return sumOf(askew(x), func(z, place float64) float64 { return (1 + 9*place) * math.Pow(math.Round(z), 2) })
+		return sumOf(askew(x), func(z, place float64) float64 { return (1 + 9*place) * square(math.Round(z)) })
 	})},
 	{name: "decades4", variables: cube(4), budget: 80, call: only(func(x []float64) float64 { return math.Expm1(ellipsoid(10)(x) / 5) })},
 	{name: "vertex5", variables: cube(5), budget: 80, call: vertex},
@@ -145,7 +147,7 @@ var simulators = []simulator{
 		return []float64{floats.Dot(z, z) + z[0] + 1e-4, miss - 1e-4, -miss - 1e-4}
 	}},
 	{name: "spring", variables: "{wire: [0.5, 6], coil: [8, 60], turns: [3, 30]}", budget: 80, call: func(x []float64) []float64 {
-		travel, stress := 8*200*math.Pow(x[1], 3)*x[2]/(79000*math.Pow(x[0], 4)), 8*200*x[1]/(math.Pi*math.Pow(x[0], 3))
+		travel, stress := 8*200*(x[1]*square(x[1]))*x[2]/(79000*math.Pow(x[0], 4)), 8*200*x[1]/(math.Pi*(x[0]*square(x[0])))
 		return []float64{x[0]*x[0]*x[1]*x[2]/1000 - 94.8/(9*math.Pi*math.Pi), stress/600 - 1, travel - 30 - 1e-6, 30 - travel - 1e-6}
 	}},
 	{name: "failing4", variables: cube(4), budget: 120, call: only(failing)},
