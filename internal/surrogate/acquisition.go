@@ -16,6 +16,7 @@ type acquisition struct {
 	bars     []float64 // to improve on, for each cost, in the units of its warp; nil if only the limits count
 	daring   float64   // multiplies the deviations of the costs
 	caution  float64   // adds so many deviations to every mean
+	margin   float64   // adds so many times its noise to every limit
 	shortest float64   // the least step from the centre, in plain distance
 	avoided  []*site   // no point may be nearer to one of these than to the centre
 }
@@ -54,8 +55,8 @@ func (a *acquisition) worth(point, slopes []float64, floor float64) (worth float
 		}
 		mean, deviation := p.predict(point)
 		// With caution, a margin takes the place of the chance, which falls steeply there.
-		z, steepness := (p.warp.of(0)-mean-a.caution*p.noise())/deviation, 1+9*a.caution
-		chance, slope := logChance(steepness * (z - 1.5*a.caution))
+		z, steepness := (p.warp.of(0)-mean-a.margin*p.noise())/deviation, 1+9*a.caution
+		chance, slope := logChance(steepness * (z - a.caution))
 		slope *= steepness
 		worth += chance
 		if slopes != nil {

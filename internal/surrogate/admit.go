@@ -116,7 +116,7 @@ func (g *gate) anywhere() []float64 {
 			return values
 		}
 	}
-	size := g.count()
+	size := g.Points()
 	if size > mostListed {
 		for range 1000 {
 			if values := g.randomValues(g.random); g.passes(values) {
@@ -139,22 +139,7 @@ func (g *gate) anywhere() []float64 {
 	return g.leastBroken
 }
 
-// count is the number of points in the space.
-func (s *space) count() float64 {
-	if s.reals > 0 {
-		return math.Inf(1)
-	}
-	count := 1.0
-	for i := range s.genes {
-		count *= s.coding(i).Levels
-	}
-	for _, p := range s.Bounds.Permutations {
-		count *= math.Round(math.Gamma(float64(p.Count + 1)))
-	}
-	return count
-}
-
-// nth returns the values of one of those, by the digits of its number.
+// nth returns the values of a point of a discrete space, by the digits of its number.
 func (s *space) nth(n uint64) []float64 {
 	digit := func(base int) int {
 		d := n % uint64(base)

@@ -75,8 +75,13 @@ func (p *plan) probe(from []float64, random *rand.Rand) []float64 {
 	for i := range direction {
 		direction[i] = (p.upper[i] - p.lower[i]) * random.NormFloat64()
 	}
-	point, base, rise := slices.Clone(from), cost.mean(from), 3*cost.noise()
-	for step := 0.01; step < 1 && math.Abs(cost.mean(point)-base) < rise; step *= 1.3 {
+	watched := []*process{cost}
+	if len(p.gaps) > 0 && random.IntN(2) == 0 { // A gap may need a longer move than the cost to show its slope.
+		watched = append(watched, p.limits[random.IntN(len(p.gaps))])
+	}
+	point := slices.Clone(from)
+	isTooNear := func(w *process) bool { return math.Abs(w.mean(point)-w.mean(from)) < 3*w.noise() }
+	for step := 0.01; step < 1 && slices.ContainsFunc(watched, isTooNear); step *= 1.3 {
 		for i, d := range direction {
 			point[i] = min(max(from[i]+step*d, 0), 1)
 		}
@@ -113,7 +118,7 @@ func (p *Proposer) surest(centre *site) []float64 {
 	}
 	a := acquisition{space: p.space, model: r.model, box: r.box(p.space, 1), bars: r.means(r.centre.point), daring: 0.1, caution: 1}
 	if len(r.limits) > 0 { // Their margins may be wider than the trust region.
-		a.box, a.daring = r.box(p.space, 16), 1
+		a.box, a.daring, a.margin = r.box(p.space, 16), 1, p.margin()
 	}
 	for k, cost := range r.costs {
 		if cost == nil {
@@ -146,4 +151,14 @@ func amidNoise(all []neighbour, least int) []neighbour {
 		slices.SortStableFunc(all[mostFitted/8:count], func(a, b neighbour) int { return cmp.Compare(b.answers, a.answers) })
 	}
 	return all[:min(count, mostFitted)]
+}
+
+// margin is how many times its noise a recommended point keeps inside a limit: two standard errors of the mean of the
+// repeats that will judge it. Those are about a twelfth of the trials so far, or two for each point of a front.
+func (p *Proposer) margin() float64 {
+	repeats := min(max(float64(p.archive.trials)/12, 2), 400)
+	if len(p.front.sites) > 0 {
+		repeats = 2
+	}
+	return 2 / math.Sqrt(repeats)
 }
