@@ -83,7 +83,7 @@ func placesIn(t *table.Table, names columns) (places map[string]int, unknown []s
 				"the earlier trials have no column %q%s%s", name, suggest.HintOrFew(name, t.Header), t.Advice())}
 		}
 	}
-	return places, slices.DeleteFunc(others, func(name string) bool { return name == "" }), nil
+	return places, slices.DeleteFunc(others, func(name string) bool { return name == "" || name == objectiveHeading }), nil
 }
 
 func (c *cells) read(t *table.Table, places map[string]int, names columns, p *problem.Problem) error {

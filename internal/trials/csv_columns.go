@@ -11,6 +11,9 @@ import (
 // File is the name of the table of trials in a run's folder.
 const File = "trials.csv"
 
+// objectiveHeading is that of the objective, in a run that has only one.
+const objectiveHeading = "objective"
+
 // columns are the headings of that table. The user's names are kept, and any other that would clash ends in an underscore.
 type columns struct {
 	variables, outputs, objectives []string
@@ -34,7 +37,7 @@ func columnsOf(run *spec.Run, p *problem.Problem) (c columns) {
 		c.objectives = append(c.objectives, taken.Add(o.Name))
 	}
 	if c.objectives == nil {
-		c.objectives = []string{taken.Add("objective")}
+		c.objectives = []string{taken.Add(objectiveHeading)}
 	}
 	if c.outputs == nil {
 		c.constraints = taken.Add("constraints")
