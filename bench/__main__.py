@@ -56,8 +56,9 @@ def main() -> None:
         for name in options.only or [name for name in SUITES if possible.get(name, True)]:
             tables.append(SUITES[name](machine, plan))
             print(markdown(tables[-1]), flush=True)
-    if options.plot:
-        plot(tables, options.plot)
+    with_leads = [table for table in tables if not table.counts_wins]
+    if options.plot and with_leads:
+        plot(with_leads, options.plot)
 
 
 if __name__ == "__main__":

@@ -33,7 +33,7 @@ def cell(table: Table, samples: Samples, name: str) -> str:
     text = figure(median(x for x in samples[name] if x != math.inf))
     if missed:
         text += f", missed {missed} of {turns}"
-    if not is_skerry(name) and (ratios := leads(table, samples, name)):
+    if not is_skerry(name) and not table.counts_wins and (ratios := leads(table, samples, name)):
         text += f" (**{figure(median(ratios))}×**, {figure(min(ratios))} to {figure(max(ratios))})"
     return text
 

@@ -27,7 +27,7 @@ class Table:
     unit: str
     rows: dict[str, Samples]
     more_is_better: bool = True
-    counts_wins: bool = False  # a last row then says in how many rows Skerry is ahead
+    counts_wins: bool = False  # in a last row, in place of leads, where those would span many decades
 
 
 @dataclass(frozen=True)
