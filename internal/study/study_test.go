@@ -196,7 +196,8 @@ func TestANoisyEstimateIsUnbiasedAndItsErrorIsRight(t *testing.T) {
 		if resumed := r.resume(r.task).Summary(); !reflect.DeepEqual(resumed.Finds, summary.Finds) || summary.Estimate.Repeats != 3 {
 			t.Fatalf("%+v resumes as %+v", summary, resumed)
 		}
-		means, errs = append(means, summary.Finds.Best.Cost), append(errs, math.Pow(*summary.Estimate.StandardError, 2))
+		standardError := *summary.Estimate.StandardError
+		means, errs = append(means, summary.Finds.Best.Cost), append(errs, standardError*standardError)
 	}
 	if mean, variance := stat.MeanVariance(means, nil); math.Abs(mean) > 0.15 || math.Abs(variance-1.0/3) > 0.1 || math.Abs(stat.Mean(errs, nil)-1.0/3) > 0.08 {
 		t.Errorf("the estimates are %v with the variance %v, which is given as %v", mean, variance, stat.Mean(errs, nil))
