@@ -10,7 +10,7 @@ minimize: mass
 subject_to:
   - stress <= 600
   - travel >= 30
-  - coil >= 5*wire # This one uses no output, so it takes no call to check.
+  - coil >= 5*wire  # This one uses no output, so it takes no call to check.
 report:
   stiffness: 300/travel
 stop: {evaluations: 100}
