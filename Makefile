@@ -34,7 +34,7 @@ image: ## build the container image, as "skerry"
 	$(ENGINE) build --file Containerfile --tag skerry $(IMAGE_FLAGS) .
 
 # The race detector makes these packages' arithmetic ten times slower. Only one of their tests, which gets it, runs goroutines side by side.
-SERIAL := $(addprefix ./internal/,fit formula local minimum multistart table)
+SERIAL := $(addprefix ./internal/,fit formula local minimum multistart surrogate table)
 
 # The tests leave vetting to lint.
 test: ## run the tests, on the best OpenCL device or on $SKERRY_TEST_DEVICE

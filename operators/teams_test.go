@@ -1,9 +1,12 @@
 package operators
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
 	"testing"
+
+	"github.com/skerry-ea/skerry/internal/testkit"
 )
 
 func TestTheRosterFillsEveryGroupWithTeamsOfOneSize(t *testing.T) {
@@ -23,19 +26,37 @@ func TestTheRosterFillsEveryGroupWithTeamsOfOneSize(t *testing.T) {
 	}
 }
 
-func TestEveryKernelEvolvesTheSameInTeams(t *testing.T) {
-	each(t, map[string]int{"auto": 48 << 10, "cmaes": 0}, func(t *testing.T, method string, localMemory int) {
-		evolve := func(smallestTeam int) rig {
-			return newRig(t, func(s *shape) {
-				s.Lanes, s.items, s.smallestTeam, s.localMemory = 1, s.size, smallestTeam, localMemory
-			}, "algorithm="+method, bowl, "population={demes: 9}").advance(3)
-		}
-		shared, alone := evolve(warp), evolve(0)
+// inTeams has auto's table in local memory, and that of CMA-ES in global memory.
+func inTeams(t *testing.T, method string, smallestTeam, demes int) rig {
+	return newRig(t, func(s *shape) {
+		s.Lanes, s.items, s.smallestTeam, s.localMemory = 1, s.size, smallestTeam, map[string]int{"auto": 48 << 10}[method]
+	}, "algorithm="+method, bowl, fmt.Sprintf("population={demes: %d}", demes))
+}
+
+var methodsInTeams = map[string]string{"auto": "auto", "cmaes": "cmaes"}
+
+func TestDemesEvolveTheSameInTeams(t *testing.T) {
+	each(t, methodsInTeams, func(t *testing.T, _, method string) {
+		shared, alone := inTeams(t, method, warp, 9).advance(3), inTeams(t, method, 0, 9).advance(3)
 		if groups := shared.device.layout.(*resident).groups; groups >= 9 {
 			t.Errorf("9 demes take %d work-groups", groups)
 		}
 		if !reflect.DeepEqual(shared.all(), alone.all()) || !reflect.DeepEqual(shared.device.readStates(), alone.device.readStates()) {
 			t.Error("the populations differ")
+		}
+	})
+}
+
+// TestEveryKernelInTeams also runs under Oclgrind, so it has just one work-group.
+func TestEveryKernelInTeams(t *testing.T) {
+	each(t, methodsInTeams, func(t *testing.T, _, method string) {
+		r := inTeams(t, method, warp, 2)
+		r.searches.populationOf = func(int64, uint32) int { return 16 }
+		r.device.seed(r.searches.beginAll(0), r.searches.demes)
+		for _, m := range r.advance(3).all() {
+			if want := r.problem.Score(m.genes).Cost; !testkit.Near(m.cost, want, 1e-9) || r.device.layout.(*resident).groups != 1 {
+				t.Fatalf("%v costs %v, not %v", m.genes, m.cost, want)
+			}
 		}
 	})
 }
