@@ -30,6 +30,9 @@ func (i *Island) Checkpoint() (encoding.BinaryMarshaler, error) {
 		Undominated: stored.IndividualsOf(r.Undominated), RecordFront: record.Front,
 	}}
 	i.portfolio.saveElites(&c.Island)
+	if m := i.mailbox; m != nil {
+		c.Island.Meeting = stored.Meeting{Number: m.meeting, Migrants: m.outgoing.Migrants, Elites: stored.IndividualsOf(m.outgoing.Elites)}
+	}
 	for _, s := range i.portfolio.secondaries {
 		share := stored.Share{Method: s.Method, Favour: s.logShare, Credit: s.credit}
 		c.Island.Helpers = append(c.Island.Helpers, stored.Helper{Account: share, Progress: stored.Progress(s.Progress())})
@@ -76,6 +79,9 @@ func (i *Island) Restore(data []byte) error {
 	r.Gained, r.Tally, r.OnHost = saved.Gained, saved.Tally.Load(), saved.OnHost.Load()
 	r.Sent, r.Received, r.Dropped = saved.Sent, saved.Received, saved.Dropped
 	r.Failures, r.Failure = saved.Failures, saved.Failure
+	if m := saved.Meeting; i.mailbox != nil {
+		*i.mailbox = mailbox{meeting: m.Number, outgoing: core.Travellers{Migrants: m.Migrants, Elites: stored.LoadIndividuals(m.Elites)}}
+	}
 	if start, _ := i.task.Start(); !slices.Equal(saved.Start, start) {
 		return i.admitStart()
 	}

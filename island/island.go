@@ -29,7 +29,7 @@ type Config struct {
 	Task   *task.Task
 	Device clgpu.Device
 	Slot   int
-	Link   link               // nil for an island on its own
+	Link   link               // nil for an island on its own, or in lockstep
 	Study  objective.Exchange // of a task that has Trials; without one, the engines have all their points scored
 	Cores  int                // for work on the host; 0 for all
 
@@ -63,6 +63,7 @@ type Island struct {
 	portfolio *portfolio // nil until the primary has joined
 	objective engine.Objective
 	link      link
+	mailbox   *mailbox // is the link in lockstep, and otherwise nil
 
 	led         bool            // the engines have had the study's best points
 	crew        *objective.Crew // nil unless there is a study
@@ -86,7 +87,7 @@ type Island struct {
 func New(ctx context.Context, c Config) (*Island, error) {
 	p := c.Task
 	c.Device.Profile = profile.From(ctx)
-	c.Device.ComputeUnits = cmp.Or(p.Run.Population.ComputeUnits, c.Device.ComputeUnits)
+	c.Device.ComputeUnits = cmp.Or(p.Run.ComputeUnits(c.Slot), c.Device.ComputeUnits)
 	c.Cores = cmp.Or(c.Cores, runtime.GOMAXPROCS(0))
 	if c.Engines == nil {
 		c.Engines, c.lateSecondaries = newEngines, lateSecondariesOf(p)
@@ -101,6 +102,10 @@ func New(ctx context.Context, c Config) (*Island, error) {
 	i := &Island{task: p, archive: p.NewArchive(), objective: engine.InKernel{}, link: c.Link, onHost: newMultistart(c), timedRound: 1}
 	i.report = core.Report{
 		Device: c.Device.Name, Precision: string(precision), Tally: core.Tally{Coarse: c.bits() == 32 || p.Coarse}, Sizes: core.Sizes{ComputeUnits: c.Device.ComputeUnits},
+	}
+	if p.Run.Migration.Lockstep {
+		i.mailbox = new(mailbox)
+		i.link = i.mailbox
 	}
 	var err error
 	if c.Study != nil {

@@ -32,10 +32,22 @@ func (i *Island) admitMigrants() error {
 	return err
 }
 
+// migrationPeriod divides the generations at which migrants may leave.
+func (i *Island) migrationPeriod() int64 {
+	switch period := i.task.Run.Migration.Generations; {
+	case period > 0:
+		return period
+	case i.mailbox != nil:
+		return i.legLength()
+	default:
+		return 1
+	}
+}
+
 // sendMigrants sends some if they are due, by both time and generation.
 func (i *Island) sendMigrants(generation int64) error {
 	m := i.task.Run.Migration
-	if i.link == nil || time.Since(i.sentAt) < m.Every || m.Generations > 0 && generation%m.Generations != 0 {
+	if i.link == nil || time.Since(i.sentAt) < m.Every || generation%i.migrationPeriod() != 0 {
 		return nil
 	}
 	source := i.portfolio.primary

@@ -17,6 +17,9 @@ func newMultistart(c Config) *multistart.Multistart {
 	if budget := p.Run.Stop.Evaluations; budget > 0 {
 		// Each slot gets half as much as the last, so that all together leave the devices half of the budget.
 		config.Evaluations = budget >> (2 + c.Slot)
+		if p.Run.Migration.Lockstep {
+			config.Evaluations = p.Run.IslandBudget() / 4
+		}
 	}
 	if target := p.Run.Stop.Target; target != nil && !p.OnSample {
 		config.Target = new(p.Cost(*target))

@@ -57,12 +57,14 @@ func (i *Island) Step(allowance int64) (advanced bool, err error) {
 }
 
 // endOfRound is the generation at which the next round ends. Rounds start at one
-// generation, and double up to their full length. For a predictable task that
-// length depends on no timing, so rounds end at the same generations in every run.
+// generation, and double up to their full length. For a predictable task, and in lockstep,
+// that length depends on no timing, so rounds end at the same generations in every run.
 func (i *Island) endOfRound(generation int64) int64 {
 	run, end := i.task.Run, int64(math.MaxInt64)
 	round := i.portfolio.round()
-	if !i.task.Predictable {
+	if i.mailbox != nil {
+		round = i.untimed(round)
+	} else if !i.task.Predictable {
 		round = i.timedRound
 	}
 	for round > max(1, generation) {

@@ -26,6 +26,9 @@ type Orders struct {
 
 // Run evolves round after round, until the supervisor says to stop or there is an error.
 func (i *Island) Run(s Supervisor) error {
+	if i.mailbox != nil {
+		return i.task.Run.ErrorAt("migration.lockstep", 0, "migration.lockstep needs a coordinator; one island repeats from its seed without it")
+	}
 	for {
 		report := i.Report()
 		orders, err := s.Orders(report)

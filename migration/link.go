@@ -105,7 +105,7 @@ func (l *Link) publish(travellers core.Travellers) {
 	latest := append(slices.DeleteFunc(slices.Clone(l.Destinations()), func(slot int) bool {
 		return slices.Contains(destinations, slot) || !slices.Contains(others, slot)
 	}), destinations...)
-	l.latest.Store(new(latest[max(0, len(latest)-latestDestinations):]))
+	l.latest.Store(new(latest[max(0, len(latest)-LatestDestinations):]))
 	for _, part := range l.packer.split(travellers, c.Conn.MaxPayload()) { // It may have reconnected to another server.
 		parcel := l.packer.pack(part)
 		for _, slot := range destinations {
@@ -153,7 +153,8 @@ func (l *Link) Receive() (all core.Travellers) {
 // that cannot be read counts as one.
 func (l *Link) Counts() (sent, dropped int64) { return l.sent.Load(), l.dropped.Load() }
 
-const latestDestinations = 8
+// LatestDestinations is the most that a report lists.
+const LatestDestinations = 8
 
 // Destinations returns the last few slots that migrants were sent to, the latest last.
 func (l *Link) Destinations() []int {

@@ -144,6 +144,9 @@ var about = map[string]string{
 	"migration.send":          "Who leaves.",
 	"migration.replace":       "Whom arrivals replace.",
 	"migration.between_demes": "Generations between exchanges among the demes of an island; 0 for none.",
+	"migration.lockstep":      "Whether the islands wait for each other, so that the run repeats from its seed.",
+	"migration.islands":       "The number of islands in lockstep. Default: --islands, or else 2.",
+	"migration.compute_units": "population.compute_units for each island in lockstep.",
 
 	"stop":             "Rules that end the run. The first to hold ends it.",
 	"stop.target":      "An objective that is good enough.",

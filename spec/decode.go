@@ -125,11 +125,9 @@ func (o *origin) decode(n *node, into reflect.Value, path string) error {
 			return nil
 		})
 	case *[]float64:
-		*into = []float64{}
-		return o.decodeList(n, path, func(item *node) error {
-			*into = append(*into, 0)
-			return decodeScalar(item, reflect.ValueOf(&(*into)[len(*into)-1]).Elem(), path)
-		})
+		return decodeNumbers(o, n, into, path)
+	case *[]int:
+		return decodeNumbers(o, n, into, path)
 	case *Objective:
 		if slices.ContainsFunc(n.keys, func(key *node) bool { return key.text == "outputs" }) {
 			return n.errorf(`%s takes no outputs; write "simulate: {command: [...], outputs: [drag, lift]}", and a formula of them such as "%[1]s: drag"`, path)
@@ -150,6 +148,14 @@ func (o *origin) decode(n *node, into reflect.Value, path string) error {
 		return o.decodeSections(n, into, path)
 	}
 	return cmp.Or(wantScalar(n, path), decodeScalar(n, into, path))
+}
+
+func decodeNumbers[T int | float64](o *origin, n *node, into *[]T, path string) error {
+	*into = []T{}
+	return o.decodeList(n, path, func(item *node) error {
+		*into = append(*into, 0)
+		return decodeScalar(item, reflect.ValueOf(&(*into)[len(*into)-1]).Elem(), path)
+	})
 }
 
 // decodeLists reads a mapping whose values are lists.

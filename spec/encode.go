@@ -72,7 +72,7 @@ func entryOf(key string, value reflect.Value) entry {
 			quoted[i] = strconv.Quote(word)
 		}
 		e.scalar = "[" + strings.Join(quoted, ", ") + "]"
-	case []float64:
+	case []float64, []int:
 		e.scalar = strings.ReplaceAll(fmt.Sprint(v), " ", ", ")
 	case Stall:
 		e.scalar = fmt.Sprint(v.Generations)

@@ -51,6 +51,7 @@ func (r *Run) Resolve() (*Run, error) {
 	c.front(&run, genes)
 	c.report(&run)
 	c.constraints(&run)
+	c.lockstep(&run, genes)
 	if !slices.ContainsFunc(run.Variables, Variable.awaitsLabels) {
 		c.search(&run, genes)
 	}
@@ -82,7 +83,7 @@ func (c *checker) search(run *Run, genes int) {
 		smallestDeme = 16
 	}
 	c.migration(&run.Migration, cmp.Or(run.Population.Size, smallestDeme))
-	c.stop(&run.Stop, cmp.Or(run.Population.Size, largestDeme)*max(1, run.Population.Demes))
+	c.stop(&run.Stop, cmp.Or(run.Population.Size, largestDeme)*max(1, run.Population.Demes)*max(1, run.Migration.Islands))
 }
 
 // defaultBudget is the stop.evaluations of a program or a Go function, or 0 if it needs none.
@@ -173,7 +174,7 @@ func (c *checker) migration(m *Migration, smallestDeme int) {
 		m.BetweenDemes = cmp.Or(m.BetweenDemes, new(int64(0)))
 	}
 	m.BetweenDemes = cmp.Or(m.BetweenDemes, new(int64(64)))
-	if m.Generations == 0 {
+	if m.Generations == 0 && !m.Lockstep {
 		m.Every = cmp.Or(m.Every, 200*time.Millisecond)
 	}
 	c.require(m.Every == 0 || m.Generations == 0, "migration.generations", "cannot stand beside migration.every; choose one")

@@ -89,6 +89,11 @@ type Migration struct {
 	// BetweenDemes is the number of generations between exchanges among the
 	// demes of one island; 0 keeps them apart.
 	BetweenDemes *int64 `yaml:"between_demes"`
+
+	// Lockstep has a fixed number of Islands wait for each other, so that the run repeats from its seed.
+	Lockstep     bool  `yaml:"lockstep"`
+	Islands      int   `yaml:"islands"`
+	ComputeUnits []int `yaml:"compute_units"` // Population.ComputeUnits for each of them
 }
 
 // Stop holds the rules that end a run. The first to hold ends it.

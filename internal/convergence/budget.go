@@ -16,7 +16,7 @@ import (
 func (t *Tracker) Allowance(slot int) int64 {
 	stop, i := t.task.Run.Stop, t.island(slot)
 	switch {
-	case stop.Evaluations == 0 || t.study != nil: // A study keeps the budget call by call.
+	case stop.Evaluations == 0 || t.study != nil || t.inLockstep(): // A study keeps the budget call by call, and an island in lockstep its share.
 		return math.MaxInt64
 	case i.state == spec.Starting: // Until it reports, it is not known which checkpoint it has found.
 		return 0

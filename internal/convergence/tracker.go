@@ -28,6 +28,8 @@ type Tracker struct {
 	gainedAt time.Duration
 	history  history
 
+	metVerdict spec.StopReason // of the last meeting of islands in lockstep
+
 	study   *study.Study  // nil unless the task has trials
 	summary study.Summary // when it was last followed
 
@@ -117,10 +119,10 @@ func (t *Tracker) Alone() bool { return t.planned == 1 && len(t.AtWork()) == 1 }
 func (t *Tracker) Building() (building bool) {
 	for _, i := range t.islands {
 		if i.state == spec.Running {
-			if !i.Building {
+			if !i.Building && !t.inLockstep() { // There one holds up all.
 				return false
 			}
-			building = true
+			building = building || i.Building
 		}
 	}
 	return building
@@ -133,10 +135,14 @@ func (t *Tracker) Elapse(d time.Duration) { t.elapsed += d }
 func (t *Tracker) Observe(slot int, r core.Report) {
 	i := t.island(slot)
 	t.retracted = t.retracted || r.Retracted
+	if t.metVerdict != "" {
+		i.Saved = r.Saved
+		return
+	}
 	if t.study != nil {
 		r = i.asStudied(r)
 	}
-	if restored := r.Next > 0; restored && r.Saved < i.Saved {
+	if restored := r.Next > 0; restored && r.Saved < i.Saved && !t.inLockstep() {
 		i.rewind(r)
 	}
 	if t.task.Objectives > 0 && r.Gained > i.Gained {
@@ -233,9 +239,9 @@ func (t *Tracker) Saved(slot int) int64 { return t.island(slot).Saved }
 
 // Leaders returns points for a joining island to start from: the best of up to
 // n islands, or n from all over a front. An island that has always been alone gets none, so that it replays
-// exactly, and nor do islands that are meant to be apart. A study gives its own.
+// exactly, and nor do islands that are in lockstep or meant to be apart. A study gives its own.
 func (t *Tracker) Leaders(n int) (leaders [][]float64) {
-	if t.study != nil || t.Alone() && len(t.islands) == 1 || t.task.Run.Migration.Topology == "none" {
+	if t.study != nil || t.inLockstep() || t.Alone() && len(t.islands) == 1 || t.task.Run.Migration.Topology == "none" {
 		return nil
 	}
 	if front := t.archive.Finds().Undominated; len(front) > 0 {
@@ -263,13 +269,16 @@ func (t *Tracker) Leaders(n int) (leaders [][]float64) {
 
 // Verdict says why the run should stop. It is empty while it should go on.
 func (t *Tracker) Verdict() spec.StopReason {
+	if t.inLockstep() {
+		return cmp.Or(t.metVerdict, t.clockVerdict())
+	}
 	reports := make([]core.Report, 0, len(t.islands))
 	for _, i := range t.islands {
 		if i.awaited() {
 			reports = append(reports, i.Report)
 		}
 	}
-	stop, verdict := t.task.Run.Stop, Verdict(t.task, reports...)
+	verdict := Verdict(t.task, reports...)
 	switch {
 	case t.study != nil:
 		verdict = t.studyVerdict(verdict)
@@ -278,10 +287,13 @@ func (t *Tracker) Verdict() spec.StopReason {
 	case verdict == "" && t.spent():
 		verdict = spec.StopEvaluations
 	}
-	switch {
-	case verdict != "":
-		return verdict
-	case stop.Time > 0 && t.elapsed >= stop.Time:
+	return cmp.Or(verdict, t.clockVerdict())
+}
+
+// clockVerdict applies the rules of time.
+func (t *Tracker) clockVerdict() spec.StopReason {
+	switch limit := t.task.Run.Stop.Time; {
+	case limit > 0 && t.elapsed >= limit:
 		return spec.StopTime
 	case t.study == nil && t.hasStalled():
 		return spec.StopStall

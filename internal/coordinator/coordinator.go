@@ -72,6 +72,7 @@ type Coordinator struct {
 	reviewed    time.Time
 	committed   time.Time
 	activity    activityLog
+	meetings    meetings
 	suspended   bool // by a signal: the run is not over for the islands from elsewhere
 	announced   bool // some island has been told of the end
 	unsaved     bool // there is a new best, or a change of state, that has not been saved
@@ -96,6 +97,7 @@ func New(config Config) (*Coordinator, error) {
 		ended: make(chan struct{}), islandChanged: make(chan struct{}, 1),
 		stored: *s, rejected: func() int64 { return 0 }, tracker: tracker,
 		holders: map[int]*holder{}, state: spec.Waiting, notes: map[int]string{}, reviewed: now,
+		meetings: meetings{waiting: map[int]grid.Status{}, summon: func() {}},
 	}
 	if s.FellBack {
 		result, _ := runfolder.ReadResult(c.out.Path) // There may be none.
@@ -183,7 +185,7 @@ func (c *Coordinator) snapshot() *Snapshot {
 			result.Notes = append(result.Notes, note)
 		}
 	}
-	result.Notes = slices.Concat(result.Notes, c.holderNotes(), c.tracker.Forfeits())
+	result.Notes = slices.Concat(result.Notes, c.holderNotes(), c.lockstepNotes(), c.tracker.Forfeits())
 	if c.stored.Rebuilt {
 		result.Notes = append(result.Notes, "the folder's state was damaged or missing, so the run was taken up from its checkpoints and its last result; its time and history may be short")
 	}

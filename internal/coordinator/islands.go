@@ -76,6 +76,10 @@ func (c *Coordinator) admit(hello grid.Hello) (w grid.Welcome, err error) {
 			}
 		case w.Slot < 0 || w.Slot >= core.MaxSlots:
 			w.Refusal = fmt.Sprintf("slots run from 0 to %d", core.MaxSlots-1)
+		case c.isSpare(w.Slot) && hello.Slot == nil:
+			w.Spare = true
+		case c.isSpare(w.Slot):
+			w.Refusal = fmt.Sprintf("the run is in lockstep, and its slots run from 0 to %d", c.task.Run.Migration.Islands-1)
 		case slices.Contains(c.local, w.Slot) && !hello.Local:
 			w.Refusal = fmt.Sprintf("slot %d is for one of the coordinator's own islands; leave out --slot", w.Slot)
 		default:
@@ -84,6 +88,7 @@ func (c *Coordinator) admit(hello grid.Hello) (w grid.Welcome, err error) {
 			c.setState(w.Slot, spec.Starting)
 			c.tracker.Replace(w.Slot)
 			w.Epoch, w.Leaders = h.Epoch, c.tracker.Leaders(min(leaders, leadersGenes/c.task.Bounds.Genes()))
+			w.ComputeUnits = c.tracker.ComputeUnits(w.Slot)
 		}
 	})
 	return w, err
@@ -101,7 +106,7 @@ func (c *Coordinator) slotFor(hello grid.Hello) (slot int) {
 
 // hear takes an island's status, and returns its orders. alive is gossip's word on it.
 func (c *Coordinator) hear(s grid.Status, alive bool) (orders grid.Orders, err error) {
-	unsaved := false
+	unsaved, met := false, false
 	c.update(func() {
 		if err = c.check(s); err != nil {
 			return
@@ -120,11 +125,16 @@ func (c *Coordinator) hear(s grid.Status, alive bool) (orders grid.Orders, err e
 		}
 		h.building = s.Report.Building
 		c.observe(s)
+		var departure *grid.Departure
+		departure, met = c.meet(s)
 		before := c.tracker.Granted(s.Slot)
 		orders = c.ordersFor(s.Slot)
-		orders.Neighbours = c.neighboursFor(s, alive)
+		orders.Neighbours, orders.Departure = c.neighboursFor(s, alive), departure
 		orders.Unseen, unsaved = !alive, c.tracker.Granted(s.Slot) > before || orders.End == spec.Finished && c.shown.Load().Result.Stop == ""
 	})
+	if met {
+		c.meetings.summon()
+	}
 	// A successor to this coordinator must not grant the same evaluations again,
 	// nor wait for islands that have been told to stop.
 	if unsaved {
@@ -140,7 +150,7 @@ func (c *Coordinator) check(s grid.Status) error {
 	switch {
 	case c.superseded():
 		return c.failure
-	case s.Slot < 0 || s.Slot >= core.MaxSlots || !c.task.Fits(s.Report.Finds) ||
+	case s.Slot < 0 || s.Slot >= core.MaxSlots || !c.task.Fits(s.Report.Finds) || !isSound(s.Arrival, c.task.Run.Migration.Islands) ||
 		!slices.Contains([]spec.State{spec.Starting, spec.Running, spec.Left, spec.Finished, spec.Failed}, s.State):
 		return fmt.Errorf("a malformed report for slot %d", s.Slot)
 	case h != nil && h.Name == s.Name && s.Serial <= h.serial:

@@ -85,6 +85,7 @@ func (c *Coordinator) fillStore(ctx context.Context) (err error) {
 
 func (c *Coordinator) listen() (stop func(), err error) {
 	conn, run := c.network.Conn, c.stored.Run
+	c.meetings.summon = func() { conn.Summon(run) }
 	cannotServe := func(err error) error { return fmt.Errorf("serve the islands: %w", err) }
 	stopWatching := conn.OnRunDenied(run, func(err error) { c.Fail(cannotServe(err)) })
 	if c.study != nil {

@@ -7,10 +7,10 @@ type Settings struct {
 	Algorithm  spec.Algorithm
 	Population spec.Population
 	Migration  spec.Migration
-	Budget     int64 // the evaluations of the whole run, or 0 for no limit
+	Budget     int64 // the evaluations that the island may get, or 0 for no limit
 }
 
 // SettingsOf returns those of a resolved run.
 func SettingsOf(run *spec.Run) Settings {
-	return Settings{Algorithm: run.Algorithm, Population: run.Population, Migration: run.Migration, Budget: run.Stop.Evaluations}
+	return Settings{Algorithm: run.Algorithm, Population: run.Population, Migration: run.Migration, Budget: run.IslandBudget()}
 }

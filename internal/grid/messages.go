@@ -28,6 +28,10 @@ type Welcome struct {
 	Slot    int         `json:"slot"`
 	Epoch   int64       `json:"epoch"`             // the least to claim the slot with
 	Leaders [][]float64 `json:"leaders,omitempty"` // the best known points
+
+	// Only a run in lockstep heeds these.
+	Spare        bool `json:"spare,omitempty"`         // it has all its islands, so this one asks again
+	ComputeUnits int  `json:"compute_units,omitempty"` // that the slot's earlier islands planned for
 }
 
 // Coordinator describes a coordinator process.
@@ -58,6 +62,7 @@ type Status struct {
 	SendsTo  []int       `json:"sends_to,omitempty"`  // the slots of its latest migrants
 	Sees     int         `json:"sees,omitempty"`      // how many islands its gossip has, itself included
 	Report   core.Report `json:"report"`
+	Arrival  *Arrival    `json:"arrival,omitempty"`
 }
 
 // Orders are the coordinator's answer to a Status.
@@ -75,4 +80,6 @@ type Orders struct {
 	Flush      bool       `json:"flush,omitempty"`      // checkpoint now: the coordinator is going, the run is not over
 	StandDown  bool       `json:"stand_down,omitempty"` // another holds the slot
 	End        spec.State `json:"end,omitempty"`        // how the run has ended, if it has
+
+	Departure *Departure `json:"departure,omitempty"`
 }

@@ -25,7 +25,7 @@ func (c *Conn) sendPages(ctx context.Context, subject string, s Status) (statusM
 	limit := min(int(c.NATS.MaxPayload()), maxMessageBytes)
 	room := limit - min(statusBytes, limit/2)
 	pageLength := max(1, room/(pointBytes+numberBytes*(len(points[0].Genes)+len(points[0].Costs))))
-	if len(points) < pageLength { // The best needs room too.
+	if len(points) < pageLength && (s.Arrival == nil || s.Arrival.Parcels == nil) { // The best needs room too, and so do parcels.
 		return statusMessage{Status: s}, nil
 	}
 	page := statusMessage{Status: Status{Name: s.Name, Slot: s.Slot, Serial: s.Serial}, IsPage: true}

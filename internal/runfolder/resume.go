@@ -76,8 +76,10 @@ func (f *Folder) findState(t *task.Task, seedGiven bool) (*State, error) {
 			f.Path, f.file(runFile))
 	case seedGiven && s.Seed != *t.Run.Seed:
 		return nil, cli.Refuse("%s holds a run with the seed %d; resume it with that seed or with none, or give another --out", f.Path, s.Seed)
+	case s.Lockstep > 0 && t.Run.Migration.Lockstep && s.Lockstep != t.Run.Migration.Islands:
+		return nil, cli.Refuse("%s holds a run of %d islands in lockstep; resume it with that many, or give another --out", f.Path, s.Lockstep)
 	}
-	t.Run.Seed = &s.Seed
+	t.Run.Seed, s.Lockstep = &s.Seed, t.Run.Migration.Islands
 	settings := digestOfSettings(t.Run)
 	if s.Settings != settings {
 		s.Stop, s.Settings = "", settings
@@ -88,6 +90,6 @@ func (f *Folder) findState(t *task.Task, seedGiven bool) (*State, error) {
 // digestOfSettings covers what may take a finished run further.
 func digestOfSettings(r *spec.Run) string {
 	settings := spec.Run{Algorithm: r.Algorithm, Population: r.Population, Migration: r.Migration, Stop: r.Stop, Precision: r.Precision, Front: r.Front, Noisy: r.Noisy}
-	settings.Population.ComputeUnits = 0 // The folder's own run file has it, and the user's need not.
+	settings.Population.ComputeUnits, settings.Migration.ComputeUnits = 0, nil // The folder's own run file has them, and the user's need not.
 	return core.Checksum(settings.YAML())
 }

@@ -35,7 +35,7 @@ func (f *Folder) saveRunFile(run *spec.Run, r spec.Result) error {
 	return nil
 }
 
-// record is the run file with all else that decides the answer. For one island
+// record is the run file with all else that decides the answer. For one island, and in lockstep,
 // it fixes the sizes that came from the machine, so that it repeats on another.
 func record(run *spec.Run, r spec.Result) []byte {
 	fixed := *run
@@ -47,8 +47,13 @@ func record(run *spec.Run, r spec.Result) []byte {
 		}
 	}
 	switch {
+	case run.Migration.Lockstep:
+		text = append(text, "# This file repeats the run on those kinds of device, whatever their cores,\n# unless the run was resumed with other settings or ended by a clock.\n"...)
+		if units := computeUnitsOf(r.Islands, run.Migration.Islands); units != nil {
+			fixed.Population.ComputeUnits, fixed.Migration.ComputeUnits = 0, units
+		}
 	case len(r.Islands) > 1:
-		text = fmt.Appendf(text, "# A run of %d islands depends on their timing, and does not repeat.\n", len(r.Islands))
+		text = fmt.Appendf(text, "# A run of %d islands depends on their timing, and does not repeat without migration.lockstep.\n", len(r.Islands))
 	case len(r.Islands) == 1 && r.Islands[0].Workers > 1 && run.Algorithm.Name == "auto":
 		text = append(text, "# A run of several workers under auto depends on their timing, and does not repeat.\n"...)
 	case len(r.Islands) == 1 && r.Islands[0].Demes+r.Islands[0].Workers > 0:
@@ -57,6 +62,17 @@ func record(run *spec.Run, r spec.Result) []byte {
 		fixed.SetWorkers(r.Islands[0].Workers)
 	}
 	return append(text, fixed.YAML()...)
+}
+
+// computeUnitsOf lists those of the first n slots, or is nil while some are not known.
+func computeUnitsOf(islands []spec.IslandResult, n int) (units []int) {
+	for slot := range n {
+		if slot >= len(islands) || islands[slot].Slot != slot || islands[slot].ComputeUnits == 0 {
+			return nil
+		}
+		units = append(units, islands[slot].ComputeUnits)
+	}
+	return units
 }
 
 // checkLine ends a run file that Skerry writes, and shows whether the text before it has been edited.

@@ -52,6 +52,9 @@ type session struct {
 // result is nil if it never began. An error beside a result says why that is not
 // a finished, feasible one.
 func Run(ctx context.Context, c Config) (_ *spec.Result, err error) {
+	if c, err = c.withLockstep(); err != nil {
+		return nil, err
+	}
 	s := &session{Config: c}
 	if c.hasLocalIslands() { // The drivers take longest to load, so they go first.
 		if s.first, err = startProcess(c.Device, c.threadsFor(0)); err != nil {

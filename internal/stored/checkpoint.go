@@ -41,6 +41,15 @@ type Island struct {
 
 	Undominated []Individual
 	RecordFront [][]float64 // their costs at the last gain
+
+	Meeting Meeting
+}
+
+// Meeting is where an island in lockstep waits for the others, and whom it has for them.
+type Meeting struct {
+	Number   int64
+	Migrants [][]float64
+	Elites   []Individual
 }
 
 // Lineage is a set of elites.

@@ -24,6 +24,9 @@ type State struct {
 	// Retracted says that an island found the objective faulty, so that the best may be wrong. It is of format 2.
 	Retracted bool `json:"retracted,omitempty"`
 
+	// Lockstep is the number of islands, if the run is in lockstep. It is of format 2.
+	Lockstep int `json:"lockstep,omitempty"`
+
 	Holders map[int]Holder `json:"holders"`
 	Tracker Tracker        `json:"tracker"`
 }

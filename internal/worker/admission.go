@@ -30,6 +30,9 @@ func (s *session) greet(ctx context.Context, run string, hello grid.Hello) (err 
 	if s.welcome.End == spec.Left {
 		return retryable{errors.New("the coordinator is going")}
 	}
+	if s.welcome.Spare {
+		return retryable{errors.New("the run is in lockstep and has all its islands, so this one is a spare")}
+	}
 	return endOf(s.welcome.End)
 }
 

@@ -44,7 +44,7 @@ type checkpointer struct {
 // checkpoint describes one that has been stored.
 type checkpoint struct {
 	generation int64
-	bytes      int
+	bytes      int // 0 if it was restored, or if a later one has failed
 }
 
 func newCheckpointer(i *island.Island, store func(context.Context, []byte) error, update func(func(*grid.Status)), log *zap.Logger) *checkpointer {
@@ -65,15 +65,33 @@ func (c *checkpointer) saveIfDue(orders grid.Orders) error {
 		c.flushed = orders.Coordinator.Epoch
 		return c.start()
 	}
-	c.interval = min(c.interval, max(orders.CheckpointEvery, time.Millisecond))
-	if time.Since(c.since) < max(c.interval, time.Duration(c.newest.bytes)*intervalPerByte) {
+	if !c.isDue(orders) {
 		return nil
 	}
-	c.interval *= 2
+	c.lengthenInterval(orders)
 	if c.upToDate() {
 		return nil
 	}
 	return c.start()
+}
+
+func (c *checkpointer) isDue(orders grid.Orders) bool {
+	return time.Since(c.since) >= max(c.intervalUnder(orders), time.Duration(c.newest.bytes)*intervalPerByte)
+}
+
+func (c *checkpointer) intervalUnder(orders grid.Orders) time.Duration {
+	return min(c.interval, max(orders.CheckpointEvery, time.Millisecond))
+}
+
+func (c *checkpointer) lengthenInterval(orders grid.Orders) { c.interval = 2 * c.intervalUnder(orders) }
+
+// saveNow saves a checkpoint, waits for it, and reports whether the store has taken it.
+func (c *checkpointer) saveNow() (stored bool, err error) {
+	if err := c.start(); err != nil || c.pending == nil {
+		return false, err
+	}
+	c.wait()
+	return c.newest.bytes > 0, nil
 }
 
 // saveFinal saves what is unsaved, and waits for it.
@@ -83,10 +101,9 @@ func (c *checkpointer) saveFinal() {
 	if c.upToDate() {
 		return
 	}
-	if err := c.start(); err != nil {
+	if _, err := c.saveNow(); err != nil {
 		c.log.Warn("cannot checkpoint", zap.Error(err))
 	}
-	c.wait()
 }
 
 func (c *checkpointer) upToDate() bool { return c.island.Report().Generation == c.newest.generation }

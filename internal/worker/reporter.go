@@ -93,7 +93,7 @@ func (r *reporter) send(ctx context.Context) (grid.Orders, error) {
 	sees := r.session.group.Islands()
 	r.update(func(status *grid.Status) { status.Serial, status.Sees = status.Serial+1, sees })
 	status, _ := r.snapshot()
-	if status.State == spec.Running && !r.frontIsDue() {
+	if status.State == spec.Running && status.Arrival == nil && !r.frontIsDue() {
 		status.Report.Undominated = nil
 	}
 	orders, err := r.session.conn.Report(ctx, r.session.welcome.Run, status)

@@ -1,0 +1,35 @@
+package serve
+
+import (
+	"cmp"
+
+	"github.com/skerry-ea/skerry/internal/cli"
+)
+
+// mostUnasked is the most islands in lockstep that are all started here by default.
+const mostUnasked = 64
+
+// withLockstep makes --islands and migration.islands agree. Each is the other's default.
+func (c Config) withLockstep() (Config, error) {
+	run := *c.Run
+	m := &run.Migration
+	if !m.Lockstep {
+		return c, nil
+	}
+	if m.Islands == 0 && m.ComputeUnits == nil && c.Islands != nil {
+		m.Islands = *c.Islands
+	}
+	resolved, err := run.Resolve()
+	if err != nil {
+		return c, err
+	}
+	islands := resolved.Migration.Islands
+	if c.Islands != nil && *c.Islands > islands {
+		return c, cli.Refuse("--islands is %d, but the run is in lockstep, and its migration.islands is %d", *c.Islands, islands)
+	}
+	if c.Islands == nil && islands > mostUnasked {
+		return c, cli.Refuse("the run has %d islands in lockstep; say with --islands how many of them to start here", islands)
+	}
+	c.Run, c.Islands = &run, cmp.Or(c.Islands, &islands)
+	return c, nil
+}
