@@ -21,7 +21,7 @@ const maxDeliveryBytes = 512 << 10
 type meetings struct {
 	waiting map[int]grid.Status // by slot, each with an Arrival
 	last    []grid.Departure    // by slot, from the meeting that was held last
-	summon func() // has the islands ask for their departures now
+	summon  func()              // has the islands ask for their departures now
 }
 
 // meet takes the status of an island in lockstep. It returns the island's departure, or nil
