@@ -28,7 +28,7 @@ func TestWhatCannotRepeatIsRefusedInLockstep(t *testing.T) {
 		"migration={islands: 3}":                                     "needs migration.lockstep",
 		"migration={compute_units: [1]}":                             "needs migration.lockstep",
 		"migration={lockstep: true, islands: 3, compute_units: [1]}": "each of the 3 islands",
-		"migration.compute_units=[1, 0]":                             "must be from 1",
+		"migration.compute_units=[1, 0]":                             "from 1 up",
 		"stop.evaluations=100":                                       "less than one generation",
 	} {
 		if _, err := resolve(inLockstep, override); err == nil || !strings.Contains(err.Error(), want) {
