@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -77,16 +78,22 @@ func (r *Run) anchor(folder string) (err error) {
 	if r.Simulate.Command != nil {
 		r.Simulate.Folder = cmp.Or(r.Simulate.Folder, ".")
 	}
-	paths := []*string{&r.Data.File, &r.StartFrom, &o.OpenCL, &o.Folder, &r.Simulate.OpenCL, &r.Simulate.Folder}
-	for _, d := range r.Matrices() {
-		paths = append(paths, &d.Matrix.File)
-	}
-	for _, path := range paths {
+	for _, path := range append(r.Files(), &o.Folder, &r.Simulate.Folder) {
 		if err == nil && *path != "" && !filepath.IsAbs(*path) {
 			*path, err = filepath.Abs(filepath.Join(folder, *path))
 		}
 	}
 	return err
+}
+
+// Files points to each path in the run that names a file to read.
+func (r *Run) Files() []*string {
+	o, _ := r.objective()
+	paths := []*string{&r.Data.File, &r.StartFrom, &o.OpenCL, &r.Simulate.OpenCL}
+	for _, d := range r.Matrices() {
+		paths = append(paths, &d.Matrix.File)
+	}
+	return slices.DeleteFunc(paths, func(path *string) bool { return *path == "" })
 }
 
 // tidy evens out white space. Text from a web page is often indented with

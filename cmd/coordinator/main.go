@@ -23,7 +23,8 @@ func main() {
 Exit codes: 0 finished, 1 failed, 2 bad input, 3 no feasible point, 128 + a signal.`,
 		Example: "  coordinator run tin.yaml\n  coordinator check tin.yaml radius=5",
 	}
-	root.AddCommand(runCommand(), checkCommand(), predictCommand(), statusCommand(), stopCommand(), schemaCommand())
+	root.AddCommand(runCommand(), checkCommand(), predictCommand(), schemaCommand(),
+		serveCommand(), submitCommand(), listCommand(), statusCommand(), stopCommand(), fetchCommand(), deleteCommand())
 	os.Exit(cli.Main(root))
 }
 

@@ -1,7 +1,10 @@
 package main
 
 import (
+	"context"
+	"errors"
 	"os"
+	"runtime"
 	"sync/atomic"
 	"time"
 
@@ -10,6 +13,7 @@ import (
 	"github.com/skerry-ea/skerry/internal/cli"
 	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/grid"
+	"github.com/skerry-ea/skerry/internal/grid/agent"
 	"github.com/skerry-ea/skerry/internal/membership"
 	"github.com/skerry-ea/skerry/internal/statuspage"
 	"github.com/skerry-ea/skerry/internal/worker"
@@ -21,8 +25,9 @@ const defaultPatience = 5 * time.Minute
 func joinCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "join URL",
-		Short: "Work on the run at a NATS address",
+		Short: "Work on the run, or for the server, at a NATS address",
 		Long: "Work on the run at a NATS address. The problem and its data come from there.\n" +
+			"Under \"coordinator serve\" the island stays, and moves from run to run.\n" +
 			core.TokenVariable + " must hold the run's token.\n" +
 			"An outside NATS server's login comes from " + core.UserVariable + " and " + core.PasswordVariable + ".",
 		Example: "  " + core.TokenVariable + "=$(cat runs/decay/token) island join nats://10.0.0.5:4222",
@@ -79,7 +84,23 @@ func joinCommand() *cobra.Command {
 			}
 			defer server.Close()
 		}
-		return worker.Join(command.Context(), c)
+		return join(command.Context(), c)
 	}
 	return command
+}
+
+// join works on the run at the address, or if a server of many runs is there, on those that it hands out.
+func join(ctx context.Context, c worker.Config) error {
+	for {
+		if err := worker.Join(ctx, c); !errors.Is(err, worker.ErrQueue) {
+			return err
+		}
+		err := agent.Run(ctx, agent.Config{
+			Assignment: grid.Assignment{Access: c.Access, Device: c.Device.Index, Cores: c.Cores, Guest: true, AllowCommand: c.AllowCommand},
+			Threads:    runtime.GOMAXPROCS(0), Patience: c.Patience, Joined: c.Joined, Output: os.Stderr, Log: c.Log,
+		})
+		if !c.Stay || ctx.Err() != nil {
+			return err
+		}
+	}
 }

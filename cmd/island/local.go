@@ -47,7 +47,8 @@ func localCommand() *cobra.Command {
 				return fmt.Errorf("open the log: %w", err)
 			}
 			return worker.Join(ctx, worker.Config{
-				Access: a.Access, Run: a.Run, Slot: &a.Slot, Local: true, Cores: a.Cores, Device: devices[a.Device],
+				Access: a.Access, Run: a.Run, Slot: &a.Slot, Planned: true, Local: !a.Guest, AllowCommand: a.AllowCommand,
+				Cores: a.Cores, Device: devices[a.Device],
 				Patience: defaultPatience, Advertise: a.Advertise, Joined: new(atomic.Bool), Log: cli.NewLog(os.Stderr),
 			})
 		}
@@ -94,6 +95,9 @@ func sendListing(devices []clgpu.Device, selector string) error {
 
 // redirectOutput adds all that the process prints to a file, a driver's messages and a crash dump too.
 func redirectOutput(path string) error {
+	if path == "" {
+		return nil
+	}
 	log, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
 	if err != nil {
 		return err

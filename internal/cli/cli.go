@@ -30,6 +30,14 @@ type Interrupted struct{ Signal syscall.Signal }
 
 func (i Interrupted) Error() string { return "interrupted" }
 
+// Relayed is an error that another process met, with the exit code that it has there.
+type Relayed struct {
+	Message string
+	Code    int
+}
+
+func (r Relayed) Error() string { return r.Message }
+
 // Refuse returns an error that is the user's to mend.
 func Refuse(format string, args ...any) error {
 	return &spec.Error{Message: fmt.Sprintf(format, args...)}
@@ -57,7 +65,7 @@ func Main(root *cobra.Command) int {
 		// timeout(1) and some shells deliver one signal twice.
 		for since := time.Now(); ; {
 			if again := <-signals; time.Since(since) > 200*time.Millisecond {
-				os.Exit(exitCode(Interrupted{again.(syscall.Signal)}))
+				os.Exit(ExitCode(Interrupted{again.(syscall.Signal)}))
 			}
 		}
 	}()
@@ -74,7 +82,7 @@ func Main(root *cobra.Command) int {
 	if err != nil {
 		root.PrintErrln(err)
 	}
-	return exitCode(err)
+	return ExitCode(err)
 }
 
 // untilClosed is an output whose reader may have had enough, as head does. That is no failure.
@@ -88,14 +96,18 @@ func (u untilClosed) Write(text []byte) (int, error) {
 	return n, err
 }
 
-func exitCode(err error) int {
+// ExitCode is the code with which a command exits after an error, which may be nil.
+func ExitCode(err error) int {
 	var interrupted Interrupted
+	var relayed Relayed
 	var bad *spec.Error
 	switch {
 	case err == nil:
 		return 0
 	case errors.As(err, &interrupted):
 		return 128 + int(interrupted.Signal)
+	case errors.As(err, &relayed):
+		return relayed.Code
 	case errors.As(err, &bad):
 		return BadInput
 	case errors.Is(err, spec.ErrNoFeasiblePoint):

@@ -74,6 +74,7 @@ type Coordinator struct {
 	activity    activityLog
 	meetings    meetings
 	suspended   bool // by a signal: the run is not over for the islands from elsewhere
+	draining    bool // no more calls are handed out
 	announced   bool // some island has been told of the end
 	unsaved     bool // there is a new best, or a change of state, that has not been saved
 }

@@ -32,7 +32,7 @@ func (c *Coordinator) holds(slot int, name string) bool {
 func (c *Coordinator) exchange(r study.Request) (response study.Response, err error) {
 	mayCall := false
 	c.update(func() {
-		mayCall = !c.over() && c.holds(r.Island, r.Holder)
+		mayCall = !c.over() && !c.draining && c.holds(r.Island, r.Holder)
 		if c.superseded() {
 			err = c.failure
 		}

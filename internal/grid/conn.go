@@ -15,6 +15,8 @@ import (
 // Conn is a connection to NATS under a token.
 type Conn struct {
 	NATS     *nats.Conn
+	Unlisted bool // its run answers only the islands that greet it by name
+
 	token    Token
 	log      *zap.Logger
 	denials  *denials

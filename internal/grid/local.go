@@ -29,5 +29,8 @@ type Assignment struct {
 	Device    int    // its index
 	Cores     int    // for an objective on the host
 	Advertise string // the IP address at which others reach this machine
-	Log       string // the file to add its output to
+	Log       string // the file to add its output to, if any
+
+	// A guest treats a run's program as an island that joins does: it starts it in its own folder, and only with AllowCommand.
+	Guest, AllowCommand bool
 }

@@ -22,6 +22,7 @@ type Welcome struct {
 	Run         string      `json:"run"`
 	Coordinator Coordinator `json:"coordinator"`
 
+	Queue   bool       `json:"queue,omitempty"` // a server of many runs answers; an island that knows of those passes over the refusal
 	Refusal string     `json:"refusal,omitempty"`
 	End     spec.State `json:"end,omitempty"` // set if there is nothing to join
 
@@ -38,7 +39,7 @@ type Welcome struct {
 type Coordinator struct {
 	Name    string `json:"name"`
 	Epoch   int64  `json:"epoch"`  // a later coordinator of the run has a higher one
-	Gossip  string `json:"gossip"` // its memberlist address
+	Gossip  string `json:"gossip"` // its memberlist address; empty under a server, whose runs have no gossip
 	Problem Blob   `json:"problem"`
 
 	Store StoreAccess `json:"store"`

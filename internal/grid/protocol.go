@@ -55,7 +55,7 @@ func (c *Conn) OnHello(run string, answer func(Hello) (Welcome, error)) error {
 		}
 		return w, err
 	}
-	if err := serve(c, subject(run, "hello"), "", fitting); err != nil {
+	if err := serve(c, subject(run, "hello"), "", fitting); err != nil || c.Unlisted {
 		return err
 	}
 	return serve(c, subject(c.token.namespace(), "hello"), "coordinators", fitting)

@@ -18,6 +18,7 @@ import (
 type Options struct {
 	SeedGiven bool // the user chose the task's seed, and it was not drawn
 	RunsHere  bool // there are local islands, so a program must work on this machine
+	Submitted bool // to a server, which neither reads nor starts its program
 }
 
 // Open returns the state that a run starts from: the folder's, whose seed it gives
@@ -30,7 +31,7 @@ func (f *Folder) Open(ctx context.Context, t *task.Task, o Options) (*State, err
 	if err == nil && t.Run.Noisy {
 		err = s.Past.checkRoomToRepeat(t.Run.Stop.Evaluations)
 	}
-	if err == nil {
+	if err == nil && !o.Submitted {
 		err = f.checkProgram(ctx, t, s, o.RunsHere)
 	}
 	if err != nil {

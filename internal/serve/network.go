@@ -18,8 +18,8 @@ import (
 
 // network is the coordinator's side of the grid: NATS and gossip.
 type network struct {
-	access   grid.Access // as local islands use it too
-	run      string
+	access   grid.Access    // as local islands use it too
+	run      string         // empty for a queue
 	joinURL  string         // for islands elsewhere
 	embedded *server.Server // nil under --nats
 	conn     *grid.Conn
@@ -41,22 +41,16 @@ func serverTLS(a grid.Access) (*tls.Config, error) {
 
 // openNetwork publishes the run, and lets the coordinator answer the islands.
 func (s *session) openNetwork(ctx context.Context) (_ *network, err error) {
-	n := &network{access: s.Access, run: s.found.Run, joinURL: grid.Redact(s.Access.URL)}
+	n := &network{run: s.found.Run}
 	defer func() {
 		if err != nil {
 			n.close()
 			err = cmp.Or(context.Cause(ctx), err)
 		}
 	}()
-	if s.Access.URL == "" {
-		if err := n.embed(s); err != nil {
-			return nil, err
-		}
+	if err := n.open(&s.host, s.found.Port); err != nil {
+		return nil, err
 	}
-	if n.conn, err = grid.Connect(n.access, s.log); err != nil {
-		return nil, fmt.Errorf("connect to NATS at %s: %w", grid.Redact(n.access.URL), err)
-	}
-	n.closers = append(n.closers, n.conn.Close)
 	if _, err := n.conn.Hello(ctx, n.run, grid.Hello{Look: true}); err == nil {
 		return nil, cli.Refuse("another coordinator is running this run at %s; stop it first", grid.Redact(n.access.URL))
 	}
@@ -76,9 +70,31 @@ func (s *session) openNetwork(ctx context.Context) (_ *network, err error) {
 	return n, n.publish(ctx, s, coordinator.Network{Conn: n.conn, Name: name, Gossip: n.group.Address(), Alive: n.group.Has})
 }
 
+// open connects to NATS, which it first starts unless it is an outside one.
+func (n *network) open(h *host, lastPort int) error {
+	n.access, n.joinURL = h.Access, grid.Redact(h.Access.URL)
+	if h.Access.URL == "" {
+		if err := n.embed(h, lastPort); err != nil {
+			return err
+		}
+	}
+	return n.connect(h.log)
+}
+
+func (n *network) connect(log *zap.Logger) (err error) {
+	if n.conn, err = grid.Connect(n.access, log); err != nil {
+		return fmt.Errorf("connect to NATS at %s: %w", grid.Redact(n.access.URL), err)
+	}
+	n.closers = append(n.closers, n.conn.Close)
+	return nil
+}
+
+// isConnected is false for a network that is still nil.
+func (n *network) isConnected() bool { return n != nil && n.conn.NATS.IsConnected() }
+
 func (n *network) publish(ctx context.Context, s *session, way coordinator.Network) (err error) {
 	if n.embedded != nil {
-		way.Embedded, way.Store = n.embedded, grid.StoreConfig{Replicas: 1}
+		way.Embedded, way.Store = n.embedded, s.storeConfig(0)
 	} else if way.Store, err = n.prepareOutside(ctx, s); err != nil {
 		return err
 	}
@@ -90,14 +106,14 @@ func (n *network) publish(ctx context.Context, s *session, way coordinator.Netwo
 }
 
 // embed starts the server. Left to choose a port, it takes the one that the
-// run's islands know, if that is free.
-func (n *network) embed(s *session) (err error) {
+// islands know, if that is free.
+func (n *network) embed(h *host, lastPort int) (err error) {
 	c := server.Config{
-		Host: s.address.listen.IP.String(), Port: cmp.Or(s.address.listen.Port, s.found.Port), Folder: s.out.Store(),
-		Password: n.access.Token.Password(), TLS: n.access.Token.ServerTLS(s.tls), Log: s.log.Named("nats"),
+		Host: h.address.listen.IP.String(), Port: cmp.Or(h.address.listen.Port, lastPort), Folder: h.out.Store(),
+		Password: n.access.Token.Password(), TLS: n.access.Token.ServerTLS(h.tls), Log: h.log.Named("nats"),
 	}
-	if n.embedded, err = server.Start(c); err != nil && c.Port != s.address.listen.Port {
-		s.log.Warn("islands from elsewhere will not find the run at its old port", zap.Error(err))
+	if n.embedded, err = server.Start(c); err != nil && c.Port != h.address.listen.Port {
+		h.log.Warn("islands from elsewhere will not find the run at its old port", zap.Error(err))
 		c.Port = 0
 		n.embedded, err = server.Start(c)
 	}
@@ -105,10 +121,10 @@ func (n *network) embed(s *session) (err error) {
 		return err
 	}
 	n.closers = append(n.closers, n.embedded.Close)
-	n.access = grid.Access{URL: url("nats", s.address.localIP(), n.embedded.Port()), Token: s.Access.Token}
-	n.joinURL = url("nats", s.address.host, n.embedded.Port())
-	if s.tls != nil {
-		n.joinURL = url("tls", s.address.host, n.embedded.Port())
+	n.access = grid.Access{URL: url("nats", h.address.localIP(), n.embedded.Port()), Token: h.Access.Token}
+	n.joinURL = url("nats", h.address.host, n.embedded.Port())
+	if h.tls != nil {
+		n.joinURL = url("tls", h.address.host, n.embedded.Port())
 	}
 	return nil
 }
@@ -131,7 +147,7 @@ func (n *network) gossipHost(a address) (string, error) {
 // joinCommand is what an island elsewhere runs.
 func (n *network) joinCommand() string {
 	command := "island join " + n.joinURL
-	if n.embedded == nil {
+	if n.embedded == nil && n.run != "" {
 		command += " --run " + n.run
 	}
 	return command

@@ -27,11 +27,17 @@ func (n *network) prepareOutside(ctx context.Context, s *session) (store grid.St
 	if err := s.exportEmbeddedStore(ctx); err != nil {
 		return store, fmt.Errorf("read the checkpoints in %s: %w", s.out.Store(), err)
 	}
-	data := s.task.Data
-	return grid.StoreConfig{
-		StoreAccess: grid.StoreAccess{Domain: s.Domain, PartBytes: outsidePartBytes},
-		Replicas:    s.Replicas, DataBytes: 8 * int64(data.Rows()*len(data.Columns)),
-	}, nil
+	return s.storeConfig(s.dataBytes()), nil
+}
+
+func (s *session) dataBytes() int64 { return 8 * int64(s.task.Data.Rows()*len(s.task.Data.Columns)) }
+
+// storeConfig says how to make a store that needs room for so much data.
+func (c Config) storeConfig(dataBytes int64) grid.StoreConfig {
+	if c.Access.URL == "" {
+		return grid.StoreConfig{Replicas: 1}
+	}
+	return grid.StoreConfig{StoreAccess: grid.StoreAccess{Domain: c.Domain, PartBytes: outsidePartBytes}, Replicas: c.Replicas, DataBytes: dataBytes}
 }
 
 // exportEmbeddedStore brings the folder's checkpoints up to date with what the embedded

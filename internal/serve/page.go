@@ -28,25 +28,23 @@ type page struct {
 	fingerprint string // of the self-signed certificate, if browsers get that
 }
 
-func (s *session) servePage(ready func() bool) (*page, error) {
-	address, err := net.ResolveTCPAddr("tcp", cmp.Or(s.HTTP, DefaultHTTP))
+// servePage serves what config has, at the host's address and under its secrets.
+func (h *host) servePage(config statuspage.Config) (*page, error) {
+	address, err := net.ResolveTCPAddr("tcp", cmp.Or(h.HTTP, DefaultHTTP))
 	if err != nil {
 		return nil, fmt.Errorf("serve the status page: %w", err)
 	}
-	host := pageHost(address.IP, s.Advertise)
-	given, err := givenPageCertificate(s.Access, cmp.Or(s.Advertise, host))
+	name := pageHost(address.IP, h.Advertise)
+	given, err := givenPageCertificate(h.Access, cmp.Or(h.Advertise, name))
 	if err != nil {
 		return nil, err
 	}
-	p, selfSigned := &page{key: s.Access.Token.PageKey()}, s.Access.Token.Certificate(grid.PageName)
-	if err := s.out.SavePageAccess(p.key, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: selfSigned.Leaf.Raw})); err != nil {
+	p, selfSigned := &page{key: h.Access.Token.PageKey()}, h.Access.Token.Certificate(grid.PageName)
+	if err := h.out.SavePageAccess(p.key, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: selfSigned.Leaf.Raw})); err != nil {
 		return nil, err
 	}
-	config := statuspage.Config{
-		Address: address.String(), Key: p.key, Token: string(s.Access.Token), TLS: pageTLS(given, &selfSigned), Stop: s.coordinator.Stop,
-		Snapshot: func() statuspage.Snapshot { return s.pageOf(s.coordinator.Snapshot()) }, Ready: ready,
-	}
-	if p.Server, err = statuspage.Serve(config); err != nil && s.HTTP == "" {
+	config.Address, config.Key, config.Token, config.TLS = address.String(), p.key, string(h.Access.Token), pageTLS(given, &selfSigned)
+	if p.Server, err = statuspage.Serve(config); err != nil && h.HTTP == "" {
 		config.Address = "127.0.0.1:0"
 		p.Server, err = statuspage.Serve(config)
 	}
@@ -55,14 +53,16 @@ func (s *session) servePage(ready func() bool) (*page, error) {
 	}
 	switch port := p.Address().Port; {
 	case address.IP.IsLoopback():
-		p.url = url("http", host, port)
+		p.url = url("http", name, port)
 	case given != nil:
-		p.url = url("https", cmp.Or(s.Advertise, host), port)
+		p.url = url("https", cmp.Or(h.Advertise, name), port)
 	default:
-		p.url, p.fingerprint = url("https", host, port), fingerprint(selfSigned.Leaf)
+		p.url, p.fingerprint = url("https", name, port), fingerprint(selfSigned.Leaf)
 	}
 	return p, nil
 }
+
+func (s *session) snapshot() statuspage.Snapshot { return s.pageOf(s.coordinator.Snapshot()) }
 
 // pageOf is what the page and the report show of a run.
 func (s *session) pageOf(run coordinator.Snapshot) statuspage.Snapshot {
@@ -121,17 +121,22 @@ func fingerprint(certificate *x509.Certificate) string {
 	return strings.ReplaceAll(fmt.Sprintf("% X", sha256.Sum256(certificate.Raw)), " ", ":")
 }
 
-// announce says where the page is, and how to join. The log, which others may read, does not get the key.
+// announce says where the page is, and how to join.
 func (s *session) announce(p *page) {
-	joinCommand := s.network.joinCommand()
-	s.log.Info("started", zap.String("name", s.task.Run.Name), zap.Uint64("seed", s.found.Seed), zap.String("join", joinCommand),
-		zap.String("page", p.url), zap.String("fingerprint", p.fingerprint), zap.String("out", s.out.Path), zap.String("advice", s.plan.advice))
+	opening := s.opening(p, s.network, s.plan, zap.String("name", s.task.Run.Name), zap.Uint64("seed", s.found.Seed))
+	s.display.Open(s.coordinator.Snapshot().Result, opening)
+}
+
+// opening logs the start, and returns what the terminal says of it. The log, which others may read, does not get the key.
+func (h *host) opening(p *page, n *network, local plan, fields ...zap.Field) terminal.Opening {
+	h.log.Info("started", append(fields, zap.String("join", n.joinCommand()),
+		zap.String("page", p.url), zap.String("fingerprint", p.fingerprint), zap.String("out", h.out.Path), zap.String("advice", local.advice))...)
 	opening := terminal.Opening{
-		Advice: s.plan.advice, Page: p.url + "/?" + statuspage.KeyParameter + "=" + p.key, Fingerprint: p.fingerprint,
-		Folder: s.out.Path, TokenFile: s.tokenFile, JoinCommand: joinCommand,
+		Advice: local.advice, Page: p.url + "/?" + statuspage.KeyParameter + "=" + p.key, Fingerprint: p.fingerprint,
+		Folder: h.out.Path, TokenFile: h.tokenFile, JoinCommand: n.joinCommand(),
 	}
-	for _, d := range s.plan.devices {
+	for _, d := range local.devices {
 		opening.Devices = append(opening.Devices, d.Name)
 	}
-	s.display.Open(s.coordinator.Snapshot().Result, opening)
+	return opening
 }

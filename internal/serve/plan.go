@@ -37,7 +37,7 @@ func (s *session) awaitListing(ctx context.Context) (grid.Listing, error) {
 	if s.first == nil {
 		return grid.Listing{}, nil
 	}
-	listing, err := s.first.awaitListing(ctx)
+	listing, err := s.first.AwaitListing(ctx)
 	s.lacksDevice = err != nil
 	return listing, err
 }

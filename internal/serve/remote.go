@@ -1,6 +1,7 @@
 package serve
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/tls"
@@ -66,35 +67,23 @@ func NewRemote(address string, token grid.Token, authorityFile string) (*Remote,
 // Status gets the result so far.
 func (r *Remote) Status(ctx context.Context) (result *spec.Result, err error) {
 	result = new(spec.Result)
-	return result, r.read(ctx, "api/v1/status", result)
+	return result, r.read(ctx, call{path: "api/v1/status"}, result)
 }
 
 // Variables gets the run's variables, with their bounds and steps.
 func (r *Remote) Variables(ctx context.Context) (variables []spec.Variable, err error) {
-	err = r.read(ctx, "api/v1/variables", &variables)
+	err = r.read(ctx, call{path: "api/v1/variables"}, &variables)
 	return variables, err
 }
 
 // Stop ends the run, and gets the result so far.
 func (r *Remote) Stop(ctx context.Context) (result *spec.Result, err error) {
-	if r.token == "" {
-		return nil, fmt.Errorf("stopping a run takes more than the page's key: %w", cli.RefuseToken())
+	c, err := r.owner("stopping a run")
+	if err != nil {
+		return nil, err
 	}
 	result = new(spec.Result)
-	return result, r.ask(ctx, http.MethodPost, "api/v1/stop", credential{string(r.token), r.token.PageKey(), cli.RefuseToken()}, result)
-}
-
-func (r *Remote) read(ctx context.Context, path string, answer any) error {
-	refusal := cli.Refuse("give the whole address that this run's coordinator printed, with its key; or give no key, and set %s to the run's token",
-		core.TokenVariable)
-	key := r.key
-	if key == "" && r.token != "" {
-		key = r.token.PageKey()
-	}
-	if key == "" {
-		return refusal
-	}
-	return r.ask(ctx, http.MethodGet, path, credential{key, key, refusal}, answer)
+	return result, r.ask(ctx, call{method: http.MethodPost, path: "api/v1/stop"}, c, result)
 }
 
 // credential is what a request is made with.
@@ -104,39 +93,117 @@ type credential struct {
 	refusal error  // if they are not those of the server's run
 }
 
-func (r *Remote) ask(ctx context.Context, method, path string, c credential, answer any) error {
-	address := r.page.JoinPath(path).String()
-	request, err := http.NewRequestWithContext(ctx, method, address, nil)
+// owner is the credential for a request that changes something.
+func (r *Remote) owner(doing string) (credential, error) {
+	if r.token == "" {
+		return credential{}, fmt.Errorf("%s takes more than the page's key: %w", doing, cli.RefuseToken())
+	}
+	return credential{string(r.token), r.token.PageKey(), cli.RefuseToken()}, nil
+}
+
+func (r *Remote) reader() (credential, error) {
+	refusal := cli.Refuse("give the whole address that this run's coordinator printed, with its key; or give no key, and set %s to the run's token",
+		core.TokenVariable)
+	key := r.key
+	if key == "" && r.token != "" {
+		key = r.token.PageKey()
+	}
+	if key == "" {
+		return credential{}, refusal
+	}
+	return credential{key, key, refusal}, nil
+}
+
+// call is a request of the API.
+type call struct {
+	method, path string // by default, GET
+	query        neturl.Values
+	body         []byte
+	contentType  string
+	limit        time.Duration // by default, that of a small request
+}
+
+func (r *Remote) read(ctx context.Context, what call, answer any) error {
+	c, err := r.reader()
 	if err != nil {
 		return err
 	}
-	request.Header.Set("Authorization", "Bearer "+c.secret)
-	response, err := r.client(c.key).Do(request)
-	var untrusted *tls.CertificateVerificationError
-	switch {
-	case errors.Is(err, errAnotherRun):
-		return fmt.Errorf("%s is %w: %w", r.page.Host, errAnotherRun, c.refusal)
-	case errors.As(err, &untrusted):
-		return fmt.Errorf("%s is not trusted; --tls-ca names the authority that signed its certificate: %w", r.page.Host, untrusted)
-	case errors.Is(err, http.ErrSchemeMismatch):
-		return fmt.Errorf("%s takes no TLS, so it cannot be verified: it is an older coordinator, a proxy or another server", r.page.Host)
-	case err != nil:
-		return fmt.Errorf("no coordinator answers; if the run has ended, its folder has the result: %w", err)
+	return r.ask(ctx, what, c, answer)
+}
+
+func (r *Remote) ask(ctx context.Context, what call, c credential, answer any) error {
+	response, err := r.send(ctx, what, c)
+	if err != nil {
+		return err
 	}
 	defer response.Body.Close()
-	switch {
-	case response.StatusCode == http.StatusUnauthorized:
-		return c.refusal
-	case response.StatusCode != http.StatusOK:
-		return fmt.Errorf("%s answers with status %d", address, response.StatusCode)
+	body, err := io.ReadAll(io.LimitReader(response.Body, 256<<20))
+	if err != nil {
+		return cmp.Or(context.Cause(ctx), fmt.Errorf("%w: %w", errNoAnswer, err))
 	}
-	if err := json.NewDecoder(io.LimitReader(response.Body, 256<<20)).Decode(answer); err != nil {
-		return fmt.Errorf("%s does not answer as a coordinator does: %w", address, err)
+	if err := json.Unmarshal(body, answer); err != nil {
+		return fmt.Errorf("%s does not answer as a coordinator does: %w", response.Request.URL, err)
 	}
 	return nil
 }
 
-func (r *Remote) client(key string) *http.Client {
+// ErrNoRoute says that a server was asked what only a single run answers, or the other way round.
+var ErrNoRoute = errors.New("has no such route")
+
+var errNoAnswer = errors.New("no coordinator answers")
+
+// send returns the response to a request that has succeeded.
+func (r *Remote) send(ctx context.Context, what call, c credential) (*http.Response, error) {
+	address := r.page.JoinPath(what.path)
+	address.RawQuery = what.query.Encode()
+	request, err := http.NewRequestWithContext(ctx, what.method, address.String(), bytes.NewReader(what.body))
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("Authorization", "Bearer "+c.secret)
+	if what.body != nil {
+		request.Header.Set("Content-Type", what.contentType)
+		request.Header.Set("Expect", "100-continue") // A refusal then comes before the upload.
+	}
+	response, err := r.client(c.key, cmp.Or(what.limit, 15*time.Second)).Do(request)
+	var untrusted *tls.CertificateVerificationError
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return nil, context.Cause(ctx)
+	case errors.Is(err, errAnotherRun):
+		return nil, fmt.Errorf("%s is %w: %w", r.page.Host, errAnotherRun, c.refusal)
+	case errors.As(err, &untrusted):
+		return nil, fmt.Errorf("%s is not trusted; --tls-ca names the authority that signed its certificate: %w", r.page.Host, untrusted)
+	case errors.Is(err, http.ErrSchemeMismatch):
+		return nil, fmt.Errorf("%s takes no TLS, so it cannot be verified: it is an older coordinator, a proxy or another server", r.page.Host)
+	case err != nil:
+		return nil, fmt.Errorf("%w; if the run has ended, its folder has the result: %w", errNoAnswer, err)
+	case response.StatusCode == http.StatusOK || response.StatusCode == http.StatusCreated:
+		return response, nil
+	}
+	defer response.Body.Close()
+	return nil, refusalIn(response, c)
+}
+
+func refusalIn(response *http.Response, c credential) error {
+	var reason struct{ Error string }
+	_ = json.NewDecoder(io.LimitReader(response.Body, 1<<20)).Decode(&reason) // Only the routes of runs give one.
+	switch status := response.StatusCode; {
+	case status == http.StatusUnauthorized:
+		return c.refusal
+	case reason.Error == "" && (status == http.StatusNotFound || status == http.StatusMethodNotAllowed):
+		return fmt.Errorf(`%s %w (status %d); submit, fetch and delete need "coordinator serve"`, response.Request.URL.Host, ErrNoRoute, status)
+	case status == http.StatusServiceUnavailable || status == http.StatusBadGateway:
+		return fmt.Errorf("%w at %s (status %d) %s", errNoAnswer, response.Request.URL.Host, status, reason.Error)
+	case reason.Error == "":
+		return fmt.Errorf("%s answers with status %d", response.Request.URL, status)
+	case status == http.StatusBadRequest || status == http.StatusNotFound || status == http.StatusRequestEntityTooLarge:
+		return cli.Refuse("%s", reason.Error)
+	}
+	return errors.New(reason.Error)
+}
+
+func (r *Remote) client(key string, limit time.Duration) *http.Client {
 	config := &tls.Config{
 		MinVersion:         tls.VersionTLS12,
 		InsecureSkipVerify: true, // VerifyConnection does it.
@@ -146,8 +213,8 @@ func (r *Remote) client(key string) *http.Client {
 		config.ServerName = grid.PageName
 	}
 	return &http.Client{
-		Timeout:       15 * time.Second,
-		Transport:     &http.Transport{TLSClientConfig: config, Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true},
+		Timeout:       limit,
+		Transport:     &http.Transport{TLSClientConfig: config, Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true, ExpectContinueTimeout: time.Second, TLSHandshakeTimeout: 15 * time.Second},
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
 }

@@ -1,11 +1,11 @@
 // Package serve is a coordinator process: what stands round a run and could outlive
 // it. That is the NATS and HTTP servers, gossip, the local islands and the terminal.
+// Run has one run. Serve has a queue of them, and gives each turn of a run a session like Run's.
 package serve
 
 import (
 	"cmp"
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -14,8 +14,8 @@ import (
 
 	"go.uber.org/zap"
 
-	"github.com/skerry-ea/skerry/internal/cli"
 	"github.com/skerry-ea/skerry/internal/coordinator"
+	"github.com/skerry-ea/skerry/internal/grid/agent"
 	"github.com/skerry-ea/skerry/internal/runfolder"
 	"github.com/skerry-ea/skerry/internal/statuspage"
 	"github.com/skerry-ea/skerry/internal/task"
@@ -28,24 +28,19 @@ const lastReportsLimit = 20 * time.Second
 
 // session is a process's time with one run.
 type session struct {
-	Config
-	address address
-	tls     *tls.Config
-	log     *zap.Logger
+	host
 	display *terminal.Display
 
 	task        *task.Task
-	out         *runfolder.Folder
 	found       *runfolder.State // in the folder, at the start
-	tokenFile   string           // empty if the token was given
 	coordinator *coordinator.Coordinator
 
-	first       *process // the local island that lists the devices; nil if there are to be none
-	lacksDevice bool     // it has listed none
+	first       *agent.Process // the local island that lists the devices; nil if there are to be none
+	lacksDevice bool           // it has listed none
 	plan        plan
 
 	network *network
-	islands *localIslands
+	islands islands
 }
 
 // Run coordinates a run to its end, from where its folder says it was. The
@@ -55,12 +50,12 @@ func Run(ctx context.Context, c Config) (_ *spec.Result, err error) {
 	if c, err = c.withLockstep(); err != nil {
 		return nil, err
 	}
-	s := &session{Config: c}
+	s := &session{host: host{Config: c}}
 	if c.hasLocalIslands() { // The drivers take longest to load, so they go first.
-		if s.first, err = startProcess(c.Device, c.threadsFor(0)); err != nil {
+		if s.first, err = agent.Start(c.Device, c.threadsFor(0), io.Discard); err != nil {
 			return nil, cmp.Or(s.checkInput(), err)
 		}
-		defer s.first.end()
+		defer s.first.End()
 	}
 	if err := s.checkInput(); err != nil {
 		return nil, err
@@ -84,20 +79,14 @@ func Run(ctx context.Context, c Config) (_ *spec.Result, err error) {
 		return nil, err
 	}
 	defer logFile.Close()
-	s.log, s.display = cli.NewLog(logFile), terminal.NewDisplay(c.Progress)
-	if c.LogJSON {
-		s.log, s.display = cli.NewLog(io.MultiWriter(c.Progress, logFile)), terminal.NewDisplay(io.Discard)
-	}
+	s.log, s.display = c.newLog(logFile)
 	if s.coordinator, err = coordinator.New(coordinator.Config{
 		Task: s.task, Folder: s.out, State: s.found, CheckpointEvery: c.CheckpointEvery, Log: s.log, Warn: s.warn,
 	}); err != nil {
 		return nil, err
 	}
-	if s.Access.Token == "" {
-		s.tokenFile = s.out.TokenFile()
-		if s.Access.Token, err = s.out.Token(); err != nil {
-			return nil, err
-		}
+	if err := s.findToken(); err != nil {
+		return nil, err
 	}
 	return s.serve(ctx)
 }
@@ -114,10 +103,7 @@ func (s *session) checkInput() (err error) {
 	if s.task, err = task.New(s.Run); err != nil {
 		return err
 	}
-	if s.address, err = parseAddress(s.Listen, s.Advertise); err != nil {
-		return err
-	}
-	if s.tls, err = serverTLS(s.Access); err != nil || !s.hasLocalIslands() {
+	if err := s.checkAddresses(); err != nil || !s.hasLocalIslands() {
 		return err
 	}
 	return s.task.FindProgram()
@@ -131,7 +117,11 @@ func (s *session) warn(text string) {
 
 func (s *session) serve(ctx context.Context) (*spec.Result, error) {
 	var opened atomic.Pointer[network]
-	page, err := s.servePage(func() bool { return opened.Load() != nil && opened.Load().conn.NATS.IsConnected() })
+	only := &onlyRun{session: s, began: time.Now(), ended: make(chan struct{})}
+	page, err := s.servePage(statuspage.Config{
+		Snapshot: s.snapshot, Stop: s.coordinator.Stop, Runs: statuspage.RunRoutes(only, string(s.Access.Token)),
+		Ready: func() bool { return opened.Load().isConnected() },
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -145,9 +135,10 @@ func (s *session) serve(ctx context.Context) (*spec.Result, error) {
 	s.announce(page)
 	s.islands = s.startIslands()
 	defer context.AfterFunc(ctx, s.coordinator.Suspend)()
-	s.watch()
+	s.watch(func() { s.display.Progress(s.coordinator.Snapshot().Result) })
 	awaitExits := s.dismissIslands(ctx)
 	result, err := s.deliver(ctx)
+	only.finish(&result, err)
 	awaitExits()
 	s.coordinator.RetireStore()
 	s.linger(ctx)
@@ -157,8 +148,8 @@ func (s *session) serve(ctx context.Context) (*spec.Result, error) {
 // review also kills the local islands that are of no more use.
 func (s *session) review() { s.islands.kill(s.coordinator.Review()) }
 
-// watch returns when the run has ended.
-func (s *session) watch() {
+// watch returns when the run has ended. Until then it calls tick after each review.
+func (s *session) watch(tick func()) {
 	ticker := time.NewTicker(coordinator.Tick)
 	defer ticker.Stop()
 	for {
@@ -168,7 +159,7 @@ func (s *session) watch() {
 		case <-ticker.C:
 			s.review()
 			s.coordinator.CommitIfDue()
-			s.display.Progress(s.coordinator.Snapshot().Result)
+			tick()
 		}
 	}
 }
@@ -219,7 +210,8 @@ func (s *session) deliver(ctx context.Context) (spec.Result, error) {
 		err = context.Cause(ctx)
 	}
 	resume := ""
-	if result.Stop == spec.StopInterrupted || result.State == spec.Failed && result.Evaluations > 0 {
+	canResume := result.Stop == spec.StopInterrupted || result.State == spec.Failed && result.Evaluations > 0
+	if canResume && s.Args != nil {
 		resume = resumeCommand(s.Config, s.out.Path)
 	}
 	s.log.Info("ended", zap.String("state", string(result.State)), zap.String("stop", string(result.Stop)), zap.Error(err), zap.String("resume", resume))

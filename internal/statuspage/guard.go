@@ -34,6 +34,18 @@ func guard(next http.Handler, key, token string) http.Handler {
 	})
 }
 
+// requireToken guards a route that changes something. A browser adds a remembered
+// password to any site's request, but never a bearer token.
+func requireToken(token, doing string, next http.HandlerFunc) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if !isSecret(bearer(r), token) {
+			http.Error(w, doing+" takes the run's token, as a bearer token", http.StatusUnauthorized)
+			return
+		}
+		next(w, r)
+	}
+}
+
 func bearer(r *http.Request) string {
 	if given, ok := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer "); ok {
 		return given

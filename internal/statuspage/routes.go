@@ -19,14 +19,43 @@ func handler(c Config, closing chan struct{}) http.Handler {
 		}
 		fmt.Fprintln(w, "ok")
 	})
+	guarded := c.Runs
 	if c.Snapshot != nil {
-		open.Handle("/", requireTLS(guard(routes(c, closing), c.Key, c.Token)))
+		guarded = routes(c, closing)
+	}
+	if guarded != nil {
+		open.Handle("/", requireTLS(guard(guarded, c.Key, c.Token)))
 	}
 	return open
 }
 
+// RunPage is the page and the routes of one run of a queue. Open pages get their last view when ended is closed.
+func RunPage(snapshot func() Snapshot, stop func(), token string, ended chan struct{}) http.Handler {
+	return routes(Config{Snapshot: snapshot, Stop: stop, Token: token}, ended)
+}
+
+// EndedPage is RunPage for a run that has ended. Its report, if it has one, stands in for the live page.
+func EndedPage(final Snapshot, report []byte) http.Handler {
+	ended := make(chan struct{})
+	close(ended)
+	mux := http.NewServeMux()
+	mux.Handle("/", routes(Config{Snapshot: func() Snapshot { return final }}, ended))
+	if report != nil {
+		mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Content-Type", "text/html; charset=utf-8")
+			w.Header().Set("Content-Security-Policy", "frame-ancestors 'none'") // It has the rest of its policy, which an upgrade may have changed.
+			_, _ = w.Write(report)                                              // The client has gone.
+		})
+	}
+	return mux
+}
+
 func routes(c Config, closing chan struct{}) http.Handler {
 	mux := http.NewServeMux()
+	if c.Runs != nil {
+		mux.Handle(RunsPath, c.Runs)
+		mux.Handle(RunsPath+"/", c.Runs)
+	}
 	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
 		_ = thePage().write(w, "") // The client has gone.
@@ -52,15 +81,10 @@ func routes(c Config, closing chan struct{}) http.Handler {
 			reply(w, http.StatusAccepted, s.Result)
 		}
 	})
-	// A browser adds a remembered password to any site's request, but never a bearer token.
-	mux.HandleFunc("POST /api/v1/stop", func(w http.ResponseWriter, r *http.Request) {
-		if !isSecret(bearer(r), c.Token) {
-			http.Error(w, "stopping takes the run's token, as a bearer token", http.StatusUnauthorized)
-			return
-		}
+	mux.HandleFunc("POST /api/v1/stop", requireToken(c.Token, "stopping", func(w http.ResponseWriter, _ *http.Request) {
 		c.Stop()
 		reply(w, http.StatusOK, c.Snapshot().Result)
-	})
+	}))
 	return mux
 }
 

@@ -26,7 +26,8 @@ type Config struct {
 	Key      string          // which lets a request read
 	Token    string          // which lets it read, and stop the run
 	TLS      *tls.Config     // offered beside plain HTTP, if it is not nil
-	Snapshot func() Snapshot // nil to serve the probes alone
+	Snapshot func() Snapshot // nil unless the server has just one run
+	Runs     http.Handler    // what RunRoutes or QueueRoutes gives; with no Snapshot either, the probes are alone
 	Ready    func() bool
 	Stop     func()
 }

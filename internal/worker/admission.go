@@ -23,6 +23,9 @@ func (s *session) greet(ctx context.Context, run string, hello grid.Hello) (err 
 		return retryable{err}
 	}
 	s.lastHeard = time.Now()
+	if s.welcome.Queue {
+		return ErrQueue
+	}
 	if s.welcome.Refusal != "" {
 		return cli.Refuse("%s", s.welcome.Refusal)
 	}

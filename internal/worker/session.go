@@ -74,7 +74,9 @@ func (s *session) holdSlot(process context.Context) error {
 		end(err)
 		done <- err
 	}()
-	go s.keepGossiping(ctx)
+	if s.welcome.Coordinator.Gossip != "" {
+		go s.keepGossiping(ctx)
+	}
 
 	// Reports go on during the final checkpoint. Otherwise the coordinator would take
 	// the island for lost, and could end the run without telling it.

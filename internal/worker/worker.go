@@ -24,7 +24,8 @@ type Config struct {
 	Access       grid.Access
 	Run          string // empty for any
 	Slot         *int   // nil for any
-	Local        bool   // the coordinator started it
+	Planned      bool   // the coordinator has kept its slot for it
+	Local        bool   // the coordinator started it, on its own machine
 	Stay         bool   // go on to the next run
 	AllowCommand bool   // run a program that the run names
 	Cores        int    // for such programs; 0 for all
@@ -44,6 +45,9 @@ var (
 	errEnded    = errors.New("the run has ended unfinished; its coordinator says why")
 	errReplaced = errors.New("another run has started at this address")
 )
+
+// ErrQueue says that the address is that of a server of many runs, for which an agent works.
+var ErrQueue = errors.New("a server of many runs answers")
 
 // maxFailedStarts is how many sessions in a row may be admitted and end before they evolve. After that it is a fault.
 const maxFailedStarts = 5
@@ -65,7 +69,7 @@ type retryable struct{ error }
 // It does not wait for a device that is still building or in a long launch, so
 // the process should then end.
 func Join(ctx context.Context, c Config) error {
-	w := worker{Config: c, run: c.Run, hello: grid.Hello{Slot: c.Slot, Local: c.Local}, lastHeard: time.Now()}
+	w := worker{Config: c, run: c.Run, hello: grid.Hello{Slot: c.Slot, Local: c.Local || c.Planned}, lastHeard: time.Now()}
 	for {
 		s := &session{Config: c, lastHeard: w.lastHeard}
 		err := s.serve(ctx, w.run, w.hello)
@@ -74,6 +78,8 @@ func Join(ctx context.Context, c Config) error {
 		}
 		if err := w.prepareRetry(s, err); err != nil {
 			switch {
+			case errors.Is(err, ErrQueue):
+				return err
 			case w.staysAfter(err):
 				w.prepareNextRun(s, err)
 			case errors.Is(err, errFinished):

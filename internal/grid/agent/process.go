@@ -1,4 +1,4 @@
-package serve
+package agent
 
 import (
 	"bytes"
@@ -21,11 +21,11 @@ import (
 	"github.com/skerry-ea/skerry/internal/grid"
 )
 
-// process is a local island's process. It lists the devices, and then waits for its assignment.
-type process struct {
+// Process is an island's process on this machine. It lists the devices, and then waits for its assignment.
+type Process struct {
 	command *exec.Cmd
 	input   io.WriteCloser // once it is closed, the island checkpoints and goes
-	printed bytes.Buffer   // before the island had a log
+	printed output         // but for what goes to a log
 	exited  chan struct{}
 
 	listed  chan struct{} // closed once listing is complete, or will never be
@@ -46,8 +46,22 @@ var islandProgram = sync.OnceValues(func() (string, error) {
 	return path, nil
 })
 
-// startProcess starts an island that may use the devices which a selector names, and on a CPU, so many threads.
-func startProcess(selector string, threads int) (*process, error) {
+// output passes on what a process prints, and keeps the start of it.
+type output struct {
+	start []byte
+	echo  io.Writer
+}
+
+func (o *output) Write(text []byte) (int, error) {
+	const kept = 1 << 20
+	o.start = append(o.start, text[:min(len(text), kept-len(o.start))]...)
+	_, _ = o.echo.Write(text) // An island works on without its log.
+	return len(text), nil
+}
+
+// Start starts an island that may use the devices which a selector names, and on a CPU, so many threads.
+// What it prints goes to echo, until Work gives it a log.
+func Start(selector string, threads int, echo io.Writer) (*Process, error) {
 	program, err := islandProgram()
 	if err != nil {
 		return nil, err
@@ -59,7 +73,7 @@ func startProcess(selector string, threads int) (*process, error) {
 	defer listingEnd.Close()
 
 	command := exec.Command(program, "local", "--device", selector)
-	p := &process{command: command, exited: make(chan struct{}), listed: make(chan struct{})}
+	p := &Process{command: command, printed: output{echo: echo}, exited: make(chan struct{}), listed: make(chan struct{})}
 	command.Stdout, command.Stderr, command.ExtraFiles = &p.printed, &p.printed, []*os.File{listingEnd}
 	command.WaitDelay = time.Second // A process that the driver has started may hold the output open.
 	// The last value of a name counts, so the user's own thread setting wins.
@@ -85,8 +99,8 @@ func startProcess(selector string, threads int) (*process, error) {
 	return p, nil
 }
 
-// awaitListing returns the island's devices, or its reason for having none.
-func (p *process) awaitListing(ctx context.Context) (grid.Listing, error) {
+// AwaitListing returns the island's devices, or its reason for having none.
+func (p *Process) AwaitListing(ctx context.Context) (grid.Listing, error) {
 	select {
 	case <-ctx.Done():
 		return grid.Listing{}, context.Cause(ctx)
@@ -96,31 +110,48 @@ func (p *process) awaitListing(ctx context.Context) (grid.Listing, error) {
 		return p.listing, nil
 	}
 	<-p.exited
-	cause, state := causeIn(p.printed.Bytes()), p.command.ProcessState
+	cause, state := causeIn(p.printed.start), p.command.ProcessState
 	if state.ExitCode() == cli.BadInput {
 		return grid.Listing{}, cli.Refuse("%s", cause)
 	}
 	return grid.Listing{}, fmt.Errorf("%s (%s: %v)", cause, p.command.Path, state)
 }
 
-// work gives the island its assignment, and dismisses it when ctx ends. It returns how the process ended.
-func (p *process) work(ctx context.Context, a grid.Assignment, log *os.File) string {
+// Work gives the island its assignment and a log, and dismisses it when ctx ends. It returns how the process ended.
+func (p *Process) Work(ctx context.Context, a grid.Assignment, log *os.File) string {
 	start, _ := log.Seek(0, io.SeekEnd)
 	a.Log = log.Name()
-	_ = gob.NewEncoder(p.input).Encode(a) // It fails only if the process has ended.
-	defer context.AfterFunc(ctx, func() { _ = p.input.Close() })()
+	p.assign(a)
+	defer context.AfterFunc(ctx, p.dismiss)()
 	<-p.exited
 
-	_, _ = p.printed.WriteTo(log) // The state is still told.
+	_, _ = log.Write(p.printed.start) // The state is still told.
 	said, _ := io.ReadAll(io.NewSectionReader(log, start, 16<<20))
 	return fmt.Sprintf("%s (%v; see %s)", causeIn(said), p.command.ProcessState, log.Name())
 }
 
-func (p *process) kill() { _ = p.command.Process.Kill() } // It may have gone already.
+func (p *Process) assign(a grid.Assignment) {
+	_ = gob.NewEncoder(p.input).Encode(a) // It fails only if the process has ended.
+}
 
-// end returns when the process has gone.
-func (p *process) end() {
-	p.kill()
+// dismiss tells the island to checkpoint and go.
+func (p *Process) dismiss() { _ = p.input.Close() } // It may be closed already.
+
+func (p *Process) hasExited() bool {
+	select {
+	case <-p.exited:
+		return true
+	default:
+		return false
+	}
+}
+
+// Kill ends the process at once.
+func (p *Process) Kill() { _ = p.command.Process.Kill() } // It may have gone already.
+
+// End returns when the process has gone.
+func (p *Process) End() {
+	p.Kill()
 	<-p.exited
 }
 

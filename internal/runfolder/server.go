@@ -1,0 +1,113 @@
+package runfolder
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/skerry-ea/skerry/internal/cli"
+	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/grid"
+)
+
+// A server's folder has a run's folder for each run, beside its own token, store and logs.
+const (
+	serverFile    = "server.json"
+	uploadsFolder = "uploads"
+	serverFormat  = 1
+)
+
+// Server is what a server keeps in its folder to find its queue and its islands again.
+type Server struct {
+	Format  int    `json:"format"`
+	Queue   string `json:"queue"`             // the name of its store
+	Outside bool   `json:"outside,omitempty"` // that is on an outside NATS server
+	Port    int    `json:"port,omitempty"`    // of the embedded one
+}
+
+// OpenServer returns the folder's server, or a new one, and clears what a killed one was receiving.
+// If the folder holds anything else that a server would overwrite, it refuses.
+func (f *Folder) OpenServer(outside bool) (Server, error) {
+	s := Server{Format: serverFormat, Queue: grid.NewName(), Outside: outside}
+	data, err := os.ReadFile(f.file(serverFile))
+	if errors.Is(err, fs.ErrNotExist) {
+		for _, name := range []string{identityFile, resultFile, storeFolder, uploadsFolder, pageKeyFile, pageCertificateFile} {
+			if _, err := os.Lstat(f.file(name)); err == nil {
+				return s, cli.Refuse("%s holds a %s that is no server's; give another --out", f.Path, name)
+			}
+		}
+	} else if err != nil {
+		return s, err
+	} else if err := json.Unmarshal(data, &s); err != nil {
+		return s, cli.Refuse("%s is damaged: %v", f.file(serverFile), err)
+	}
+	switch {
+	case s.Format != serverFormat:
+		return s, cli.Refuse("%v", core.FormatError{What: f.file(serverFile), Found: s.Format, Known: serverFormat})
+	case s.Outside && !outside:
+		return s, cli.Refuse("the queue of %s is on an outside NATS server; give --nats, or another --out", f.Path)
+	case !s.Outside && outside:
+		return s, cli.Refuse("the queue of %s is in its own store; leave out --nats, or give another --out", f.Path)
+	}
+	if err := errors.Join(f.prepareState(), os.RemoveAll(f.Uploads())); err != nil {
+		return s, err
+	}
+	return s, f.SaveServer(s)
+}
+
+// SaveServer records what OpenServer will return.
+func (f *Folder) SaveServer(s Server) error {
+	data, _ := json.Marshal(s) // It always encodes.
+	return f.write(serverFile, append(data, '\n'), 0o666)
+}
+
+// Uploads is the folder for the files that a server is receiving.
+func (f *Folder) Uploads() string { return f.file(uploadsFolder) }
+
+// Run is the path of the folder of one of a server's runs.
+func (f *Folder) Run(id string) string { return f.file(runsFolder, id) }
+
+// ReportFile is the name of the report in a run's folder.
+const ReportFile = reportFile
+
+// IsInternal reports whether a path within a run's folder serves only to resume the run.
+func IsInternal(path string) bool {
+	return filepath.Dir(path) == stateFolder || path == "lock"
+}
+
+// LongLog is a log for a process that runs for months. It is opened again as it grows, and so set aside when it is large.
+func (f *Folder) LongLog(name string) io.WriteCloser { return &longLog{folder: f, name: name} }
+
+type longLog struct {
+	folder *Folder
+	name   string
+
+	mu      sync.Mutex
+	file    *os.File // nil until a write needs it
+	written int      // since it was opened
+}
+
+func (l *longLog) Write(text []byte) (n int, err error) {
+	const reopenAfter = 1 << 20
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.file == nil || l.written > reopenAfter {
+		_ = l.file.Close() // Writes are not buffered.
+		l.written = 0
+		if l.file, err = l.folder.OpenLog(l.name); err != nil {
+			return 0, err
+		}
+	}
+	l.written += len(text)
+	return l.file.Write(text)
+}
+
+func (l *longLog) Close() error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.file.Close()
+}

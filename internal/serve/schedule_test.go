@@ -1,0 +1,161 @@
+package serve
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/skerry-ea/skerry/internal/grid"
+)
+
+// board plays a schedule whose turns last 10 s, on a clock of its own.
+type board struct {
+	*testing.T
+	schedule
+	now time.Time
+}
+
+func newBoard(t *testing.T, islands int) *board {
+	b := &board{T: t, now: time.Unix(1e9, 0)}
+	b.turnLength, b.promoted = 10*time.Second, b.now
+	for range islands {
+		b.join()
+	}
+	return b
+}
+
+func (b *board) join() *member {
+	m := &member{name: fmt.Sprint(len(b.members))}
+	b.members = append(b.members, m)
+	return m
+}
+
+func (b *board) submit(ticket grid.Ticket) *job {
+	j := &job{Ticket: ticket}
+	b.queue(j, b.now)
+	return j
+}
+
+// pass lets seconds go by. A turn yields within one, unless it is a program's.
+func (b *board) pass(seconds int) {
+	for range seconds {
+		b.now = b.now.Add(time.Second)
+		b.next(b.now)
+		for _, t := range b.running {
+			t.starting = false
+			if t.yielding && !t.job.Program {
+				b.end(t)
+				b.queue(t.job, b.now)
+			}
+		}
+		b.next(b.now)
+	}
+}
+
+// has checks which runs have how many islands.
+func (b *board) has(want string) {
+	b.Helper()
+	var got []string
+	for _, t := range b.running {
+		got = append(got, fmt.Sprint(t.job.Name, ":", len(t.members)))
+	}
+	slices.Sort(got)
+	if strings.Join(got, " ") != want {
+		b.Fatalf("the turns are %v, want %s", got, want)
+	}
+}
+
+func TestANewRunGetsItsShareAndGivesItBack(t *testing.T) {
+	b := newBoard(t, 4)
+	b.submit(grid.Ticket{Name: "long"})
+	b.pass(3)
+	b.has("long:4")
+	short := b.submit(grid.Ticket{Name: "short"})
+	b.pass(1)
+	b.has("long:2 short:2")
+	b.end(short.turn)
+	b.pass(10)
+	b.has("long:4")
+}
+
+func TestRunsTakeTurnsOnOneIsland(t *testing.T) {
+	b := newBoard(t, 1)
+	for _, name := range []string{"a", "b", "c"} {
+		b.submit(grid.Ticket{Name: name})
+	}
+	for _, want := range []string{"a:1", "b:1", "c:1", "a:1"} {
+		b.pass(10)
+		b.has(want)
+	}
+}
+
+func TestPriorityGoesFirstButStarvesNobody(t *testing.T) {
+	b := newBoard(t, 1)
+	b.submit(grid.Ticket{Name: "low"})
+	b.pass(1)
+	b.submit(grid.Ticket{Name: "high", Priority: 5})
+	b.submit(grid.Ticket{Name: "high", Priority: 5})
+	for range 60 {
+		b.pass(1)
+		b.has("high:1")
+	}
+	for range 10 {
+		b.pass(1)
+		b.has("low:1")
+	}
+	b.pass(1)
+	b.has("high:1")
+}
+
+func TestARunOfFixedSizeGetsAllOrNone(t *testing.T) {
+	b := newBoard(t, 2)
+	b.submit(grid.Ticket{Name: "three", Islands: 3})
+	b.submit(grid.Ticket{Name: "a", Islands: 1})
+	b.pass(1)
+	b.has("a:1")
+	b.join()
+	b.submit(grid.Ticket{Name: "later"})
+	b.pass(1)
+	b.has("a:1")
+	b.pass(9)
+	b.has("three:3")
+}
+
+func TestOnlyAnotherProgramWaitsForAProgramsCalls(t *testing.T) {
+	b := newBoard(t, 1)
+	first := b.submit(grid.Ticket{Name: "first", Program: true})
+	b.pass(1)
+	b.has("")
+	b.members[0].allowCommand = true
+	b.submit(grid.Ticket{Name: "second", Program: true})
+	b.pass(20)
+	b.has("first:1")
+	formula := b.submit(grid.Ticket{Name: "formula"})
+	b.end(first.turn)
+	b.pass(1)
+	b.has("second:1")
+	b.pass(10)
+	b.has("formula:1 second:1")
+	if formula.turn.yielding {
+		t.Error("the formula has lost its island")
+	}
+}
+
+func TestARunFailsWhenItHasFailedOnEveryIsland(t *testing.T) {
+	b := newBoard(t, 2)
+	j := b.submit(grid.Ticket{Name: "bad"})
+	j.blame("0", maxDeathsOnAnIsland, errors.New("no memory"))
+	b.pass(1)
+	b.has("bad:1")
+	b.end(j.turn)
+	b.queue(j, b.now)
+	j.blame("1", maxDeathsOnAnIsland, errors.New("no memory"))
+	b.pass(1)
+	b.has("bad:0")
+	if j.failure == nil {
+		t.Error("it has no failure to end with")
+	}
+}

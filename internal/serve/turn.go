@@ -1,0 +1,283 @@
+package serve
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/skerry-ea/skerry/internal/cli"
+	"github.com/skerry-ea/skerry/internal/coordinator"
+	"github.com/skerry-ea/skerry/internal/grid"
+	"github.com/skerry-ea/skerry/internal/runfolder"
+	"github.com/skerry-ea/skerry/internal/terminal"
+	"github.com/skerry-ea/skerry/spec"
+)
+
+const (
+	// A run keeps off an island that has failed in it, or has died so many times with no checkpoint between.
+	// It fails when that leaves it no island, or after so many deaths in all.
+	maxDeathsOnAnIsland, maxDeathsOfARun = 5, 20
+	// retryPause follows a turn that failed through no island's fault.
+	retryPause = 2 * time.Second
+)
+
+// errSuspended ends a turn whose run goes on.
+var errSuspended = errors.New("the run is suspended")
+
+// take runs a turn, and then queues its run again or records its end.
+func (s *service) take(ctx context.Context, t *turn) {
+	result, err := s.runTurn(ctx, t)
+	j, hasEnded := t.job, false
+	s.update(func() {
+		hasEnded = s.judge(t, result, err, ctx.Err() != nil || s.trouble() != nil)
+		j.live.park(result)
+		s.schedule.end(t)
+	})
+	s.wake()
+	if hasEnded {
+		s.finish(ctx, j, result, err)
+	}
+}
+
+// judge reports whether a run has ended with its turn. If not, it queues it.
+func (s *service) judge(t *turn, result *spec.Result, err error, isClosing bool) (hasEnded bool) {
+	j, now := t.job, time.Now()
+	switch {
+	case errors.Is(err, errSuspended):
+		if result.Evaluations > j.evaluations {
+			j.evaluations, j.fruitless = result.Evaluations, 0
+			maps.DeleteFunc(j.deaths, func(island string, _ int) bool { return s.schedule.member(island) == nil })
+		} else if t.isOver(now) {
+			j.fruitless++
+		}
+	case err == nil || errors.Is(err, spec.ErrNoFeasiblePoint) && result.State == spec.Finished:
+		return true
+	case isClosing: // The fault may be the server's own.
+	case len(t.members) == 0 || cli.ExitCode(err) == cli.BadInput:
+		return true
+	default:
+		s.log.Warn("a turn has failed", zap.String("run", j.ID), zap.Error(err))
+		culprit := failedMember(t, result)
+		j.blame(culprit, maxDeathsOnAnIsland, err)
+		if culprit == "" {
+			now = now.Add(retryPause)
+		}
+	}
+	s.schedule.queue(j, now)
+	return false
+}
+
+// failedMember names the island that has failed in a turn, or is empty.
+func failedMember(t *turn, result *spec.Result) string {
+	if result == nil {
+		return ""
+	}
+	for _, i := range result.Islands {
+		if i.State == spec.Failed && i.Slot < len(t.members) {
+			return t.members[i.Slot].name
+		}
+	}
+	return ""
+}
+
+// blame counts deaths of an island in the run.
+func (j *job) blame(island string, deaths int, fault error) {
+	if j.deaths == nil {
+		j.deaths = map[string]int{}
+	}
+	j.deaths[island] += deaths
+	j.lastFault = fault
+	total := 0
+	for _, count := range j.deaths {
+		total += count
+	}
+	if total >= maxDeathsOfARun {
+		j.failure = fault
+	}
+}
+
+// runTurn is Run for a run of the queue. The result is nil if the turn never began.
+func (s *service) runTurn(ctx context.Context, t *turn) (_ *spec.Result, err error) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			s.log.Error("a run has crashed its coordinator", zap.String("run", t.job.ID), zap.Any("panic", fault), zap.Stack("stack"))
+			err = fmt.Errorf("the run has crashed its coordinator: %v", fault)
+		}
+	}()
+	run := &session{host: s.host, display: terminal.NewDisplay(io.Discard)}
+	run.Args = nil // No command resumes it.
+	if run.out, err = runfolder.Lock(s.out.Run(t.job.ID), ""); err != nil {
+		return nil, err
+	}
+	defer run.out.Unlock()
+	logFile, err := run.out.OpenLog("coordinator")
+	if err != nil {
+		return nil, err
+	}
+	defer logFile.Close()
+	run.log = cli.NewLog(logFile)
+	if err := s.openRun(ctx, t.job, run); err != nil {
+		return nil, err
+	}
+	s.update(func() { t.job.live.session = run })
+	s.steer(t, run)
+
+	if err := s.publish(ctx, run, len(t.members)); err != nil {
+		run.coordinator.Suspend()
+		_, _ = run.deliver(ctx) // That closes its files. The first error says more.
+		return nil, err
+	}
+	defer run.network.close()
+	run.islands = s.startCrew(t, run)
+	defer run.islands.wait(time.Time{}) // Only a panic leaves any.
+	defer context.AfterFunc(ctx, run.coordinator.Suspend)()
+	run.watch(func() { s.steer(t, run) })
+	awaitExits := run.dismissIslands(ctx)
+	defer awaitExits()
+	result, err := run.deliver(ctx)
+	if run.coordinator.Suspended() {
+		err = errSuspended
+	}
+	return &result, err
+}
+
+// openRun gives a session its task and its coordinator, from the job's files and its folder.
+func (s *service) openRun(ctx context.Context, j *job, run *session) (err error) {
+	input, err := filepath.Abs(filepath.Join(run.out.Path, inputFolder))
+	if err != nil {
+		return err
+	}
+	var files []grid.TicketFile
+	s.update(func() { files = j.Files })
+	if !j.unpacked {
+		if err := s.unpack(ctx, files, input); err != nil {
+			return fmt.Errorf("take the run's files from the store: %w", err)
+		}
+		j.unpacked = true
+	}
+	if run.task, err = s.readTask(input, files[0].Name); err != nil {
+		return err
+	}
+	if run.found, err = run.out.Open(ctx, run.task, runfolder.Options{Submitted: true}); err != nil {
+		return err
+	}
+	run.found.Run = j.ID
+	for _, path := range run.task.Run.Files() { // So the folder's run.yaml works wherever it is fetched to.
+		*path = filepath.Join(inputFolder, filepath.Base(*path))
+	}
+	run.coordinator, err = coordinator.New(coordinator.Config{
+		Task: run.task, Folder: run.out, State: run.found, CheckpointEvery: s.CheckpointEvery, Log: run.log, Warn: run.warn,
+	})
+	return err
+}
+
+func (s *service) unpack(ctx context.Context, files []grid.TicketFile, to string) error {
+	if err := os.MkdirAll(to, 0o777); err != nil {
+		return err
+	}
+	for _, file := range files {
+		content, err := s.store.File(ctx, file)
+		if err != nil {
+			return err
+		}
+		if err := os.WriteFile(filepath.Join(to, filepath.Base(file.Name)), content, 0o666); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// publish gives a turn a connection of its own, which takes its subscriptions with it.
+// It has no gossip: the server knows which islands are alive, and orders say who the neighbours are.
+func (s *service) publish(ctx context.Context, run *session, islands int) error {
+	n := &network{access: s.network.access, run: run.found.Run}
+	if err := n.connect(run.log); err != nil {
+		return err
+	}
+	n.conn.Unlisted = true
+	way := coordinator.Network{Conn: n.conn, Name: grid.NewName(), Alive: func(string) bool { return true }, Store: s.storeConfig(run.dataBytes())}
+	if s.network.embedded != nil {
+		way.Embedded = s.network.embedded
+	}
+	stop, err := run.coordinator.Publish(ctx, way, func(context.Context) (int, error) { return islands, nil })
+	if err != nil {
+		n.close()
+		return err
+	}
+	n.closers, run.network = append(n.closers, stop), n
+	return nil
+}
+
+// steer passes on to a turn's coordinator what has been decided about its run.
+func (s *service) steer(t *turn, run *session) {
+	c := run.coordinator
+	shown := c.Snapshot().Result
+	var stopped, yielding bool
+	var failure error
+	s.update(func() {
+		stopped, failure, yielding = t.job.Stopped, t.job.failure, t.yielding
+		t.starting = shown.State == spec.Waiting || slices.ContainsFunc(shown.Islands, func(i spec.IslandResult) bool { return i.Compiling })
+	})
+	switch {
+	case stopped:
+		c.Stop()
+	case failure != nil:
+		c.Fail(failure)
+	case yielding && run.task.Program == nil:
+		c.Suspend()
+	case yielding:
+		if t.drainedBy.IsZero() {
+			t.drainedBy = time.Now().Add(run.task.Program.Timeout + lastReportsLimit)
+			c.Drain()
+		} else if !c.HasCallsUnderWay() || time.Now().After(t.drainedBy) {
+			c.Suspend()
+		}
+	}
+}
+
+// finish records the end of a run, and frees its room in the store. If the server
+// ends first, the next one gets the same result from the run's folder.
+func (s *service) finish(ctx context.Context, j *job, result *spec.Result, failure error) {
+	end := endOf(result, failure)
+	record := func(t *grid.Ticket) { t.End, t.Files = end, nil }
+	for err := s.change(j, record); err != nil; err = s.change(j, record) {
+		s.log.Warn("cannot record the end of a run", zap.String("run", j.ID), zap.Error(err))
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(retryPause):
+		}
+	}
+	s.log.Info("ended", zap.String("run", j.ID), zap.String("state", end.State), zap.Error(failure))
+	if err := s.store.Release(context.WithoutCancel(ctx), j.ID); err != nil {
+		s.log.Warn("an ended run stays in the store until the server starts again", zap.String("run", j.ID), zap.Error(err))
+	}
+	s.update(func() {
+		j.live.end = end
+		close(j.live.ended)
+		j.live, j.deaths, j.lastFault = nil, nil, nil
+	})
+}
+
+// endOf describes the end of a run, whose result may be nil.
+func endOf(result *spec.Result, failure error) *grid.TicketEnd {
+	const longestError = 16 << 10
+	end := &grid.TicketEnd{At: time.Now(), State: string(spec.Failed), ExitCode: cli.ExitCode(failure)}
+	if result != nil {
+		end.State, end.Evaluations, end.Objective = string(result.State), result.Evaluations, objectiveOf(*result)
+	}
+	if failure != nil {
+		text := failure.Error()
+		end.Error = strings.ToValidUTF8(text[:min(len(text), longestError)], "")
+	}
+	return end
+}
