@@ -46,7 +46,7 @@ func startControlPlane(t *testing.T) {
 		return probe.command.ProcessState.Success()
 	})
 	start(t, "kube-controller-manager", "--kubeconfig="+config, "--secure-port=0", "--leader-elect=false",
-		"--controllers=job,serviceaccount,garbagecollector")
+		"--controllers=job,deployment,replicaset,serviceaccount,garbagecollector")
 }
 
 // namespace is a test's part of the cluster. It enforces Pod Security "restricted".

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,7 +19,7 @@ func TestKubernetes(t *testing.T) {
 	startControlPlane(t)
 	t.Run("policies", func(t *testing.T) {
 		for name, test := range map[string]func(namespace){
-			"every overlay completes": everyOverlayCompletes, "eviction is no failure": evictionIsNoFailure,
+			"every overlay completes": everyOverlayCompletes, "a server's islands scale": aServersIslandsScale, "eviction is no failure": evictionIsNoFailure,
 			"crashes are counted": crashesAreCounted, "two runs share a namespace": twoRunsShareANamespace,
 		} {
 			t.Run(name, func(t *testing.T) {
@@ -41,6 +42,7 @@ func TestKubernetes(t *testing.T) {
 // One island finishes; the others were never scheduled.
 func everyOverlayCompletes(n namespace) {
 	overlays := testkit.Must(filepath.Glob(manifests("overlays/*")))
+	overlays = slices.DeleteFunc(overlays, func(overlay string) bool { return overlay == manifests("overlays/serve") }) // It has no Jobs.
 	if len(overlays) < 3 {
 		n.t.Fatalf("the overlays are %v", overlays)
 	}
@@ -52,6 +54,20 @@ func everyOverlayCompletes(n namespace) {
 		n.ends(islandsJob, "Complete", "SuccessPolicy")
 		n.ends(coordinatorJob, "Complete", "CompletionsReached")
 		n.pending(islandsJob, 0)
+	}
+}
+
+func aServersIslandsScale(n namespace) {
+	n.apply(manifests("overlays/serve"))
+	for _, islands := range []int{3, 5, 1} {
+		n.kubectl("scale", "deployment/skerry-islands", fmt.Sprint("--replicas=", islands))
+		testkit.Eventually(n.t, fmt.Sprintf("there are %d islands and a server", islands), func() bool {
+			pods := n.kubectl("get", "pods", "--output=name")
+			return strings.Count(pods, "skerry-islands") == islands && strings.Count(pods, "skerry-server") == 1
+		})
+	}
+	if others := n.kubectl("get", "jobs,configmaps", "--selector=app.kubernetes.io/name=skerry", "--output=name"); others != "" {
+		n.t.Errorf("a server needs none of %s", others)
 	}
 }
 
