@@ -96,14 +96,14 @@ func (s *gridServer) get(path string) string {
 	return string(testkit.Must(io.ReadAll(response.Body)))
 }
 
-// line is a fit whose answer is the slope. The host solves it, so it compiles nothing.
+// line is a fit whose answer is the slope. The host reaches its target, so it compiles nothing.
 func line(t testing.TB, slope int) string {
 	data := writeFile(t, "line.csv", fmt.Appendf(nil, "x,y\n1,%d\n2,%d\n3,%d\n4,%d\n", slope+1, 2*slope-1, 3*slope-1, 4*slope+1))
-	return write(t, fmt.Sprintf("name: line %d\ndata: %q\nvariables: {a: [0, 1000]}\nfit: y ~ a*x\n", slope, data))
+	return write(t, fmt.Sprintf("name: line %d\ndata: %q\nvariables: {a: [0, 1000]}\nfit: y ~ a*x\nstop: {target: 4.000000001}\n", slope, data))
 }
 
 func hasSlope(r spec.Result, slope int) bool {
-	return r.State == spec.Finished && r.Feasible && testkit.Near(r.Variables[0].Numbers[0], float64(slope), 1e-6)
+	return r.State == spec.Finished && r.Feasible && testkit.Near(r.Variables[0].Numbers[0], float64(slope), 1e-4)
 }
 
 func TestAServerTakesRunsAndGivesTheirResults(t *testing.T) {
