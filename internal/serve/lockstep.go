@@ -4,10 +4,18 @@ import (
 	"cmp"
 
 	"github.com/skerry-ea/skerry/internal/cli"
+	"github.com/skerry-ea/skerry/spec"
 )
 
 // mostUnasked is the most islands in lockstep that are all started here by default.
 const mostUnasked = 64
+
+// defaultLockstepIslands gives a run in lockstep the islands of --islands, unless it says how many it has.
+func defaultLockstepIslands(m *spec.Migration, islands int) {
+	if m.Lockstep && m.Islands == 0 && m.ComputeUnits == nil {
+		m.Islands = islands
+	}
+}
 
 // withLockstep makes --islands and migration.islands agree. Each is the other's default.
 func (c Config) withLockstep() (Config, error) {
@@ -16,8 +24,8 @@ func (c Config) withLockstep() (Config, error) {
 	if !m.Lockstep {
 		return c, nil
 	}
-	if m.Islands == 0 && m.ComputeUnits == nil && c.Islands != nil {
-		m.Islands = *c.Islands
+	if c.Islands != nil {
+		defaultLockstepIslands(m, *c.Islands)
 	}
 	resolved, err := run.Resolve()
 	if err != nil {

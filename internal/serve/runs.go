@@ -202,6 +202,9 @@ func (s *service) Detail(id string) (d statuspage.Detail, err error) {
 		if j.live != nil {
 			shown := j.show(j.live)
 			d.Result, d.Variables = &shown.Result, shown.Variables
+			if d.State == statuspage.Queued && !s.schedule.hasEnough(j, j.canUse) {
+				d.Result.Notes = append(slices.Clip(d.Result.Notes), fmt.Sprintf("it waits until %d island(s) that can run it have joined", j.needs()))
+			}
 		}
 	})
 	if d.Result != nil {

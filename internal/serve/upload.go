@@ -227,6 +227,12 @@ func (s *service) check(ticket *grid.Ticket, folder, runFile string) (err error)
 		return err
 	}
 	ticket.Name, ticket.Program = fmt.Sprintf("%.200s", t.Run.Name), t.Program != nil
+	if m := t.Run.Migration; m.Lockstep {
+		if ticket.Islands > 0 && ticket.Islands != m.Islands {
+			return cli.Refuse("--islands is %d, but the run is in lockstep, and its migration.islands is %d", ticket.Islands, m.Islands)
+		}
+		ticket.Islands = m.Islands
+	}
 	hasTakers := s.AllowCommand
 	s.update(func() {
 		hasTakers = hasTakers || slices.ContainsFunc(s.schedule.members, func(m *member) bool { return m.allowCommand })
