@@ -2,6 +2,7 @@
 export CGO_CFLAGS ?= -O2 -DCL_TARGET_OPENCL_VERSION=120
 
 ENGINE ?= podman
+PYTHON ?= python3
 
 # What each check needs from Debian, as scripts/setup takes it.
 TEST_TOOLS := chromium
@@ -10,7 +11,7 @@ IMAGE_TOOLS := podman runc catatonit mmdebstrap
 LINT_TOOLS := shellcheck yamllint npx:npm
 
 .PHONY: run build binaries bin/coordinator bin/island dist image test privileged packages base-images k8s chaos oclgrind
-.PHONY: bench bench-test lint debian-tools conda-tools
+.PHONY: wheel python-test bench bench-test lint debian-tools conda-tools
 
 run: build ## solve an example on two islands
 	bin/coordinator run examples/island-ga.yaml --islands 2
@@ -29,6 +30,9 @@ bin/island:
 
 dist: build ## pack both commands, the examples, the manifests and the docs into dist/
 	scripts/dist
+
+wheel: build ## pack the Python package, with both commands inside, into dist/
+	$(PYTHON) -m pip wheel --no-deps --wheel-dir dist ./python
 
 image: ## build the container image, as "skerry"
 	$(ENGINE) build --file Containerfile --tag skerry $(IMAGE_FLAGS) .
@@ -50,6 +54,9 @@ privileged: ## as root: test a full disk and a network partition
 packages: ## test the tarball, go install and an importing module
 	@scripts/setup git
 	go test ./e2e -vet=off -count 1 -timeout 30m -tags packages -run TestPackage
+
+python-test: build ## lint and test the Python package, and its wheel
+	scripts/python-test
 
 base-images:
 	@scripts/setup $(IMAGE_TOOLS)
@@ -79,7 +86,7 @@ lint:
 	! gofmt -l . | grep .
 	"$$(scripts/conda lint)/golangci-lint" run
 	shellcheck .ci/run scripts/* deploy/k8s/fetch examples/*.sh
-	yamllint --strict deploy examples bench
+	yamllint --strict deploy examples bench python/environment.yml
 	scripts/python -m ruff format --check bench
 	scripts/python -m ruff check bench
 	scripts/python -m mypy --config-file bench/pyproject.toml bench
@@ -91,5 +98,6 @@ debian-tools: ## install what all the checks need from Debian, in one go
 conda-tools: ## install what all the checks need from conda-forge
 	scripts/conda lint
 	scripts/conda python
+	scripts/conda wheel
 	scripts/conda pymoo
 	scripts/conda k8s

@@ -1,0 +1,137 @@
+import itertools
+import os
+import socket
+import stat
+import threading
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import skerry
+from skerry._bridge import private_socket
+
+X = {"x": (-5, 5)}
+
+
+def test_a_closure_is_called_in_this_thread_and_may_print():
+    calls = []
+
+    def cost(x):
+        print(123)
+        calls.append((x, threading.current_thread()))
+        return np.float64(x - 1) ** 2
+
+    result = skerry.minimize(cost, X, stop={"evaluations": 30}, seed=1)
+    assert result.variables["x"] == pytest.approx(1, abs=0.01)
+    assert result.objective == (result.variables["x"] - 1) ** 2
+    assert [(trial["x"], threading.main_thread()) for trial in result.trials] == calls
+    assert result.evaluations == len(calls) == 30
+
+
+def test_variables_have_their_python_types():
+    variables = {
+        "real": (2, 2),
+        "array": {"min": 1, "max": 1, "count": 2},
+        "whole": {"min": 1, "max": 3, "type": "integer"},
+        "size": {"choices": [16, 32]},
+        "text": {"choices": ["1", "2"]},
+    }
+    points = []
+    result = skerry.maximize(lambda point: points.append(point) or point["size"], variables, stop={"evaluations": 12})
+    for point in [*points, result.variables]:
+        assert [type(value) for value in point.values()] == [float, list, int, int, str]
+        assert repr(point["array"]) == "[1.0, 1.0]"
+    assert result.objective == 32
+    assert {trial["text"] for trial in result.trials} == {"1", "2"}
+
+
+def test_constraints_hold():
+    result = skerry.minimize(
+        lambda x: {"cost": x * x, "constraints": np.array([2 - x])}, X, stop={"evaluations": 30}, seed=1
+    )
+    assert 2 <= result.variables["x"] < 2.1
+
+
+def test_no_feasible_point_raises_with_the_closest():
+    with pytest.raises(skerry.Infeasible) as raised:
+        skerry.minimize(lambda x: {"cost": x, "constraints": [9 - x]}, X, stop={"evaluations": 15}, seed=1)
+    assert not raised.value.result.feasible
+    assert raised.value.result.variables["x"] > 3
+
+
+def test_named_outputs_serve_formulas_and_fronts():
+    def beam(x):
+        return {"mass": x, "sag": (5 - x) ** 2, "remark": object()}
+
+    keys = {"outputs": ["mass", "sag"], "stop": {"evaluations": 30}, "seed": 1}
+    lightest = skerry.minimize(beam, X, subject_to=["sag <= 4"], **keys)
+    assert lightest.outputs["mass"] == lightest.objective == pytest.approx(3, abs=0.01)
+    front = skerry.minimize(beam, X, objectives={"m": {"minimize": "mass"}, "s": {"minimize": "sag"}}, **keys).front
+    assert len(front) > 10
+    for point in front:
+        x = point["variables"]["x"]
+        assert point["objectives"] == {"m": x, "s": (5 - x) ** 2}
+
+
+def test_workers_call_at_the_same_time():
+    all_three, calls = threading.Barrier(3, timeout=30), itertools.count()
+
+    def cost(x):
+        if next(calls) < 3:
+            all_three.wait()
+        return x
+
+    trials = skerry.minimize(cost, X, workers=3, stop={"evaluations": 20}).trials
+    assert [trial["objective"] for trial in trials] == [trial["x"] for trial in trials]
+
+
+def test_an_exception_costs_one_point_and_shows_its_traceback_once(capsys):
+    calls = itertools.count()
+
+    def cost(x):
+        if next(calls) in (3, 7):
+            raise ArithmeticError("the mesh folded")
+        return x * x
+
+    failed = [trial for trial in skerry.minimize(cost, X, stop={"evaluations": 20}).trials if trial["failure"]]
+    assert len(failed) == 2
+    assert "ArithmeticError: the mesh folded" in failed[0]["failure"]
+    shown = capsys.readouterr().err
+    assert shown.count('raise ArithmeticError("the mesh folded")') == 1
+    assert "_bridge.py" not in shown
+
+
+@pytest.mark.parametrize("budget", [5, 50])
+def test_a_function_that_never_works_is_the_cause_of_the_failure(budget):
+    with pytest.raises(skerry.RunFailed) as raised:
+        skerry.minimize(lambda x: None, X, stop={"evaluations": budget})
+    assert "must return a number" in str(raised.value.__cause__)
+
+
+def test_a_function_of_other_variables_is_refused():
+    with pytest.raises(ValueError, match="must take x by name"):
+        skerry.minimize(lambda a, b: a + b, X)
+
+
+def test_a_run_resumes_only_with_the_same_function():
+    def cost(x):
+        return (x - centre) ** 2
+
+    centre = 1
+    first = skerry.minimize(cost, X, out="kept", stop={"evaluations": 10})
+    second = skerry.minimize(cost, X, out="kept", stop={"evaluations": 20})
+    assert (second.trials[:10], len(second.trials)) == (first.trials, 20)
+    with pytest.raises(ValueError, match="has changed"):
+        skerry.minimize(lambda x: x, X, out="kept", stop={"evaluations": 20})
+    centre = 2
+    with pytest.raises(ValueError, match="has changed"):
+        skerry.minimize(cost, X, out="kept", stop={"evaluations": 30})
+
+
+def test_the_bridge_is_private_and_off_the_network():
+    with private_socket() as listener:
+        folder = Path(listener.getsockname()).parent
+        assert listener.family == socket.AF_UNIX
+        assert (stat.S_IMODE(folder.stat().st_mode), folder.stat().st_uid) == (0o700, os.getuid())
+    assert not folder.exists()
