@@ -120,7 +120,13 @@ func (s *schedule) promote(now time.Time) {
 	if now.Sub(s.promoted) < interval {
 		return
 	}
-	starved := filter(s.waiting, func(j *job) bool { return !j.promoted && now.Sub(j.since) >= interval && s.hasEnough(j, j.canUse) })
+	highest := math.MinInt
+	for _, t := range s.running {
+		highest = max(highest, t.job.Priority)
+	}
+	starved := filter(s.waiting, func(j *job) bool {
+		return j.Priority < highest && !j.promoted && now.Sub(j.since) >= interval && s.hasEnough(j, j.canUse)
+	})
 	if len(starved) > 0 {
 		slices.MinFunc(starved, func(a, b *job) int { return a.since.Compare(b.since) }).promoted = true
 		s.promoted = now
@@ -168,7 +174,7 @@ func makeRoom(j *job, free, usable []*member, now time.Time) (claimed []*member)
 
 func (t *turn) givesWay(j *job, now time.Time) bool {
 	switch {
-	case j.rank() > t.rank:
+	case j.Priority > t.rank:
 		return true
 	case j.rank() < t.job.Priority:
 		return false

@@ -110,6 +110,18 @@ func TestPriorityGoesFirstButStarvesNobody(t *testing.T) {
 	b.has("high:1")
 }
 
+func TestALongWaitCutsNoTurnShort(t *testing.T) {
+	b := newBoard(t, 1)
+	b.submit(grid.Ticket{Name: "slow"}).fruitless = 3
+	b.submit(grid.Ticket{Name: "other"})
+	for range 80 {
+		b.pass(1)
+		b.has("slow:1")
+	}
+	b.pass(1)
+	b.has("other:1")
+}
+
 func TestARunOfFixedSizeGetsAllOrNone(t *testing.T) {
 	b := newBoard(t, 2)
 	b.submit(grid.Ticket{Name: "three", Islands: 3})
