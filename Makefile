@@ -2,7 +2,6 @@
 export CGO_CFLAGS ?= -O2 -DCL_TARGET_OPENCL_VERSION=120
 
 ENGINE ?= podman
-PYTHON ?= python3
 
 # What each check needs from Debian, as scripts/setup takes it.
 TEST_TOOLS := chromium
@@ -32,7 +31,7 @@ dist: build ## pack both commands, the examples, the manifests and the docs into
 	scripts/dist
 
 wheel: build ## pack the Python package, with both commands inside, into dist/
-	$(PYTHON) -m pip wheel --no-deps --wheel-dir dist ./python
+	"$$(scripts/conda wheel)/python" -m pip wheel --no-index --no-build-isolation --no-deps --wheel-dir dist ./python
 
 image: ## build the container image, as "skerry"
 	$(ENGINE) build --file Containerfile --tag skerry $(IMAGE_FLAGS) .

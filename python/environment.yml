@@ -1,4 +1,4 @@
-# What tests and lints this folder, on the oldest Python that the package takes. scripts/conda installs it.
+# What builds, tests and lints this folder, on the oldest Python that the package takes. scripts/conda installs it.
 dependencies:
   - python=3.11
   - pip
