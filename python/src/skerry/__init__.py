@@ -10,5 +10,6 @@ The search is that of Skerry's two programs, which this package starts.
 from ._function import maximize, minimize
 from ._local import run
 from ._result import Infeasible, Result, RunFailed, load
+from ._server import Job, Server
 
-__all__ = ["Infeasible", "Result", "RunFailed", "load", "maximize", "minimize", "run"]
+__all__ = ["Infeasible", "Job", "Result", "RunFailed", "Server", "load", "maximize", "minimize", "run"]
