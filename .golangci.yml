@@ -56,12 +56,13 @@ linters:
           files: [*tests, *testkit, *cmd, *serve, *coordinator, *runfolder, *grid, *island, *operators, *engine, &clgpu "!${base-path}/{clgpu,internal/convergence}/**"]
           deny:
             - {pkg: github.com/skerry-ea/skerry/internal/study, desc: *order}
+            - {pkg: github.com/skerry-ea/skerry/internal/sweep, desc: *order}
         row-task:
-          files: [*tests, *testkit, *cmd, *serve, *coordinator, *runfolder, *grid, *island, *operators, *engine, *clgpu, "!${base-path}/internal/study/**"]
+          files: [*tests, *testkit, *cmd, *serve, *coordinator, *runfolder, *grid, *island, *operators, *engine, *clgpu, "!${base-path}/internal/{study,sweep}/**"]
           deny:
             - {pkg: github.com/skerry-ea/skerry/internal/task, desc: *order}
         row-discover:
-          files: [*tests, *testkit, *cmd, *serve, *coordinator, *runfolder, *grid, *island, *operators, *engine, *clgpu, &task "!${base-path}/internal/{study,task}/**"]
+          files: [*tests, *testkit, *cmd, *serve, *coordinator, *runfolder, *grid, *island, *operators, *engine, *clgpu, &task "!${base-path}/internal/{study,sweep,task}/**"]
           deny:
             - {pkg: github.com/skerry-ea/skerry/internal/discover$, desc: *order}
             - {pkg: github.com/skerry-ea/skerry/internal/surrogate, desc: *order}

@@ -52,6 +52,7 @@ def main() -> None:
         plan = Plan(options.turns, fits, formulas, options.odes, options.limit, options.baseline)
         possible = {"gpu": "gpu" in devices, "odes": is_installed("scipy"), "trajectories": is_installed("scipy")}
         possible |= dict.fromkeys(["fronts", "front-rates"], is_installed("pygmo") and bool(which("micromamba")))
+        possible["batches"] = is_installed("scipy")
         possible["simulators"] = all(map(is_installed, ["optuna", "cma", "scipy"]))
         for name in options.only or [name for name in SUITES if possible.get(name, True)]:
             tables.append(SUITES[name](machine, plan))

@@ -10,7 +10,7 @@ from itertools import product
 from pathlib import Path
 from statistics import median
 
-from bench import budgets, fronts
+from bench import batches, budgets, fronts
 from bench.contenders import OPERATORS, Machine, is_installed
 from bench.dynamics import write_calibrations, write_near_answer
 from bench.simulations import SIMULATIONS
@@ -257,6 +257,23 @@ def to_a_generation(machine: Machine, plan: Plan) -> Table:
     return waits("To the first generation on the device", machine, rows)
 
 
+def to_many_fits(machine: Machine, plan: Plan) -> Table:
+    """Skerry misses unless every fit is as good as scipy's, to a millionth. scipy's time counts whatever it finds."""
+    machine, compounds = replace(machine, device="cpu", cores=machine.cores[:2]), 200
+    samples: Samples = {"Skerry": [], "scipy": []}
+    with tempfile.TemporaryDirectory() as folder:
+        file = batches.write_batch(Path(folder), compounds)
+        for seed in range(1, plan.turns + 1):
+            start = time.perf_counter()
+            ours = batches.with_skerry(machine, file, seed)
+            between = time.perf_counter()
+            theirs = batches.with_scipy(machine, file, seed)
+            samples["scipy"].append(time.perf_counter() - between)
+            is_right = all(a <= b * (1 + 1e-6) for a, b in zip(ours, theirs, strict=True))
+            samples["Skerry"].append(between - start if is_right else math.inf)
+    return Table("From command to many small fits", "seconds", {f"{compounds} curves": samples}, more_is_better=False)
+
+
 def over_islands(machine: Machine, plan: Plan) -> Table:
     def grid(islands: int, task: Task) -> Outcome:
         return replace(machine, device="cpu", cores=machine.cores[:islands]).run(task, f"--islands={islands}")
@@ -273,6 +290,7 @@ SUITES = {
     "gpu": on_a_gpu,
     "target": to_a_target,
     "fits": to_a_fit,
+    "batches": to_many_fits,
     "odes": to_a_calibration,
     "trajectories": trajectories,
     "fronts": to_a_hypervolume,

@@ -14,7 +14,7 @@ from unittest.mock import patch
 import numpy as np
 import pygmo
 
-from bench import budgets, fronts
+from bench import batches, budgets, fronts
 from bench.contenders import ROOT, Machine, physical_cores, run_file
 from bench.dynamics import write_calibration, write_near_answer
 from bench.files import write_fits
@@ -59,6 +59,12 @@ class Contenders(unittest.TestCase):
         with tempfile.TemporaryDirectory() as folder:
             file = write_fits(Path(folder))[0]
             self.assertAlmostEqual(MACHINE.fit_with_scipy(file, 1) / MACHINE.solve(file).best, 1, places=4)
+
+    def test_all_fit_the_same_curves(self):
+        with tempfile.TemporaryDirectory() as folder:
+            file = batches.write_batch(Path(folder), 2)
+            ours, theirs = batches.with_skerry(MACHINE, file, 1), batches.with_scipy(MACHINE, file, 1)
+            np.testing.assert_allclose(ours, theirs, rtol=1e-4)
 
     def objective_at(self, file, point):
         values = (f"{name}={value}" for name, value in point.items())

@@ -28,6 +28,10 @@ func TestExamples(t *testing.T) {
 		"pendulum":  func(r spec.Result) bool { return r.Objective < 1e-12 },
 		"drill":     func(r spec.Result) bool { return testkit.Near(r.Objective, 567.6543367, 1e-6) },
 		"throw":     func(r spec.Result) bool { return r.Objective > 59 },
+		"doses": func(r spec.Result) bool {
+			finished, _ := r.CountRuns()
+			return finished == 12 && r.Runs[3].Each.Text("compound") == "SK-04" && testkit.Near(r.Runs[3].Variables.Number("ic50"), 20, 0.2)
+		},
 		"spring": func(r spec.Result) bool {
 			return r.Feasible && testkit.Near(r.Objective, 55.332, 0.02) && r.Outputs.Number("stress") <= 600.001 && r.Evaluations <= 100
 		},

@@ -37,6 +37,8 @@ func WithProgress(report func(soFar *spec.Result)) Option {
 // It does not wait for a compiler whose kernels it turns out not to need.
 // Bad input is a *spec.Error. If no point was feasible, the result
 // comes with spec.ErrNoFeasiblePoint, or with ctx's error if that cut it short.
+//
+// With Each, the result has Runs, and comes with those errors only if none of them has an answer.
 func Optimize(ctx context.Context, run *spec.Run, opts ...Option) (*spec.Result, error) {
 	return optimizeWith(ctx, run, options{}, opts)
 }
@@ -62,24 +64,52 @@ func optimizeWith(ctx context.Context, run *spec.Run, o options, opts []Option) 
 	if err != nil {
 		return nil, err
 	}
-	return optimize(ctx, Config{Task: p, Device: device, DeviceOnly: o.deviceOnly}, o.progress)
+	c := Config{Task: p, Device: device, DeviceOnly: o.deviceOnly}
+	switch {
+	case p.Sweep == nil:
+		return optimize(ctx, c, o.progress)
+	case o.deviceOnly:
+		return nil, run.ErrorAt("each", 0, "a device is measured on one run; add --set each=null")
+	default:
+		return optimizeSweep(ctx, c, o.progress)
+	}
 }
 
 func optimize(ctx context.Context, c Config, progress func(*spec.Result)) (*spec.Result, error) {
-	p := c.Task
+	r, err := newSingleRun(c)
+	if err != nil {
+		return nil, err
+	}
+	return r.optimize(ctx, progress)
+}
+
+// singleRun is a run of one island, with what a coordinator would keep of it.
+type singleRun struct {
+	config  Config
+	tracker *convergence.Tracker
+	study   *study.Study // nil unless the task has trials
+}
+
+func newSingleRun(c Config) (*singleRun, error) {
+	r := &singleRun{config: c, tracker: convergence.NewTracker(c.Task)}
+	if c.Task.Trials == nil || c.DeviceOnly {
+		return r, nil
+	}
+	earlier, notes, err := c.Task.EarlierTrials()
+	if err != nil {
+		return nil, err
+	}
+	r.study = study.New(study.Config{Task: c.Task, Past: earlier, Notes: notes})
+	r.config.Study = r.study.Exchange
+	r.tracker.Attach(r.study)
+	return r, nil
+}
+
+func (r *singleRun) optimize(ctx context.Context, progress func(*spec.Result)) (*spec.Result, error) {
+	p, tracker := r.config.Task, r.tracker
 	scoring, stopScoring := context.WithCancel(ctx)
 	defer stopScoring()
-	tracker := convergence.NewTracker(p)
-	if p.Trials != nil && !c.DeviceOnly {
-		earlier, notes, err := p.EarlierTrials()
-		if err != nil {
-			return nil, err
-		}
-		s := study.New(study.Config{Task: p, Past: earlier, Notes: notes})
-		c.Study = s.Exchange
-		tracker.Attach(s)
-	}
-	island, err := New(scoring, c)
+	island, err := New(scoring, r.config)
 	if err != nil {
 		return nil, err
 	}

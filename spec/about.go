@@ -5,6 +5,7 @@ var about = map[string]string{
 	"name":      "The run's name. Default: the file's base name.",
 	"precision": "The numbers that a device searches with. Default: float64.",
 	"seed":      "The seed of all random numbers. Default: drawn at random.",
+	"each":      "A separate run for each label of a column, or for each combination of lists, as {load: [100, 200], seed: [1, 2]}.",
 	"let":       "Named numbers, lists, matrix files, formulas and functions such as r2(i, j), in order.",
 
 	"let.file":     "A file of numbers, relative to the run file: a matrix, or with one row or column an array.",

@@ -95,6 +95,8 @@ func (o *origin) decode(n *node, into reflect.Value, path string) error {
 		})
 	case *[]ODEState:
 		return o.decodeStates(n, into, path)
+	case *[]Factor:
+		return o.decodeFactors(n, into, path)
 	case *[]Goal:
 		return o.decodeGoals(n, into, path)
 	case *[]Definition:

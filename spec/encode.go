@@ -48,6 +48,8 @@ func entryOf(key string, value reflect.Value) entry {
 		for _, state := range v {
 			e.inner = append(e.inner, entryOf(state.Name, reflect.ValueOf(state)))
 		}
+	case []Factor:
+		e.inner = factorEntries(v)
 	case []Goal:
 		for _, goal := range v {
 			e.inner = append(e.inner, entryOf(goal.Name, reflect.ValueOf(goal)))

@@ -16,6 +16,9 @@ const (
 // lockstep checks the keys that make several islands repeat, and fills in their number.
 func (c *checker) lockstep(run *Run, genes int) {
 	m := &run.Migration
+	if run.HasEach() { // One island makes each of the runs, so they repeat with no meetings.
+		m.Lockstep, m.Islands, m.ComputeUnits = false, 0, nil
+	}
 	if !m.Lockstep {
 		c.require(m.Islands == 0, "migration.islands", "needs migration.lockstep; without it, islands come and go, and --islands says how many to start")
 		c.require(m.ComputeUnits == nil, "migration.compute_units", "needs migration.lockstep; without it, use population.compute_units")

@@ -2,6 +2,8 @@ package spec
 
 import (
 	"encoding/json"
+	"slices"
+	"strings"
 )
 
 // Model is what a discovery has found, in the language of formulas. A
@@ -9,6 +11,15 @@ import (
 type Model struct {
 	Let     Definitions `json:"let"`
 	Outputs Definitions `json:"outputs"`
+}
+
+// Line is the model on one line, as in "a = x*x; y = a + 1".
+func (m *Model) Line() string {
+	var parts []string
+	for _, d := range slices.Concat(m.Let, m.Outputs) {
+		parts = append(parts, d.Name+" = "+d.Formula)
+	}
+	return strings.Join(parts, "; ")
 }
 
 // Definitions are named formulas, in order. In JSON they are an object.

@@ -51,6 +51,7 @@ func (r *Run) Resolve() (*Run, error) {
 	c.front(&run, genes)
 	c.report(&run)
 	c.constraints(&run)
+	c.each(&run)
 	c.lockstep(&run, genes)
 	if !slices.ContainsFunc(run.Variables, Variable.awaitsLabels) {
 		c.search(&run, genes)

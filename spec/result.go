@@ -15,6 +15,7 @@ type Result struct {
 	Format  int        `json:"format"`
 	Version string     `json:"version,omitempty"` // of the Skerry that wrote it
 	Name    string     `json:"name"`
+	Each    Values     `json:"each,omitempty"` // in one of Runs: its labels and numbers
 	State   State      `json:"state"`
 	Stop    StopReason `json:"stop,omitempty"`
 	Error   string     `json:"error,omitempty"` // why the run failed
@@ -42,6 +43,10 @@ type Result struct {
 	Report      *Report            `json:"report,omitempty"`
 	Estimate    *Estimate          `json:"estimate,omitempty"` // under noisy
 	Restarts    *Restarts          `json:"restarts,omitempty"` // if the algorithm restarts
+
+	// Runs has a result for each run of a run file with Each. The whole then has no Objective
+	// and no Variables, and is Feasible if any run is. A run that is Failed has an Error and no Objective.
+	Runs []*Result `json:"runs,omitempty"`
 
 	Evaluations int64          `json:"evaluations"`
 	Seconds     float64        `json:"seconds"` // of evolution, without start-up
@@ -118,7 +123,7 @@ const (
 // StopReason says why a run ended.
 type StopReason string
 
-// The reasons. All but the last are named after their rule in Stop.
+// The reasons. Most are named after their rule in Stop.
 const (
 	StopTarget      StopReason = "target"
 	StopTime        StopReason = "time"
@@ -128,6 +133,7 @@ const (
 	StopStall       StopReason = "stall"
 	StopSpread      StopReason = "spread"
 	StopConverged   StopReason = "converged"
+	StopCompleted   StopReason = "completed" // every run of Each has ended
 	StopInterrupted StopReason = "interrupted"
 )
 
@@ -138,6 +144,12 @@ type resultFields Result
 func (r Result) MarshalJSON() ([]byte, error) {
 	if !math.IsNaN(r.Objective) {
 		return json.Marshal(resultFields(r))
+	}
+	if r.Each != nil {
+		return json.Marshal(struct {
+			resultFields
+			Objective *float64 `json:"objective,omitempty"`
+		}{resultFields: resultFields(r)})
 	}
 	return json.Marshal(struct {
 		resultFields
@@ -156,4 +168,16 @@ func (r *Result) UnmarshalJSON(text []byte) error {
 	}
 	*r = Result(fields)
 	return nil
+}
+
+// CountRuns counts those of Runs that have finished, and those that have failed. One that was interrupted is neither.
+func (r *Result) CountRuns() (finished, failed int) {
+	for _, run := range r.Runs {
+		if run.State == Failed {
+			failed++
+		} else if run.State == Finished && run.Stop != StopInterrupted {
+			finished++
+		}
+	}
+	return finished, failed
 }

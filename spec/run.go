@@ -13,6 +13,7 @@ import (
 type Run struct {
 	Name      string       `yaml:"name"`
 	Data      Data         `yaml:"data"`
+	Each      []Factor     `yaml:"each"` // makes many runs of it
 	Variables []Variable   `yaml:"variables"`
 	Let       []Definition `yaml:"let"`
 	ODE       ODE          `yaml:"ode"`
@@ -96,7 +97,7 @@ type Migration struct {
 	ComputeUnits []int `yaml:"compute_units"` // Population.ComputeUnits for each of them
 }
 
-// Stop holds the rules that end a run. The first to hold ends it.
+// Stop holds the rules that end a run, or under Each every one of the runs. The first to hold ends it.
 type Stop struct {
 	Target      *float64      `yaml:"target"`
 	Time        time.Duration `yaml:"time"`

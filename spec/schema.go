@@ -39,6 +39,8 @@ func schemaOf(t reflect.Type, path string) object {
 		return mappingOf(object{"anyOf": []object{oneOfTypes("number", "string", "array"), schemaOf(reflect.TypeFor[Matrix](), path)}})
 	case reflect.TypeFor[[]ODEState](), reflect.TypeFor[[]Goal]():
 		return mappingOf(schemaOf(t.Elem(), path))
+	case reflect.TypeFor[[]Factor]():
+		return object{"anyOf": []object{oneOfTypes("string", "array"), mappingOf(oneOfTypes("array", "string", "number"))}}
 	case reflect.TypeFor[Stall]():
 		return oneOfTypes("integer", "string")
 	case reflect.TypeFor[time.Duration]():

@@ -60,6 +60,9 @@ func checkCommand() *cobra.Command {
 			_, err = fmt.Fprint(command.OutOrStdout(), describe(p, run.Seed))
 			return err
 		}
+		if p.Sweep != nil {
+			return checkRunsAt(command, p.Sweep, args[1:])
+		}
 		values, notes, err := p.Point(args[1:])
 		if err != nil {
 			return cli.Refuse("%v", err)
@@ -101,6 +104,9 @@ func describe(p *task.Task, seed *uint64) string {
 	if len(p.Data.Columns) > 0 {
 		text += describeData(p)
 	}
+	if p.Sweep != nil {
+		text += describeRuns(p.Sweep)
+	}
 	for _, note := range p.Data.Notes() {
 		text += "# Note: " + note + "\n"
 	}
@@ -117,7 +123,11 @@ func describeData(p *task.Task) (text string) {
 	if reading.Sheet == "" {
 		text += fmt.Sprintf(" The separator is %q and the decimal mark %q.", string(reading.Separator), reading.Decimal)
 	}
-	text += fmt.Sprintf("\n# The data has %d row(s), after leaving out %d with a missing value", p.Data.Rows(), p.Data.Dropped)
+	lacking := "value"
+	if p.Sweep != nil {
+		lacking = "label" // Each run leaves out its own rows with a missing value.
+	}
+	text += fmt.Sprintf("\n# The data has %d row(s), after leaving out %d with a missing %s", p.Data.Rows(), p.Data.Dropped, lacking)
 	if p.Run.Data.Where != "" {
 		text += fmt.Sprintf(" and %d by data.where", p.Data.Filtered)
 	}

@@ -13,14 +13,16 @@ import (
 func predictCommand() *cobra.Command {
 	var p task.Prediction
 	command := &cobra.Command{
-		Use:   "predict DIR TABLE",
+		Use:   "predict DIR TABLE [name=value]...",
 		Short: "Apply the fit, the differential equations or the discovery in a run's folder to new rows",
 		Long: "Apply the model in a run's folder to new rows, and print them as CSV with a column \"predicted\", or one for each response.\n" +
 			"Differential equations add their states.\n" +
-			"The table needs the columns that the model uses, and is read as the run's own data was.",
+			"The table needs the columns that the model uses, and is read as the run's own data was.\n" +
+			"Of the runs of each, name=value chooses one.",
 		Example: "  coordinator predict runs/decay later.csv > predictions.csv\n" +
+			"  coordinator predict runs/doses later.csv compound=SK-04\n" +
 			"  (echo t; seq 0 0.5 24) | coordinator predict runs/kinetics /dev/stdin",
-		Args: cobra.ExactArgs(2),
+		Args: cobra.MinimumNArgs(2),
 		RunE: func(command *cobra.Command, args []string) error {
 			result, err := runfolder.ReadResult(args[0])
 			if err != nil {
@@ -39,6 +41,9 @@ func predictCommand() *cobra.Command {
 			}
 			p.Folder, p.Digest, p.Table = args[0], runfolder.ReadDigest(args[0]), args[1]
 			p.Note = func(note string) { terminal.WriteNote(command.ErrOrStderr(), note) }
+			if run.HasEach() || len(args) > 2 {
+				return p.WriteOne(command.OutOrStdout(), run, result, args[2:])
+			}
 			return p.Write(command.OutOrStdout(), run, result)
 		},
 	}

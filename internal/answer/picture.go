@@ -15,6 +15,7 @@ type Picture struct {
 	Input string    `json:"input,omitempty"`
 	X     []float64 `json:"x,omitempty"`
 	Curve *Curve    `json:"curve,omitempty"`
+	LogX  bool      `json:"log_x,omitempty"` // the input is spread over decades
 
 	Others []*Picture `json:"others,omitempty"` // of a fit's further responses
 }

@@ -39,6 +39,8 @@ func Failure(t *task.Task, result spec.Result) error {
 	switch {
 	case result.Feasible:
 		return nil
+	case result.Runs != nil:
+		return failureOfRuns(result.Runs)
 	case result.Variables == nil && t.Doubt() != "":
 		return fmt.Errorf("%w: %s", spec.ErrNoFeasiblePoint, t.Doubt())
 	default:
@@ -87,6 +89,10 @@ func (t *Tracker) Result() spec.Result {
 			result.Notes = append(result.Notes, note)
 		}
 		result.Islands, reports = append(result.Islands, t.islandResult(slot)), append(reports, i.Report)
+	}
+	if t.ledger != nil {
+		t.addRuns(&result)
+		return result
 	}
 	if result.Evaluations == 0 && t.elapsed >= min(10*time.Second, cmp.Or(t.task.Run.Stop.Time, time.Hour)) {
 		note := "the first generation is taking long; for a slow objective, lower population.size and population.demes"

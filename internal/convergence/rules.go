@@ -20,6 +20,9 @@ type Rule struct {
 
 // Rules lists the run's stop rules.
 func (t *Tracker) Rules() (rules []Rule) {
+	if t.task.Sweep != nil {
+		return []Rule{t.sweepRule()}
+	}
 	stop := t.task.Run.Stop
 	// The slowest island decides, or at the end, of those that took part.
 	var generations, still int64 = math.MaxInt64, math.MaxInt64

@@ -25,8 +25,11 @@ func (t *Tracker) Attach(s *study.Study) {
 	t.Follow()
 }
 
-// Follow catches up with the study, if there is one.
+// Follow catches up with the study or the ledger, if there is one.
 func (t *Tracker) Follow() {
+	if t.ledger != nil {
+		t.followLedger()
+	}
 	if t.study == nil {
 		return
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/skerry-ea/skerry/internal/answer"
 	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/study"
+	"github.com/skerry-ea/skerry/internal/sweep"
 	"github.com/skerry-ea/skerry/internal/task"
 	"github.com/skerry-ea/skerry/spec"
 )
@@ -32,6 +33,8 @@ type Tracker struct {
 
 	study   *study.Study  // nil unless the task has trials
 	summary study.Summary // when it was last followed
+
+	ledger *sweep.Ledger // nil unless the task has each
 
 	answer    *answer.Answer // nil until it is asked for
 	concluded bool
@@ -234,8 +237,14 @@ func (t *Tracker) noteBest() {
 // Best is the fitness of the best individual so far.
 func (t *Tracker) Best() core.Fitness { return t.archive.Finds().Fitness() }
 
-// Saved is the generation of a slot's newest checkpoint.
-func (t *Tracker) Saved(slot int) int64 { return t.island(slot).Saved }
+// Saved is the generation of a slot's newest checkpoint. Under each, the runs that have ended stand for it.
+func (t *Tracker) Saved(slot int) int64 {
+	if t.ledger != nil {
+		ended, _ := t.ledger.Progress()
+		return int64(ended)
+	}
+	return t.island(slot).Saved
+}
 
 // Leaders returns points for a joining island to start from: the best of up to
 // n islands, or n from all over a front. An island that has always been alone gets none, so that it replays
@@ -269,6 +278,9 @@ func (t *Tracker) Leaders(n int) (leaders [][]float64) {
 
 // Verdict says why the run should stop. It is empty while it should go on.
 func (t *Tracker) Verdict() spec.StopReason {
+	if t.ledger != nil {
+		return t.sweepVerdict()
+	}
 	if t.inLockstep() {
 		return cmp.Or(t.metVerdict, t.clockVerdict())
 	}

@@ -106,7 +106,7 @@ func (l *activityLog) hear(s grid.Status) {
 
 // snapshot brings the log up to a result, and returns both with all else that is shown.
 func (l *activityLog) snapshot(of *task.Task, t *convergence.Tracker, r spec.Result) *Snapshot {
-	if r.Feasible && r.Front == nil && (l.best == nil || math.Abs(r.Objective-*l.best) > 1e-7*math.Abs(*l.best)) {
+	if r.Feasible && r.Front == nil && r.Runs == nil && (l.best == nil || math.Abs(r.Objective-*l.best) > 1e-7*math.Abs(*l.best)) {
 		l.best = &r.Objective
 		l.note("best", "the best is now %.8g", r.Objective)
 	}

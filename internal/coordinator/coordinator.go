@@ -15,6 +15,7 @@ import (
 	"github.com/skerry-ea/skerry/internal/runfolder"
 	"github.com/skerry-ea/skerry/internal/stored"
 	"github.com/skerry-ea/skerry/internal/study"
+	"github.com/skerry-ea/skerry/internal/sweep"
 	"github.com/skerry-ea/skerry/internal/task"
 	"github.com/skerry-ea/skerry/spec"
 )
@@ -33,7 +34,8 @@ type Config struct {
 }
 
 // Coordinator is the state of a run. This file keeps it, and end.go ends it;
-// islands.go answers the islands, trials.go keeps the study of a program, and store.go publishes the run. Any goroutine may call it.
+// islands.go answers the islands, trials.go keeps the study of a program, sweep.go deals the runs of each, and
+// store.go publishes the run. Any goroutine may call it.
 type Coordinator struct {
 	task            *task.Task
 	local           []int // the slots of the local islands
@@ -51,6 +53,10 @@ type Coordinator struct {
 	// These are nil unless the task has trials.
 	study   *study.Study
 	journal *runfolder.Journal
+
+	// These are nil unless the task has each.
+	ledger *sweep.Ledger
+	runs   *runfolder.RunJournal
 
 	// These are set by Publish.
 	network Network
@@ -123,7 +129,10 @@ func New(config Config) (*Coordinator, error) {
 	if err := c.openStudy(s.Past); err != nil {
 		return nil, err
 	}
-	c.stored.Past = runfolder.Past{} // The study has it.
+	if err := c.openSweep(s.Runs); err != nil {
+		return nil, err
+	}
+	c.stored.Past, c.stored.Runs = runfolder.Past{}, runfolder.PastRuns{} // The study and the ledger have them.
 	return c, c.out.Describe(c.task, s, c.Snapshot().Result)
 }
 
@@ -194,6 +203,9 @@ func (c *Coordinator) snapshot() *Snapshot {
 	if c.study != nil {
 		snapshot.Trials = c.study.Listing()
 	}
+	if c.ledger != nil {
+		snapshot.Sketches = c.ledger.Sketches()
+	}
 	return snapshot
 }
 
@@ -232,6 +244,9 @@ func (c *Coordinator) commit() error {
 	err := c.out.SaveState(s)
 	if err == nil && c.journal != nil {
 		err = c.journal.Sync()
+	}
+	if err == nil && c.runs != nil {
+		err = c.runs.Sync()
 	}
 	if err != nil {
 		c.Fail(err)

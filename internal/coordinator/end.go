@@ -15,6 +15,7 @@ import (
 // applyStopRules ends the run if one of them holds.
 func (c *Coordinator) applyStopRules() {
 	c.followStudy()
+	c.followSweep()
 	if stop := c.tracker.Verdict(); stop != "" {
 		c.end(spec.Finished, stop, nil)
 	}
@@ -83,7 +84,7 @@ func (c *Coordinator) FinishedUnheard() (unheard bool) {
 // Deliver concludes a run that has ended, and saves its results with a report.
 // failure says why the run has failed, or has no feasible point; and unsaved, why the results are not in the folder.
 func (c *Coordinator) Deliver(report func(io.Writer, Snapshot) error) (result spec.Result, failure, unsaved error) {
-	unsavedTrials := c.closeStudy()
+	unrecorded := errors.Join(c.closeStudy(), c.closeSweep())
 	c.conclude()
 	unsaved = c.commit()
 	final := c.Snapshot()
@@ -96,10 +97,10 @@ func (c *Coordinator) Deliver(report func(io.Writer, Snapshot) error) (result sp
 	if earlier, _ := runfolder.ReadResult(c.out.Path); retracted && earlier.Feasible {
 		c.warn("the folder keeps its earlier result, which is wrong too if the objective had this fault then")
 	} else {
-		unsaved = errors.Join(unsaved, c.out.SaveResults(c.task, final.Result, final.History, func(to io.Writer) error { return report(to, final) }))
+		unsaved = errors.Join(unsaved, c.out.SaveResults(c.task, final.Result, final.History, c.files(final.Result), func(to io.Writer) error { return report(to, final) }))
 	}
 	c.shown.Store(&final)
-	return final.Result, cmp.Or(failure, convergence.Failure(c.task, final.Result)), errors.Join(unsavedTrials, unsaved)
+	return final.Result, cmp.Or(failure, convergence.Failure(c.task, final.Result)), errors.Join(unrecorded, unsaved)
 }
 
 // conclude gives a run that has finished its answer, which may take seconds. Meanwhile islands get their orders.

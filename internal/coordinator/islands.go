@@ -162,7 +162,7 @@ func (c *Coordinator) check(s grid.Status) error {
 func (c *Coordinator) observe(s grid.Status) {
 	c.tracker.Observe(s.Slot, s.Report)
 	c.setState(s.Slot, s.State)
-	if c.study != nil {
+	if c.study != nil || c.ledger != nil {
 		s.Report.Evaluations = c.tracker.CallsOf(s.Slot)
 	}
 	c.activity.hear(s)

@@ -181,7 +181,7 @@ func TestDamagedState(t *testing.T) {
 			t.Errorf("fell back to %v", got)
 		}
 	}
-	testkit.Check(t, r.out.SaveResults(r.task, r.current().Result, nil, func(io.Writer) error { return nil }))
+	testkit.Check(t, r.out.SaveResults(r.task, r.current().Result, nil, nil, func(io.Writer) error { return nil }))
 	if got := coordinatorIn(t, damagedCopy(contents(t, path), ""), 0).current().Result.Objective; got != 0.25 {
 		t.Errorf("%v would overwrite the better result.json", got)
 	}

@@ -6,19 +6,21 @@ import (
 	"github.com/skerry-ea/skerry/internal/answer"
 	"github.com/skerry-ea/skerry/internal/convergence"
 	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/sweep"
 	"github.com/skerry-ea/skerry/internal/trials"
 	"github.com/skerry-ea/skerry/spec"
 )
 
 // Snapshot is a run at one moment. Nothing in it changes afterwards.
 type Snapshot struct {
-	Result  spec.Result
-	Final   bool // the result has had its last reports and its polish
-	Rules   []convergence.Rule
-	History []convergence.Sample
-	Front   core.Front
-	Trials  *trials.Listing        // nil unless the objective is a program
-	Picture func() *answer.Picture // may be nil, and may give nil
+	Result   spec.Result
+	Final    bool // the result has had its last reports and its polish
+	Rules    []convergence.Rule
+	History  []convergence.Sample
+	Front    core.Front
+	Trials   *trials.Listing        // nil unless the objective is a program
+	Sketches []*sweep.Sketch        // of the first of the result's runs
+	Picture  func() *answer.Picture // may be nil, and may give nil
 
 	// These start afresh with each coordinator.
 	Diversity []convergence.Sample // with a spread in place of the objective

@@ -90,6 +90,8 @@ func (c *Coordinator) listen() (stop func(), err error) {
 	stopWatching := conn.OnRunDenied(run, func(err error) { c.Fail(cannotServe(err)) })
 	if c.study != nil {
 		err = conn.OnTrials(run, c.exchange)
+	} else if c.ledger != nil {
+		err = conn.OnRuns(run, c.dealRun)
 	}
 	if err := cmp.Or(
 		err,

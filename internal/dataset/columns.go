@@ -29,16 +29,20 @@ func ReadForDiscovery(run *spec.Run) (Data, error) {
 	if err != nil {
 		return Data{}, err
 	}
-	var names []formula.Use
-	for i, name := range d.Inputs {
-		names = append(names, formula.UseAt(fmt.Sprint("discover.inputs.", i), name))
-	}
-	for i, name := range d.Target {
-		names = append(names, formula.UseAt(fmt.Sprint("discover.target.", i), name))
-	}
-	data, err := readData(run, names, needs{always: names})
+	uses := discoveryUses(run)
+	data, err := readData(run, uses, needs{always: uses})
 	data.Skipped = skipped
 	return data, err
+}
+
+func discoveryUses(run *spec.Run) (uses []formula.Use) {
+	for i, name := range run.Discover.Inputs {
+		uses = append(uses, formula.UseAt(fmt.Sprint("discover.inputs.", i), name))
+	}
+	for i, name := range run.Discover.Target {
+		uses = append(uses, formula.UseAt(fmt.Sprint("discover.target.", i), name))
+	}
+	return uses
 }
 
 var notInName = regexp.MustCompile(`[^\pL\p{Nd}_]+`)
@@ -70,6 +74,10 @@ func chooseColumns(run *spec.Run, t *table.Table, cells cells) (skipped []string
 		case slices.Contains(taken, at):
 			return nil, run.ErrorAt(key, 0, fmt.Sprintf("the column %q is named twice", t.Header[at]))
 		}
+		taken = append(taken, at)
+	}
+	for _, use := range eachColumns(run) {
+		at, _ := t.Find(cmp.Or(run.Data.Columns[use.Name], use.Name)) // Reading the data reports one that is missing.
 		taken = append(taken, at)
 	}
 	if contents[taken[0]] == table.Numeric {

@@ -38,7 +38,7 @@ func groupings(run *spec.Run) (uses []formula.Use) {
 	if by := run.ODE.By; by != "" {
 		uses = append(uses, formula.UseAt("ode.by", by).Naming(by, formula.AsText))
 	}
-	return uses
+	return append(uses, eachColumns(run)...)
 }
 
 // variablesWithLabels gives the run's variables the labels of data that are still being read.

@@ -50,37 +50,44 @@ const (
 	undecided       // data.where is NaN
 )
 
-// readAndPick reads every row, and then leaves some out. One that lacks a value which data.where
-// needs is incomplete; one that lacks another is so only if data.where holds.
+// readAndPick reads every row, and then leaves some out.
 func readAndPick(run *spec.Run, uses []formula.Use, n needs) (Data, error) {
-	w := new(where)
-	var err error
-	if run.Data.Where != "" {
-		if w, err = parseWhere(run); err != nil {
-			return Data{}, err
-		}
-	}
-	data, err := readTable(run, slices.Concat(uses, w.names), picking)
+	w, err := whereOf(run)
 	if err != nil {
 		return Data{}, err
 	}
-	if err := data.checkFilledDown(run); err != nil {
+	data, err := readEveryRow(run, slices.Concat(uses, w.names))
+	if err != nil {
 		return Data{}, err
 	}
-	fates := make([]fate, data.Rows())
+	return data.pick(w, uses, n)
+}
+
+func readEveryRow(run *spec.Run, uses []formula.Use) (Data, error) {
+	data, err := readTable(run, uses, picking)
+	if err != nil {
+		return Data{}, err
+	}
+	return data, data.checkFilledDown(run)
+}
+
+// pick keeps the columns that are used, in the rows that count. A row that lacks a value which
+// data.where needs is incomplete; one that lacks another is so only if data.where holds.
+func (d Data) pick(w *where, uses []formula.Use, n needs) (Data, error) {
+	fates := make([]fate, d.Rows())
 	if w.formula != nil {
-		if err := w.judge(data, fates); err != nil {
+		if err := w.judge(d, fates); err != nil {
 			return Data{}, err
 		}
 	}
-	data.Columns = data.Only(uses)
-	if err := n.judge(&data, fates); err != nil {
+	d.Columns = d.Only(uses)
+	if err := n.judge(&d, fates); err != nil {
 		return Data{}, err
 	}
 	if row := slices.Index(fates, undecided); row >= 0 {
-		return Data{}, w.errorf("data.where is neither true nor false, but NaN, in %s", data.Place(row))
+		return Data{}, w.undecidedIn(d, row)
 	}
-	return data.keep(run, fates)
+	return d.keep(w.run, fates)
 }
 
 // judge marks the rows that lack what they need, and notes those that count for only some responses.

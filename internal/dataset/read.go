@@ -32,18 +32,30 @@ func Read(run *spec.Run, f symbols.Formulas) (Data, error) {
 	if err != nil {
 		return Data{}, err
 	}
-	source, columns, err := readSource(run)
+	source, err := readSource(run)
 	if err != nil {
 		return Data{}, err
 	}
-	uses := slices.Concat(symbols.FreeUses(symbols.Inputs(run), f.Let, f.Roots()...), columns, groupings(run))
+	uses := usesOf(run, f, source)
 	data, err := readData(run, uses, needsOf(run, f, uses))
-	data.recordFrom(run)
-	if run.IsFit() {
-		notes = append(notes, data.UnseenChanges(run.Variables, f.Let)...)
+	if !run.HasEach() {
+		data.settle(run, f)
 	}
 	data.Source, data.remarks = source, append(data.remarks, notes...)
 	return data, err
+}
+
+// usesOf lists the uses of columns in a run's formulas and in its OpenCL C.
+func usesOf(run *spec.Run, f symbols.Formulas, source string) []formula.Use {
+	return slices.Concat(symbols.FreeUses(symbols.Inputs(run), f.Let, f.Roots()...), sourceUses(run, source), groupings(run))
+}
+
+// settle records and notes what follows from the rows that a run has picked.
+func (d *Data) settle(run *spec.Run, f symbols.Formulas) {
+	d.recordFrom(run)
+	if run.IsFit() {
+		d.remarks = append(d.remarks, d.UnseenChanges(run.Variables, f.Let)...)
+	}
 }
 
 // readData reads the columns that are used, in the rows that data.where picks and that have what they need.
@@ -51,6 +63,9 @@ func readData(run *spec.Run, uses []formula.Use, n needs) (data Data, err error)
 	switch {
 	case !run.Data.IsSet():
 		return Data{}, nil
+	case run.HasEach():
+		data, err = readForEach(run, uses)
+		return data, symbols.Locate(run, err)
 	case run.Data.Where == "" && n.responses == nil && len(groupings(run)) == 0:
 		data, err = readTable(run, uses, searching)
 	default:

@@ -16,21 +16,21 @@ import (
 
 const maxSourceBytes = 1 << 20
 
-// readSource reads the objective's OpenCL C, if it has any, and lists the columns that it uses.
-func readSource(run *spec.Run) (source string, columns []formula.Use, err error) {
+// readSource reads the objective's OpenCL C, if it has any.
+func readSource(run *spec.Run) (source string, err error) {
 	path, key := run.Simulator().OpenCL, run.SimulatorKey()+".opencl"
 	if path == "" {
-		return "", nil, nil
+		return "", nil
 	}
 	if info, err := os.Stat(path); err == nil && (info.Size() > maxSourceBytes || !info.Mode().IsRegular()) {
-		return "", nil, run.ErrorAt(key, 0, path+" must be a file of at most 1 MiB")
+		return "", run.ErrorAt(key, 0, path+" must be a file of at most 1 MiB")
 	}
 	text, err := os.ReadFile(path)
 	if err == nil {
 		source, _, err = transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), string(text))
 	}
 	if err != nil {
-		return "", nil, run.ErrorAt(key, 0, "cannot read the objective: "+err.Error())
+		return "", run.ErrorAt(key, 0, "cannot read the objective: "+err.Error())
 	}
 	source = strings.ReplaceAll(source, "\r\n", "\n")
 	file := userc.Scan(source)
@@ -39,28 +39,33 @@ func readSource(run *spec.Run) (source string, columns []formula.Use, err error)
 	}
 	switch {
 	case len(file.Includes) > 0:
-		return "", nil, at(file.Includes[0], "islands get only this one file, so it cannot include another; OpenCL's functions need no header")
+		return "", at(file.Includes[0], "islands get only this one file, so it cannot include another; OpenCL's functions need no header")
 	case run.Simulates() && !file.Simulate:
-		return "", nil, at(userc.Use{}, `it must define the function "void simulate(variables v, table data, outputs *out)"`)
+		return "", at(userc.Use{}, `it must define the function "void simulate(variables v, table data, outputs *out)"`)
 	case !run.Simulates() && !file.Cost:
-		return "", nil, at(userc.Use{}, `it must define the function "real cost(variables v, table data)"`)
+		return "", at(userc.Use{}, `it must define the function "real cost(variables v, table data)"`)
 	case len(file.Columns) == 0 && run.Data.IsSet() && !run.Simulates(): // Beside simulate, the formulas may use the table.
-		return "", nil, run.ErrorAt("data", 0, "the objective takes no column from its table, as in data.NAME[i], so the table would have no rows")
+		return "", run.ErrorAt("data", 0, "the objective takes no column from its table, as in data.NAME[i], so the table would have no rows")
 	case len(file.Columns) > 0 && !run.Data.IsSet():
-		return "", nil, at(file.Columns[0], fmt.Sprintf("%q would be a column, but the run file names no data", file.Columns[0].Name))
+		return "", at(file.Columns[0], fmt.Sprintf("%q would be a column, but the run file names no data", file.Columns[0].Name))
 	}
 	for _, v := range run.Variables {
 		if !userc.IsName(v.Name) {
-			return "", nil, run.ErrorAt("variables."+v.Name, 0, fmt.Sprintf("OpenCL C cannot spell %q; use the letters a to z", v.Name))
+			return "", run.ErrorAt("variables."+v.Name, 0, fmt.Sprintf("OpenCL C cannot spell %q; use the letters a to z", v.Name))
 		}
 	}
 	if err := checkOutputs(run, file); err != nil {
-		return "", nil, err
+		return "", err
 	}
-	for _, column := range file.Columns {
-		columns = append(columns, formula.UseAt(key, column.Name))
+	return source, nil
+}
+
+// sourceUses lists the columns that OpenCL C uses.
+func sourceUses(run *spec.Run, source string) (uses []formula.Use) {
+	for _, column := range userc.Scan(source).Columns {
+		uses = append(uses, formula.UseAt(run.SimulatorKey()+".opencl", column.Name))
 	}
-	return source, columns, nil
+	return uses
 }
 
 // checkOutputs refuses an output that the file cannot be setting.

@@ -22,6 +22,14 @@ type where struct {
 	names   []formula.Use        // to look for among the columns
 }
 
+// whereOf has no formula if the run has no data.where.
+func whereOf(run *spec.Run) (*where, error) {
+	if run.Data.Where == "" {
+		return &where{run: run}, nil
+	}
+	return parseWhere(run)
+}
+
 func parseWhere(run *spec.Run) (*where, error) {
 	all, err := symbols.Parse(run)
 	if err != nil {
@@ -109,6 +117,10 @@ func (w *where) withoutCodes(data Data) (Data, error) {
 	data.Columns = slices.Clone(data.Columns)
 	data.Columns[at].Numbers = numbers
 	return data, nil
+}
+
+func (w *where) undecidedIn(data Data, row int) error {
+	return w.errorf("data.where is neither true nor false, but NaN, in %s", data.Place(row))
 }
 
 func (w *where) errorf(format string, args ...any) error {

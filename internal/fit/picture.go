@@ -56,10 +56,21 @@ func (f *Fit) pictureOf(response int, observations []observation, values []float
 		if f.Residuals.Integrates { // By default, a trajectory begins at the first time in the data.
 			span = inputs[0].Numbers
 		}
-		grid := floats.Span(make([]float64, curvePoints), slices.Min(span), slices.Max(span))
+		grid, isLog := gridOver(span)
 		picture.Input, picture.Curve = inputs[0].Name, f.curve(model, values, let, dataset.Column{Name: inputs[0].Name, Numbers: grid})
+		picture.LogX = isLog && len(picture.Curve.X) > 0
 	}
 	return picture
+}
+
+// gridOver is even, unless half of the numbers would then lie in its first twentieth, as a series of dilutions does.
+func gridOver(numbers []float64) (grid []float64, isLog bool) {
+	grid, sorted := make([]float64, curvePoints), slices.Sorted(slices.Values(numbers))
+	low, middle, high := sorted[0], sorted[len(sorted)/2], sorted[len(sorted)-1]
+	if low < 0 || middle == 0 || middle > high/20 {
+		return floats.Span(grid, low, high), false
+	}
+	return floats.LogSpan(grid, sorted[slices.IndexFunc(sorted, func(x float64) bool { return x > 0 })], high), true
 }
 
 func (f *Fit) curve(of *formula.Formula, values []float64, let []symbols.Definition, grid dataset.Column) *answer.Curve {

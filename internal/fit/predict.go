@@ -16,7 +16,7 @@ import (
 // Prediction says which new rows to apply an answer to, and how.
 type Prediction struct {
 	Table  string // the path of the rows
-	Folder string // the run's
+	Folder string // the run's, or empty if that has no copy of just its rows
 	Digest string // of the run's problem
 	Bands  bool
 
@@ -174,6 +174,9 @@ func (pr *predictor) read(uses, further []formula.Use) (data dataset.Data, absen
 
 // withFittedFirstRows adds columns from the copy of the fit's rows in the run's folder.
 func (pr *predictor) withFittedFirstRows(data dataset.Data, uses []formula.Use, o *symbols.ODE) (dataset.Data, error) {
+	if pr.Folder == "" {
+		return data, uses[0].Errorf("the new rows have no column %q", uses[0].Name)
+	}
 	run := spec.Run{Data: spec.Data{File: filepath.Join(pr.Folder, ResidualsFile), Decimal: ".", Labels: pr.run.Data.Labels}}
 	for _, use := range uses {
 		if formula.IsConstant(use.Name) {

@@ -113,7 +113,7 @@ func (c *Conn) OnSummons(run string, summoned func()) error {
 // OnRunDenied calls denied if the server refuses a subject on which a coordinator
 // hears or answers its islands.
 func (c *Conn) OnRunDenied(run string, denied func(error)) (stop func()) {
-	return c.denials.notify(denied, subject(run, "hello"), subject(run, "status"), subject(run, "trials"))
+	return c.denials.notify(denied, subject(run, "hello"), subject(run, "status"), subject(run, "trials"), subject(run, "runs"))
 }
 
 // OnMigrantsDenied calls denied if the server refuses a subject of the run's migrants.

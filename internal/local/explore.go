@@ -32,11 +32,11 @@ func (s *Search) Explore(work float64) *Explorer {
 // Quickest is the search whose costs will do to pick points to descend from.
 func (s *Search) Quickest() *Search { return cmp.Or(s.Rough, s) }
 
-// WorkOfACheck is CheckWork, or for differential equations what ten or twenty descents take.
+// WorkOfACheck is the search's share of CheckWork, or for differential equations what ten or twenty descents take.
 func (s *Search) WorkOfACheck() float64 {
-	const steps = 200
+	const steps, fewestTrials = 200, 700
 	if s.Rough == nil {
-		return CheckWork
+		return s.Portion(CheckWork, fewestTrials*s.trialWork())
 	}
 	return min(5*CheckWork, steps*s.Rough.StepWork())
 }
@@ -45,8 +45,8 @@ func (s *Search) WorkOfACheck() float64 {
 func (e *Explorer) Spent() bool { return e.left <= 0 }
 
 // trialWork includes the copying that goes with an evaluation.
-func (e *Explorer) trialWork() float64 {
-	return e.Quickest().Work() + 2000 + 10*float64(len(e.Codings))
+func (s *Search) trialWork() float64 {
+	return s.Quickest().Work() + 2000 + 10*float64(len(s.Codings))
 }
 
 // Affords is the number of glances that a share of the remaining work allows.

@@ -3,6 +3,7 @@
 package local
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/skerry-ea/skerry/internal/core"
@@ -16,6 +17,14 @@ type Search struct {
 
 	// Rough is the same problem with a loose and quick integration, or nil if it integrates nothing.
 	Rough *Search
+
+	// Share is the part of the usual effort that goes into confirming an answer, where many runs are made together. 0 is all of it.
+	Share float64
+}
+
+// Portion is the search's share of an amount of work, but no less than least.
+func (s *Search) Portion(usual, least float64) float64 {
+	return min(usual, max(least, usual*cmp.Or(s.Share, 1)))
 }
 
 // Holding is the same search with the jth value fixed at x.

@@ -11,6 +11,8 @@ const (
 	fullSearches = 400
 	// mostLone is the share of the probes that may end where no other has.
 	mostLone = 0.03
+	// fewestSearches is what one of many runs needs if all of them agree. Each that does not calls for more.
+	fewestSearches, searchesForADissent = 8, 4
 )
 
 // conclusive reports whether searches show that more would be pointless. Where they end in
@@ -20,7 +22,14 @@ func conclusive(search *local.Search, s core.HostSearches) bool {
 		return groupsAgree(s)
 	}
 	e := effortOf(search)
-	return s.Finished >= e.leastSearches && s.Work >= e.least && e.isPlain(s) && s.Best.Feasible()
+	isEnough := s.Finished >= e.leastSearches && s.Work >= e.least
+	// One of many runs needs fewer searches, if hardly any of them ends elsewhere.
+	dissent := float64(s.Finished - s.Agreeing + s.LoneProbes)
+	fewer := search.Portion(float64(e.leastSearches), fewestSearches) + searchesForADissent*dissent
+	if fewer < float64(e.leastSearches) {
+		isEnough = float64(s.Finished) >= fewer
+	}
+	return isEnough && e.isPlain(s) && s.Best.Feasible()
 }
 
 // isPlain reports whether most searches agree, and few probes have ended alone.

@@ -180,7 +180,7 @@ func (m *Multistart) searchAll(count int, each local.Budget) []outcome {
 	for _, s := range m.searchers[:cores] {
 		running.Go(func() {
 			for i := taken.Add(1) - 1; i < int64(count); i = taken.Add(1) - 1 {
-				outcomes[i] = s.search(m.startOf(m.begun+i), (m.begun+i)%probeEvery == 1, m.randomOf(m.begun+i), each)
+				outcomes[i] = m.searchWith(s, m.begun+i, each)
 			}
 		})
 	}

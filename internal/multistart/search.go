@@ -79,6 +79,11 @@ func (s *searcher) search(from []float64, probes bool, random *rand.Rand, budget
 		o.best, settled = s.descendAndHop(o.best, o.opening)
 		o.counts = settled && from == nil && (!startedFlat || o.best.Better(o.opening))
 	}
+	return s.finish(o, probes, budget)
+}
+
+// finish makes a search's probe, if it has one, and counts what both have spent of their budget.
+func (s *searcher) finish(o outcome, probes bool, budget local.Budget) outcome {
 	if probes && o.counts && s.budget.Affords(1) {
 		o.probed = new(s.probe())
 	}

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"sync"
 
@@ -22,12 +21,11 @@ const journalFile = "trials.jsonl"
 type Journal struct {
 	folder *Folder
 	task   *task.Task
+	lines  *lineFile
 
-	mu       sync.Mutex
-	file     *os.File // nil once it is closed
-	unsynced bool
-	table    *os.File
-	rows     *trials.Writer
+	mu    sync.Mutex
+	table *os.File
+	rows  *trials.Writer
 }
 
 // OpenJournal makes the journal hold the run's past, and opens it to add to.
@@ -45,7 +43,7 @@ func (f *Folder) OpenJournal(t *task.Task, past Past) (j *Journal, err error) {
 		return nil, err
 	}
 	j = &Journal{folder: f, task: t}
-	if j.file, err = os.OpenFile(f.file(journalFile), os.O_WRONLY|os.O_APPEND, 0); err != nil {
+	if j.lines, err = f.openLines(journalFile); err != nil {
 		return nil, err
 	}
 	return j, j.Record(past.Trials[past.recorded:])
@@ -67,27 +65,13 @@ func writeLines(to io.Writer, changed []trials.Trial) error {
 func (j *Journal) Record(changed []trials.Trial) error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if j.file == nil {
-		return fs.ErrClosed
-	}
-	j.unsynced = true
-	if err := writeLines(j.file, changed); err != nil {
+	if err := writeLines(j.lines, changed); err != nil {
 		return fmt.Errorf("cannot record the trials: %w", err)
 	}
 	if j.rows != nil {
-		_ = j.rows.Write(inTable(changed)...) // SaveTable will mend it, or say why not.
+		_ = j.rows.Write(trials.Ended(changed)...) // SaveTable will mend it, or say why not.
 	}
 	return nil
-}
-
-// inTable leaves out the trials that are under way, or were never made.
-func inTable(all []trials.Trial) (rows []trials.Trial) {
-	for _, t := range all {
-		if t.State.HasEnded() && t.State != trials.Withdrawn {
-			rows = append(rows, t)
-		}
-	}
-	return rows
 }
 
 // SaveTable writes the table afresh. Record adds to it from then on.
@@ -95,10 +79,7 @@ func (j *Journal) SaveTable(all []trials.Trial) (err error) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.closeTable()
-	err = j.folder.stream(trials.File, 0o666, func(to io.Writer) error {
-		rows := trials.NewWriter(to, j.task.Run, j.task.Problem)
-		return cmp.Or(rows.Header(), rows.Write(inTable(all)...))
-	})
+	err = j.folder.stream(trials.File, 0o666, func(to io.Writer) error { return trials.WriteTable(to, j.task.Run, j.task.Problem, all) })
 	if err == nil {
 		j.table, err = os.OpenFile(j.folder.file(trials.File), os.O_WRONLY|os.O_APPEND, 0)
 	}
@@ -116,25 +97,12 @@ func (j *Journal) closeTable() {
 }
 
 // Sync waits until the disk has what was recorded.
-func (j *Journal) Sync() error {
-	j.mu.Lock()
-	file, unsynced := j.file, j.unsynced
-	j.unsynced = false
-	j.mu.Unlock()
-	if file == nil || !unsynced {
-		return nil
-	}
-	return file.Sync()
-}
+func (j *Journal) Sync() error { return j.lines.Sync() }
 
 // Close ends the recording.
 func (j *Journal) Close() error {
-	err := j.Sync()
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.closeTable()
-	if j.file != nil {
-		err, j.file = cmp.Or(err, j.file.Close()), nil
-	}
-	return err
+	return j.lines.Close()
 }

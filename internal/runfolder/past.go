@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"slices"
@@ -81,24 +80,21 @@ func (f *Folder) readJournal(t *task.Task, lines *bufio.Reader) (past Past, err 
 	}
 	past.Unrecorded, past.Notes, past.length = head.Unrecorded, head.Notes, int64(len(line))
 	damaged := 0
-	for {
-		line, err := lines.ReadBytes('\n')
-		if errors.Is(err, io.EOF) { // A writer that was killed may have left a part of a line.
-			break
-		} else if err != nil {
-			return past, err
-		}
-		past.length += int64(len(line))
+	length, err := readLines(lines, func(line []byte) {
 		trial, ok := parseTrial(t, line)
 		if !ok || trial.Number > int64(len(past.Trials))+mostMissing {
 			damaged++
-			continue
+			return
 		}
 		for int64(len(past.Trials)) < trial.Number { // Nothing is known of one whose lines are all damaged.
 			past.Trials = append(past.Trials, trials.Trial{Values: trial.Values, Purpose: trials.Search, Island: trial.Island, State: trials.Withdrawn})
 		}
 		past.Trials[trial.Number-1] = trial
+	})
+	if err != nil {
+		return past, err
 	}
+	past.length += length
 	if damaged > 0 {
 		past.Notes = append(past.Notes, fmt.Sprintf("%d line(s) of %s are damaged, so some points may have been tried again", damaged, journalFile))
 	}

@@ -39,11 +39,12 @@ func (f *Folder) checkProgram(ctx context.Context, t *task.Task, s *State, runsH
 		result, _ := ReadResult(f.Path) // There may be none.
 		finds = t.Recover(result)
 	}
-	if finds.Best != nil && recorded != nil {
+	hasCosts := finds.Best != nil || len(s.Runs.Outcomes) > 0
+	if hasCosts && recorded != nil {
 		maps.DeleteFunc(files, func(name, _ string) bool { return recorded[name] == "" })
 	}
 	s.program = checksumsOf(files)
-	if finds.Best == nil {
+	if !hasCosts {
 		s.Retracted = false
 		return nil
 	}
@@ -54,6 +55,9 @@ func (f *Folder) checkProgram(ctx context.Context, t *task.Task, s *State, runsH
 				"If the program answers just as it did, delete %s and resume", name, f.Path, f.file(programFile))
 		}
 		delete(s.program, name)
+	}
+	if t.Sweep != nil {
+		return nil // It has no one best point at which to try the program.
 	}
 	if recorded == nil || len(changed) > 0 || s.Retracted || f.changedBeside(t.Program.Folder) {
 		s.Retracted = false

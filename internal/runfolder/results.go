@@ -15,8 +15,8 @@ import (
 	"github.com/skerry-ea/skerry/spec"
 )
 
-// SaveResults writes the result, its history, the report, the run file and the task's own files, each whole or not at all.
-func (f *Folder) SaveResults(t *task.Task, r spec.Result, samples []convergence.Sample, report func(io.Writer) error) error {
+// SaveResults writes the result, its history, the report, the run file and some further files, each whole or not at all.
+func (f *Folder) SaveResults(t *task.Task, r spec.Result, samples []convergence.Sample, files []answer.File, report func(io.Writer) error) error {
 	result, err := json.MarshalIndent(r, "", "  ")
 	if err != nil {
 		return err
@@ -30,7 +30,7 @@ func (f *Folder) SaveResults(t *task.Task, r spec.Result, samples []convergence.
 		func() error { return f.write(historyFile, history.Bytes(), 0o666) },
 		func() error { return f.stream(reportFile, 0o666, report) },
 		func() error { return f.saveRun(t, r) },
-		func() error { return f.saveFiles(t.Files(r)) }))
+		func() error { return f.saveFiles(files) }))
 }
 
 func (f *Folder) saveFiles(files []answer.File) (err error) {

@@ -9,6 +9,7 @@ import (
 	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/grid"
 	"github.com/skerry-ea/skerry/internal/stored"
+	"github.com/skerry-ea/skerry/internal/sweep"
 	"github.com/skerry-ea/skerry/internal/task"
 	"github.com/skerry-ea/skerry/internal/trials"
 	"github.com/skerry-ea/skerry/spec"
@@ -27,6 +28,10 @@ func (f *Folder) Open(ctx context.Context, t *task.Task, o Options) (*State, err
 	s, err := f.findState(t, o.SeedGiven)
 	if err == nil && t.Trials != nil {
 		s.Past, err = f.readPast(t, s)
+	}
+	if err == nil && t.Sweep != nil {
+		s.Stop = "" // The journal says whether all the runs have ended.
+		s.Runs, err = f.readRuns(t)
 	}
 	if err == nil && t.Run.Noisy {
 		err = s.Past.checkRoomToRepeat(t.Run.Stop.Evaluations)
@@ -65,6 +70,9 @@ func (f *Folder) findState(t *task.Task, seedGiven bool) (*State, error) {
 		names := append(task.FileNames(), runFile, resultFile, historyFile, reportFile, identityFile, programFile, tokenFile, storeFolder, checkpointsFile, pageKeyFile, pageCertificateFile)
 		if t.Trials != nil {
 			names = append(names, journalFile, trials.File)
+		}
+		if t.Sweep != nil {
+			names = append(names, runsFile, sweep.SummaryFile, trials.File)
 		}
 		for _, name := range names {
 			if _, err := os.Lstat(f.file(name)); err == nil {

@@ -47,6 +47,7 @@ func record(run *spec.Run, r spec.Result) []byte {
 		}
 	}
 	switch {
+	case run.HasEach(): // One island makes each of its runs, however many there are.
 	case run.Migration.Lockstep:
 		text = append(text, "# This file repeats the run on those kinds of device, whatever their cores,\n# unless the run was resumed with other settings or ended by a clock.\n"...)
 		if units := computeUnitsOf(r.Islands, run.Migration.Islands); units != nil {

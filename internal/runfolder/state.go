@@ -17,7 +17,8 @@ type State struct {
 	FellBack bool // a file was damaged, and may have been the newer
 	Rebuilt  bool // from the folder's other files
 
-	Past Past // of a task that has trials
+	Past Past     // of a task that has trials
+	Runs PastRuns // of one with each
 
 	program checksums // to record, as checkProgram has found them
 }

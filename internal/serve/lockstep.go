@@ -21,7 +21,7 @@ func defaultLockstepIslands(m *spec.Migration, islands int) {
 func (c Config) withLockstep() (Config, error) {
 	run := *c.Run
 	m := &run.Migration
-	if !m.Lockstep {
+	if !m.Lockstep || run.HasEach() {
 		return c, nil
 	}
 	if c.Islands != nil {

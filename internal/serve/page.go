@@ -69,7 +69,7 @@ func (s *session) pageOf(run coordinator.Snapshot) statuspage.Snapshot {
 	shown := statuspage.Snapshot{
 		Result: run.Result, Final: run.Final, Variables: s.task.Run.Variables, Rules: run.Rules,
 		History: run.History, Diversity: run.Diversity, Front: run.Front, Picture: run.Picture,
-		Trials: run.Trials, Problem: s.task.Problem,
+		Sketches: run.Sketches, Trials: run.Trials, Problem: s.task.Problem,
 	}
 	for _, island := range run.Islands {
 		shown.Islands = append(shown.Islands, statuspage.Island(island))

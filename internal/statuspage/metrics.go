@@ -43,6 +43,12 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 		add("restarts_total", "Independent restarts that have finished.", float64(r.Restarts.Finished), nil)
 		add("restarts_agreeing", "Those that agree with the best.", float64(r.Restarts.Agreeing), nil)
 	}
+	if r.Runs != nil {
+		finished, failed := r.CountRuns()
+		for state, n := range map[spec.State]int{spec.Finished: finished, spec.Failed: failed, spec.Waiting: len(r.Runs) - finished - failed} {
+			add("each_runs", "The runs of each that have finished, have failed, or have yet to end.", float64(n), prometheus.Labels{"state": string(state)})
+		}
+	}
 	counts := map[spec.State]float64{spec.Starting: 0, spec.Running: 0, spec.Left: 0, spec.Lost: 0, spec.Finished: 0, spec.Failed: 0}
 	for k, i := range r.Islands {
 		counts[i.State]++

@@ -30,7 +30,7 @@ var thePage = sync.OnceValue(func() page {
 	}
 	p := page{
 		style: join("vendor/uPlot.min.css", "style.css"), body: join("body.html"),
-		script: "/* uPlot: " + join("vendor/uPlot.LICENSE") + "*/\n" + join("vendor/uPlot.iife.min.js", "text.js", "tables.js", "charts.js", "axes.js", "tradeoff.js", "trials.js", "main.js"),
+		script: "/* uPlot: " + join("vendor/uPlot.LICENSE") + "*/\n" + join("vendor/uPlot.iife.min.js", "text.js", "tables.js", "charts.js", "axes.js", "tradeoff.js", "trials.js", "runs.js", "main.js"),
 	}
 	p.policy = fmt.Sprintf("default-src 'none'; script-src %s; style-src %s; img-src data:; connect-src 'self'; base-uri 'none'; form-action 'none'",
 		hash(p.script), hash(p.style))

@@ -7,6 +7,7 @@ import (
 	"github.com/skerry-ea/skerry/internal/convergence"
 	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/problem"
+	"github.com/skerry-ea/skerry/internal/sweep"
 	"github.com/skerry-ea/skerry/internal/trials"
 	"github.com/skerry-ea/skerry/spec"
 )
@@ -23,6 +24,7 @@ type Snapshot struct {
 	Events    []Event
 	Front     core.Front
 	Picture   func() *answer.Picture // may be nil, and may give nil
+	Sketches  []*sweep.Sketch        // of the first of the result's runs
 
 	Trials  *trials.Listing  // nil unless the objective is a program
 	Problem *problem.Problem // of which those are trials

@@ -30,6 +30,7 @@ type view struct {
 	Front        core.Front            `json:"front,omitempty"`
 	Tradeoff     *tradeoff             `json:"tradeoff,omitempty"`
 	Picture      *answer.Picture       `json:"picture,omitempty"`
+	Runs         *runsView             `json:"runs,omitempty"`
 	Trials       *tally                `json:"trials,omitempty"`
 	Listing      *listing              `json:"listing,omitempty"` // in a report; a live page gets it apart
 }
@@ -50,6 +51,7 @@ func viewOf(s Snapshot, last bool) view {
 	}
 	v.addEstimates(s.Variables)
 	v.addTradeoff()
+	v.addRuns(s.Sketches)
 	for _, i := range s.Islands {
 		i.History = thinned(i.History, max(2, islandSamples/len(s.Islands)))
 		v.Islands = append(v.Islands, islandView{i, ago(i.HeardAt), ago(i.SavedAt)})

@@ -12,6 +12,9 @@ import (
 
 // Notes is what a reader of any answer should know about the task.
 func (t *Task) Notes() []string {
+	if t.Sweep != nil {
+		return t.Data.Notes()
+	}
 	notes, method := t.Data.Notes(), t.Run.Algorithm.Name
 	isGrouped := t.Multistart != nil && t.Multistart.IsGrouped() // The host then does the search.
 	if t.Genome == Reals && t.HasEngines() && t.Objectives == 0 && !isGrouped && t.Bounds.Genes() > core.MaxFullCovariance && (method == "cmaes" || method == "auto" && t.Problem.HasRanges()) {

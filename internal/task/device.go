@@ -13,6 +13,8 @@ const (
 // A formula keeps the GPU however small its budget: a CPU's driver takes longer to compile it.
 func (t *Task) PrefersCPU() (reason string) {
 	switch {
+	case t.Sweep != nil:
+		return t.Sweep.Sample.PrefersCPU()
 	case t.OnHost:
 		return "the objective does not run on the device"
 	case t.Genome == Ordering && t.Route() != nil:

@@ -148,6 +148,7 @@ func (t *Task) stopRule() minimum.StopRule {
 
 // initMultistart lets the host search a formula first, and end the run if its searches are conclusive.
 func (t *Task) initMultistart(s *local.Search) {
+	s.Share = t.share
 	if t.Genome != Reals || t.Run.Algorithm.Name != "auto" || !multistart.Affordable(s) {
 		return
 	}

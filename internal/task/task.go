@@ -32,7 +32,11 @@ type Task struct {
 	// Program is how to run the run's program, with one worker; or nil if it has none.
 	Program *simulator.Config
 
+	// Sweep is nil unless the run file has each. Then only its runs are searched.
+	Sweep *Sweep
+
 	kind
+	share     float64 // of the effort that a single run gets
 	ordering  ordering
 	converged func([]core.Report) bool
 	doubt     string // on rows of the data that may be why no point is finite
@@ -50,14 +54,22 @@ type kind interface {
 
 // New resolves a run and reads its data. An error is a *spec.Error.
 func New(run *spec.Run) (*Task, error) {
-	t, err := build(run, func(run *spec.Run, f symbols.Formulas) (dataset.Data, error) {
+	return newTask(run, 1, func(run *spec.Run, f symbols.Formulas) (dataset.Data, error) {
 		if run.Discovers() {
 			return dataset.ReadForDiscovery(run)
 		}
 		return dataset.Read(run, f)
 	})
-	if err != nil {
-		return nil, err
+}
+
+// reader gives a resolved run its data.
+type reader func(*spec.Run, symbols.Formulas) (dataset.Data, error)
+
+// newTask builds a task, and checks its rows.
+func newTask(run *spec.Run, share float64, read reader) (*Task, error) {
+	t, err := build(run, share, read)
+	if err != nil || t.Sweep != nil {
+		return t, err
 	}
 	t.doubt, err = t.checkRows()
 	if err != nil {
@@ -68,10 +80,10 @@ func New(run *spec.Run) (*Task, error) {
 
 // WithData is New for data that was read elsewhere.
 func WithData(run *spec.Run, data dataset.Data) (*Task, error) {
-	return build(run, func(*spec.Run, symbols.Formulas) (dataset.Data, error) { return data, data.Check() })
+	return build(run, 1, func(*spec.Run, symbols.Formulas) (dataset.Data, error) { return data, data.Check() })
 }
 
-func build(run *spec.Run, read func(*spec.Run, symbols.Formulas) (dataset.Data, error)) (*Task, error) {
+func build(run *spec.Run, share float64, read reader) (*Task, error) {
 	run, err := run.Resolve()
 	if err != nil {
 		return nil, err
@@ -80,9 +92,15 @@ func build(run *spec.Run, read func(*spec.Run, symbols.Formulas) (dataset.Data, 
 	if err != nil {
 		return nil, symbols.Locate(run, err)
 	}
-	t := &Task{Run: run}
+	t := &Task{Run: run, share: share}
 	if t.Data, err = read(run, formulas); err != nil {
 		return nil, err
+	}
+	if run.HasEach() {
+		if err := t.initSweep(); err != nil {
+			return nil, symbols.Locate(run, err)
+		}
+		return t, nil
 	}
 	run.Data.Labels = t.Data.LabelsByColumn()
 	if run.Data.Labels != nil {

@@ -135,6 +135,8 @@ func progressLine(r spec.Result) string {
 	}
 	best := "best none"
 	switch {
+	case r.Runs != nil:
+		best = runsText(&r)
 	case r.Front != nil:
 		best = fmt.Sprintf("%d point(s) on the front", len(r.Front))
 	case r.Feasible:

@@ -32,6 +32,9 @@ func Status(r *spec.Result, variables []spec.Variable) string {
 
 // Answer is a result, for a person. The run's variables say how far each value may be rounded.
 func Answer(r *spec.Result, variables []spec.Variable) string {
+	if len(r.Runs) > 0 {
+		return runsAnswer(r, variables)
+	}
 	var text strings.Builder
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	if r.Front != nil {

@@ -1,6 +1,7 @@
 package trials
 
 import (
+	"cmp"
 	"encoding/csv"
 	"io"
 	"math"
@@ -24,6 +25,17 @@ type Writer struct {
 // NewWriter returns a writer of a run's trials.
 func NewWriter(to io.Writer, run *spec.Run, p *problem.Problem) *Writer {
 	return &Writer{to: csv.NewWriter(to), problem: p, columns: columnsOf(run, p)}
+}
+
+// WriteTable writes a header, and a row for each of the trials that has ended.
+func WriteTable(to io.Writer, run *spec.Run, p *problem.Problem, all []Trial) error {
+	rows := NewWriter(to, run, p)
+	return cmp.Or(rows.Header(), rows.Write(Ended(all)...))
+}
+
+// Ended leaves out the trials that are under way, or were never made.
+func Ended(all []Trial) []Trial {
+	return slices.DeleteFunc(slices.Clone(all), func(t Trial) bool { return !t.State.HasEnded() || t.State == Withdrawn })
 }
 
 // Header writes the names of the columns.

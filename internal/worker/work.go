@@ -32,6 +32,9 @@ func (s *session) work(ctx, process context.Context, stopped func()) error {
 	if err := s.checkProgram(p); err != nil {
 		return declined{fmt.Errorf("declined the run: %w", err)}
 	}
+	if p.Sweep != nil {
+		return s.sweep(ctx, p)
+	}
 	if p.Run.Migration.Lockstep {
 		return s.workInLockstep(ctx, process, p, stopped)
 	}

@@ -1,4 +1,4 @@
-/* global $, drawTables, drawCharts, drawTradeoff, drawTrials, atChosenPoint */
+/* global $, drawTables, drawCharts, drawTradeoff, drawTrials, drawRuns, atChosenPoint */
 
 let view, listing, heardAt;
 const isOver = () => ["finished", "failed"].includes(view?.result.state);
@@ -19,6 +19,7 @@ function draw() {
   drawTables(atChosenPoint(view));
   drawCharts(view);
   drawTradeoff(view);
+  drawRuns(view);
   drawTrials(view, view.listing ?? listing);
 }
 
@@ -77,7 +78,7 @@ async function stop(event) {
 $("stop").onclick = () => $("ask").showModal();
 $("cancel").onclick = () => $("ask").close();
 $("ask-form").onsubmit = stop;
-$("axis").onchange = $("response").onchange = $("colour").onchange = $("by-island").onchange = $("plotted").onchange = $("order").onchange = draw;
+$("axis").onchange = $("response").onchange = $("colour").onchange = $("by-island").onchange = $("plotted").onchange = $("order").onchange = $("run-order").onchange = draw;
 window.onresize = document.onvisibilitychange = draw;
 matchMedia("(prefers-color-scheme: dark)").onchange = draw;
 

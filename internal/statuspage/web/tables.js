@@ -3,8 +3,8 @@
 
 const tinted = (text, className) => element("span", { className }, text);
 
-/** Whether the run has generations, and so diversity and migrants. One that only models its trials has none. */
-const evolves = (view) => !view.trials || view.result.islands.some((i) => i.generations > 0);
+/** Whether the run has generations, and so diversity and migrants. One that only models its trials has none, and nor do the runs of each together. */
+const evolves = (view) => !view.runs && (!view.trials || view.result.islands.some((i) => i.generations > 0));
 
 function objectiveTitle({ objective, feasible, estimate }) {
   if (!feasible && objective !== null) return "Best, not feasible";
@@ -12,7 +12,8 @@ function objectiveTitle({ objective, feasible, estimate }) {
   return estimate.repeats > 1 ? `Mean of ${estimate.repeats} repeats` : "Rough estimate";
 }
 
-function objectiveFigure({ result: r, tradeoff }) {
+function objectiveFigure({ result: r, tradeoff, runs }) {
+  if (runs) return ["Runs finished", `${runs.finished.toLocaleString("en")} of ${runs.total.toLocaleString("en")}`];
   if (tradeoff) return ["Points on the front", String(tradeoff.points.length)];
   const error = r.estimate?.standard_error;
   if (!error) return [objectiveTitle(r), digits(r.objective, Math.abs(r.objective) < 1e-2 ? 5 : 9)];
@@ -29,7 +30,7 @@ function workFigures({ result: r, islands, trials }) {
 function drawFigures(view) {
   const r = view.result, score = r.discovery?.holdout ?? r.discovery?.training;
   const figures = [
-    objectiveFigure(view), ["Time", duration(r.seconds)], ...workFigures(view),
+    objectiveFigure(view), view.runs && ["Failed", view.runs.failed.toLocaleString("en")], ["Time", duration(r.seconds)], ...workFigures(view),
     r.restarts && evolves(view) && ["Restarts that agree", `${r.restarts.agreeing} of ${r.restarts.finished}`],
     typeof (r.fit ?? score)?.r_squared === "number" && [r.discovery?.holdout ? "R², held out" : "R²", apart((r.fit ?? score).r_squared, 7, 0, 1)],
     typeof score?.accuracy === "number" && [r.discovery.holdout ? "Accuracy, held out" : "Accuracy", `${apart(100 * score.accuracy, 3, 0, 100)}%`],
@@ -118,7 +119,7 @@ function drawIslands(view) {
     ["slot", (i) => String(i.slot)], ["state", (i) => tinted(i.state, i.state)], ["device", (i) => element("span", { title: i.device }, i.device)], ["heard", (i) => ago(i.heard)],
     ...(view.trials ? [["workers", (i) => String(i.workers ?? "–")], ["trials", (i) => brief(i.evaluations)], ["failed", (i) => brief(i.failures ?? 0)]] : []),
     ...(hasGenerations ? [["generation", (i) => brief(i.generations)], ["rate", (i) => (i.compiling ? "compiling" : i.state === "running" ? `${brief(i.rate)}/s` : "–")]] : []),
-    ["best", (i) => digits(i.objective)],
+    view.runs ? ["evaluations", (i) => brief(i.evaluations)] : ["best", (i) => digits(i.objective)],
     ...(hasGenerations ? [...migration, ["checkpoint", (i) => ago(i.saved)]] : []),
   ];
   fill($("islands"), columns.map(([heading]) => heading),

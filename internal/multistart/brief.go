@@ -1,0 +1,45 @@
+package multistart
+
+import (
+	"math/rand/v2"
+
+	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/local"
+)
+
+// One of many runs begins with brief searches, which cost a fifth of a full one. They are the
+// more likely to end apart if there is a second minimum, and full ones follow if they do.
+
+// isBrief reports whether a search is one of those.
+func (m *Multistart) isBrief(search int64) bool {
+	return search < fewestSearches && m.config.Portion(fullSearches, 0) < fullSearches
+}
+
+// searchWith makes the search of a given number.
+func (m *Multistart) searchWith(s anySearcher, search int64, budget local.Budget) outcome {
+	from, probes, random := m.startOf(search), search%probeEvery == 1, m.randomOf(search)
+	if plain, ok := s.(*searcher); ok && from == nil && m.isBrief(search) {
+		return plain.searchBriefly(int(search), probes, random, budget)
+	}
+	return s.search(from, probes, random, budget)
+}
+
+// searchBriefly descends from the best of one batch, and then scans some genes. The brief searches together scan them all.
+func (s *searcher) searchBriefly(nth int, probes bool, random *rand.Rand, budget local.Budget) outcome {
+	s.sampler, s.budget = sampler{Problem: s.Problem, random: random}, budget
+	first, even := s.sample(local.Point{Fitness: core.Worst()}, s.sampler.anywhere)
+	o := outcome{best: first, opening: first.Fitness}
+	if first.Finite() {
+		o.best = s.descend(first)
+		genes := len(s.Codings)
+		for j := nth; j < max(genes, fewestSearches) && s.budget.Affords(LeastRound); j += fewestSearches {
+			s.sampler.gene, s.sampler.part = j%genes, 0
+			hop, _ := s.sample(o.best, s.sampler.scan)
+			if hop.GainsBy(leastGain(1e-11, o.best.Fitness, o.opening), o.best.Fitness) {
+				o.best = s.descend(hop)
+			}
+		}
+		o.counts = s.budget.Affords(LeastRound) && (!even || o.best.Better(o.opening))
+	}
+	return s.finish(o, probes, budget)
+}

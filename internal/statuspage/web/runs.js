@@ -1,0 +1,59 @@
+// The runs of each, side by side.
+/* global $, element, shape, fill, digits, apart, label, tinted, shortened */
+/* exported drawRuns */
+
+const sketchBox = { width: 220, height: 140, left: 42, right: 8, top: 16, bottom: 20 };
+
+/** A sketch's points go from 0 to 1000 along each axis. */
+function drawSketch({ x, y, points, line }) {
+  const { width, height, left, right, top, bottom } = sketchBox, [across, up] = [width - left - right, height - top - bottom];
+  const place = ([a, b]) => `${(left + (across * a) / 1000).toFixed(1)} ${(top + up - (up * b) / 1000).toFixed(1)}`;
+  return shape("svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": `${y.name} against ${x.name}` },
+    shape("path", { class: "frame", d: `M${left - 4} ${top}V${top + up + 4}H${width - right}` }),
+    shape("path", { class: "model", d: (line ?? []).map((p, i) => (i ? "L" : "M") + place(p)).join("") }),
+    shape("path", { class: "observed", d: points.map((p) => `M${place(p)}h0`).join("") }),
+    label(left - 7, top + 7, "end", digits(y.high, 3)), label(left - 7, top + up, "end", digits(y.low, 3)), label(0, 9, "start", shortened(y.name, width)),
+    label(left, height - 3, "start", digits(x.low, 3)), label(width - right, height - 3, "end", digits(x.high, 3)),
+    label(left + across / 2, height - 3, "middle", shortened(x.name + (x.log ? " (log)" : ""), 100)));
+}
+
+function tileValue({ value, error }) {
+  if (typeof value === "string") return value;
+  if (!(error > 0) || !value) return digits(value, 6);
+  return `${digits(value, Math.min(15, Math.max(2, 2 + Math.floor(Math.log10(Math.abs(value))) - Math.floor(Math.log10(error)))))} ± ${digits(error, 2)}`;
+}
+
+const tileTitle = ({ each }) => each.map(([name, value]) => (each.length === 1 && typeof value === "string" ? value : `${name} ${value}`)).join(", ");
+
+function drawTile(tile) {
+  const values = element("table");
+  fill(values, null, [
+    tile.objective !== undefined && ["objective", digits(tile.objective)], tile.r_squared !== undefined && ["R²", apart(tile.r_squared, 4, 0, 1)],
+    ...(tile.values ?? []).map((v) => [v.name, tileValue(v)]),
+  ].filter(Boolean));
+  const notes = (tile.notes ?? []).map((note) => element("p", {}, note));
+  return element("article", {},
+    element("h3", {}, tileTitle(tile), " ", tile.state === "finished" ? "" : tinted(tile.state, tile.state)),
+    tile.sketch ? drawSketch(tile.sketch) : "", values, tile.error ? element("p", { className: "bad" }, tile.error) : "",
+    notes.length > 0 ? element("details", {}, element("summary", {}, `${notes.length} note(s)`), ...notes) : "");
+}
+
+/** The tiles as they were last drawn, so that one which has not changed keeps its open notes. */
+let drawnTiles = new Map();
+
+const tileOrders = {
+  given: () => 0,
+  worst: (a, b) => (a.r_squared ?? -Infinity) - (b.r_squared ?? -Infinity) || 0,
+  trouble: (a, b) => Boolean(b.error) - Boolean(a.error) || Boolean(b.notes) - Boolean(a.notes),
+};
+
+function drawRuns({ runs }) {
+  $("runs-card").hidden = !runs;
+  $("answer-card").hidden = Boolean(runs);
+  if (!runs) return;
+  $("worst-first").hidden = !runs.tiles.some((tile) => tile.r_squared !== undefined);
+  const keyed = runs.tiles.toSorted(tileOrders[$("run-order").value]).map((tile) => [JSON.stringify(tile), tile]);
+  drawnTiles = new Map(keyed.map(([key, tile]) => [key, drawnTiles.get(key) ?? drawTile(tile)]));
+  $("runs").replaceChildren(...drawnTiles.values());
+  $("runs-note").textContent = runs.tiles.length < runs.total ? `These are ${runs.tiles.length} of the ${runs.total} runs. All are in summary.csv.` : "";
+}

@@ -1,0 +1,83 @@
+package task_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/skerry-ea/skerry/internal/task"
+	"github.com/skerry-ea/skerry/internal/task/tasktest"
+	"github.com/skerry-ea/skerry/internal/testkit"
+)
+
+var wells = []string{"well,kind,x,y", "B,p,1,2", "A,p,1,5", "B,q,2,4", "C,p,1,", "A,p,2,", ",p,3,3", "D,q,9,1", "A,p,3,7"}
+
+const lineOfEach = "each: well\nvariables: {a: [0, 9]}\nlet: {most: 9}\nfit: y ~ a*x\n"
+
+// rowsOfRuns gives each run's values of each, and then its numbers of y or its error.
+func rowsOfRuns(whole *task.Task) (runs []string) {
+	for i := range whole.Sweep.Len() {
+		text := string(testkit.Must(whole.Sweep.Each(i).MarshalJSON()))
+		one, err := whole.Sweep.Task(i)
+		if err != nil {
+			runs = append(runs, text+" fails")
+			continue
+		}
+		for _, c := range one.Data.Columns {
+			if c.Name == "y" {
+				runs = append(runs, fmt.Sprint(text, " ", c.Numbers))
+			}
+		}
+	}
+	return runs
+}
+
+func TestEachRunHasItsOwnRows(t *testing.T) {
+	for _, c := range []struct{ overrides, want []string }{
+		{nil, []string{`{"well":"B"} [2 4]`, `{"well":"A"} [5 7]`, `{"well":"C"} fails`, `{"well":"D"} [1]`}},
+		{[]string{"data.where=y > 1", "data.labels.well=[A]"}, []string{`{"well":"A"} [5 7]`, `{"well":"B"} [2 4]`, `{"well":"C"} fails`}},
+		{[]string{"each=[kind, well]", "data.where=x < 3"}, []string{
+			`{"kind":"p","well":"B"} [2]`, `{"kind":"p","well":"A"} [5]`, `{"kind":"p","well":"C"} fails`, `{"kind":"q","well":"B"} [4]`,
+		}},
+		{[]string{"each={most: [1, 2], seed: [5, 6]}", "data.where=x <= most"}, []string{
+			`{"most":1,"seed":5} [2 5]`, `{"most":1,"seed":6} [2 5]`, `{"most":2,"seed":5} [2 5 4]`, `{"most":2,"seed":6} [2 5 4]`,
+		}},
+		{[]string{`fit=y ~ a*x + (kind == "q")`}, []string{`{"well":"B"} [2 4]`, `{"well":"A"} [5 7]`, `{"well":"C"} fails`, `{"well":"D"} [1]`}},
+	} {
+		whole := testkit.Must(tasktest.Load(t, lineOfEach, wells, c.overrides...))
+		if got := rowsOfRuns(whole); !slices.Equal(got, c.want) {
+			t.Errorf("with %q, the runs are\n%s", c.overrides, strings.Join(got, "\n"))
+		}
+	}
+}
+
+func TestARunOfEachIsTheSingleRunOfItsRows(t *testing.T) {
+	per := "variables.a={min: 0, max: 9, per: kind}"
+	whole := testkit.Must(tasktest.Load(t, lineOfEach, wells, per))
+	for i, well := range []string{"B", "A"} {
+		single := testkit.Must(tasktest.Load(t, lineOfEach, wells, per, "each=null", fmt.Sprintf("data.where=well == %q", well)))
+		if one := testkit.Must(whole.Sweep.Task(i)); one.Digest != single.Digest {
+			t.Errorf("%s has %v, and alone %v", well, one.Data.Columns, single.Data.Columns)
+		}
+	}
+	if notes := fmt.Sprint(whole.Notes(), testkit.Must(whole.Sweep.Task(1)).Notes()); !strings.Contains(notes, "line 7") || !strings.Contains(notes, "line 6") {
+		t.Errorf("the notes do not name the row with no label and the one with no y: %s", notes)
+	}
+}
+
+func TestAFaultOfAllRunsIsRefused(t *testing.T) {
+	if _, err := tasktest.Load(t, lineOfEach, wells, "fit=y ~ a[2]*x"); err == nil {
+		t.Error("a number was taken for an array")
+	}
+}
+
+func TestTheDigestOfEachCoversItsFactors(t *testing.T) {
+	digests := map[string]bool{}
+	for _, each := range []string{"null", "well", "kind", "{most: [1]}", "{most: [2]}"} {
+		digests[testkit.Must(tasktest.Load(t, lineOfEach, wells, "each="+each)).Digest] = true
+	}
+	if len(digests) != 5 {
+		t.Errorf("five problems have %d digests", len(digests))
+	}
+}
