@@ -72,3 +72,10 @@ def test_the_report_stays_inside_a_sandboxed_frame(line):
     ((tag, attributes),) = tags
     assert (tag, attributes["sandbox"]) == ("iframe", "allow-scripts")
     assert attributes["srcdoc"] == (result.folder / "report.html").read_text()
+
+
+def test_each_gives_a_result_for_every_label():
+    data = {"site": ["NA", "NA", "NO", "NO"], "y": [1, 3, 5, 7]}
+    result = skerry.run({"data": data, "each": "site", "variables": {"m": (0, 9)}, "fit": "y ~ m"})
+    assert {run.each["site"]: run.variables["m"] for run in result.runs} == pytest.approx({"NA": 2, "NO": 6})
+    assert "2 of 2 runs" in repr(result)
