@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"path/filepath"
 	"reflect"
 	"syscall"
@@ -10,34 +11,26 @@ import (
 	"github.com/skerry-ea/skerry/spec"
 )
 
+// The counts of restarts and evaluations show any difference between two searches, even once both have the minimum.
 func TestThreeIslandsInLockstepRepeat(t *testing.T) {
-	file := write(t, valley+"migration: {lockstep: true, generations: 16}\nseed: 1\n")
-	flags := []string{"--islands=3", "--set=stop.generations=600", often}
-	first := startRun(t, file, flags...)
-	want := first.result(0)
-	if !all(3, migrating)(want) {
-		t.Fatalf("got %+v", want)
-	}
-	repeats := func(how string, r run) {
-		t.Helper()
-		got := r.result(0)
-		got.Seconds = want.Seconds
-		if !reflect.DeepEqual(got, want) {
-			t.Errorf("%s: %+v\nwant %+v", how, got, want)
-		}
-	}
-	repeats("the folder's run file, on other cores", startRun(t, filepath.Join(first.out, "run.yaml"), "--islands=3", "GOMAXPROCS=7"))
-
-	r := startRun(t, file, flags...)
-	getsFurther := func() {
-		before := r.until("all are there", all(3, checkpointed)).Islands[0].Generations
-		r.until("it gets further", all(3, func(i spec.IslandResult) bool { return i.Checkpoint > before }))
-	}
-	r.until("all checkpoint", all(3, checkpointed))
+	r := startRun(t, write(t, endless+"migration: {lockstep: true, generations: 64}\n"), "--islands=3", "--checkpoint=500ms")
+	unsaved := func(i spec.IslandResult) bool { return checkpointed(i) && i.Generations > i.Checkpoint+2*64 }
+	before := r.until("all have met twice since their checkpoint", all(3, func(i spec.IslandResult) bool { return unsaved(i) && i.Restarts > 0 }))
 	testkit.Check(t, syscall.Kill(r.children()[1], syscall.SIGKILL))
-	getsFurther()
+	r.until("all are further on", all(3, func(i spec.IslandResult) bool { return i.Checkpoint > before.Islands[0].Generations }))
 	islands := r.children()
 	r.signal(syscall.SIGKILL)
 	awaitGone(t, islands)
-	repeats("with an island and then the coordinator killed", r.again())
+
+	r = r.again()
+	r.until("all are back", all(3, evolving))
+	r.signal(syscall.SIGINT)
+	reached := r.result(130).Islands[0].Generations
+	want := r.again(fmt.Sprintf("--set=stop.generations=%d", reached+1000)).result(0)
+
+	got := startRun(t, filepath.Join(r.out, "run.yaml"), "--islands=3", "GOMAXPROCS=7").result(0)
+	got.Seconds = want.Seconds
+	if !reflect.DeepEqual(got, want) || !all(3, migrating)(got) {
+		t.Errorf("the folder's run file gives %+v on other cores, and the run with faults gave %+v", got, want)
+	}
 }
