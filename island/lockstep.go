@@ -67,16 +67,14 @@ func (i *Island) RunInLockstep(s LockstepSupervisor) error {
 		}
 		i.report.Sent += departure.Sent
 		m.incoming, m.outgoing = departure.Travellers, core.Travellers{}
+		finished := true
 		switch {
 		case i.searchingOnHost():
 			_, err = i.Step(i.allowance())
 		case !departure.Searching:
-			var finished bool
-			if finished, err = i.evolveLeg(s); !finished {
-				return err
-			}
+			finished, err = i.evolveLeg(s)
 		}
-		if err != nil {
+		if err != nil || !finished {
 			return err
 		}
 		m.meeting++

@@ -160,6 +160,9 @@ func (c *Coordinator) check(s grid.Status) error {
 }
 
 func (c *Coordinator) observe(s grid.Status) {
+	if s.Arrival != nil { // Merging a front is slow, and all would wait for it. The last meeting merges them.
+		s.Report.Undominated = nil
+	}
 	c.tracker.Observe(s.Slot, s.Report)
 	c.setState(s.Slot, s.State)
 	if c.study != nil || c.ledger != nil {

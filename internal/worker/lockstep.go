@@ -25,7 +25,8 @@ func (s *session) workInLockstep(ctx, process context.Context, p *task.Task, sto
 	config := island.Config{Task: p, Device: s.Device, Slot: s.welcome.Slot, Cores: s.Cores, Engines: s.engines}
 	config.Device.ComputeUnits = cmp.Or(s.welcome.ComputeUnits, s.Device.ComputeUnits)
 	for {
-		if err := s.evolveInLockstep(ctx, process, config, stopped); !errors.Is(err, errGoBack) {
+		err := s.evolveInLockstep(ctx, process, config, stopped)
+		if !errors.Is(err, errGoBack) {
 			return err
 		}
 	}
