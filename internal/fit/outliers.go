@@ -194,7 +194,7 @@ func (f *Fit) fitWithout(s *minimum.Solution, rows []int, limit, share float64) 
 	if len(rows) == 0 || len(kept) == 0 || freedom < 1 {
 		return nil, false
 	}
-	data, restarts := f.Data.Pick(kept), 4
+	data, restarts := f.Data.Pick(kept), int(f.Portion(4, 1))
 	if f.Residuals.Integrates {
 		data, restarts = f.withoutResponses(rows), 0
 	}

@@ -34,7 +34,7 @@ func (s *Search) Quickest() *Search { return cmp.Or(s.Rough, s) }
 
 // WorkOfACheck is the search's share of CheckWork, or for differential equations what ten or twenty descents take.
 func (s *Search) WorkOfACheck() float64 {
-	const steps, fewestTrials = 200, 700
+	const steps, fewestTrials = 200, 400
 	if s.Rough == nil {
 		return s.Portion(CheckWork, fewestTrials*s.trialWork())
 	}

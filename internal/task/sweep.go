@@ -25,7 +25,7 @@ const (
 	// mostFaulty is how many runs may fail to be made before the run file is taken to be at fault.
 	mostFaulty = 200
 	// fullRuns is the most runs that each get the effort of a single one. More share what so many would get.
-	fullRuns = 4
+	fullRuns = 2
 )
 
 // initSweep makes the task of a run file with each. It is never searched itself. It has
