@@ -211,6 +211,18 @@ func TestAProgramThatGivesWayLosesNoCall(t *testing.T) {
 	}
 }
 
+func TestEachPassesThroughAServer(t *testing.T) {
+	s := startServer(t, "--islands=1")
+	data := writeFile(t, "lines.csv", []byte("line,x,y\nA,1,2\nA,2,4\nA,3,6\nB,1,3\nB,2,6\nB,3,9\n"))
+	id := s.submit(write(t, fmt.Sprintf("data: %q\neach: line\nvariables: {a: [0, 9]}\nfit: y ~ a*x\nstop: {target: 1e-12}", data)))
+	runs, out := s.result(id, 0).Runs, t.TempDir()
+	s.client("fetch", s.page, id, "--out="+out).exits(0)
+	summary := string(testkit.Must(os.ReadFile(filepath.Join(out, "summary.csv"))))
+	if len(runs) != 2 || !hasSlope(*runs[0], 2) || !hasSlope(*runs[1], 3) || strings.Count(summary, "\n") != 3 {
+		t.Errorf("the runs are %+v\n%s", runs, summary)
+	}
+}
+
 func TestRunIsAQueueOfOne(t *testing.T) {
 	r := startRun(t, line(t, 1), "--islands=0")
 	var entries []statuspage.Entry

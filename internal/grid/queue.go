@@ -28,6 +28,7 @@ type Ticket struct {
 	Priority  int       `json:"priority,omitempty"`
 	Islands   int       `json:"islands,omitempty"` // that it must have; 0 for its share
 	Program   bool      `json:"program,omitempty"` // it needs islands that start programs
+	Each      bool      `json:"each,omitempty"`    // it is made of many runs
 	Stopped   bool      `json:"stopped,omitempty"` // by a user
 
 	Files []TicketFile `json:"files,omitempty"` // until it has ended; the run file first

@@ -43,7 +43,9 @@ func (r *Remote) Submit(ctx context.Context, run *spec.Run, name string, s Submi
 	if err != nil {
 		return entry, err
 	}
-	defaultLockstepIslands(&run.Migration, s.Islands)
+	if !run.HasEach() {
+		defaultLockstepIslands(&run.Migration, s.Islands)
+	}
 	upload, contentType, err := pack(run, name)
 	if err != nil {
 		return entry, err

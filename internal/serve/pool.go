@@ -19,7 +19,7 @@ type member struct {
 	leaving      bool // by its own word
 	gone         bool // from the pool; a turn that has it may not have begun yet
 	heard        time.Time
-	turns        []*turn // that have it; all but one are a program's that is finishing its calls
+	turns        []*turn // that have it; all but one are draining
 	duties       []*duty
 }
 

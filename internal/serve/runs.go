@@ -72,6 +72,9 @@ func (s *service) add(ticket grid.Ticket) *job {
 		return j
 	}
 	l := &live{parked: statuspage.Snapshot{Result: blankResult(j.Name)}, ended: make(chan struct{})}
+	if last, err := runfolder.ReadResult(s.out.Run(j.ID)); err == nil { // It has had turns under an earlier server.
+		l.parked.Result = last
+	}
 	snapshot := func() (shown statuspage.Snapshot) {
 		s.update(func() { shown = j.show(l) })
 		return shown

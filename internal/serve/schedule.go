@@ -35,7 +35,7 @@ type turn struct {
 	starting bool // its islands are not all evolving yet
 	yielding bool // it is to end
 
-	drainedBy time.Time // when a program that yields has had the time for its last calls; only the turn uses this
+	drainedBy time.Time // when a run that drains has had its time; only the turn uses this
 }
 
 func (t *turn) isOver(now time.Time) bool {
@@ -45,9 +45,13 @@ func (t *turn) isOver(now time.Time) bool {
 	return now.Sub(t.began) >= t.length
 }
 
-// blocks reports whether the turn keeps a run off its islands. A program's calls may take hours to finish,
-// and meanwhile leave the device free, so only another program waits for them.
-func (t *turn) blocks(j *job) bool { return !t.yielding || !t.job.Program || j.Program }
+// blocks reports whether the turn keeps a run off its islands. Draining may take hours,
+// so only a run that would drain in its turn waits for it.
+func (t *turn) blocks(j *job) bool { return !t.yielding || !t.job.drains() || j.drains() }
+
+// drains reports whether the run has work that no checkpoint keeps, and finishes that before it
+// is suspended: the calls of a program, or the single runs of each.
+func (j *job) drains() bool { return j.Program || j.Each }
 
 // rank orders the runs that wait.
 func (j *job) rank() int {
@@ -185,7 +189,7 @@ func (t *turn) givesWay(j *job, now time.Time) bool {
 
 // grow ends the smallest turn that could use idle islands, once it is over, so that its run begins again with them.
 func (s *schedule) grow(idle []*member, now time.Time) {
-	if slices.ContainsFunc(s.running, func(t *turn) bool { return t.yielding && !t.job.Program }) {
+	if slices.ContainsFunc(s.running, func(t *turn) bool { return t.yielding && !t.job.drains() }) {
 		return
 	}
 	turns := filter(s.running, func(t *turn) bool {

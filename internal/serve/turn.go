@@ -18,6 +18,7 @@ import (
 	"github.com/skerry-ea/skerry/internal/coordinator"
 	"github.com/skerry-ea/skerry/internal/grid"
 	"github.com/skerry-ea/skerry/internal/runfolder"
+	"github.com/skerry-ea/skerry/internal/task"
 	"github.com/skerry-ea/skerry/internal/terminal"
 	"github.com/skerry-ea/skerry/spec"
 )
@@ -232,16 +233,22 @@ func (s *service) steer(t *turn, run *session) {
 		c.Stop()
 	case failure != nil:
 		c.Fail(failure)
-	case yielding && run.task.Program == nil:
+	case !yielding:
+	case t.job.drains() && t.drainedBy.IsZero():
+		t.drainedBy = time.Now().Add(drainLimit(run.task, t.length))
+		c.Drain()
+	case time.Now().After(t.drainedBy) || !c.HasCallsUnderWay():
 		c.Suspend()
-	case yielding:
-		if t.drainedBy.IsZero() {
-			t.drainedBy = time.Now().Add(run.task.Program.Timeout + lastReportsLimit)
-			c.Drain()
-		} else if !c.HasCallsUnderWay() || time.Now().After(t.drainedBy) {
-			c.Suspend()
-		}
 	}
+}
+
+// drainLimit is how long a run may drain. A call has its timeout, but a single run of each need never end.
+func drainLimit(t *task.Task, turnLength time.Duration) time.Duration {
+	const turnsForEach = 60
+	if t.Sweep != nil {
+		return turnsForEach * turnLength
+	}
+	return t.Program.Timeout + lastReportsLimit
 }
 
 // finish records the end of a run, and frees its room in the store. If the server

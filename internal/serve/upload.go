@@ -226,8 +226,8 @@ func (s *service) check(ticket *grid.Ticket, folder, runFile string) (err error)
 	if _, _, err := t.EarlierTrials(); err != nil {
 		return err
 	}
-	ticket.Name, ticket.Program = fmt.Sprintf("%.200s", t.Run.Name), t.Program != nil
-	if m := t.Run.Migration; m.Lockstep {
+	ticket.Name, ticket.Program, ticket.Each = fmt.Sprintf("%.200s", t.Run.Name), t.Program != nil, t.Sweep != nil
+	if m := t.Run.Migration; m.Lockstep && !ticket.Each {
 		if ticket.Islands > 0 && ticket.Islands != m.Islands {
 			return cli.Refuse("--islands is %d, but the run is in lockstep, and its migration.islands is %d", ticket.Islands, m.Islands)
 		}
