@@ -31,7 +31,10 @@ dist: build ## pack both commands, the examples, the manifests and the docs into
 	scripts/dist
 
 wheel: build ## pack the Python package, with both commands inside, into dist/
-	"$$(scripts/conda wheel)/python" -m pip wheel --no-index --no-build-isolation --no-deps --wheel-dir dist ./python
+	@scripts/setup hatchling:python3-hatchling
+	rm -f dist/skerry-*.whl
+	cd python && hatchling build --target wheel --directory ../dist
+	chmod a+r dist/skerry-*.whl
 
 image: ## build the container image, as "skerry"
 	$(ENGINE) build --file Containerfile --tag skerry $(IMAGE_FLAGS) .

@@ -31,12 +31,12 @@ def test_the_wheel_works_in_a_fresh_environment(tmp_path):
     def output(*command, **variables):
         return subprocess.check_output(command, text=True, env=environment | variables).strip()
 
-    pip = (sys.executable, "-m", "pip", "--disable-pip-version-check")
-    output(*pip, "wheel", "--no-index", "--no-build-isolation", "--no-deps", PACKAGE)
+    build = [sys.executable, "-m", "hatchling", "build", "--target", "wheel", "--directory", tmp_path]
+    subprocess.run(build, cwd=PACKAGE, check=True)
     (wheel,) = tmp_path.glob(f"skerry-*-py3-none-linux_{platform.machine()}.whl")
     venv.create("fresh")
     programs = tmp_path / "fresh" / "bin"
-    output(*pip, "--python", programs / "python", "install", "--no-index", wheel)
+    output(sys.executable, "-m", "pip", "--python", programs / "python", "install", "--no-index", wheel)
 
     assert output(programs / "python", "-c", MINIMISE) == "1.0"
     assert output(programs / "python", "-c", FIT, PYTHONPATH=sysconfig.get_path("purelib")) == "5.00000 0.30000"
