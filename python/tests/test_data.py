@@ -68,8 +68,8 @@ def test_dates_count_from_the_earliest(dates, seconds):
     assert rows_used(skerry.run(MEAN, data=data, fit="y ~ m + sign(when)"), "when") == seconds
 
 
-def test_a_named_index_is_a_column():
-    frame = pd.DataFrame({"site": ["a", "b"], "y": [1, 2]}).set_index("site")
+def test_a_named_index_is_a_column_and_bytes_are_text():
+    frame = pd.DataFrame({"site": [b"a", b"b"], "y": [1, 2]}).set_index("site")
     assert skerry.run(MEANS, data=frame).variables["m"] == pytest.approx({"a": 1, "b": 2})
 
 
@@ -79,6 +79,7 @@ def test_a_named_index_is_a_column():
         ({"site": ["a", "a "], "y": [1, 2]}, "takes for one label"),
         ({"site": ["a", "b"], "y": [1, np.inf]}, "infinite"),
         ({"site": ["a", "b"], "y": [1]}, "differ in length"),
+        ({"site": pd.Series(["a", "b"]), "y": pd.Series([2, 1], index=[1, 0])}, "different indexes"),
         ({"site": ["a", "b"], "y": np.ones((2, 2))}, "several values"),
         ({"site": ["a", "b"], "y": pd.to_timedelta([1, 2], unit="h")}, "durations"),
         ({"site": ["a", "b"], "y": np.array([1, 2], dtype="m8[ns]")}, "durations"),

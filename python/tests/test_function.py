@@ -36,14 +36,31 @@ def test_variables_have_their_python_types():
         "whole": {"min": 1, "max": 3, "type": "integer"},
         "size": {"choices": [16, 32]},
         "text": {"choices": ["1", "2"]},
+        "even": range(4, 0, -2),
     }
     points = []
     result = skerry.maximize(lambda point: points.append(point) or point["size"], variables, stop={"evaluations": 12})
     for point in [*points, result.variables]:
-        assert [type(value) for value in point.values()] == [float, list, int, int, str]
+        assert [type(value) for value in point.values()] == [float, list, int, int, str, int]
+        assert point["even"] in (2, 4)
         assert repr(point["array"]) == "[1.0, 1.0]"
     assert result.objective == 32
     assert {trial["text"] for trial in result.trials} == {"1", "2"}
+
+
+def test_a_list_of_bounds_gives_the_function_a_vector():
+    result = skerry.minimize(lambda x: (x**2).sum(keepdims=True), [(1, 2), (-4, -3)], stop={"evaluations": 15}, seed=1)
+    assert result.variables == pytest.approx({"x0": 1, "x1": -3})
+    assert result.objective == pytest.approx(10)
+
+
+def test_a_parameter_may_be_the_micro_sign():
+    assert skerry.minimize(lambda µ: µ, {"\N{MICRO SIGN}": range(3, 5)}).objective == 3
+
+
+def test_text_stays_text_in_the_trials_of_each():
+    result = skerry.minimize(lambda grade: int(grade), {"grade": {"choices": ["1", "2"]}}, each={"seed": [1, 2]})
+    assert {(trial["seed"], trial["grade"]) for trial in result.trials} == set(itertools.product([1, 2], "12"))
 
 
 def test_constraints_hold():
@@ -99,14 +116,29 @@ def test_an_exception_costs_one_point_and_shows_its_traceback_once(capsys):
     assert "ArithmeticError: the mesh folded" in failed[0]["failure"]
     shown = capsys.readouterr().err
     assert shown.count('raise ArithmeticError("the mesh folded")') == 1
+    assert f"skerry called the function with (x={float(failed[0]['x'])})" in shown
     assert "_bridge.py" not in shown
 
 
 @pytest.mark.parametrize("budget", [5, 50])
 def test_a_function_that_never_works_is_the_cause_of_the_failure(budget):
-    with pytest.raises(skerry.RunFailed) as raised:
+    with pytest.raises(skerry.RunFailed, match=r"^all \d+ calls .* TypeError: the function must return a") as raised:
         skerry.minimize(lambda x: None, X, stop={"evaluations": budget})
-    assert "must return a number" in str(raised.value.__cause__)
+    assert not isinstance(raised.value, skerry.Infeasible)
+    assert isinstance(raised.value.__cause__, TypeError)
+
+
+@pytest.mark.parametrize(
+    ("answer", "message"),
+    [
+        (np.complex128(1 + 1j), "must return a number"),
+        ({"cost": 1, "constraints": [np.float64(1) > 2]}, "not True or False"),
+        ({"loss": 1}, "cost"),
+    ],
+)
+def test_an_answer_that_would_be_misread_fails(answer, message):
+    with pytest.raises(skerry.RunFailed, match=message):
+        skerry.minimize(lambda state: answer, {"state": (0, 1)}, stop={"evaluations": 4})
 
 
 def test_a_function_of_other_variables_is_refused():

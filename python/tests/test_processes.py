@@ -66,12 +66,16 @@ def test_ctrl_c_gives_the_best_so_far_and_leaves_no_process(workers):
     assert {trial["state"] for trial in result.trials} == {"answered", "lost"}
 
 
-def test_a_killed_python_takes_its_run_with_it():
+def test_a_killed_python_takes_its_run_with_it(monkeypatch, tmp_path_factory):
+    scratch = tmp_path_factory.mktemp("t")
+    monkeypatch.setenv("TMPDIR", str(scratch))
     python, children = start_stalled("search()")
+    assert list(scratch.iterdir())
     python.kill()
     python.communicate(timeout=60)
     assert not any(map(is_alive, psutil.wait_procs(children, timeout=30)[1]))
     assert skerry.load("kept").stop == "interrupted"
+    assert list(scratch.iterdir()) == []
 
 
 def test_a_callback_gets_the_result_so_far(monkeypatch):

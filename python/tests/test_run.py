@@ -31,6 +31,10 @@ def test_a_table_takes_the_place_of_a_run_files_data(line):
     result = skerry.run("lab/line.yaml", data=data, name="a: 'b' #c\u00a0é")
     assert result.variables == pytest.approx({"a": 1, "b": 2})
     assert result.name == "a: 'b' #c\u00a0é"
+    with pytest.raises(ValueError, match="fit needs a file"):
+        skerry.run("lab/line.yaml", data=None)
+    with pytest.raises(ValueError, match="let is too long"):
+        skerry.run("lab/line.yaml", data=data, let={"grid": np.linspace(0, 1, 10_000)})
 
 
 def test_paths_in_a_dict_are_relative_to_the_working_directory():

@@ -8,9 +8,9 @@ import threading
 import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import Any
 
+from ._programs import scratch_folder
 from ._relay import ANSWERED, FAILED
 
 Evaluate = Callable[[dict[str, Any]], Any]
@@ -25,8 +25,8 @@ def private_socket() -> Iterator[socket.socket]:
     parent = tempfile.gettempdir()
     if len(parent.encode()) > LONGEST_SOCKET_FOLDER:
         parent = "/tmp"
-    with tempfile.TemporaryDirectory(prefix="skerry-", dir=parent) as folder, socket.socket(socket.AF_UNIX) as listener:
-        listener.bind(str(Path(folder, "socket")))
+    with scratch_folder(parent) as folder, socket.socket(socket.AF_UNIX) as listener:
+        listener.bind(str(folder / "socket"))
         listener.listen(socket.SOMAXCONN)
         yield listener
 
@@ -81,10 +81,10 @@ class Bridge:
         try:
             return ANSWERED + _encode(self._evaluate(point)).encode()
         except Exception as error:
-            self._report(error, point)
+            self._report(error)
             return FAILED + " ".join(f"{type(error).__name__}: {error}"[:500].split()).encode(errors="replace")
 
-    def _report(self, error: Exception, point: dict[str, Any]) -> None:
+    def _report(self, error: Exception) -> None:
         """Prints the first traceback of each kind."""
         trace = error.__traceback__
         while trace and trace.tb_next and trace.tb_frame.f_globals.get("__package__") == __package__:
@@ -94,21 +94,33 @@ class Bridge:
             self.last_error = error.with_traceback(trace)
             if kind not in self._shown and len(self._shown) < MOST_TRACEBACKS:
                 self._shown.add(kind)
-                heading = f"skerry: the function failed at {str(point):.300}, which costs only that point:\n"
+                heading = "skerry: the function failed, which costs only that point:\n"
                 print(heading, *traceback.format_exception(error), sep="", end="", file=sys.stderr)
 
 
 def _encode(answer: Any) -> str:
     if isinstance(answer, Mapping):
+        if _holds_truth(answer.get("constraints")):
+            raise TypeError("a constraint must be a number, of which zero or less is satisfied, and not True or False")
         return json.dumps({str(key): _numbers(value) for key, value in answer.items()})
-    if not hasattr(answer, "__float__"):
-        raise TypeError(f"the function must return a number or a dict, not {answer!r:.100}")
-    return repr(float(answer))
+    match _numbers(answer):
+        case float(number) | [float(number)]:
+            return repr(number)
+    raise TypeError(f"the function must return a number, or a dict of several, not {answer!r:.100}")
 
 
 def _numbers(value: Any) -> Any:
-    """What is no number or list of them goes as its type's name, which Skerry refuses if it needs that key."""
-    value = value.tolist() if hasattr(value, "tolist") else value
+    """What is no real number or list of them goes as its type's name, which Skerry refuses if it needs that key."""
+    value = _without_numpy(value)
     if isinstance(value, list | tuple):
         return [_numbers(item) for item in value]
     return float(value) if hasattr(value, "__float__") else type(value).__name__
+
+
+def _holds_truth(value: Any) -> bool:
+    value = _without_numpy(value)
+    return any(map(_holds_truth, value)) if isinstance(value, list | tuple) else isinstance(value, bool)
+
+
+def _without_numpy(value: Any) -> Any:
+    return value.tolist() if hasattr(value, "tolist") else value

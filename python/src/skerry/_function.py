@@ -2,19 +2,23 @@
 
 import dataclasses
 import hashlib
+import importlib
 import inspect
-import numbers
 import sys
-from collections.abc import Callable, Mapping, Sequence
+import unicodedata
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from types import CodeType
 from typing import Any
 
 from . import _relay
 from ._bridge import Bridge, Evaluate, private_socket
 from ._local import Folder, run_folder, solve
-from ._problem import Problem
+from ._problem import Problem, plain_variables
 from ._progress import Display, Progress
 from ._result import Result, RunFailed
+
+Variables = Mapping[str, Any] | Iterable[Sequence[float]]
+"""As in a run file, or a list of bounds as SciPy takes it."""
 
 # Skerry refuses to resume if a file that the command names has changed.
 CODE_FILE = "function.sha256"
@@ -25,7 +29,7 @@ NO_TIMEOUT = "8760h"
 
 def minimize(
     function: Callable[..., Any],
-    variables: Mapping[str, Any],
+    variables: Variables,
     *,
     outputs: Sequence[str] | None = None,
     objective: str | None = None,
@@ -37,7 +41,8 @@ def minimize(
 ) -> Result:
     """Finds the variables at which a function is least. Further keywords are keys of a run file, such as `stop`.
 
-    The function takes the variables by name, or one dict of them. It returns a number, or
+    The function takes the variables by name, or one dict of them. Given a list of bounds in place of a dict,
+    it takes one NumPy vector, whose elements the result calls x0, x1 and so on. It returns a number, or
     `{"cost": 1.5, "constraints": [-0.2]}`, where zero or less is satisfied. With `outputs` it returns a dict
     of those, for use in `objective` (by default the first), `objectives`, `subject_to` and `report`.
 
@@ -49,7 +54,7 @@ def minimize(
 
 def maximize(
     function: Callable[..., Any],
-    variables: Mapping[str, Any],
+    variables: Variables,
     *,
     outputs: Sequence[str] | None = None,
     objective: str | None = None,
@@ -66,7 +71,7 @@ def maximize(
 def _optimize(
     sense: str,
     function: Callable[..., Any],
-    variables: Mapping[str, Any],
+    variables: Variables,
     outputs: Sequence[str] | None,
     objective: str | None,
     workers: int,
@@ -75,12 +80,16 @@ def _optimize(
     progress: Progress,
     keys: dict[str, Any],
 ) -> Result:
-    if not isinstance(variables, Mapping):
-        raise ValueError('variables must be a dict, such as {"x": (-5, 5)} or {"x": {"min": -5, "max": 5, "count": 3}}')
+    if not callable(function):
+        raise TypeError(f"{function!r:.100} is no function; a formula or a run file goes to skerry.run")
     for key in keys.keys() & {"minimize", "maximize", "simulate", "fit", "discover"}:
         raise ValueError(f"{key} cannot stand beside a function; give outputs, and a formula of them as objective")
-    declared = _Variables(variables)
-    call = _caller(function, list(variables))
+    if isinstance(variables, Mapping):
+        declared, call = _Variables(variables), _caller(function, list(map(str, variables)))
+    elif isinstance(variables, Iterable) and not isinstance(variables, str):
+        declared, call = _Variables({f"x{i}": pair for i, pair in enumerate(variables)}), _vector_caller(function)
+    else:
+        raise TypeError('variables must be a dict, such as {"x": (-5, 5)}, or a list of bounds, such as [(-5, 5)]')
     keys = {"name": getattr(function, "__name__", "function").strip("<>"), **keys}
     with private_socket() as listener, run_folder(out, keys["name"], {CODE_FILE: _checksum(function)}) as folder:
         command = [sys.executable, "-I", "-S", _relay.__file__, CODE_FILE]
@@ -94,10 +103,25 @@ def _optimize(
             )
         except RunFailed as failure:
             bridge.join()
-            raise failure from bridge.last_error
+            raise _explained(failure) from bridge.last_error
         bridge.join()
     front = [point | {"variables": declared.typed(point["variables"])} for point in result.front]
     return dataclasses.replace(result, variables=declared.typed(result.variables), front=front)
+
+
+def _explained(failure: RunFailed) -> RunFailed:
+    """If every call failed, that is the news, and not the lack of a feasible point or the relay's exit code."""
+    trials = failure.result.trials if failure.result else []
+    reasons = [_own_cell(trial, "failure") for trial in trials if _own_cell(trial, "state") != "lost"]
+    if not reasons or None in reasons:
+        return failure
+    reason = reasons[-1].rpartition("its standard error: ")[2]
+    return RunFailed(f"all {len(reasons)} calls of the function failed; the last: {reason}", failure.result)
+
+
+def _own_cell(trial: dict[str, Any], column: str) -> Any:
+    """Skerry's column gives way to a variable of its name."""
+    return trial[column + "_" if column + "_" in trial else column]
 
 
 def _goal(
@@ -116,23 +140,40 @@ def _goal(
 def _caller(function: Callable[..., Any], names: list[str]) -> Evaluate:
     """Passes the variables by name if the function takes them so, and otherwise as one dict."""
     signature = inspect.signature(function)
+    # Python respells a parameter such as µ, the micro sign, with the Greek letter.
+    keywords = {name: unicodedata.normalize("NFKC", name) for name in names}
     try:
-        signature.bind(**dict.fromkeys(names))
+        signature.bind(**dict.fromkeys(keywords.values()))
     except TypeError as mismatch:
         try:
             signature.bind({})
         except TypeError:
             raise ValueError(f"the function must take {', '.join(names)} by name, or one dict: {mismatch}") from None
-        return function
-    return lambda point: function(**point)
+        return lambda point: _call(function, point)
+    return lambda point: _call(function, **{keywords[name]: value for name, value in point.items()})
+
+
+def _vector_caller(function: Callable[..., Any]) -> Evaluate:
+    numpy = importlib.import_module("numpy")
+    return lambda point: _call(function, numpy.array(list(point.values())))
+
+
+def _call(function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
+    """An exception says what the function was given, since it may have expected another form."""
+    try:
+        return function(*arguments, **keywords)
+    except Exception as error:
+        given = [*map(repr, arguments), *(f"{name}={value!r}" for name, value in keywords.items())]
+        error.add_note(f"skerry called the function with ({', '.join(given):.300})")
+        raise
 
 
 class _Variables:
     """Keeps the Python types of the variables, which JSON loses: it writes the real number 5.0 as 5."""
 
     def __init__(self, variables: Mapping[str, Any]) -> None:
-        self._variables = variables
-        self._types = {name: _type_of(variable) for name, variable in variables.items()}
+        self._variables = plain_variables(variables)
+        self._types = {name: _type_of(variable) for name, variable in self._variables.items()}
 
     def for_skerry(self) -> dict[str, Any]:
         """Skerry would take choices such as "1" and "e" for numbers."""
@@ -151,10 +192,10 @@ def _type_of(variable: Any) -> type:
     if "type" in variable:
         return {"real": float, "text": str}.get(str(variable["type"]).lower(), int)
     given = variable.get("choices", [variable.get("min"), variable.get("step")])
-    given = list(given) if hasattr(given, "__len__") else [given]
+    given = given if isinstance(given, list) else [given]
     if "choices" in variable and all(isinstance(value, str) for value in given):
         return str
-    return int if all(isinstance(value, numbers.Integral) for value in given) else float
+    return int if all(isinstance(value, int) for value in given) else float
 
 
 def _convert(value: Any, kind: type) -> Any:

@@ -5,16 +5,18 @@ import hashlib
 import json
 import os
 import re
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Set
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
+from ._programs import scratch_folder
 from ._table import EXACT, NOT_FOR_TABLES, Table, is_table
 
 Source = str | os.PathLike[str] | Mapping[str, Any]
 """The path of a run file, or a dict of the same keys."""
+
+LONGEST_ARGUMENT = 128 * 1024  # bytes, on Linux
 
 
 class Problem:
@@ -23,13 +25,17 @@ class Problem:
     def __init__(self, source: Source, overrides: Mapping[str, Any]) -> None:
         base = source if isinstance(source, Mapping) else {}
         self._file = None if isinstance(source, Mapping) else Path(source)
-        data = _data_keys(base.get("data"))
+        self._drops_data = "data" in overrides and overrides["data"] is None
+        data = _data_keys(None if self._drops_data else base.get("data"))
         replacement = _data_keys(overrides.get("data"))
         if not replacement.keys().isdisjoint({"file", "table"}):
             data.pop("table", None)
         data |= replacement
         table = data.pop("table", None)
-        self._keys = _plain({**base, **overrides, "data": data})
+        keys = {**base, **overrides, "data": data}
+        if isinstance(keys.get("variables"), Mapping):
+            keys["variables"] = plain_variables(keys["variables"])
+        self._keys = _plain(keys)
         self._data = self._keys.pop("data")
         _anchor_paths(self._keys, self._data)
         self.name = str(self._keys.get("name") or (self._file.stem if self._file else "problem"))
@@ -75,17 +81,23 @@ class Problem:
                 stack.enter_context(_reworded(re.escape(data["file"]) + r":(\d+)", r"line \1 of the table"))
             if self._file is not None:
                 overrides = self._keys | {f"data.{key}": value for key, value in data.items()}
-                yield [
-                    os.path.abspath(self._file),
-                    *(f"--set={key}={_yaml(value)}" for key, value in overrides.items()),
-                ]
+                if self._drops_data:
+                    overrides["data"] = None
+                yield [os.path.abspath(self._file), *(_set_flag(key, value) for key, value in overrides.items())]
                 return
             keys = self._keys | {"data": {key: value for key, value in data.items() if value is not None} or None}
             lines = [f"{_yaml(key)}: {_yaml(value)}\n" for key, value in keys.items() if value is not None]
-            path = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="skerry-")), "problem")
+            path = stack.enter_context(scratch_folder()) / "problem"
             path.write_text("".join(lines), "utf-8")
             stack.enter_context(_reworded(re.escape(str(path)) + r"(:\d+)*: ", ""))
             yield [str(path)]
+
+
+def _set_flag(key: str, value: Any) -> str:
+    flag = f"--set={key}={_yaml(value)}"
+    if len(flag.encode()) >= LONGEST_ARGUMENT:
+        raise ValueError(f"{key} is too long to override a run file, at over 128 KiB; give the problem as a dict")
+    return flag
 
 
 @contextmanager
@@ -111,6 +123,21 @@ def _data_keys(data: Any) -> dict[str, Any]:
     return {"table" if key == "file" and is_table(value) else key: value for key, value in data.items()}
 
 
+def plain_variables(variables: Mapping[str, Any]) -> dict[str, Any]:
+    """A range stands for its members. As a list, range(2) would be the bounds of a real number."""
+    return {
+        str(name): _plain(_members(variable) if isinstance(variable, range) else variable)
+        for name, variable in variables.items()
+    }
+
+
+def _members(numbers: range) -> dict[str, Any]:
+    if not numbers:
+        raise ValueError(f"a variable's {numbers} is empty")
+    least, most = sorted((numbers[0], numbers[-1]))
+    return {"min": least, "max": most, "step": abs(numbers.step)}
+
+
 def _plain(value: Any) -> Any:
     """A copy that has only JSON's types."""
     if value is None or isinstance(value, str | int | float):
@@ -129,6 +156,8 @@ def _plain(value: Any) -> Any:
         return _plain(value.tolist())
     if isinstance(value, Iterable) and not isinstance(value, Set | bytes):
         return [_plain(item) for item in value]
+    if isinstance(value, type):
+        raise ValueError(f'a problem cannot hold the class {value.__name__}; a type is "real", "integer" or the like')
     advice = "; a function goes to skerry.minimize, which runs on this machine" if callable(value) else ""
     raise ValueError(f"a problem cannot hold a {type(value).__name__}{advice}")
 

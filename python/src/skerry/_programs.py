@@ -106,20 +106,29 @@ def _is_log_entry(line: str) -> bool:
 @contextmanager
 def started(arguments: Sequence[str], environment: Mapping[str, str]) -> Iterator[Coordinator]:
     """Runs a command that outlives neither the block nor this process."""
-    with tempfile.TemporaryDirectory(prefix="skerry-") as scratch:
-        coordinator = Coordinator(arguments, environment, Path(scratch))
+    with scratch_folder() as scratch:
+        coordinator = Coordinator(arguments, environment, scratch)
         try:
-            with _ended_if_we_die(coordinator.pid):
+            with _if_we_die("kill", str(coordinator.pid)):
                 yield coordinator
         finally:
             coordinator.end()
 
 
 @contextmanager
-def _ended_if_we_die(pid: int) -> Iterator[None]:
+def scratch_folder(parent: str | None = None) -> Iterator[Path]:
+    """A folder that only this user can enter, and that outlives neither the block nor this process."""
+    with tempfile.TemporaryDirectory(prefix="skerry-", dir=parent) as folder, _if_we_die("rm", "-r", folder):
+        yield Path(folder)
+
+
+@contextmanager
+def _if_we_die(*command: str) -> Iterator[None]:
     """A killed process, such as a notebook's kernel at a restart, cleans nothing up. But its pipes close."""
-    script = 'read -r _; kill "$0"'
-    with subprocess.Popen(["/bin/sh", "-c", script, str(pid)], stdin=subprocess.PIPE, start_new_session=True) as shell:
+    script = 'read -r _; command -p "$@"'
+    with subprocess.Popen(
+        ["/bin/sh", "-c", script, "sh", *command], stdin=subprocess.PIPE, start_new_session=True
+    ) as shell:
         try:
             yield
         finally:

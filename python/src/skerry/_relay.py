@@ -26,7 +26,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    with suppress(ConnectionError):
+    with suppress(ConnectionError, FileNotFoundError):
         main()
     # A call with no reply was interrupted. To exit before Skerry has heard of that would count against the point.
     sys.stdin.buffer.read()

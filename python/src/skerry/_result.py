@@ -62,7 +62,7 @@ class Result:
         known = {name: value for name, value in fields.items() if name in names and value is not None}
         known["objective"] = float(known.get("objective", math.nan))
         known["runs"] = [cls.from_json(run) for run in known.get("runs", [])]
-        known["trials"] = _read_trials(folder / "trials.csv", known.get("variables", {})) if folder else []
+        known["trials"] = _read_trials(folder / "trials.csv", _text_columns(fields)) if folder else []
         return cls(**known, folder=folder, json=fields)
 
     def __repr__(self) -> str:
@@ -117,15 +117,20 @@ def progress_line(result: Result) -> str:
     return f"{heading}, {best} after {result.evaluations:,} evaluations in {result.seconds:.1f} s"
 
 
-def _read_trials(path: Path, variables: dict[str, Any]) -> list[dict[str, Any]]:
+def _read_trials(path: Path, texts: set[str]) -> list[dict[str, Any]]:
     if not path.exists():
         return []
-    texts = {name for name, value in variables.items() if _holds_text(value)}
     with path.open(encoding="utf-8-sig", newline="") as file:
         return [
             {column: _read_cell(cell, column.partition("[")[0] in texts) for column, cell in row.items()}
             for row in csv.DictReader(file)
         ]
+
+
+def _text_columns(fields: dict[str, Any]) -> set[str]:
+    """The variables, and the names under `each`, whose values are text even where they look like numbers."""
+    points = [run.get(key) or {} for run in (fields, *fields.get("runs", [])) for key in ("variables", "each")]
+    return {name for point in points for name, value in point.items() if _holds_text(value)}
 
 
 def _holds_text(value: object) -> bool:

@@ -2,7 +2,6 @@
 
 import json
 import os
-import tempfile
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import Any
 
 from ._local import POLL, Folder, run_folder
 from ._problem import Problem, Source
-from ._programs import call, started
+from ._programs import call, scratch_folder, started
 from ._progress import Display, Progress
 from ._result import Result, RunFailed, load
 
@@ -27,7 +26,7 @@ class Server:
         """Queues what `skerry.run` takes, with its data."""
         prepared = Problem(problem, keys)
         with (
-            tempfile.TemporaryDirectory(prefix="skerry-") as scratch,
+            scratch_folder() as scratch,
             run_folder(scratch, prepared.name, prepared.files) as folder,
             prepared.arguments(folder) as (file, *overrides),
         ):

@@ -78,6 +78,9 @@ def _columns_of(table: Any) -> list[tuple[str, Iterable[Any]]]:
     if not hasattr(table, "items"):
         return [(str(name), table[name]) for name in table.columns]
     columns = list(table.items())
+    indexes = [values.index for _, values in columns if hasattr(values, "iloc")]
+    if not all(index.equals(indexes[0]) for index in indexes):
+        raise ValueError("the Series in the data have different indexes; pandas.DataFrame(data) would align them")
     for name in getattr(getattr(table, "index", None), "names", []):
         if name is not None and name not in table.columns:
             columns.append((name, table.index.get_level_values(name)))
@@ -90,6 +93,8 @@ def _cell(column: str, value: Any) -> float | str | None:
         if math.isinf(value):
             raise ValueError(f"the column {column!r} has an infinite value; a missing one is NaN or None")
         return None if math.isnan(value) else float(value)
+    if isinstance(value, bytes):  # as HDF5 and NumPy's "S" hold text
+        value = value.decode()
     if isinstance(value, str):
         return value if value.strip() else None
     kind = getattr(getattr(value, "dtype", None), "kind", "")
