@@ -92,6 +92,7 @@ type holder struct {
 	building      bool
 	serial        int64
 	flushed       bool
+	declined      string // why it will not take part
 	contact       contact
 }
 

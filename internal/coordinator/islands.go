@@ -178,6 +178,7 @@ func (c *Coordinator) observe(s grid.Status) {
 		c.retract(cli.Refuse("%s", s.Error))
 	case s.State == spec.Left && s.Error != "":
 		c.notes[s.Slot] = fmt.Sprintf("island %d %s", s.Slot, s.Error)
+		c.holders[s.Slot].declined = c.notes[s.Slot]
 		if c.study != nil {
 			_ = c.study.Disown(s.Name) // followStudy gets the same error.
 		}
@@ -269,4 +270,10 @@ func (c *Coordinator) Exited(slot int, how string) (saved int64) {
 		saved = c.tracker.Saved(slot)
 	})
 	return saved
+}
+
+// Declined says why the island in a slot will not take part in the run, or is empty.
+func (c *Coordinator) Declined(slot int) (why string) {
+	c.update(func() { why = c.holder(slot).declined })
+	return why
 }

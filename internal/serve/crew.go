@@ -1,6 +1,7 @@
 package serve
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -41,7 +42,7 @@ func (s *service) startCrew(t *turn, run *session) *crew {
 func (c *crew) watch(run *coordinator.Coordinator, m *member, d *duty, saved int64) {
 	how := <-d.ended
 	hasProgressed := run.Exited(d.Slot, how) > saved || time.Since(c.turn.began) > longUptime
-	hasDied := true
+	declined, hasDied := run.Declined(d.Slot), true
 	select {
 	case <-run.Ended():
 		hasDied = false
@@ -53,7 +54,9 @@ func (c *crew) watch(run *coordinator.Coordinator, m *member, d *duty, saved int
 			delete(j.deaths, m.name)
 		}
 		c.turn.yielding = c.turn.yielding || hasDied
-		if hasDied && !m.leaving {
+		if declined != "" {
+			j.keepOff(m.name, errors.New(declined))
+		} else if hasDied && !m.leaving {
 			j.blame(m.name, 1, fmt.Errorf("the run's islands keep dying, the last of them so: %s", how))
 		}
 	})

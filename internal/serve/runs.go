@@ -32,10 +32,12 @@ type job struct {
 	promoted bool      // it goes first, once
 	unpacked bool      // this process has put its files in its folder; only its turns use this
 
-	evaluations int64 // at the end of its last turn
-	fruitless   int   // whole turns in a row that added none; each doubles the next
+	kept      int64 // of its work, at the end of its last turn
+	fruitless int   // whole turns in a row that added nothing to that; each doubles the next
+	cuts      int   // turns that were cut short while they drained
 
-	deaths    map[string]int // by the name of the island
+	deaths    map[string]int  // by the name of the island
+	decliners map[string]bool // likewise
 	lastFault error
 	failure   error // with which it is to end
 }
@@ -206,7 +208,7 @@ func (s *service) Detail(id string) (d statuspage.Detail, err error) {
 			shown := j.show(j.live)
 			d.Result, d.Variables = &shown.Result, shown.Variables
 			if d.State == statuspage.Queued && !s.schedule.hasEnough(j, j.canUse) {
-				d.Result.Notes = append(slices.Clip(d.Result.Notes), fmt.Sprintf("it waits until %d island(s) that can run it have joined", j.needs()))
+				d.Waits = fmt.Sprintf("it waits until %d island(s) that can run it have joined", j.needs())
 			}
 		}
 	})

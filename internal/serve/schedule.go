@@ -12,8 +12,10 @@ const (
 	sharesAfter = 5
 	// Every so many turns, the run that has waited longest goes first, whatever its priority.
 	promotesEvery = 6
-	// A turn lasts up to so many times as long while its islands start and compile.
+	// A turn lasts up to so many times as long while its islands have nothing to checkpoint.
 	startingAllowance = 3
+	// A run that drains is cut short after so many turns, if another waits for that.
+	drainingAllowance = 60
 )
 
 // schedule shares a server's islands among its runs. It only decides, so it is tested with no processes.
@@ -35,7 +37,7 @@ type turn struct {
 	starting bool // its islands are not all evolving yet
 	yielding bool // it is to end
 
-	drainedBy time.Time // when a run that drains has had its time; only the turn uses this
+	draining time.Time // since when; zero before
 }
 
 func (t *turn) isOver(now time.Time) bool {
@@ -53,6 +55,20 @@ func (t *turn) blocks(j *job) bool { return !t.yielding || !t.job.drains() || j.
 // is suspended: the calls of a program, or the single runs of each.
 func (j *job) drains() bool { return j.Program || j.Each }
 
+// cutsShort reports whether a turn that drains must end with work under way. A single run of each need never end,
+// but a call is given its limit. What is cut short is lost, so the run gets twice as long the next time.
+func (s *schedule) cutsShort(t *turn, callLimit time.Duration, now time.Time) bool {
+	isHeldUp := func(j *job) bool {
+		return j.drains() && s.hasEnough(j, j.canUse) && slices.ContainsFunc(t.members, j.canUse)
+	}
+	allowed := max(drainingAllowance*s.turnLength, callLimit) << t.job.cuts
+	if t.draining.IsZero() || now.Sub(t.draining) < allowed || !slices.ContainsFunc(s.waiting, isHeldUp) {
+		return false
+	}
+	t.job.cuts++
+	return true
+}
+
 // rank orders the runs that wait.
 func (j *job) rank() int {
 	if j.promoted {
@@ -63,10 +79,12 @@ func (j *job) rank() int {
 
 func (j *job) needs() int { return max(1, j.Islands) }
 
-// suits reports whether an island could work on the run, were it not for its deaths there.
+// suits reports whether an island could work on the run, were it not for its faults there.
 func (j *job) suits(m *member) bool { return !m.leaving && (m.allowCommand || !j.Program) }
 
-func (j *job) canUse(m *member) bool { return j.suits(m) && j.deaths[m.name] < maxDeathsOnAnIsland }
+func (j *job) canUse(m *member) bool {
+	return j.suits(m) && !j.decliners[m.name] && j.deaths[m.name] < maxDeathsOnAnIsland
+}
 
 func (j *job) mustEnd() bool { return j.Stopped || j.failure != nil }
 
@@ -81,7 +99,7 @@ func (s *schedule) next(now time.Time) (begun []*turn) {
 	open := slices.Clone(s.members) // that no run further up has a claim on
 	waiting := slices.Clone(s.waiting)
 	for i, j := range waiting {
-		if len(j.deaths) > 0 && !s.hasEnough(j, j.canUse) && s.hasEnough(j, j.suits) {
+		if j.lastFault != nil && !s.hasEnough(j, j.canUse) && s.hasEnough(j, j.suits) {
 			j.failure = j.lastFault // No other island is left to try.
 		}
 		if j.mustEnd() {

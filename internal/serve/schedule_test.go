@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/skerry-ea/skerry/internal/grid"
+	"github.com/skerry-ea/skerry/spec"
 )
 
 // board plays a schedule whose turns last 10 s, on a clock of its own.
@@ -156,6 +157,25 @@ func TestOnlyAnotherProgramWaitsForAProgramsCalls(t *testing.T) {
 	}
 }
 
+func TestSingleRunsAreCutShortOnlyForAnotherThatWaitsAndThenGetLonger(t *testing.T) {
+	b := newBoard(t, 1)
+	each := b.submit(grid.Ticket{Name: "each", Each: true})
+	b.pass(1)
+	drained := func(turns time.Duration) bool {
+		each.turn.draining = b.now
+		return b.cutsShort(each.turn, 0, b.now.Add(turns*b.turnLength))
+	}
+	b.submit(grid.Ticket{Name: "formula"})
+	b.submit(grid.Ticket{Name: "program that no island starts", Program: true})
+	if drained(1000) {
+		t.Error("it is cut short though it holds nothing up")
+	}
+	b.submit(grid.Ticket{Name: "another", Each: true})
+	if got := []bool{drained(59), drained(60), drained(119), drained(120)}; !slices.Equal(got, []bool{false, true, false, true}) {
+		t.Errorf("after 59, 60, 119 and 120 turns, it is cut short: %v", got)
+	}
+}
+
 func TestARunFailsWhenItHasFailedOnEveryIsland(t *testing.T) {
 	b := newBoard(t, 2)
 	j := b.submit(grid.Ticket{Name: "bad"})
@@ -169,5 +189,35 @@ func TestARunFailsWhenItHasFailedOnEveryIsland(t *testing.T) {
 	b.has("bad:0")
 	if j.failure == nil {
 		t.Error("it has no failure to end with")
+	}
+}
+
+func TestARunGoesOnWhileAnyIslandHasNotDeclinedIt(t *testing.T) {
+	b := newBoard(t, 30)
+	j := b.submit(grid.Ticket{Name: "choosy"})
+	for _, m := range b.members[1:] {
+		j.keepOff(m.name, errors.New("no such program"))
+	}
+	b.pass(1)
+	b.has("choosy:1")
+}
+
+func TestASearchOnTheHostGetsLongerTurnsUntilItReachesACheckpoint(t *testing.T) {
+	s := &service{schedule: newBoard(t, 1).schedule}
+	j, result := &job{}, spec.Result{State: spec.Running, Islands: []spec.IslandResult{{State: spec.Running}}}
+	wholeTurn := func() time.Duration {
+		turn := s.schedule.begin(j, s.schedule.members, time.Now().Add(-time.Hour))
+		result.Evaluations += 1000
+		s.judge(turn, &result, errSuspended, false)
+		s.schedule.end(turn)
+		return turn.length / time.Second
+	}
+	lengths := []time.Duration{wholeTurn(), wholeTurn()}
+	if !j.isStarting(result) {
+		t.Error("it would give way as if it lost nothing")
+	}
+	result.Islands[0].Generations, result.Islands[0].Checkpoint = 5, 5
+	if lengths = append(lengths, wholeTurn(), wholeTurn()); !slices.Equal(lengths, []time.Duration{10, 20, 40, 10}) || j.isStarting(result) {
+		t.Errorf("its turns last %d s, and it is starting: %t", lengths, j.isStarting(result))
 	}
 }

@@ -18,7 +18,6 @@ import (
 	"github.com/skerry-ea/skerry/internal/coordinator"
 	"github.com/skerry-ea/skerry/internal/grid"
 	"github.com/skerry-ea/skerry/internal/runfolder"
-	"github.com/skerry-ea/skerry/internal/task"
 	"github.com/skerry-ea/skerry/internal/terminal"
 	"github.com/skerry-ea/skerry/spec"
 )
@@ -54,8 +53,8 @@ func (s *service) judge(t *turn, result *spec.Result, err error, isClosing bool)
 	j, now := t.job, time.Now()
 	switch {
 	case errors.Is(err, errSuspended):
-		if result.Evaluations > j.evaluations {
-			j.evaluations, j.fruitless = result.Evaluations, 0
+		if kept := j.workKept(result); kept > j.kept {
+			j.kept, j.fruitless = kept, 0
 			maps.DeleteFunc(j.deaths, func(island string, _ int) bool { return s.schedule.member(island) == nil })
 		} else if t.isOver(now) {
 			j.fruitless++
@@ -75,6 +74,25 @@ func (s *service) judge(t *turn, result *spec.Result, err error, isClosing bool)
 	}
 	s.schedule.queue(j, now)
 	return false
+}
+
+// workKept measures the work that the run's next turn will not do again. A search on the host
+// has evaluations, but begins anew unless its island has reached a checkpoint.
+func (j *job) workKept(result *spec.Result) (work int64) {
+	if j.drains() {
+		return result.Evaluations
+	}
+	for _, i := range result.Islands {
+		work += i.Checkpoint
+	}
+	return work
+}
+
+// isStarting reports whether some island of the run is not yet doing work that would be kept.
+func (j *job) isStarting(result spec.Result) bool {
+	return result.State == spec.Waiting || slices.ContainsFunc(result.Islands, func(i spec.IslandResult) bool {
+		return i.Compiling || i.State == spec.Running && i.Generations == 0 && !j.drains()
+	})
 }
 
 // failedMember names the island that has failed in a turn, or is empty.
@@ -104,6 +122,14 @@ func (j *job) blame(island string, deaths int, fault error) {
 	if total >= maxDeathsOfARun {
 		j.failure = fault
 	}
+}
+
+// keepOff takes an island's word that it cannot work on the run, such as for lack of its program. Others may be able to.
+func (j *job) keepOff(island string, why error) {
+	if j.decliners == nil {
+		j.decliners = map[string]bool{}
+	}
+	j.decliners[island], j.lastFault = true, why
 }
 
 // runTurn is Run for a run of the queue. The result is nil if the turn never began.
@@ -222,33 +248,31 @@ func (s *service) publish(ctx context.Context, run *session, islands int) error 
 func (s *service) steer(t *turn, run *session) {
 	c := run.coordinator
 	shown := c.Snapshot().Result
-	var stopped, yielding bool
+	var callLimit time.Duration
+	if p := run.task.Program; p != nil {
+		callLimit = p.Timeout + lastReportsLimit
+	}
+	var stopped, yielding, isCut bool
 	var failure error
 	s.update(func() {
 		stopped, failure, yielding = t.job.Stopped, t.job.failure, t.yielding
-		t.starting = shown.State == spec.Waiting || slices.ContainsFunc(shown.Islands, func(i spec.IslandResult) bool { return i.Compiling })
+		t.starting = t.job.isStarting(shown)
+		if yielding && t.job.drains() && t.draining.IsZero() {
+			t.draining = time.Now()
+		}
+		isCut = s.schedule.cutsShort(t, callLimit, time.Now())
 	})
 	switch {
 	case stopped:
 		c.Stop()
 	case failure != nil:
 		c.Fail(failure)
-	case !yielding:
-	case t.job.drains() && t.drainedBy.IsZero():
-		t.drainedBy = time.Now().Add(drainLimit(run.task, t.length))
+	case yielding:
 		c.Drain()
-	case time.Now().After(t.drainedBy) || !c.HasCallsUnderWay():
-		c.Suspend()
+		if !t.job.drains() || isCut || !c.HasCallsUnderWay() {
+			c.Suspend()
+		}
 	}
-}
-
-// drainLimit is how long a run may drain. A call has its timeout, but a single run of each need never end.
-func drainLimit(t *task.Task, turnLength time.Duration) time.Duration {
-	const turnsForEach = 60
-	if t.Sweep != nil {
-		return turnsForEach * turnLength
-	}
-	return t.Program.Timeout + lastReportsLimit
 }
 
 // finish records the end of a run, and frees its room in the store. If the server
@@ -271,7 +295,7 @@ func (s *service) finish(ctx context.Context, j *job, result *spec.Result, failu
 	s.update(func() {
 		j.live.end = end
 		close(j.live.ended)
-		j.live, j.deaths, j.lastFault = nil, nil, nil
+		j.live, j.deaths, j.decliners, j.lastFault = nil, nil, nil, nil
 	})
 }
 

@@ -123,7 +123,7 @@ func (a *agent) leave() {
 func (a *agent) exchange() error {
 	for name, p := range a.working {
 		if p.hasExited() {
-			a.offer.Ended[name] = fmt.Sprintf("%s (%v)", causeIn(p.printed.start), p.command.ProcessState)
+			a.offer.Ended[name] = fmt.Sprintf("%.2000s (%v)", causeIn(p.printed.start), p.command.ProcessState) // An offer must fit in a message.
 			delete(a.working, name)
 		}
 	}
