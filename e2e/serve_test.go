@@ -132,6 +132,7 @@ func TestAServerTakesRunsAndGivesTheirResults(t *testing.T) {
 	}
 	s.client("submit", write(t, "variables: {x: [0, 1]}\nminimize: y"), s.page).exits(2, "test.yaml:2", "unknown name")
 	s.client("submit", write(t, "variables: {x: [0, 1]}\nminimize: {command: [echo, 1]}"), s.page).exits(2, "--allow-command")
+	s.client("submit", line(t, 1), "http://"+s.says(`island join nats://(\S+)\s`)).exits(1, "status page")
 	s.client("stop", s.page).exits(2, "give the id")
 	s.client("run", line(t, 1), "--out="+s.out, "--islands=0").exits(2, "another coordinator")
 
@@ -139,6 +140,7 @@ func TestAServerTakesRunsAndGivesTheirResults(t *testing.T) {
 		t.Errorf("the list is\n%s", listed)
 	}
 	s.client("delete", s.page, "--older-than=1h").exits(0)
+	s.client("delete", s.page, "--older-than=-1h").exits(2, "minus")
 	s.client("status", s.page, id).exits(0)
 	s.client("delete", s.page, "--older-than=0s").exits(0)
 	s.restartAfter(syscall.SIGTERM)
@@ -151,8 +153,10 @@ func TestAServerTakesRunsAndGivesTheirResults(t *testing.T) {
 func TestALongRunMakesRoomAndOutlastsTheServer(t *testing.T) {
 	s := startServer(t, "--islands=0", "--turn=1s", often)
 	unbegun := s.submit(line(t, 1))
+	waiting := s.client("status", s.page, unbegun, "--wait")
+	waiting.says(`(it waits until 1 island)`)
 	s.client("stop", s.page, unbegun).exits(0)
-	s.result(unbegun, 3)
+	waiting.exits(3)
 
 	island := s.join()
 	long := s.submit(write(t, valley))
@@ -190,6 +194,8 @@ func TestARunThatCrashesItsIslandsFailsAlone(t *testing.T) {
 	if failed := s.result(bad, 1, "keep dying", "killed"); failed.State != spec.Failed {
 		t.Errorf("it has %s", failed.State)
 	}
+	absent := s.submit(write(t, "variables: {x: [0, 1]}\nminimize: {command: [./absent, '{x}']}"))
+	s.result(absent, 1, `island 0 declined the run: cannot run the program "./absent"`)
 	if !hasSlope(s.result(good, 0), 5) || !hasSlope(s.result(s.submit(line(t, 6)), 0), 6) || island.ended() {
 		t.Errorf("the others have suffered: %s", &island.stderr)
 	}

@@ -88,7 +88,7 @@ func submitCommand() *cobra.Command {
 
 // await prints a run's answer, and returns the error that "coordinator run" would have.
 func (c *client) await(id string) error {
-	d, err := c.remote.Await(c.Context(), id)
+	d, err := c.remote.Await(c.Context(), id, func(waits string) { c.PrintErrln(waits) })
 	if c.Context().Err() != nil {
 		c.PrintErrf("the run goes on; \"coordinator stop URL %s\" ends it\n", id)
 	}
@@ -159,8 +159,8 @@ func statusCommand() *cobra.Command {
 			return cli.Relayed{Message: d.Error, Code: d.ExitCode}
 		}
 		text := terminal.Status(d.Result, d.Variables)
-		if d.Error != "" {
-			text += d.Error + "\n"
+		if more := cmp.Or(d.Error, d.Waits); more != "" {
+			text += more + "\n"
 		}
 		return c.print(d.Result, text)
 	}).withJSON("the result so far")
@@ -238,6 +238,9 @@ func deleteCommand() *cobra.Command {
 		ids, byAge := args[1:], c.Flags().Changed("older-than")
 		if byAge == (len(ids) > 0) {
 			return cli.Refuse("give either the ids of runs or --older-than")
+		}
+		if *age < 0 {
+			return cli.Refuse("--older-than takes an age, such as 168h, with no minus sign")
 		}
 		if byAge {
 			entries, err := c.remote.List(c.Context())

@@ -9,7 +9,6 @@ import (
 	"io"
 	"io/fs"
 	"mime/multipart"
-	"net"
 	"net/http"
 	neturl "net/url"
 	"os"
@@ -123,8 +122,7 @@ func checkSizes(run *spec.Run) error {
 func persist(ctx context.Context, wasThere bool, request func() error) error {
 	for began := time.Now(); ; wasThere = true {
 		err := request()
-		network, _ := errors.AsType[*net.OpError](err)
-		neverReached := !wasThere && network != nil && network.Op == "dial"
+		neverReached := !wasThere && errors.Is(err, errUnsent)
 		if !errors.Is(err, errNoAnswer) || neverReached || time.Since(began) > clientPatience {
 			return err
 		}
@@ -162,13 +160,18 @@ func (r *Remote) Detail(ctx context.Context, id string) (d statuspage.Detail, er
 	return d, err
 }
 
-// Await gets a run once it has ended. It outlasts a restart of the server.
-func (r *Remote) Await(ctx context.Context, id string) (d statuspage.Detail, err error) {
-	for err == nil && d.Ended.IsZero() {
+// Await gets a run once it has ended. It outlasts a restart of the server. If the run lacks islands, it tells so, once.
+func (r *Remote) Await(ctx context.Context, id string, tell func(string)) (d statuspage.Detail, err error) {
+	var query neturl.Values // The first answer comes at once.
+	for told := false; err == nil && d.Ended.IsZero(); query = (neturl.Values{"wait": {""}}) {
 		d = statuspage.Detail{}
 		err = persist(ctx, true, func() error {
-			return r.read(ctx, call{path: runPath(id), query: neturl.Values{"wait": {""}}, limit: 3 * statuspage.LongestWait}, &d)
+			return r.read(ctx, call{path: runPath(id), query: query, limit: 3 * statuspage.LongestWait}, &d)
 		})
+		if d.Waits != "" && !told {
+			tell(d.Waits)
+			told = true
+		}
 	}
 	return d, err
 }

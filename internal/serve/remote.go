@@ -12,8 +12,10 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/http/httptrace"
 	neturl "net/url"
 	"os"
+	"sync/atomic"
 	"time"
 
 	"github.com/skerry-ea/skerry/internal/cli"
@@ -150,13 +152,18 @@ func (r *Remote) ask(ctx context.Context, what call, c credential, answer any) e
 // ErrNoRoute says that a server was asked what only a single run answers, or the other way round.
 var ErrNoRoute = errors.New("has no such route")
 
-var errNoAnswer = errors.New("no coordinator answers")
+var (
+	errNoAnswer = errors.New("no coordinator answers")
+	errUnsent   = fmt.Errorf("%w", errNoAnswer) // nothing has shown itself to be one, so it has not got the request
+)
 
 // send returns the response to a request that has succeeded.
 func (r *Remote) send(ctx context.Context, what call, c credential) (*http.Response, error) {
 	address := r.page.JoinPath(what.path)
 	address.RawQuery = what.query.Encode()
-	request, err := http.NewRequestWithContext(ctx, what.method, address.String(), bytes.NewReader(what.body))
+	var wasReached atomic.Bool
+	traced := httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { wasReached.Store(true) }})
+	request, err := http.NewRequestWithContext(traced, what.method, address.String(), bytes.NewReader(what.body))
 	if err != nil {
 		return nil, err
 	}
@@ -176,8 +183,12 @@ func (r *Remote) send(ctx context.Context, what call, c credential) (*http.Respo
 		return nil, fmt.Errorf("%s is not trusted; --tls-ca names the authority that signed its certificate: %w", r.page.Host, untrusted)
 	case errors.Is(err, http.ErrSchemeMismatch):
 		return nil, fmt.Errorf("%s takes no TLS, so it cannot be verified: it is an older coordinator, a proxy or another server", r.page.Host)
+	case err != nil && wasReached.Load():
+		return nil, fmt.Errorf("%w: %w", errNoAnswer, err)
+	case err != nil && what.path == statuspage.RunsPath:
+		return nil, fmt.Errorf("%w; give the address of a server's status page: %w", errUnsent, err)
 	case err != nil:
-		return nil, fmt.Errorf("%w; if the run has ended, its folder has the result: %w", errNoAnswer, err)
+		return nil, fmt.Errorf("%w; if the run has ended, its folder has the result: %w", errUnsent, err)
 	case response.StatusCode == http.StatusOK || response.StatusCode == http.StatusCreated:
 		return response, nil
 	}
