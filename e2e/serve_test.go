@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -122,6 +123,8 @@ func TestAServerTakesRunsAndGivesTheirResults(t *testing.T) {
 		t.Error("the run's page is not its report")
 	}
 
+	s.client("stop", s.page+"/runs/"+id+"/").exits(0)
+
 	withKey := s.says(`status page +(\S+)\n`)
 	start(t, "coordinator", "submit", line(t, 1), withKey).exits(2, "SKERRY_TOKEN")
 	start(t, "SKERRY_TOKEN=another", "coordinator", "submit", line(t, 1), s.page).exits(2, "SKERRY_TOKEN")
@@ -226,6 +229,27 @@ func TestEachPassesThroughAServer(t *testing.T) {
 	summary := string(testkit.Must(os.ReadFile(filepath.Join(out, "summary.csv"))))
 	if len(runs) != 2 || !hasSlope(*runs[0], 2) || !hasSlope(*runs[1], 3) || strings.Count(summary, "\n") != 3 {
 		t.Errorf("the runs are %+v\n%s", runs, summary)
+	}
+}
+
+func TestAQueueOnAnOutsideNATSOutlastsItsServerAndKeepsItsSecrets(t *testing.T) {
+	address := freeAddress()
+	host, port, _ := net.SplitHostPort(address)
+	start(t, "nats-server", "-js", "-sd", t.TempDir(), "-a", host, "-p", port, "--user", "me", "--pass", "hunter2").says("(Server is ready)")
+	s := startServer(t, "--nats=nats://me:hunter2@"+address, "--islands=0")
+	id := s.submit(line(t, 4))
+	s.args = append(s.args, "--islands=1")
+	s.restartAfter(syscall.SIGKILL)
+	if !hasSlope(s.result(id, 0), 4) {
+		t.Error("the run has the wrong answer")
+	}
+	said := fmt.Sprint(&s.stderr, contents(t, s.out))
+	for _, pid := range append(s.children(), s.command.Process.Pid) {
+		arguments, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid)) // The run's process may have gone.
+		said += string(arguments)
+	}
+	if strings.Contains(said, "hunter2") || strings.Contains(said, serverToken) {
+		t.Error("a secret got out")
 	}
 }
 

@@ -294,5 +294,5 @@ func (s *service) Page(id string) (http.Handler, error) {
 		shown.Result = *d.Result
 	}
 	report, _ := os.ReadFile(filepath.Join(s.out.Run(id), runfolder.ReportFile)) // A run that failed may have none.
-	return statuspage.EndedPage(shown, report), nil
+	return statuspage.EndedPage(shown, report, string(s.Access.Token)), nil
 }

@@ -35,11 +35,11 @@ func RunPage(snapshot func() Snapshot, stop func(), token string, ended chan str
 }
 
 // EndedPage is RunPage for a run that has ended. Its report, if it has one, stands in for the live page.
-func EndedPage(final Snapshot, report []byte) http.Handler {
+func EndedPage(final Snapshot, report []byte, token string) http.Handler {
 	ended := make(chan struct{})
 	close(ended)
 	mux := http.NewServeMux()
-	mux.Handle("/", routes(Config{Snapshot: func() Snapshot { return final }}, ended))
+	mux.Handle("/", RunPage(func() Snapshot { return final }, func() {}, token, ended))
 	if report != nil {
 		mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Content-Type", "text/html; charset=utf-8")
