@@ -23,8 +23,9 @@ linters:
           deny:
             - {pkg: github.com/skerry-ea/skerry/internal/runfolder, desc: *order}
             - {pkg: github.com/skerry-ea/skerry/internal/terminal, desc: *order}
+            - {pkg: github.com/skerry-ea/skerry/internal/agent, desc: *order}
         row-grid:
-          files: [*tests, *testkit, *cmd, *serve, *coordinator, &runfolder "!${base-path}/internal/{runfolder,terminal}/**"]
+          files: [*tests, *testkit, *cmd, *serve, *coordinator, &runfolder "!${base-path}/internal/{runfolder,terminal,agent}/**"]
           deny:
             - {pkg: github.com/skerry-ea/skerry/internal/grid, desc: *order}
             - {pkg: github.com/skerry-ea/skerry/internal/cli, desc: *order}

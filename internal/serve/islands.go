@@ -9,9 +9,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/skerry-ea/skerry/internal/agent"
 	"github.com/skerry-ea/skerry/internal/coordinator"
 	"github.com/skerry-ea/skerry/internal/grid"
-	"github.com/skerry-ea/skerry/internal/grid/agent"
 	"github.com/skerry-ea/skerry/internal/runfolder"
 )
 

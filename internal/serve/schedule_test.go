@@ -28,11 +28,7 @@ func newBoard(t *testing.T, islands int) *board {
 	return b
 }
 
-func (b *board) join() *member {
-	m := &member{name: fmt.Sprint(len(b.members))}
-	b.members = append(b.members, m)
-	return m
-}
+func (b *board) join() { b.members = append(b.members, &member{name: fmt.Sprint(len(b.members))}) }
 
 func (b *board) submit(ticket grid.Ticket) *job {
 	j := &job{Ticket: ticket}

@@ -14,8 +14,8 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/skerry-ea/skerry/internal/agent"
 	"github.com/skerry-ea/skerry/internal/coordinator"
-	"github.com/skerry-ea/skerry/internal/grid/agent"
 	"github.com/skerry-ea/skerry/internal/runfolder"
 	"github.com/skerry-ea/skerry/internal/statuspage"
 	"github.com/skerry-ea/skerry/internal/task"
