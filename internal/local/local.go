@@ -3,7 +3,6 @@
 package local
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/skerry-ea/skerry/internal/core"
@@ -18,13 +17,22 @@ type Search struct {
 	// Rough is the same problem with a loose and quick integration, or nil if it integrates nothing.
 	Rough *Search
 
-	// Share is the part of the usual effort that goes into confirming an answer, where many runs are made together. 0 is all of it.
-	Share float64
+	// Shortcut is nil unless this is one of many fits. The search on the host withdraws it if the answer is in doubt.
+	Shortcut *Shortcut
+}
+
+// Shortcut lets a fit confirm a plain answer with less effort.
+type Shortcut struct {
+	Share   float64 // of the usual effort, below 1
+	IsPlain func(values []float64) bool
 }
 
 // Portion is the search's share of an amount of work, but no less than least.
 func (s *Search) Portion(usual, least float64) float64 {
-	return min(usual, max(least, usual*cmp.Or(s.Share, 1)))
+	if s.Shortcut == nil {
+		return usual
+	}
+	return min(usual, max(least, usual*s.Shortcut.Share))
 }
 
 // Holding is the same search with the jth value fixed at x.

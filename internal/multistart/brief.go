@@ -7,12 +7,24 @@ import (
 	"github.com/skerry-ea/skerry/internal/local"
 )
 
-// One of many runs begins with brief searches, which cost a fifth of a full one. They are the
+// A fit with a shortcut begins with brief searches, which cost a fifth of a full one. They are the
 // more likely to end apart if there is a second minimum, and full ones follow if they do.
 
 // isBrief reports whether a search is one of those.
 func (m *Multistart) isBrief(search int64) bool {
-	return search < fewestSearches && m.config.Portion(fullSearches, 0) < fullSearches
+	return search < fewestSearches && m.config.Shortcut != nil
+}
+
+// reviewShortcut withdraws it, from the last checks too, unless the best end is plain. A few searches
+// can all agree on a broad minimum, and miss a narrow one that hundreds would find.
+func (m *Multistart) reviewShortcut() {
+	shortcut := m.config.Shortcut
+	if shortcut == nil || m.begun < fewestSearches && m.workLeft() > 0 {
+		return
+	}
+	if len(m.ends) == 0 || m.NeedsDevice() || !shortcut.IsPlain(m.ends[0].Values) {
+		m.config.Shortcut = nil
+	}
 }
 
 // searchWith makes the search of a given number.

@@ -11,7 +11,7 @@ const (
 	fullSearches = 400
 	// mostLone is the share of the probes that may end where no other has.
 	mostLone = 0.03
-	// fewestSearches is what one of many runs needs if all of them agree. Each that does not calls for more.
+	// fewestSearches is what a fit with a shortcut needs if all of them agree. Each that does not calls for more.
 	fewestSearches, searchesForADissent = 8, 4
 )
 
@@ -22,14 +22,15 @@ func conclusive(search *local.Search, s core.HostSearches) bool {
 		return groupsAgree(s)
 	}
 	e := effortOf(search)
-	isEnough := s.Finished >= e.leastSearches && s.Work >= e.least
-	// One of many runs needs fewer searches, if hardly any of them ends elsewhere.
-	dissent := float64(s.Finished - s.Agreeing + s.LoneProbes)
-	fewer := search.Portion(float64(e.leastSearches), fewestSearches) + searchesForADissent*dissent
-	if fewer < float64(e.leastSearches) {
-		isEnough = float64(s.Finished) >= fewer
-	}
+	needed := e.searchesNeeded(search, s)
+	isEnough := float64(s.Finished) >= needed && (s.Work >= e.least || needed < float64(e.leastSearches))
 	return isEnough && e.isPlain(s) && s.Best.Feasible()
+}
+
+// searchesNeeded is fewer with a shortcut, if hardly any of those so far has ended elsewhere.
+func (e effort) searchesNeeded(search *local.Search, s core.HostSearches) float64 {
+	usual, dissent := float64(e.leastSearches), float64(s.Finished-s.Agreeing+s.LoneProbes)
+	return min(usual, search.Portion(usual, fewestSearches)+searchesForADissent*dissent)
 }
 
 // isPlain reports whether most searches agree, and few probes have ended alone.

@@ -149,7 +149,7 @@ func (m *Multistart) promising() bool {
 	if m.config.IsGrouped() {
 		return m.config.Converges && (e.Finished > 0 || m.spent.Work < m.effort.usual)
 	}
-	return m.config.Converges && m.effort.mayBeConclusive(e) && m.spent.Work/float64(e.Finished)*float64(m.effort.leastSearches) <= m.effort.most
+	return m.config.Converges && m.effort.mayBeConclusive(e) && m.spent.Work/float64(e.Finished)*m.effort.searchesNeeded(m.config.Search, e) <= m.effort.most
 }
 
 // Round searches for some milliseconds, within a total of allowance evaluations, which must leave room for LeastRound.
@@ -167,6 +167,7 @@ func (m *Multistart) Round(allowance int64) {
 		m.record(o)
 	}
 	m.begun += count
+	m.reviewShortcut()
 }
 
 func (m *Multistart) searchAll(count int, each local.Budget) []outcome {

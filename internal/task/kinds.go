@@ -42,6 +42,9 @@ func (t *Task) initFit(formulas symbols.Formulas) error {
 	}
 	t.initProblem(f, f.Problem, propertiesOf(f.Search))
 	t.initMultistart(f.Search)
+	if t.share < 1 && t.ConvergesOnHost && !f.IsGrouped() {
+		f.Shortcut = &local.Shortcut{Share: t.share, IsPlain: f.LeavesOnlyNoise}
+	}
 	if t.Multistart != nil || t.Genome != Reals || run.Algorithm.Name != "auto" || f.Sample == nil {
 		return nil
 	}
@@ -148,7 +151,6 @@ func (t *Task) stopRule() minimum.StopRule {
 
 // initMultistart lets the host search a formula first, and end the run if its searches are conclusive.
 func (t *Task) initMultistart(s *local.Search) {
-	s.Share = t.share
 	if t.Genome != Reals || t.Run.Algorithm.Name != "auto" || !multistart.Affordable(s) {
 		return
 	}

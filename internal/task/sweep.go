@@ -24,7 +24,7 @@ type Sweep struct {
 const (
 	// mostFaulty is how many runs may fail to be made before the run file is taken to be at fault.
 	mostFaulty = 200
-	// fullRuns is the most runs that each get the effort of a single one. More share what so many would get.
+	// fullRuns is how many single runs' effort the fits share, so far as their answers are plain.
 	fullRuns = 2
 )
 

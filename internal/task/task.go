@@ -36,7 +36,7 @@ type Task struct {
 	Sweep *Sweep
 
 	kind
-	share     float64 // of the effort that a single run gets
+	share     float64 // of a single run's effort, for a fit whose answer is plain
 	ordering  ordering
 	converged func([]core.Report) bool
 	doubt     string // on rows of the data that may be why no point is finite
