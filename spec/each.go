@@ -3,6 +3,7 @@ package spec
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"reflect"
 	"slices"
@@ -47,10 +48,11 @@ func (r *Run) HasEach() bool { return len(r.Each) > 0 }
 // One returns the run that has these values of the factors. Picking the rows of its labels is left to the caller.
 func (r *Run) One(each Values) *Run {
 	run := *r
-	run.Each, run.Let = nil, slices.Clone(r.Let)
+	run.Each, run.Let, run.Data.Labels = nil, slices.Clone(r.Let), maps.Clone(r.Data.Labels)
 	for _, v := range each {
 		switch {
 		case v.IsText():
+			delete(run.Data.Labels, v.Name) // That is the order of the runs, which each would otherwise check again.
 		case v.Name == seedFactor:
 			run.Seed = new(uint64(v.Numbers[0]))
 		default:

@@ -155,17 +155,20 @@ func (d *Data) dropUnusedLabels(run *spec.Run) {
 // renumber keeps the order of the first labels, up to listed.
 func (c *Column) renumber(listed int) {
 	var order []int
-	isUsed := make([]bool, len(c.Labels))
+	codes := map[int]float64{} // One run of each has a few rows, and the labels of all runs.
 	for _, code := range c.Numbers {
-		if !math.IsNaN(code) && !isUsed[int(code)] {
-			order, isUsed[int(code)] = append(order, int(code)), true
+		if math.IsNaN(code) {
+			continue
+		}
+		if _, isUsed := codes[int(code)]; !isUsed {
+			order, codes[int(code)] = append(order, int(code)), 0
 		}
 	}
 	if len(order) == 0 {
 		return
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return min(a, listed) - min(b, listed) })
-	labels, codes := make([]string, len(order)), make([]float64, len(c.Labels))
+	labels := make([]string, len(order))
 	for code, old := range order {
 		labels[code], codes[old] = c.Labels[old], float64(code)
 	}
