@@ -49,7 +49,7 @@ func makeRuns(ctx context.Context, c Config, worker sweep.Worker, exchange sweep
 		case err != nil:
 			return err
 		case response.Run != nil:
-			request.Outcome, request.Faulted = makeRun(ctx, c, *response.Run)
+			request.Outcome = makeRun(ctx, c, *response.Run)
 		case response.Wait:
 			select {
 			case <-ctx.Done():
@@ -61,17 +61,16 @@ func makeRuns(ctx context.Context, c Config, worker sweep.Worker, exchange sweep
 	}
 }
 
-// makeRun gives no outcome if ctx ended before the run had an answer. faulted says
-// that the device or the program failed, which on another island they might not.
-func makeRun(ctx context.Context, c Config, run int) (_ *sweep.Outcome, faulted bool) {
+// makeRun gives no outcome if ctx ended before the run had an answer.
+func makeRun(ctx context.Context, c Config, run int) *sweep.Outcome {
 	o := &sweep.Outcome{Run: run, Settings: sweep.SettingsOf(c.Task), Result: sweep.Blank(c.Task, run)}
 	t, err := c.Task.Sweep.Task(run)
 	if err == nil {
 		err = fillOutcome(ctx, Config{Task: t, Device: c.Device, Cores: c.Cores, Engines: c.Engines}, o)
-		faulted = err != nil && !errors.Is(err, spec.ErrNoFeasiblePoint)
+		o.Faulted = err != nil && !errors.Is(err, spec.ErrNoFeasiblePoint)
 	}
 	if err != nil && ctx.Err() != nil {
-		return nil, false
+		return nil
 	}
 	if err != nil {
 		sweep.Fail(o.Result, err)
@@ -79,7 +78,7 @@ func makeRun(ctx context.Context, c Config, run int) (_ *sweep.Outcome, faulted 
 	for i := range o.Result.Islands {
 		o.Result.Islands[i].Slot = c.Slot // It searched as slot 0, for the same random numbers on any island.
 	}
-	return o, faulted
+	return o
 }
 
 // fillOutcome gives the outcome what there is of its run, even if that fails.

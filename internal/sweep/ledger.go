@@ -34,7 +34,8 @@ type Ledger struct {
 }
 
 // New takes up a sweep after its past outcomes. Those that were interrupted or had other settings
-// are shown until their runs have been made again. record, unless it is nil, gets each new outcome first.
+// are shown until their runs have been made again, and so are those that faulted, once all had ended.
+// record, unless it is nil, gets each new outcome first.
 func New(t *task.Task, past []Outcome, record func(Outcome) error) *Ledger {
 	l := &Ledger{
 		task: t, settings: SettingsOf(t), record: record, outcomes: make([]Outcome, t.Sweep.Len()),
@@ -44,12 +45,29 @@ func New(t *task.Task, past []Outcome, record func(Outcome) error) *Ledger {
 		l.outcomes[i] = Outcome{Run: i, Result: Blank(t, i)}
 	}
 	for _, o := range past {
+		l.reopen(o.Run) // An outcome that follows a fault is of a further try.
 		if l.isWanted(o) {
 			l.keep(o)
 		}
 	}
+	// A sweep that a server takes up at each turn would never end if it always began with its faults.
+	if l.ended == len(l.outcomes) {
+		for run := range l.outcomes {
+			l.reopen(run)
+		}
+	}
 	return l
 }
+
+// reopen gives a run another try, if it has ended in a fault.
+func (l *Ledger) reopen(run int) {
+	if l.has(run) && l.outcomes[run].Faulted && l.isFinal(l.outcomes[run]) {
+		l.outcomes[run].Settings = ""
+		l.ended--
+	}
+}
+
+func (l *Ledger) has(run int) bool { return 0 <= run && run < len(l.outcomes) }
 
 func (l *Ledger) isFinal(o Outcome) bool {
 	return o.Settings == l.settings && o.Result.Stop != spec.StopInterrupted
@@ -57,7 +75,7 @@ func (l *Ledger) isFinal(o Outcome) bool {
 
 // isWanted reports whether an outcome is of a run that has no final one. A run that was cut short replaces only one that is too.
 func (l *Ledger) isWanted(o Outcome) bool {
-	if o.Run < 0 || o.Run >= len(l.outcomes) || o.Result == nil || l.isFinal(l.outcomes[o.Run]) {
+	if !l.has(o.Run) || o.Result == nil || l.isFinal(l.outcomes[o.Run]) {
 		return false
 	}
 	kept := l.outcomes[o.Run].Result
@@ -92,7 +110,7 @@ func (l *Ledger) Exchange(r Request) (Response, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.holders[r.Holder] = r.Island
-	isPutOff := r.Outcome != nil && r.Faulted && l.putOff(r.Outcome.Run, r.Holder)
+	isPutOff := r.Outcome != nil && r.Outcome.Faulted && l.putOff(r.Outcome.Run, r.Holder)
 	if r.Outcome != nil && r.Outcome.Settings == l.settings && !isPutOff {
 		if err := l.add(*r.Outcome); err != nil {
 			return Response{}, err
@@ -191,7 +209,7 @@ func (l *Ledger) Abandon(hasGone func(slot int, holder string) bool) error {
 		}
 		l.losses[run]++
 		if l.losses[run] >= mostLosses {
-			failed := Outcome{Run: run, Settings: l.settings, Result: Blank(l.task, run)}
+			failed := Outcome{Run: run, Settings: l.settings, Result: Blank(l.task, run), Faulted: true}
 			Fail(failed.Result, fmt.Errorf("%d islands died or were lost while they made this run; see their logs", mostLosses))
 			if err := l.add(failed); err != nil {
 				return err

@@ -23,6 +23,13 @@ func finished(of *task.Task, run int) *Outcome {
 	return &Outcome{Run: run, Settings: SettingsOf(of), Result: r}
 }
 
+func faulted(of *task.Task, run int) *Outcome {
+	o := finished(of, run)
+	o.Faulted = true
+	Fail(o.Result, errors.New("no such file"))
+	return o
+}
+
 // ask returns the run that a worker is dealt, or -1.
 func ask(l *Ledger, holder string, number int, o *Outcome) int {
 	if r := testkit.Must(l.Exchange(Request{Worker: Worker{Holder: holder, Number: number}, Outcome: o})); r.Run != nil {
@@ -65,9 +72,7 @@ func TestAFaultyIslandFailsNoRunThatAnotherCanMake(t *testing.T) {
 	of := threeRuns(t)
 	l := New(of, []Outcome{*finished(of, 2)}, nil)
 	fault := func(holder string, run int) Response {
-		o := finished(of, run)
-		Fail(o.Result, errors.New("no such file"))
-		return testkit.Must(l.Exchange(Request{Worker: Worker{Holder: holder}, Outcome: o, Faulted: true}))
+		return testkit.Must(l.Exchange(Request{Worker: Worker{Holder: holder}, Outcome: faulted(of, run)}))
 	}
 	ask(l, "good", 0, nil)
 	if response := fault("faulty", ask(l, "faulty", 0, nil)); !response.Wait {
@@ -92,6 +97,20 @@ func TestAResumeMakesOnlyWhatIsMissingOrOutdated(t *testing.T) {
 	}
 	if results := l.Results(); results[1].Objective != 1 || results[2].Objective != 2 || l.Outdated() != 1 {
 		t.Errorf("the earlier results are gone: %+v and %+v", results[1], results[2])
+	}
+}
+
+func TestFaultsAreTriedAgainOnceAllRunsHadEnded(t *testing.T) {
+	of := threeRuns(t)
+	infeasible := finished(of, 1)
+	Fail(infeasible.Result, spec.ErrNoFeasiblePoint)
+	journal := []Outcome{*faulted(of, 0), *infeasible}
+	for _, want := range []int{2, 0, -1} {
+		l := New(of, journal, nil)
+		if got := [...]int{ask(l, "a", 0, nil), ask(l, "a", 1, nil)}; got != [...]int{want, -1} || l.Outdated() != 0 {
+			t.Fatalf("after %d outcomes, dealt %v", len(journal), got)
+		}
+		journal = append(journal, *finished(of, max(0, want)))
 	}
 }
 

@@ -23,7 +23,6 @@ type Worker struct {
 type Request struct {
 	Worker
 	Outcome *Outcome `json:"outcome,omitempty"`
-	Faulted bool     `json:"faulted,omitempty"` // that is a failure for which the island may be to blame
 	Leaving bool     `json:"leaving,omitempty"` // it wants no further run
 }
 
@@ -42,6 +41,9 @@ type Outcome struct {
 	Result   *spec.Result      `json:"result"`
 	Sketch   *Sketch           `json:"sketch,omitempty"`
 	Tables   map[string]string `json:"tables,omitempty"` // the CSV files that a single run would have, by name
+
+	// Faulted says that a device, a program or an island failed, which at another try it might not.
+	Faulted bool `json:"faulted,omitempty"`
 }
 
 // SettingsOf identifies all that bears on the runs' results and is no part of the task's digest.
