@@ -62,6 +62,16 @@ func TestEachResumesAfterAKill(t *testing.T) {
 	}
 }
 
+func TestEachTriesAProgramThatFailedAgain(t *testing.T) {
+	r := startRun(t, write(t, strings.Replace(gatedSweep, "exec sleep 600", "exit 3", 1)))
+	if run := r.result(0).Runs[1]; run.State != spec.Failed {
+		t.Fatalf("with its program failing, a run is %+v", run)
+	}
+	if result := r.again("GATE=open").result(0); result.Runs[1].Objective != 2 || strings.Count(r.file("runs.jsonl"), "\n") != 1+3+1 {
+		t.Errorf("resumed, it is %+v, and the journal:\n%s", result.Runs[1], r.file("runs.jsonl"))
+	}
+}
+
 func TestReportsShowEachRun(t *testing.T) {
 	const wells = 60
 	r := startRun(t, writeWells(t, wells))

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -67,7 +68,7 @@ func makeRun(ctx context.Context, c Config, run int) *sweep.Outcome {
 	t, err := c.Task.Sweep.Task(run)
 	if err == nil {
 		err = fillOutcome(ctx, Config{Task: t, Device: c.Device, Cores: c.Cores, Engines: c.Engines}, o)
-		o.Faulted = err != nil && !errors.Is(err, spec.ErrNoFeasiblePoint)
+		o.Faulted = err != nil && (!errors.Is(err, spec.ErrNoFeasiblePoint) || neverAnswered(o.Result))
 	}
 	if err != nil && ctx.Err() != nil {
 		return nil
@@ -79,6 +80,11 @@ func makeRun(ctx context.Context, c Config, run int) *sweep.Outcome {
 		o.Result.Islands[i].Slot = c.Slot // It searched as slot 0, for the same random numbers on any island.
 	}
 	return o
+}
+
+// neverAnswered reports whether a run has no point at all, and a program that failed.
+func neverAnswered(r *spec.Result) bool {
+	return r.Variables == nil && slices.ContainsFunc(r.Islands, func(i spec.IslandResult) bool { return i.Failures > 0 })
 }
 
 // fillOutcome gives the outcome what there is of its run, even if that fails.

@@ -37,20 +37,20 @@ func (c *Conn) Runs(ctx context.Context, run string, r sweep.Request) (response 
 func (c *Conn) OnRuns(run string, answer sweep.Exchange) error {
 	begun := map[sweep.Worker][]byte{}
 	return serve(c, subject(run, "runs"), "", func(piece requestPiece) (response sweep.Response, err error) {
-		earlier := begun[piece.From]
+		joined := begun[piece.From]
 		delete(begun, piece.From)
 		if piece.Offset == 0 {
-			earlier = nil
-		} else if piece.Offset != len(earlier) {
+			joined = nil
+		} else if piece.Offset != len(joined) {
 			return response, fmt.Errorf("a piece of a request from slot %d that follows no other", piece.From.Island)
 		}
-		whole := append(earlier, piece.Bytes...)
-		if len(whole) < piece.Total {
-			begun[piece.From] = whole
+		joined = append(joined, piece.Bytes...)
+		if len(joined) < piece.Total {
+			begun[piece.From] = joined
 			return response, nil
 		}
 		var r sweep.Request
-		if err := json.Unmarshal(whole, &r); err != nil {
+		if err := json.Unmarshal(joined, &r); err != nil {
 			return response, err
 		}
 		return answer(r)
