@@ -7,7 +7,7 @@ type Budget struct {
 	Evaluations int64   // never overspent; one with its slopes counts once
 
 	Negligible      float64 // a gain in a fit's cost that is not worth another step
-	negligibleShare float64 // the same, as a part of the cost
+	NegligibleShare float64 // the same, as a part of the cost
 
 	// IsEnough, if it is not nil, is asked before each step of a descent whether to end it there.
 	IsEnough func(Point) bool

@@ -40,7 +40,7 @@ func (s *Search) CanLinearise() bool { return s.linearWork(s.Continuous()) <= mo
 func (s *Search) Polish(from Point, work float64) Point {
 	budget := &Budget{Work: work, Evaluations: math.MaxInt64}
 	if s.StepWork() > CheckWork {
-		budget.negligibleShare = 1e-9
+		budget.NegligibleShare = 1e-9
 	}
 	return s.Minimize(from, budget)
 }
@@ -129,7 +129,7 @@ func (s *Search) isNearlyDone(q *quadratic, here Restored, edges []edge, budget 
 	if s.Residuals == nil || !here.Feasible() {
 		return false
 	}
-	negligible := max(budget.Negligible, max(budget.negligibleShare, s.Residuals.Accuracy)*here.Cost)
+	negligible := max(budget.Negligible, max(budget.NegligibleShare, s.Residuals.Accuracy)*here.Cost)
 	return negligible > 0 && 2*s.propose(q, here.Values, edges, 0).gain < negligible
 }
 

@@ -39,6 +39,7 @@ func (m *Multistart) searchWith(s anySearcher, search int64, budget local.Budget
 // searchBriefly descends from the best of one batch, and then scans some genes. The brief searches together scan them all.
 func (s *searcher) searchBriefly(nth int, probes bool, random *rand.Rand, budget local.Budget) outcome {
 	s.sampler, s.budget = sampler{Problem: s.Problem, random: random}, budget
+	s.budget.NegligibleShare = 1e-9 // That is close enough to tell whether searches agree. The answer is polished later.
 	first, even := s.sample(local.Point{Fitness: core.Worst()}, s.sampler.anywhere)
 	o := outcome{best: first, opening: first.Fitness}
 	if first.Finite() {
