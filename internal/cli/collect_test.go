@@ -1,22 +1,11 @@
 package cli
 
-import (
-	"runtime"
-	"runtime/debug"
-	"runtime/metrics"
-	"testing"
+import "testing"
 
-	"github.com/skerry-ea/skerry/internal/testkit"
-)
-
-func TestTheCollectorTakesItsPaceAfterTheFirstCollection(t *testing.T) {
-	t.Setenv("GOGC", "")
-	defer debug.SetGCPercent(debug.SetGCPercent(100))
-	PaceCollector(25)
-	runtime.GC()
-	testkit.Eventually(t, "the percentage is 25", func() bool {
-		sample := []metrics.Sample{{Name: "/gc/gogc:percent"}}
-		metrics.Read(sample)
-		return sample[0].Value.Uint64() == 25
-	})
+func TestOnlyASmallHeapGrowsByMoreThanAsked(t *testing.T) {
+	for megabytes, want := range map[int]int{0: 800, 2: 800, 8: 300, 16: 100, 30: 25, 1000: 25} {
+		if got := growthOf(megabytes<<20, 25); got != want {
+			t.Errorf("%d MB may grow by %d%%, want %d%%", megabytes, got, want)
+		}
+	}
 }
