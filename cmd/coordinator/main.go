@@ -10,7 +10,7 @@ import (
 )
 
 func main() {
-	cli.PaceCollector(25) // The heap is mostly the embedded server's buffers, which are cheap to scan.
+	cli.PaceCollector(cli.Pace{Percent: 25}) // The heap is mostly the embedded server's buffers, which are cheap to scan.
 	root := &cobra.Command{
 		Use:   "coordinator",
 		Short: "Turn a Skerry run file into an answer",

@@ -12,7 +12,7 @@ import (
 )
 
 func main() {
-	cli.PaceCollector(100)
+	cli.PaceCollector(cli.Pace{Percent: 100, LeastHeap: 32 << 20}) // Many small runs would otherwise collect after every few.
 	root := &cobra.Command{
 		Use:   "island",
 		Short: "Evolve a population on an OpenCL device, as part of a Skerry run",

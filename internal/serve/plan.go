@@ -13,9 +13,6 @@ import (
 	"github.com/skerry-ea/skerry/internal/stored"
 )
 
-// cpuIslands is how many islands share the CPU by default.
-const cpuIslands = 2
-
 // plan is the islands that the coordinator will start on its own machine.
 type plan struct {
 	devices []grid.Device // one for each island
@@ -25,9 +22,18 @@ type plan struct {
 // hasLocalIslands is false for a coordinator that only waits for others to join.
 func (c Config) hasLocalIslands() bool { return c.Islands == nil || *c.Islands > 0 }
 
+// cpuIslands is how many islands share the CPU by default. A batch of fits has no use
+// for migrants, and one island makes a fit on each core with less overhead.
+func (c Config) cpuIslands() int {
+	if c.Run != nil && c.Run.HasEach() && c.Run.IsFit() {
+		return 1
+	}
+	return 2
+}
+
 // threadsFor is the CPU's threads for the ith local island. A driver is told before it
 // lists the devices, so this goes by the number of islands that a machine with no GPU has.
-func (c Config) threadsFor(i int) int { return coresFor(i, *cmp.Or(c.Islands, new(cpuIslands))) }
+func (c Config) threadsFor(i int) int { return coresFor(i, *cmp.Or(c.Islands, new(c.cpuIslands()))) }
 
 // coresFor is the ith local island's share of the machine.
 func coresFor(i, islands int) int { return max(1, (runtime.GOMAXPROCS(0)+islands-1-i)/islands) }
@@ -59,7 +65,7 @@ func (c Config) newPlan(listing grid.Listing, prefersCPU string, had map[int]sto
 	count, reason := len(chosen), reasonForCPU(listing, prefersCPU, had)
 	switch {
 	case !chosen[0].GPU:
-		count, chosen = cpuIslands, chosen[:1]
+		count, chosen = c.cpuIslands(), chosen[:1]
 	case c.Device == "" && reason != "":
 		count, chosen = 1, listing.CPUs[:1]
 		p.advice = strings.TrimSpace(fmt.Sprintf("The CPU is used, since %s; --device gpu overrules that. %s", reason, p.advice))

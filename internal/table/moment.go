@@ -78,6 +78,9 @@ func parseDate(text string) (dates [len(orders)]time.Time) {
 	if len(parts) == 2 && isNumber(text) {
 		return dates // 2024.5 is no month.
 	}
+	if len(parts) == 1 && !strings.ContainsAny(parts[0][:1], "0123456789") {
+		return dates // No layout is one word that starts with a letter, and a column of labels would try them all.
+	}
 	spaced := strings.Join(parts, " ")
 	under := func(layouts []string) time.Time {
 		for _, layout := range layouts {
