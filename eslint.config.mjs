@@ -4,7 +4,7 @@ const browser = ["document", "window", "location", "matchMedia", "getComputedSty
 export default [
   { ignores: ["**/vendor/"] },
   {
-    files: ["internal/statuspage/web/*.js"],
+    files: ["internal/statuspage/web/**/*.js"],
     languageOptions: { sourceType: "script", globals: Object.fromEntries(browser.map((name) => [name, "readonly"])) },
     rules: {
       "no-undef": "error", "no-unused-vars": "error", "no-unreachable": "error", "prefer-const": "error", eqeqeq: "error", "no-eval": "error",

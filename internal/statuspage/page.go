@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"strings"
 	"sync"
 )
 
@@ -16,11 +17,20 @@ var web embed.FS
 // page is the one file that both the live page and a report are.
 type page struct{ style, body, script, policy string }
 
+// cards are the parts of the page, in order. Each has its markup, script and any style in web/cards.
+var cards = []string{"tradeoff", "runs", "answer", "discovery", "picture", "statistics", "trials", "progress", "islands"}
+
 var thePage = sync.OnceValue(func() page {
 	join := func(names ...string) (text string) {
 		for _, name := range names {
-			file, _ := web.ReadFile("web/" + name) // Embedded, so there.
+			file, _ := web.ReadFile("web/" + name) // Only a card's style can be missing.
 			text += string(file) + "\n"
+		}
+		return text
+	}
+	ofCards := func(extension string) (text string) {
+		for _, card := range cards {
+			text += join("cards/" + card + extension)
 		}
 		return text
 	}
@@ -29,8 +39,10 @@ var thePage = sync.OnceValue(func() page {
 		return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 	}
 	p := page{
-		style: join("vendor/uPlot.min.css", "style.css"), body: join("body.html"),
-		script: "/* uPlot: " + join("vendor/uPlot.LICENSE") + "*/\n" + join("vendor/uPlot.iife.min.js", "text.js", "tables.js", "charts.js", "axes.js", "tradeoff.js", "trials.js", "runs.js", "main.js"),
+		style: join("vendor/uPlot.min.css", "style.css") + ofCards(".css"),
+		body:  strings.Replace(join("body.html"), "<!-- cards -->", ofCards(".html"), 1),
+		script: "/* uPlot: " + join("vendor/uPlot.LICENSE") + "*/\n" +
+			join("vendor/uPlot.iife.min.js", "dom.js", "numbers.js", "charts.js", "axes.js") + ofCards(".js") + join("main.js"),
 	}
 	p.policy = fmt.Sprintf("default-src 'none'; script-src %s; style-src %s; img-src data:; connect-src 'self'; base-uri 'none'; form-action 'none'",
 		hash(p.script), hash(p.style))

@@ -1,4 +1,4 @@
-/* global $, drawTables, drawCharts, drawTradeoff, drawTrials, drawRuns, atChosenPoint */
+/* global $, drawAnswer, drawTradeoff, drawRuns, drawDiscovery, drawPicture, drawStatistics, drawTrials, drawProgress, drawIslands, atChosenPoint */
 
 let view, listing, heardAt;
 const isOver = () => ["finished", "failed"].includes(view?.result.state);
@@ -16,10 +16,8 @@ function draw() {
   $("error").textContent = r.error ?? "";
   $("error").hidden = !r.error;
   $("main").hidden = false;
-  drawTables(atChosenPoint(view));
-  drawCharts(view);
-  drawTradeoff(view);
-  drawRuns(view);
+  drawAnswer(atChosenPoint(view));
+  [drawTradeoff, drawRuns, drawDiscovery, drawPicture, drawStatistics, drawProgress, drawIslands].forEach((drawCard) => drawCard(view));
   drawTrials(view, view.listing ?? listing);
 }
 
@@ -78,7 +76,7 @@ async function stop(event) {
 $("stop").onclick = () => $("ask").showModal();
 $("cancel").onclick = () => $("ask").close();
 $("ask-form").onsubmit = stop;
-$("axis").onchange = $("response").onchange = $("colour").onchange = $("by-island").onchange = $("plotted").onchange = $("order").onchange = $("run-order").onchange = draw;
+$("main").onchange = draw;
 window.onresize = document.onvisibilitychange = draw;
 matchMedia("(prefers-color-scheme: dark)").onchange = draw;
 

@@ -49,7 +49,6 @@ const tileOrders = {
 
 function drawRuns({ runs }) {
   $("runs-card").hidden = !runs;
-  $("answer-card").hidden = Boolean(runs);
   if (!runs) return;
   $("worst-first").hidden = !runs.tiles.some((tile) => tile.r_squared !== undefined);
   const keyed = runs.tiles.toSorted(tileOrders[$("run-order").value]).map((tile) => [JSON.stringify(tile), tile]);
