@@ -83,9 +83,10 @@ linters:
           deny:
             - {pkg: github.com/skerry-ea/skerry/internal/local, desc: *order}
             - {pkg: github.com/skerry-ea/skerry/internal/answer, desc: *order}
+            - {pkg: github.com/skerry-ea/skerry/internal/digits, desc: *order}
             - {pkg: github.com/skerry-ea/skerry/internal/elites, desc: *order}
         row-problem:
-          files: [*tests, *testkit, *cmd, *serve, *coordinator, *runfolder, *grid, *island, *operators, *engine, *clgpu, *task, *discover, *fit, *minimum, &local "!${base-path}/internal/{local,answer,elites}/**"]
+          files: [*tests, *testkit, *cmd, *serve, *coordinator, *runfolder, *grid, *island, *operators, *engine, *clgpu, *task, *discover, *fit, *minimum, &local "!${base-path}/internal/{local,answer,digits,elites}/**"]
           deny:
             - {pkg: github.com/skerry-ea/skerry/internal/problem, desc: *order}
             - {pkg: github.com/skerry-ea/skerry/internal/dataset, desc: *order}

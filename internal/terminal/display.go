@@ -16,6 +16,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/digits"
 	"github.com/skerry-ea/skerry/spec"
 )
 
@@ -140,7 +141,7 @@ func progressLine(r spec.Result) string {
 	case r.Front != nil:
 		best = fmt.Sprintf("%d point(s) on the front", len(r.Front))
 	case r.Feasible:
-		best = "best " + objectiveText(r.Objective)
+		best = "best " + digits.Objective(r.Objective)
 	case !math.IsNaN(r.Objective):
 		best = "best not yet feasible"
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/digits"
 	"github.com/skerry-ea/skerry/spec"
 )
 
@@ -105,11 +106,11 @@ func writePoint(to io.Writer, r *spec.Result, variables []spec.Variable) {
 func estimateText(objective float64, e *spec.Estimate) string {
 	switch {
 	case e == nil:
-		return objectiveText(objective)
+		return digits.Objective(objective)
 	case e.StandardError == nil:
-		return fmt.Sprintf("%s (%d repeat(s), too few for a standard error)", objectiveText(objective), e.Repeats)
+		return fmt.Sprintf("%s (%d repeat(s), too few for a standard error)", digits.Objective(objective), e.Repeats)
 	default:
-		return fmt.Sprintf("%s (%d repeats)", valueText(objective, *e.StandardError, spec.Variable{}), e.Repeats)
+		return fmt.Sprintf("%s (%d repeats)", digits.WithError(objective, *e.StandardError, spec.Variable{}), e.Repeats)
 	}
 }
 
@@ -161,9 +162,9 @@ func writeValue(to io.Writer, v spec.Value, errors []float64, intervals spec.Int
 		if i < len(errors) {
 			standardError = errors[i]
 		}
-		texts[i] = valueText(v.Numbers[i], standardError, declared)
+		texts[i] = digits.WithError(v.Numbers[i], standardError, declared)
 		if interval, found := intervals.Of(v.ElementName(i)); found {
-			texts[i], hasIntervals = texts[i]+"\t"+intervalText(interval, v.Numbers[i], standardError), true
+			texts[i], hasIntervals = texts[i]+"\t95%: "+digits.Interval(interval, v.Numbers[i], standardError), true
 		}
 	}
 	if v.IsArray && !v.IsPerLabel() && !hasIntervals {

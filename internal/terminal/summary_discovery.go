@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/skerry-ea/skerry/internal/digits"
 	"github.com/skerry-ea/skerry/spec"
 )
 
@@ -105,10 +106,10 @@ func writeScore(to io.Writer, which string, s *spec.Score) {
 	}
 	fmt.Fprintf(to, "%d %s rows: error %s", s.Rows, which, errorOf(s))
 	if s.RSquared != nil {
-		fmt.Fprintf(to, ", R² %s", shareText(*s.RSquared, 1, 6))
+		fmt.Fprintf(to, ", R² %s", digits.Share(*s.RSquared, 1, 6))
 	}
 	if s.Accuracy != nil {
-		fmt.Fprintf(to, ", accuracy %s%%", shareText(100**s.Accuracy, 100, 3))
+		fmt.Fprintf(to, ", accuracy %s%%", digits.Share(100**s.Accuracy, 100, 3))
 	}
 	fmt.Fprintln(to)
 }

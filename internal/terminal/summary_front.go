@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skerry-ea/skerry/internal/digits"
 	"github.com/skerry-ea/skerry/spec"
 )
 
@@ -46,20 +47,14 @@ func byObjective(k int) func(a, b spec.FrontPoint) int {
 }
 
 // frontText writes the kth objective of a point, with more digits if its range is narrow and far from zero.
-func frontText(x float64, digits int, front []spec.FrontPoint, k int) string {
-	if isWhole(x) {
-		return exact(x)
-	}
+func frontText(x float64, count int, front []spec.FrontPoint, k int) string {
 	width := slices.MaxFunc(front, byObjective(k)).Objectives[k].Numbers[0] - slices.MinFunc(front, byObjective(k)).Objectives[k].Numbers[0]
-	if width > 0 {
-		digits = min(max(digits, exponent(x)-exponent(width)+3), trustedDigits)
-	}
-	return trimZeros(significant(x, digits))
+	return digits.InRange(x, width, count)
 }
 
 // writeObjectives writes a line for each of several objectives, with a tab after its name.
 func writeObjectives(to io.Writer, objectives spec.Values) {
 	for _, v := range objectives {
-		fmt.Fprintf(to, "%s\t%s\n", Printable(v.Name), objectiveText(v.Numbers[0]))
+		fmt.Fprintf(to, "%s\t%s\n", Printable(v.Name), digits.Objective(v.Numbers[0]))
 	}
 }

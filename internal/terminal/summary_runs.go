@@ -11,6 +11,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/skerry-ea/skerry/internal/digits"
 	"github.com/skerry-ea/skerry/spec"
 )
 
@@ -33,7 +34,7 @@ func factorText(v spec.Value) string {
 	if v.IsText() {
 		return Printable(v.Text(0))
 	}
-	return exact(v.Numbers[0])
+	return digits.Exact(v.Numbers[0])
 }
 
 // runsAnswer is Answer for a result that has Runs.
@@ -114,9 +115,9 @@ func outcomeText(r *spec.Result) string {
 	case !r.Feasible:
 		return string(r.State)
 	case r.Stop == spec.StopInterrupted:
-		return objectiveText(r.Objective) + " so far"
+		return digits.Objective(r.Objective) + " so far"
 	default:
-		return objectiveText(r.Objective)
+		return digits.Objective(r.Objective)
 	}
 }
 
@@ -151,9 +152,9 @@ func elementText(v spec.Value, i int, standardErrors []float64, declared spec.Va
 	case v.IsText():
 		return Printable(v.Text(i))
 	case i < len(standardErrors):
-		return valueText(v.Numbers[i], standardErrors[i], declared)
+		return digits.WithError(v.Numbers[i], standardErrors[i], declared)
 	default:
-		return valueText(v.Numbers[i], math.NaN(), declared)
+		return digits.WithError(v.Numbers[i], math.NaN(), declared)
 	}
 }
 

@@ -1,4 +1,5 @@
-package terminal
+// Package digits rounds numbers for a person to read. The terminal and the page share it, so they show the same.
+package digits
 
 import (
 	"math"
@@ -18,17 +19,34 @@ const (
 	trustedDigits   = 15 // beyond which a float64 shows its binary rounding
 )
 
-// valueText writes a variable's value, with its standard error unless that is NaN.
-func valueText(x, standardError float64, v spec.Variable) string {
-	hasError := standardError > 0 && core.IsFinite(standardError)
+// WithError writes a variable's value, with its standard error unless that is NaN.
+func WithError(x, standardError float64, v spec.Variable) string {
+	if math.IsNaN(standardError) {
+		return Value(x, standardError, v)
+	}
+	return Value(x, standardError, v) + " ± " + Error(standardError)
+}
+
+// Error writes a standard error.
+func Error(standardError float64) string {
+	if !isUsable(standardError) {
+		return Exact(standardError)
+	}
+	return significant(standardError, errorDigits)
+}
+
+func isUsable(standardError float64) bool { return standardError > 0 && core.IsFinite(standardError) }
+
+// Value writes a variable's value as far as its standard error, which may be NaN, warrants. It is on a bound only if x is.
+func Value(x, standardError float64, v spec.Variable) string {
 	var text string
 	switch {
 	case v.Step > 0 || v.Choices != nil || isWhole(x) || !core.IsFinite(x):
-		text = exact(x)
-	case hasError:
+		text = Exact(x)
+	case isUsable(standardError):
 		// The value ends at the same decimal place as the rounded error.
 		digits := exponent(x) - exponent(round(standardError, errorDigits)) + errorDigits
-		text = apart(x, min(max(digits, 1), trustedDigits), v.Min, v.Max)
+		text = Apart(x, min(max(digits, 1), trustedDigits), v.Min, v.Max)
 		if digits > trustedDigits {
 			text = trimZeros(text)
 		} else if digits > 0 && text == significant(x, digits) {
@@ -40,26 +58,61 @@ func valueText(x, standardError float64, v spec.Variable) string {
 			// Narrow bounds far from zero show that the late digits matter.
 			digits = max(digits, exponent(x)-exponent(width)+valueDigits)
 		}
-		text = trimZeros(apart(x, min(digits, trustedDigits), v.Min, v.Max))
-	}
-	if hasError {
-		return text + " ± " + significant(standardError, errorDigits)
-	} else if !math.IsNaN(standardError) {
-		return text + " ± " + exact(standardError)
+		text = trimZeros(Apart(x, min(digits, trustedDigits), v.Min, v.Max))
 	}
 	return text
 }
 
-func objectiveText(x float64) string {
+// Objective writes an objective.
+func Objective(x float64) string {
 	if isWhole(x) || !core.IsFinite(x) {
-		return exact(x)
+		return Exact(x)
 	}
 	return trimZeros(significant(x, digitsOf(x, objectiveDigits)))
 }
 
-// shareText writes a part of a whole, such as R² or a percentage, which looks like none or all only if it is.
-func shareText(x, whole float64, digits int) string {
-	return trimZeros(apart(x, digits, 0, whole))
+// Interval writes an interval's ends to the decimal place of the value's standard error, or finer if it is narrow.
+func Interval(i spec.Interval, x, standardError float64) string {
+	end := func(at float64) string {
+		finest := max(at-x, x-at)
+		if standardError > 0 {
+			finest = min(finest, standardError)
+		}
+		if finest == 0 || at == 0 {
+			return Exact(at)
+		}
+		digits := exponent(at) - exponent(round(finest, errorDigits)) + errorDigits
+		if finest < max(x, -x) && max(at, -at) > 100*max(x, -x) {
+			digits = 3 // It is so far out that late digits mean nothing.
+		}
+		return toPlace(at, min(max(digits, errorDigits), trustedDigits))
+	}
+	switch {
+	case i.Low != nil && i.High != nil:
+		return end(*i.Low) + " to " + end(*i.High)
+	case i.Low != nil:
+		return end(*i.Low) + " or more"
+	case i.High != nil:
+		return end(*i.High) + " or less"
+	default:
+		return "anywhere within its bounds"
+	}
+}
+
+// InRange writes one of several numbers that lie within some width: to so many digits, or more if that is narrow and far from zero.
+func InRange(x, width float64, digits int) string {
+	if isWhole(x) {
+		return Exact(x)
+	}
+	if width > 0 {
+		digits = min(max(digits, exponent(x)-exponent(width)+3), trustedDigits)
+	}
+	return trimZeros(significant(x, digits))
+}
+
+// Share writes a part of a whole, such as R² or a percentage, which looks like none or all only if it is.
+func Share(x, whole float64, digits int) string {
+	return trimZeros(Apart(x, digits, 0, whole))
 }
 
 // digitsOf is how many digits to show of a number with no error: the usual count, but
@@ -73,9 +126,9 @@ func digitsOf(x float64, usual int) int {
 	return max(usual, min(beforePoint+4, 12), beforePoint)
 }
 
-// apart writes x with at least so many digits, and with as many more as keep it from
+// Apart writes x with at least so many digits, and with as many more as keep it from
 // reaching or crossing a limit. If x is on a limit, it is written in full.
-func apart(x float64, digits int, limits ...float64) string {
+func Apart(x float64, digits int, limits ...float64) string {
 	for ; digits <= trustedDigits; digits++ {
 		shown := round(x, digits)
 		reached := func(limit float64) bool { return min(x, shown) <= limit && limit <= max(x, shown) }
@@ -83,7 +136,7 @@ func apart(x float64, digits int, limits ...float64) string {
 			return significant(x, digits)
 		}
 	}
-	return exact(x)
+	return Exact(x)
 }
 
 // significant writes x to so many digits, with any zeros at their end.
@@ -102,8 +155,8 @@ func toPlace(x float64, digits int) string {
 	return significant(shown, digits+exponent(shown)-exponent(x))
 }
 
-// exact writes a number with all its digits, and with an exponent only if it is very large or small.
-func exact(x float64) string {
+// Exact writes a number with all its digits, and with an exponent only if it is very large or small.
+func Exact(x float64) string {
 	if x == 0 {
 		return "0" // whatever its sign
 	}

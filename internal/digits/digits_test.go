@@ -1,4 +1,4 @@
-package terminal
+package digits
 
 import (
 	"math"
@@ -47,7 +47,7 @@ func TestAValueHasTheDigitsThatMatter(t *testing.T) {
 		{3.14159264, none, spec.Variable{Max: 3.14159265}, "3.1415926"},
 		{3.14159265, none, spec.Variable{Max: 3.14159265}, "3.14159265"},
 	} {
-		if got := valueText(c.x, c.standardError, c.variable); got != c.want {
+		if got := WithError(c.x, c.standardError, c.variable); got != c.want {
 			t.Errorf("%v ± %v is %q, want %q", c.x, c.standardError, got, c.want)
 		}
 	}
@@ -55,7 +55,7 @@ func TestAValueHasTheDigitsThatMatter(t *testing.T) {
 
 func TestAShareLooksWholeOnlyIfItIs(t *testing.T) {
 	for percent, want := range map[float64]string{100: "100", 99.996: "99.996", 97.3333: "97.3", 0.00123: "0.00123", 0: "0"} {
-		if got := shareText(percent, 100, 3); got != want {
+		if got := Share(percent, 100, 3); got != want {
 			t.Errorf("%v is %q, want %q", percent, got, want)
 		}
 	}
