@@ -67,7 +67,7 @@ func (s *session) snapshot() statuspage.Snapshot { return s.pageOf(s.coordinator
 // pageOf is what the page and the report show of a run.
 func (s *session) pageOf(run coordinator.Snapshot) statuspage.Snapshot {
 	shown := statuspage.Snapshot{
-		Result: run.Result, Final: run.Final, Variables: s.task.Run.Variables, Rules: run.Rules,
+		Result: run.Result, Final: run.Final, Statement: s.statement, Variables: s.task.Run.Variables, Rules: run.Rules,
 		History: run.History, Diversity: run.Diversity, Front: run.Front, Picture: run.Picture,
 		Sketches: run.Sketches, Trials: run.Trials, Problem: s.task.Problem,
 	}

@@ -14,6 +14,8 @@ const (
 	promotesEvery = 6
 	// A turn lasts up to so many times as long while its islands have nothing to checkpoint.
 	startingAllowance = 3
+	// The turns of a run that keeps nothing grow no further, or one with a hung kernel would starve the others.
+	mostDoublings = 4
 	// A run that drains is cut short after so many turns, if another waits for that.
 	drainingAllowance = 60
 )

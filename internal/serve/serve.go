@@ -32,6 +32,7 @@ type session struct {
 	display *terminal.Display
 
 	task        *task.Task
+	statement   statuspage.Statement
 	found       *runfolder.State // in the folder, at the start
 	coordinator *coordinator.Coordinator
 
@@ -80,6 +81,7 @@ func Run(ctx context.Context, c Config) (_ *spec.Result, err error) {
 	}
 	defer logFile.Close()
 	s.log, s.display = c.newLog(logFile)
+	s.statement = statuspage.StatementOf(s.task)
 	if s.coordinator, err = coordinator.New(coordinator.Config{
 		Task: s.task, Folder: s.out, State: s.found, CheckpointEvery: c.CheckpointEvery, Log: s.log, Warn: s.warn,
 	}); err != nil {

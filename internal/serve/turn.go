@@ -18,6 +18,7 @@ import (
 	"github.com/skerry-ea/skerry/internal/coordinator"
 	"github.com/skerry-ea/skerry/internal/grid"
 	"github.com/skerry-ea/skerry/internal/runfolder"
+	"github.com/skerry-ea/skerry/internal/statuspage"
 	"github.com/skerry-ea/skerry/internal/terminal"
 	"github.com/skerry-ea/skerry/spec"
 )
@@ -57,7 +58,7 @@ func (s *service) judge(t *turn, result *spec.Result, err error, isClosing bool)
 			j.kept, j.fruitless = kept, 0
 			maps.DeleteFunc(j.deaths, func(island string, _ int) bool { return s.schedule.member(island) == nil })
 		} else if t.isOver(now) {
-			j.fruitless++
+			j.fruitless = min(j.fruitless+1, mostDoublings)
 		}
 	case err == nil || errors.Is(err, spec.ErrNoFeasiblePoint) && result.State == spec.Finished:
 		return true
@@ -197,7 +198,7 @@ func (s *service) openRun(ctx context.Context, j *job, run *session) (err error)
 	if run.found, err = run.out.Open(ctx, run.task, runfolder.Options{Submitted: true}); err != nil {
 		return err
 	}
-	run.found.Run = j.ID
+	run.found.Run, run.statement = j.ID, statuspage.StatementOf(run.task)
 	for _, path := range run.task.Run.Files() { // So the folder's run.yaml works wherever it is fetched to.
 		*path = filepath.Join(inputFolder, filepath.Base(*path))
 	}

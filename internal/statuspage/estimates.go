@@ -1,79 +1,167 @@
 package statuspage
 
 import (
-	"github.com/skerry-ea/skerry/internal/core"
+	"fmt"
+	"math"
+	"sort"
+	"strings"
+
+	"github.com/skerry-ea/skerry/internal/digits"
 	"github.com/skerry-ea/skerry/spec"
 )
 
-// mostEstimates is the most rows in a table of values.
-const mostEstimates = 300
+const (
+	// liveElements is the most numbers in a table of a view that is sent every second. The last view has them all.
+	liveElements = 2000
+	// longestTabulated is the longest plain array whose elements get a row each. A longer one is a list in one row.
+	longestTabulated = 12
+)
 
-// estimates are the first numbers of some values, one for each row of a table.
-type estimates struct {
-	Rows []estimate `json:"rows"`
-	Cut  bool       `json:"cut,omitempty"` // there are more
+// estimate is a row of a table of values, rounded as the terminal rounds it.
+type estimate struct {
+	Name     string  `json:"name"`
+	Text     string  `json:"text"`
+	IsList   bool    `json:"is_list,omitempty"`
+	Error    string  `json:"error,omitempty"`
+	Interval string  `json:"interval,omitempty"`
+	Bounds   *bounds `json:"bounds,omitempty"`
+
+	value, element int // its place among the values
+	variable       spec.Variable
 }
 
-type estimate struct {
-	Name     string     `json:"name"`
-	Value    any        `json:"value"` // as elementOf gives it
-	Error    *float64   `json:"error"`
-	Interval []*float64 `json:"interval,omitempty"`
-
-	// Of a variable.
+type bounds struct {
 	Min float64 `json:"min"`
 	Max float64 `json:"max"`
 	Log bool    `json:"log,omitempty"`
 }
 
-// elementOf is one element of a value: a text, a finite number, or null.
-func elementOf(v spec.Value, i int) any {
-	if v.IsText() {
-		return v.Text(i)
-	}
-	return core.IfFinite(v.Numbers[i])
+// estimator makes the rows of some values. It has what else is known of them, if anything.
+type estimator struct {
+	variables []spec.Variable
+	errors    spec.Values
+	intervals spec.Intervals
 }
 
-func estimatesOf(values, errors spec.Values, intervals spec.Intervals, variables []spec.Variable) estimates {
-	all, declared := estimates{Rows: []estimate{}}, map[string]spec.Variable{}
-	for _, v := range variables {
-		declared[v.Name] = v
+// rows has up to so many of the values' numbers, and says where it leaves some out.
+func (e estimator) rows(values spec.Values, most int) (rows []estimate) {
+	variables, errors, intervals := map[string]spec.Variable{}, map[string][]float64{}, map[string]spec.Interval{}
+	for _, v := range e.variables {
+		variables[v.Name] = v
 	}
-	for _, v := range values {
-		variable, errors := declared[v.Name], errors.Array(v.Name)
-		for i := range v.Numbers {
-			if len(all.Rows) == mostEstimates {
-				all.Cut = true
-				return all
+	for _, v := range e.errors {
+		errors[v.Name] = v.Numbers
+	}
+	for _, i := range e.intervals {
+		intervals[i.Name] = i
+	}
+	share := fairShare(values, most)
+	for k, v := range values[:min(len(values), most)] {
+		variable, isDeclared := variables[v.Name]
+		row := estimate{Name: v.Name, value: k, variable: variable}
+		if isDeclared && !v.IsText() && !variable.IsPermutation() {
+			row.Bounds = &bounds{variable.Min, variable.Max, variable.Scale == "log"}
+		}
+		if variable.IsPermutation() || len(v.Numbers) > longestTabulated && !v.IsPerLabel() && errors[v.Name] == nil {
+			row.IsList = true
+			row.Text = row.textIn(values, share)
+			rows = append(rows, row)
+			continue
+		}
+		for i, x := range v.Numbers[:min(len(v.Numbers), share)] {
+			row, standardError := row, math.NaN()
+			if i < len(errors[v.Name]) && !math.IsNaN(errors[v.Name][i]) {
+				standardError = errors[v.Name][i]
+				row.Error = digits.Error(standardError)
 			}
-			e := estimate{Name: v.ElementName(i), Value: elementOf(v, i), Min: variable.Min, Max: variable.Max, Log: variable.Scale == "log"}
-			if i < len(errors) {
-				e.Error = core.IfFinite(errors[i])
+			row.Name, row.Text, row.element = v.ElementName(i), elementText(v, i, standardError, variable), i
+			if interval, found := intervals[row.Name]; found {
+				row.Interval = digits.Interval(interval, x, standardError)
 			}
-			if interval, found := intervals.Of(e.Name); found {
-				e.Interval = []*float64{interval.Low, interval.High}
-			}
-			all.Rows = append(all.Rows, e)
+			rows = append(rows, row)
+		}
+		if len(v.Numbers) > share {
+			rows = append(rows, estimate{Name: v.Name, Text: andMore(len(v.Numbers) - share), IsList: true, value: -1})
 		}
 	}
-	return all
+	if len(values) > most {
+		rows = append(rows, estimate{Text: andMore(len(values) - most), IsList: true, value: -1})
+	}
+	return rows
 }
 
-// addEstimates gives the view its tables of the answer, in place of the result's parts that may be large.
+// fairShare is the most numbers of any one value that keep all within a total. So a long array never crowds out what follows it.
+func fairShare(values spec.Values, total int) int {
+	longest := 0
+	for _, v := range values {
+		longest = max(longest, len(v.Numbers))
+	}
+	return max(1, sort.Search(longest, func(share int) bool {
+		count := 0
+		for _, v := range values {
+			count += min(len(v.Numbers), share+1)
+		}
+		return count > total
+	}))
+}
+
+// textIn is the row's text at some point, with up to so many numbers of any one value.
+func (e estimate) textIn(point spec.Values, share int) string {
+	switch {
+	case e.value < 0:
+		return e.Text
+	case e.element >= share:
+		return "…"
+	}
+	v := point[e.value]
+	if !e.IsList {
+		return elementText(v, e.element, math.NaN(), e.variable)
+	}
+	texts := make([]string, min(len(v.Numbers), share))
+	for i := range texts {
+		texts[i] = elementText(v, i, math.NaN(), e.variable)
+	}
+	if len(v.Numbers) > share {
+		texts = append(texts, andMore(len(v.Numbers)-share))
+	}
+	return strings.Join(texts, ", ")
+}
+
+func elementText(v spec.Value, i int, standardError float64, variable spec.Variable) string {
+	switch {
+	case v.IsText():
+		return v.Text(i)
+	case math.IsNaN(v.Numbers[i]):
+		return "not finite"
+	}
+	return digits.Value(v.Numbers[i], standardError, variable)
+}
+
+func andMore(count int) string { return fmt.Sprintf("… and %d more", count) }
+
+// objectiveText is the objective, with its standard error if it is noisy. It is empty if no point has been finite.
+func objectiveText(r *spec.Result) string {
+	switch {
+	case math.IsNaN(r.Objective):
+		return ""
+	case r.Estimate != nil && r.Estimate.StandardError != nil:
+		return digits.WithError(r.Objective, *r.Estimate.StandardError, spec.Variable{})
+	}
+	return digits.Objective(r.Objective)
+}
+
+// addEstimates gives the view its tables of the answer.
 func (v *view) addEstimates(variables []spec.Variable) {
-	const mostPairs, leastCorrelation = 20, 0.1
-	var fit spec.FitStatistics
-	if v.Result.Fit != nil {
-		fit = *v.Result.Fit
-		v.Result.Fit = &fit
+	r, most := &v.Result, liveElements
+	if v.Last {
+		most = math.MaxInt
 	}
-	v.Variables = estimatesOf(v.Result.Variables, fit.StandardErrors, fit.Intervals, variables)
-	if v.Result.Outputs != nil {
-		v.Outputs = new(estimatesOf(v.Result.Outputs, nil, nil, nil))
+	ofVariables := estimator{variables: variables}
+	if r.Fit != nil {
+		ofVariables.errors, ofVariables.intervals = r.Fit.StandardErrors, r.Fit.Intervals
 	}
-	if report := v.Result.Report; report != nil {
-		v.Report = new(estimatesOf(report.Values, report.StandardErrors, nil, nil))
+	v.Objective, v.Variables, v.Outputs = objectiveText(r), ofVariables.rows(r.Variables, most), estimator{}.rows(r.Outputs, most)
+	if r.Report != nil {
+		v.Report = estimator{errors: r.Report.StandardErrors}.rows(r.Report.Values, most)
 	}
-	v.Correlations = fit.Correlations.Strongest(mostPairs, leastCorrelation)
-	fit.Correlations, fit.Covariance = nil, nil
 }

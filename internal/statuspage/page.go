@@ -18,7 +18,7 @@ var web embed.FS
 type page struct{ style, body, script, policy string }
 
 // cards are the parts of the page, in order. Each has its markup, script and any style in web/cards.
-var cards = []string{"tradeoff", "runs", "answer", "discovery", "picture", "statistics", "trials", "progress", "islands"}
+var cards = []string{"problem", "tradeoff", "runs", "answer", "discovery", "picture", "statistics", "trials", "progress", "islands"}
 
 var thePage = sync.OnceValue(func() page {
 	join := func(names ...string) (text string) {
@@ -42,7 +42,7 @@ var thePage = sync.OnceValue(func() page {
 		style: join("vendor/uPlot.min.css", "style.css") + ofCards(".css"),
 		body:  strings.Replace(join("body.html"), "<!-- cards -->", ofCards(".html"), 1),
 		script: "/* uPlot: " + join("vendor/uPlot.LICENSE") + "*/\n" +
-			join("vendor/uPlot.iife.min.js", "dom.js", "numbers.js", "charts.js", "axes.js") + ofCards(".js") + join("main.js"),
+			join("vendor/uPlot.iife.min.js", "dom.js", "numbers.js", "charts.js", "axes.js") + ofCards(".js") + join("verdict.js", "print.js", "main.js"),
 	}
 	p.policy = fmt.Sprintf("default-src 'none'; script-src %s; style-src %s; img-src data:; connect-src 'self'; base-uri 'none'; form-action 'none'",
 		hash(p.script), hash(p.style))

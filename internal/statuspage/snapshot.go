@@ -16,6 +16,7 @@ import (
 type Snapshot struct {
 	Result    spec.Result
 	Final     bool // the result has had its last reports and its polish
+	Statement Statement
 	Variables []spec.Variable
 	Rules     []convergence.Rule
 	History   []convergence.Sample

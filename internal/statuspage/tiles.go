@@ -3,14 +3,15 @@ package statuspage
 import (
 	"cmp"
 	"slices"
+	"strings"
 
-	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/digits"
 	"github.com/skerry-ea/skerry/internal/sweep"
 	"github.com/skerry-ea/skerry/spec"
 )
 
 // What a run's tile has room for.
-const tileValues, tileNotes, tileLetters = 8, 3, 400
+const tileValues, tileNotes, tileLetters = 16, 3, 400
 
 // runsView is the runs of each: their counts, and tiles for the first of them and for further ones that have failed.
 type runsView struct {
@@ -21,9 +22,9 @@ type runsView struct {
 }
 
 type tile struct {
-	Each      [][2]any      `json:"each"` // names and values
+	Title     string        `json:"title"`
 	State     spec.State    `json:"state"`
-	Objective *float64      `json:"objective,omitempty"`
+	Objective string        `json:"objective,omitempty"`
 	RSquared  *float64      `json:"r_squared,omitempty"`
 	Values    []estimate    `json:"values,omitempty"`
 	Error     string        `json:"error,omitempty"`
@@ -31,8 +32,8 @@ type tile struct {
 	Sketch    *sweep.Sketch `json:"sketch,omitempty"`
 }
 
-// addRuns takes the runs out of the view's result, which would be far too large with them.
-func (v *view) addRuns(sketches []*sweep.Sketch) {
+// addRuns gives the view the runs of each.
+func (v *view) addRuns(sketches []*sweep.Sketch, variables []spec.Variable) {
 	const mostTiles = sweep.MostSketches + 100
 	runs := v.Result.Runs
 	if runs == nil {
@@ -40,10 +41,9 @@ func (v *view) addRuns(sketches []*sweep.Sketch) {
 	}
 	v.Runs = &runsView{Total: len(runs)}
 	v.Runs.Finished, v.Runs.Failed = v.Result.CountRuns()
-	v.Result.Runs = nil
 	for i, r := range runs {
 		if i < sweep.MostSketches || r.State == spec.Failed && len(v.Runs.Tiles) < mostTiles {
-			v.Runs.Tiles = append(v.Runs.Tiles, tileOf(r))
+			v.Runs.Tiles = append(v.Runs.Tiles, tileOf(r, variables))
 		}
 		if i < len(sketches) {
 			v.Runs.Tiles[i].Sketch = sketches[i]
@@ -51,38 +51,40 @@ func (v *view) addRuns(sketches []*sweep.Sketch) {
 	}
 }
 
-func tileOf(r *spec.Result) tile {
-	t := tile{State: r.State, Error: shortened(r.Error)}
-	for _, v := range r.Each {
-		t.Each = append(t.Each, [2]any{v.Name, elementOf(v, 0)})
-	}
+func tileOf(r *spec.Result, variables []spec.Variable) tile {
+	t := tile{Title: titleOf(r.Each), State: r.State, Error: shortened(r.Error, tileLetters)}
 	notes := r.Notes
 	if r.Stop == spec.StopInterrupted {
 		notes = slices.Concat([]string{"it was interrupted; this is its best so far"}, notes)
 	}
 	for _, note := range notes[:min(len(notes), tileNotes)] {
-		t.Notes = append(t.Notes, shortened(note))
+		t.Notes = append(t.Notes, shortened(note, tileLetters))
 	}
 	if !r.Feasible {
 		return t
 	}
 	fit := cmp.Or(r.Fit, &spec.FitStatistics{})
-	t.Objective, t.RSquared = core.IfFinite(r.Objective), fit.RSquared
+	t.Objective, t.RSquared = objectiveText(r), fit.RSquared
 	all, standardErrors := slices.Concat(r.Objectives, r.Variables), fit.StandardErrors
 	if r.Report != nil {
 		all, standardErrors = append(all, r.Report.Values...), slices.Concat(standardErrors, r.Report.StandardErrors)
 	}
-	t.Values = estimatesOf(append(all, r.Outputs...), standardErrors, nil, nil).Rows
-	t.Values = t.Values[:min(len(t.Values), tileValues)]
+	t.Values = estimator{variables: variables, errors: standardErrors}.rows(append(all, r.Outputs...), tileValues)
 	if r.Model != nil {
-		t.Values = append(t.Values, estimate{Name: "model", Value: shortened(r.Model.Line())})
+		t.Values = append(t.Values, estimate{Name: "model", Text: shortened(r.Model.Line(), tileLetters)})
 	}
 	return t
 }
 
-func shortened(text string) string {
-	if letters := []rune(text); len(letters) > tileLetters {
-		return string(letters[:tileLetters]) + "…"
+// titleOf is a run's label, or else each of its labels and numbers after its name.
+func titleOf(each spec.Values) string {
+	if len(each) == 1 && each[0].IsText() {
+		return each[0].Text(0)
 	}
-	return text
+	return strings.Join(mapped(each, func(v spec.Value) string {
+		if v.IsText() {
+			return v.Name + " " + v.Text(0)
+		}
+		return v.Name + " " + digits.Exact(v.Numbers[0])
+	}), ", ")
 }

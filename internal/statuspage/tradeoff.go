@@ -6,8 +6,8 @@ import (
 	"github.com/skerry-ea/skerry/spec"
 )
 
-// mostTradeoffNumbers bounds the variables of all the points in a view, which is sent every second.
-const mostTradeoffNumbers = 60_000
+// The most numbers of each table for all the points together: in a view that is sent every second, and in the last.
+const liveFrontElements, lastFrontElements = 20_000, 200_000
 
 // tradeoff is the front of a run with several objectives.
 type tradeoff struct {
@@ -21,41 +21,40 @@ type tradeoffObjective struct {
 	Maximized bool   `json:"maximized"`
 }
 
-// tradeoffPoint has a number for each objective, and a value for the first rows of the view's tables.
+// tradeoffPoint has a number for each objective, and a text for the first rows of the view's tables.
 type tradeoffPoint struct {
 	Objectives []float64 `json:"objectives"`
-	Variables  []any     `json:"variables"`
-	Outputs    []any     `json:"outputs,omitempty"`
-	Report     []any     `json:"report,omitempty"`
+	Variables  []string  `json:"variables"`
+	Outputs    []string  `json:"outputs,omitempty"`
+	Report     []string  `json:"report,omitempty"`
 }
 
-// addTradeoff gives the view its front, in place of the result's, which may be large.
+// addTradeoff gives the view its front. It needs the view's tables of the answer.
 func (v *view) addTradeoff() {
 	r := &v.Result
 	if r.Front == nil {
 		return
 	}
-	t, most := &tradeoff{}, min(mostEstimates, mostTradeoffNumbers/len(r.Front))
-	first := func(values spec.Values) (elements []any) {
-		for _, value := range values {
-			for i := range min(len(value.Numbers), most-len(elements)) {
-				elements = append(elements, elementOf(value, i))
-			}
-		}
-		return elements
+	t, most := &tradeoff{}, liveFrontElements/len(r.Front)
+	if v.Last {
+		most = lastFrontElements / len(r.Front)
+	}
+	texts := func(rows []estimate, point spec.Values) []string {
+		share := fairShare(point, most)
+		return mapped(rows[:min(len(rows), most)], func(row estimate) string { return row.textIn(point, share) })
 	}
 	for _, o := range r.Objectives {
 		t.Objectives = append(t.Objectives, tradeoffObjective{o.Name, slices.Contains(r.Maximized, o.Name)})
 	}
 	for i, p := range r.Front {
-		point := tradeoffPoint{Objectives: p.Objectives.Numbers(), Variables: first(p.Variables), Outputs: first(p.Outputs)}
+		point := tradeoffPoint{Objectives: p.Objectives.Numbers(), Variables: texts(v.Variables, p.Variables), Outputs: texts(v.Outputs, p.Outputs)}
 		if p.Report != nil {
-			point.Report = first(p.Report.Values)
+			point.Report = texts(v.Report, p.Report.Values)
 		}
 		if slices.Equal(point.Objectives, r.Objectives.Numbers()) {
 			t.Compromise = i
 		}
 		t.Points = append(t.Points, point)
 	}
-	v.Tradeoff, r.Front = t, nil
+	v.Tradeoff = t
 }

@@ -1,38 +1,40 @@
 package statuspage
 
 import (
-	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/skerry-ea/skerry/internal/answer"
 	"github.com/skerry-ea/skerry/internal/convergence"
-	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/spec"
 )
 
 // view is what the page's script is given. Unlike the API, it may change with any release.
 type view struct {
-	Last         bool                  `json:"last"`
-	Result       spec.Result           `json:"result"`
-	Variables    estimates             `json:"variables"`
-	Outputs      *estimates            `json:"outputs,omitempty"`
-	Report       *estimates            `json:"report,omitempty"`
-	Correlations []spec.CorrelatedPair `json:"correlations,omitempty"`
-	Model        string                `json:"model,omitempty"`
-	Classes      []string              `json:"classes,omitempty"`
-	Rules        []convergence.Rule    `json:"rules"`
-	History      []convergence.Sample  `json:"history"`
-	Diversity    []convergence.Sample  `json:"diversity"`
-	Islands      []islandView          `json:"islands"`
-	Events       []Event               `json:"events"`
-	Front        core.Front            `json:"front,omitempty"`
-	Tradeoff     *tradeoff             `json:"tradeoff,omitempty"`
-	Picture      *answer.Picture       `json:"picture,omitempty"`
-	Runs         *runsView             `json:"runs,omitempty"`
-	Trials       *tally                `json:"trials,omitempty"`
-	Listing      *listing              `json:"listing,omitempty"` // in a report; a live page gets it apart
+	Last      bool        `json:"last"`
+	Made      time.Time   `json:"made"`
+	Seed      uint64      `json:"seed,string"` // which a script could not hold as a number
+	Statement Statement   `json:"statement,omitempty"`
+	Result    spec.Result `json:"result"` // without the parts that may be large
+
+	// The answer.
+	Objective string          `json:"objective,omitempty"`
+	Variables []estimate      `json:"variables,omitempty"`
+	Outputs   []estimate      `json:"outputs,omitempty"`
+	Report    []estimate      `json:"report,omitempty"`
+	Fit       *statistics     `json:"fit,omitempty"`
+	Discovery *discovery      `json:"discovery,omitempty"`
+	Tradeoff  *tradeoff       `json:"tradeoff,omitempty"`
+	Runs      *runsView       `json:"runs,omitempty"`
+	Picture   *answer.Picture `json:"picture,omitempty"`
+
+	// The search.
+	Trials    *tally               `json:"trials,omitempty"`
+	Listing   *listing             `json:"listing,omitempty"` // in a report; a live page gets it apart
+	Rules     []convergence.Rule   `json:"rules"`
+	History   []convergence.Sample `json:"history"`
+	Diversity []convergence.Sample `json:"diversity"`
+	Islands   []islandView         `json:"islands"`
+	Events    []Event              `json:"events"`
 }
 
 type islandView struct {
@@ -46,28 +48,18 @@ const runSamples, islandSamples = 400, 2000
 
 func viewOf(s Snapshot, last bool) view {
 	v := view{
-		Last: last, Result: s.Result, Rules: append([]convergence.Rule{}, s.Rules...), Islands: []islandView{},
+		Last: last, Made: time.Now(), Seed: s.Result.Seed, Statement: s.Statement, Result: s.Result, Fit: statisticsOf(s.Result.Fit), Discovery: discoveryOf(s),
+		Rules: append([]convergence.Rule{}, s.Rules...), Islands: []islandView{},
 		History: thinned(s.History, runSamples), Diversity: s.Diversity, Events: s.Events, Trials: tallyOf(s),
 	}
 	v.addEstimates(s.Variables)
 	v.addTradeoff()
-	v.addRuns(s.Sketches)
+	v.addRuns(s.Sketches, s.Variables)
+	r := &v.Result
+	r.Variables, r.Outputs, r.Report, r.Fit, r.Front, r.Runs = nil, nil, nil, nil, nil, nil
 	for _, i := range s.Islands {
 		i.History = thinned(i.History, max(2, islandSamples/len(s.Islands)))
 		v.Islands = append(v.Islands, islandView{i, ago(i.HeardAt), ago(i.SavedAt)})
-	}
-	for _, entry := range s.Front {
-		v.Front = append(v.Front, core.Entry{Size: entry.Size, Error: entry.Error})
-	}
-	if m := s.Result.Model; m != nil {
-		var text strings.Builder
-		for _, d := range slices.Concat(m.Let, m.Outputs) {
-			fmt.Fprintf(&text, "%s = %s\n", d.Name, d.Formula)
-		}
-		for _, d := range m.Outputs {
-			v.Classes = append(v.Classes, d.Name)
-		}
-		v.Model = text.String()
 	}
 	if s.Picture != nil {
 		v.Picture = s.Picture()

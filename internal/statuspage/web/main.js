@@ -1,4 +1,4 @@
-/* global $, drawAnswer, drawTradeoff, drawRuns, drawDiscovery, drawPicture, drawStatistics, drawTrials, drawProgress, drawIslands, atChosenPoint */
+/* global $, shortfallOf, drawVerdict, drawProblem, drawAnswer, drawTradeoff, drawRuns, drawDiscovery, drawPicture, drawStatistics, drawTrials, drawProgress, drawIslands, atChosenPoint */
 
 let view, listing, heardAt;
 const isOver = () => ["finished", "failed"].includes(view?.result.state);
@@ -17,13 +17,15 @@ function draw() {
   $("error").hidden = !r.error;
   $("main").hidden = false;
   drawAnswer(atChosenPoint(view));
-  [drawTradeoff, drawRuns, drawDiscovery, drawPicture, drawStatistics, drawProgress, drawIslands].forEach((drawCard) => drawCard(view));
+  [drawVerdict, drawProblem, drawTradeoff, drawRuns, drawDiscovery, drawPicture, drawStatistics, drawProgress, drawIslands].forEach((drawCard) => drawCard(view));
   drawTrials(view, view.listing ?? listing);
 }
 
 function show(next) {
   [view, heardAt] = [next, new Date()];
-  badge(view.result.stop ? `${view.result.state}: ${view.result.stop}` : view.result.state, view.result.state);
+  const { state, stop } = view.result, shortfall = state === "finished" && shortfallOf(view);
+  if (shortfall) badge(shortfall, "failed");
+  else badge(stop ? `${state}: ${stop}` : state, state);
   $("stop").hidden = isOver() || view.last;
   $("offline").hidden = true;
   $("main").classList.remove("stale");

@@ -1,5 +1,5 @@
 // Numbers as text.
-/* exported digits, apart, valueText, brief, duration */
+/* exported digits, apart, brief, duration */
 
 function digits(x, count = 7) {
   if (x === null || x === undefined) return "–";
@@ -13,13 +13,6 @@ function apart(x, count, ...limits) {
   const reaches = (shown) => limits.some((limit) => Math.min(x, shown) <= limit && limit <= Math.max(x, shown));
   while (count < 17 && reaches(Number(x.toPrecision(count)))) count++;
   return digits(x, count);
-}
-
-/** A variable's value: to ten digits, or to more if its error or its bounds are finer than that. */
-function valueText(x, error, { min, max }) {
-  if (x === null || Number.isSafeInteger(x)) return String(x ?? "–");
-  const finest = error > 0 ? error / 10 : (max - min) / 1e6;
-  return apart(x, Math.min(15, Math.max(10, Math.ceil(Math.log10(Math.abs(x) / finest)) + 1)), min, max);
 }
 
 const brief = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 }).format;

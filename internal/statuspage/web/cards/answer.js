@@ -1,20 +1,13 @@
 // The headline figures, and the values of the answer.
-/* global $, element, tinted, fill, digits, apart, valueText, brief, duration, evolves */
-/* exported drawAnswer */
+/* global $, element, fill, apart, brief, duration, evolves, slackText */
+/* exported drawAnswer, valueCell */
 
-function objectiveTitle({ objective, feasible, estimate }) {
-  if (!feasible && objective !== null) return "Best, not feasible";
-  if (!estimate) return "Best objective";
-  return estimate.repeats > 1 ? `Mean of ${estimate.repeats} repeats` : "Rough estimate";
-}
-
-function objectiveFigure({ result: r, tradeoff, runs }) {
+function objectiveFigure({ result: { feasible, estimate }, objective, tradeoff, runs }) {
   if (runs) return ["Runs finished", `${runs.finished.toLocaleString("en")} of ${runs.total.toLocaleString("en")}`];
   if (tradeoff) return ["Points on the front", String(tradeoff.points.length)];
-  const error = r.estimate?.standard_error;
-  if (!error) return [objectiveTitle(r), digits(r.objective, Math.abs(r.objective) < 1e-2 ? 5 : 9)];
-  const count = Math.min(15, Math.max(2, 2 + Math.ceil(Math.log10(Math.abs(r.objective) / error))));
-  return [objectiveTitle(r), `${digits(r.objective, count)} ± ${digits(error, 2)}`];
+  if (!feasible) return ["Best objective", "none"];
+  if (!estimate) return ["Best objective", objective];
+  return [estimate.repeats > 1 ? `Mean of ${estimate.repeats} repeats` : "Rough estimate", objective];
 }
 
 function workFigures({ result: r, islands, trials }) {
@@ -27,8 +20,8 @@ function drawFigures(view) {
   const r = view.result, score = r.discovery?.holdout ?? r.discovery?.training;
   const figures = [
     objectiveFigure(view), view.runs && ["Failed", view.runs.failed.toLocaleString("en")], ["Time", duration(r.seconds)], ...workFigures(view),
-    r.restarts && evolves(view) && ["Restarts that agree", `${r.restarts.agreeing} of ${r.restarts.finished}`],
-    typeof (r.fit ?? score)?.r_squared === "number" && [r.discovery?.holdout ? "R², held out" : "R²", apart((r.fit ?? score).r_squared, 7, 0, 1)],
+    r.restarts && r.feasible && evolves(view) && ["Restarts that agree", `${r.restarts.agreeing} of ${r.restarts.finished}`],
+    typeof (view.fit ?? score)?.r_squared === "number" && [r.discovery?.holdout ? "R², held out" : "R²", apart((view.fit ?? score).r_squared, 7, 0, 1)],
     typeof score?.accuracy === "number" && [r.discovery.holdout ? "Accuracy, held out" : "Accuracy", `${apart(100 * score.accuracy, 3, 0, 100)}%`],
   ];
   $("figures").replaceChildren(...figures.filter(Boolean).map(([name, value]) => element("div", {}, element("dt", {}, name), element("dd", {}, value))));
@@ -42,37 +35,34 @@ function range({ min, max, log }, x) {
   return element("div", { className: "range" }, dot);
 }
 
-function intervalText({ interval, error }) {
-  if (!interval) return "–";
-  const [low, high] = interval.map((x) => (x === null ? null : digits(x, error > 0 && x !== 0 ? Math.min(15, Math.max(4, 3 + Math.ceil(Math.log10(Math.abs(x) / error)))) : 7)));
-  if (low === null) return high === null ? "anywhere within its bounds" : `${high} or less`;
-  return high === null ? `${low} or more` : `${low} to ${high}`;
+const valueCell = ({ text, error, is_list }) => (is_list ? element("div", { className: "list" }, text) : text + (error ? ` ± ${error}` : ""));
+
+function boundsCell({ bounds, text, is_list }) {
+  if (!bounds) return "";
+  const within = is_list || Number.isNaN(Number(text)) ? "to" : range(bounds, Number(text));
+  return element("div", { className: "bounds left" }, String(bounds.min), " ", within, " ", String(bounds.max));
 }
 
-/** A table of values. Each column is a heading and what it shows of a value, or false. */
-function fillEstimates(table, estimates, columns) {
-  const shown = columns.filter(Boolean), cut = estimates?.cut ? [["…", "the rest is in result.json"]] : [];
-  fill(table, shown.map(([heading]) => heading), [...(estimates?.rows ?? []).map((e) => shown.map(([, cell]) => cell(e))), ...cut]);
+function fillValues(table, heading, rows = []) {
+  const columns = [
+    [heading, (e) => e.name], ["value", valueCell],
+    rows.some((e) => e.interval) && ["95% interval", (e) => e.interval ?? "–"], rows.some((e) => e.bounds) && ["bounds", boundsCell],
+  ].filter(Boolean);
+  fill(table, columns.map(([name]) => name), rows.map((e) => columns.map(([, cell]) => cell(e))));
 }
 
-function drawValues({ result: r, variables, outputs, report, title, runs }) {
-  $("answer-card").hidden = Boolean(runs || r.model);
-  $("answer-title").textContent = title ?? (r.state === "finished" ? "Answer" : "Best so far");
-  const isText = (e) => typeof e.value === "string", ofNumber = (cell) => (e) => (isText(e) ? "" : cell(e));
-  const value = ["value", (e) => (isText(e) ? e.value : valueText(e.value, e.error, e))], error = r.fit?.standard_errors && ["±", (e) => digits(e.error, 3)];
-  fillEstimates($("variables"), variables, [
-    ["variable", (e) => e.name], value, error, r.fit?.intervals && ["95% interval", intervalText],
-    ["min", ofNumber((e) => tinted(digits(e.min, 15), "left"))], ["", ofNumber((e) => range(e, e.value))], ["max", ofNumber((e) => tinted(digits(e.max, 15), "left"))],
-  ]);
-  fillEstimates($("outputs"), outputs, [["output", (e) => e.name], ["value", (e) => digits(e.value, 10)]]);
-  fillEstimates($("reported"), report, [["reported", (e) => e.name], value, error]);
+function answerTitle({ state, feasible }) {
+  if (!feasible) return "The nearest to feasible";
+  return state === "finished" ? "Answer" : "Best so far";
+}
+
+function drawValues({ result: r, objective, variables, outputs, report, title }) {
+  $("answer-card").hidden = !variables;
+  $("answer-title").textContent = title ?? answerTitle(r);
+  fillValues($("variables"), "variable", variables);
+  fillValues($("outputs"), "output", outputs);
+  fillValues($("reported"), "reported", [...(r.feasible || !objective ? [] : [{ name: "objective", text: objective }]), ...(report ?? [])]);
   fill($("constraints"), ["constraint", "slack"], (r.constraints ?? []).map((c) => [c.constraint, slackText(c)]));
-}
-
-function slackText({ satisfied, equality, slack }) {
-  if (!satisfied) return tinted(`broken by ${digits(-slack, 4)}`, "bad");
-  if (!equality) return digits(Math.max(0, slack), 4);
-  return slack < 0 ? `met within ${digits(-slack, 2)}` : "met";
 }
 
 function drawAnswer(view) {

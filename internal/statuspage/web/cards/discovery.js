@@ -2,7 +2,8 @@
 /* global $, tinted, fill, plot, line, steps, decades, wantsLog */
 /* exported drawDiscovery */
 
-function drawModel({ result: r, model, classes }) {
+function drawModel({ result: r, discovery }) {
+  const { model, classes } = discovery ?? {};
   $("model-card").hidden = !model;
   $("model-title").textContent = r.state === "finished" ? "Answer" : "Best so far";
   if ($("model").textContent !== (model ?? "")) $("model").textContent = model ?? ""; // A selection survives.
@@ -21,7 +22,7 @@ function drawFront(view) {
   const marked = (label, stroke) => line(label, stroke, { paths: steps, points: { show: true, size: 6 } });
   const series = final
     ? [of(marked("training", "accent"), final, (e) => e.training.error), of(marked("held out", "second"), final, (e) => e.holdout?.error)]
-    : [of(marked("relative error", "accent"), view.front ?? [], (e) => e.error)];
+    : [of(marked("relative error", "accent"), view.discovery?.front ?? [], (e) => e.error)];
   $("front-card").hidden = series[0].x.length === 0;
   if (series[0].x.length > 0) plot("front", { series: series.filter((s) => s.x.length > 0), xLabel: "size", xSteps: decades(0, 4), log: wantsLog(series[0].y) });
 }

@@ -1,5 +1,5 @@
 // The runs of each, side by side.
-/* global $, element, shape, fill, digits, apart, label, tinted, shortened */
+/* global $, element, shape, fill, digits, apart, label, tinted, shortened, valueCell */
 /* exported drawRuns */
 
 const sketchBox = { width: 220, height: 140, left: 42, right: 8, top: 16, bottom: 20 };
@@ -17,23 +17,15 @@ function drawSketch({ x, y, points, line }) {
     label(left + across / 2, height - 3, "middle", shortened(x.name + (x.log ? " (log)" : ""), 100)));
 }
 
-function tileValue({ value, error }) {
-  if (typeof value === "string") return value;
-  if (!(error > 0) || !value) return digits(value, 6);
-  return `${digits(value, Math.min(15, Math.max(2, 2 + Math.floor(Math.log10(Math.abs(value))) - Math.floor(Math.log10(error)))))} ± ${digits(error, 2)}`;
-}
-
-const tileTitle = ({ each }) => each.map(([name, value]) => (each.length === 1 && typeof value === "string" ? value : `${name} ${value}`)).join(", ");
-
 function drawTile(tile) {
   const values = element("table");
   fill(values, null, [
-    tile.objective !== undefined && ["objective", digits(tile.objective)], tile.r_squared !== undefined && ["R²", apart(tile.r_squared, 4, 0, 1)],
-    ...(tile.values ?? []).map((v) => [v.name, tileValue(v)]),
+    tile.objective && ["objective", tile.objective], tile.r_squared !== undefined && ["R²", apart(tile.r_squared, 4, 0, 1)],
+    ...(tile.values ?? []).map((v) => [v.name, valueCell(v)]),
   ].filter(Boolean));
   const notes = (tile.notes ?? []).map((note) => element("p", {}, note));
   return element("article", {},
-    element("h3", {}, tileTitle(tile), " ", tile.state === "finished" ? "" : tinted(tile.state, tile.state)),
+    element("h3", {}, tile.title, " ", tile.state === "finished" ? "" : tinted(tile.state, tile.state)),
     tile.sketch ? drawSketch(tile.sketch) : "", values, tile.error ? element("p", { className: "bad" }, tile.error) : "",
     notes.length > 0 ? element("details", {}, element("summary", {}, `${notes.length} note(s)`), ...notes) : "");
 }

@@ -2,7 +2,7 @@
 /* global $, fill, digits, apart */
 /* exported drawStatistics */
 
-function drawStatistics({ result: { fit }, correlations }) {
+function drawStatistics({ fit }) {
   $("fit-card").hidden = !fit;
   if (!fit) return;
   const share = (x) => (x === null ? "–" : apart(x, 7, 0, 1)), criterion = (x) => x?.toFixed(2);
@@ -13,5 +13,5 @@ function drawStatistics({ result: { fit }, correlations }) {
   ].filter(([, text]) => text));
   fill($("responses"), ["response", "rows", "R²", "residual deviation"],
     (fit.responses ?? []).map((r) => [r.response, String(r.rows), share(r.r_squared), digits(r.residual_deviation, 5)]));
-  fill($("correlations"), ["most correlated", "with", "r"], (correlations ?? []).map((c) => [c.first, c.second, apart(c.r, 3, -1, 1)]));
+  fill($("correlations"), ["most correlated", "with", "r"], (fit.pairs ?? []).map((c) => [c.first, c.second, apart(c.r, 3, -1, 1)]));
 }

@@ -1,5 +1,5 @@
 // The front of a run with several objectives, and the point of it that the reader has chosen.
-/* global $, element, shape, fill, digits, ticksOf, label, rule, shortened, draw */
+/* global $, element, shape, tinted, fill, digits, ticksOf, label, rule, shortened, draw */
 /* exported atChosenPoint, drawTradeoff */
 
 /** The objectives of the chosen point, or null for the compromise. As the front moves, the choice goes to the nearest point. */
@@ -38,7 +38,7 @@ function atChosenPoint(view) {
   if (!t) return view;
   const index = chosenIndex(t), point = t.points[index];
   if (index === t.compromise) return { ...view, title: "Suggested compromise" };
-  const withValues = (table, values) => values && { cut: table.cut || values.length < table.rows.length, rows: values.map((value, i) => ({ ...table.rows[i], value })) };
+  const withValues = (rows, texts) => rows?.map((row, i) => ({ ...row, text: texts?.[i] ?? "…" }));
   return {
     ...view, title: `Point ${index + 1} of ${t.points.length}`, result: { ...view.result, constraints: [] },
     variables: withValues(view.variables, point.variables), outputs: withValues(view.outputs, point.outputs), report: withValues(view.report, point.report),
@@ -93,8 +93,18 @@ function parallelAxes(scales, width) {
   };
 }
 
-function drawTradeoff({ tradeoff: t }) {
+/** Every point, for a reader who cannot click on one, as on paper. */
+function listPoints({ tradeoff: t, variables }, scales) {
+  fill($("points"), ["point", ...scales.map((s) => s.name), "variables"], t.points.map((p, i) => [
+    i === t.compromise ? tinted(`${i + 1}, the compromise`, "good") : String(i + 1), ...scales.map((s) => digits(p.objectives[s.k], s.count + 3)),
+    p.variables.map((text, j) => `${variables[j].name} = ${text}`).join("; ") + (p.variables.length < variables.length ? "; …" : ""),
+  ]));
+}
+
+function drawTradeoff(view) {
+  const t = view.tradeoff;
   $("tradeoff-card").hidden = !t;
+  $("points-card").hidden = !t || !view.last;
   if (!t) return;
   const scales = scalesOf(t), svg = $("tradeoff"), width = Math.max(200, svg.parentElement.clientWidth), index = chosenIndex(t), chosen = t.points[index];
   $("colour-control").hidden = scales.length !== 3;
@@ -114,4 +124,5 @@ function drawTradeoff({ tradeoff: t }) {
 
   const ends = (s) => (s.maximized ? [s.high, s.low] : [s.low, s.high]).map((x) => element("span", { className: "left" }, s.text(x)));
   fill($("objectives"), ["objective", "value", "best", "worst"], scales.map((s) => [s.name, digits(chosen.objectives[s.k], s.count + 3), ...ends(s)]));
+  if (view.last) listPoints(view, scales);
 }
