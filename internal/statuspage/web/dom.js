@@ -1,5 +1,5 @@
 // Text into the page. Nothing from a run is ever parsed as HTML.
-/* exported $, element, shape, tinted, fill */
+/* exported $, element, shape, tinted, update, fill */
 
 const $ = (id) => document.getElementById(id);
 
@@ -20,11 +20,58 @@ function shape(tag, attributes, ...children) {
 
 const tinted = (text, className) => element("span", { className }, text);
 
-/** Replaces a table's rows. A cell is a node or a string. */
+/** An item of a list is known by its text, since others may come before it. Any other node is known by its place. */
+const keyOf = (node) => (["TR", "LI", "ARTICLE"].includes(node.nodeName) ? node.textContent : null);
+
+/**
+ * Gives a node these children, which are new nodes or strings, by changing only what differs. So the reader's selection,
+ * focus, scrolling and open details survive. An old node may stand in for a new one, and of its handlers takes only onclick.
+ */
+function update(parent, ...children) {
+  const nodes = children.filter((child) => child !== "").map((child) => (typeof child === "string" ? document.createTextNode(child) : child));
+  const byKey = new Map([...parent.childNodes].map((node) => [keyOf(node), node]));
+  byKey.delete(null);
+  const matches = nodes.map((node) => {
+    const key = keyOf(node), match = byKey.get(key);
+    byKey.delete(key);
+    return match;
+  });
+  const matched = new Set(matches);
+  let next = parent.firstChild;
+  const dropNext = () => {
+    const dropped = next;
+    next = next.nextSibling;
+    dropped.remove();
+  };
+  nodes.forEach((node, i) => {
+    while (matches[i] && !matched.has(next)) dropNext();
+    const standIn = matches[i] ?? (next?.nodeName === node.nodeName && !matched.has(next) ? next : null);
+    if (standIn) copyOnto(standIn, node);
+    if (standIn && standIn === next) next = next.nextSibling;
+    else parent.insertBefore(standIn ?? node, next);
+  });
+  while (next) dropNext();
+}
+
+function copyOnto(old, node) {
+  if (old.nodeName === "#text") {
+    if (old.data !== node.data) old.data = node.data;
+    return;
+  }
+  for (const name of new Set([...old.getAttributeNames(), ...node.getAttributeNames()])) {
+    const value = node.getAttribute(name);
+    if (name === "open" || value === old.getAttribute(name)) continue;
+    if (value === null) old.removeAttribute(name);
+    else if (name === "style") old.style.cssText = value; // The page's policy forbids setting the attribute.
+    else old.setAttribute(name, value);
+  }
+  old.onclick = node.onclick;
+  update(old, ...node.childNodes);
+}
+
+/** Gives a table these rows. A cell is a node or a string. */
 function fill(table, header, rows) {
   const row = (tag, cells) => element("tr", {}, ...cells.map((cell) => element(tag, {}, cell)));
-  table.replaceChildren();
-  if (rows.length > 0) {
-    table.append(element("thead", {}, ...(header ? [row("th", header)] : [])), element("tbody", {}, ...rows.map((cells) => row("td", cells))));
-  }
+  const parts = [element("thead", {}, ...(header ? [row("th", header)] : [])), element("tbody", {}, ...rows.map((cells) => row("td", cells)))];
+  update(table, ...(rows.length > 0 ? parts : []));
 }

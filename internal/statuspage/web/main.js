@@ -1,10 +1,10 @@
-/* global $, shortfallOf, drawVerdict, drawProblem, drawAnswer, drawTradeoff, drawRuns, drawDiscovery, drawPicture, drawStatistics, drawTrials, drawProgress, drawIslands, atChosenPoint */
+/* global $, update, shortfallOf, drawVerdict, drawProblem, drawAnswer, drawTradeoff, drawRuns, drawDiscovery, drawPicture, drawStatistics, drawTrials, drawProgress, drawIslands, atChosenPoint */
 
 let view, listing, heardAt;
 const isOver = () => ["finished", "failed"].includes(view?.result.state);
 
 function badge(text, kind) {
-  if ($("state").textContent !== text) $("state").textContent = text; // A screen reader speaks each change.
+  update($("state"), text);
   $("state").className = "badge " + kind;
   document.title = `${view?.result.name ?? "Skerry"} · ${text}`;
 }
@@ -12,8 +12,8 @@ function badge(text, kind) {
 function draw() {
   if (!view) return;
   const r = view.result;
-  $("name").textContent = r.name;
-  $("error").textContent = r.error ?? "";
+  update($("name"), r.name);
+  update($("error"), r.error ?? "");
   $("error").hidden = !r.error;
   $("main").hidden = false;
   drawAnswer(atChosenPoint(view));
@@ -34,7 +34,7 @@ function show(next) {
 
 function showOffline() {
   badge("no connection", "unknown");
-  $("offline").textContent = `The coordinator does not answer. ${heardAt ? `This is how the run stood at ${heardAt.toLocaleTimeString()}. ` : ""}Trying again.`;
+  update($("offline"), `The coordinator does not answer. ${heardAt ? `This is how the run stood at ${heardAt.toLocaleTimeString()}. ` : ""}Trying again.`);
   $("offline").hidden = false;
   $("stop").hidden = true;
   $("main").classList.add("stale");
@@ -69,9 +69,9 @@ async function stop(event) {
       method: "POST", headers: { Authorization: "Bearer " + $("token").value.trim() },
     });
     if (response.ok) $("ask").close();
-    $("refusal").textContent = response.ok ? "" : "That is not this run's token.";
+    update($("refusal"), response.ok ? "" : "That is not this run's token.");
   } catch {
-    $("refusal").textContent = "The coordinator did not get the request.";
+    update($("refusal"), "The coordinator did not get the request.");
   }
 }
 

@@ -1,5 +1,5 @@
 // What comes before all else if a run has no answer.
-/* global $, tinted, fill, digits */
+/* global $, update, tinted, fill, digits */
 /* exported drawVerdict, shortfallOf, slackText */
 
 /** In a few words, what the run lacks; or null if it has an answer, or has only just begun. */
@@ -31,6 +31,7 @@ function drawVerdict(view) {
   if (!shortfall) return;
   const title = shortfall[0].toUpperCase() + shortfall.slice(1) + (hasEnded ? "" : " yet");
   $("verdict").className = hasEnded ? "alert" : "notes";
-  if ($("verdict-title").textContent !== title) [$("verdict-title").textContent, $("verdict-text").textContent] = [title, explanations[shortfall]];
+  update($("verdict-title"), title);
+  update($("verdict-text"), explanations[shortfall]);
   fill($("broken"), null, (view.result.constraints ?? []).filter((c) => !c.satisfied).map((c) => [c.constraint, slackText(c)]));
 }

@@ -1,5 +1,5 @@
 // The headline figures, and the values of the answer.
-/* global $, element, fill, apart, brief, duration, evolves, slackText */
+/* global $, update, element, fill, apart, brief, duration, evolves, slackText */
 /* exported drawAnswer, valueCell */
 
 function objectiveFigure({ result: { feasible, estimate }, objective, tradeoff, runs }) {
@@ -24,8 +24,8 @@ function drawFigures(view) {
     typeof (view.fit ?? score)?.r_squared === "number" && [r.discovery?.holdout ? "R², held out" : "R²", apart((view.fit ?? score).r_squared, 7, 0, 1)],
     typeof score?.accuracy === "number" && [r.discovery.holdout ? "Accuracy, held out" : "Accuracy", `${apart(100 * score.accuracy, 3, 0, 100)}%`],
   ];
-  $("figures").replaceChildren(...figures.filter(Boolean).map(([name, value]) => element("div", {}, element("dt", {}, name), element("dd", {}, value))));
-  $("notes").replaceChildren(...(r.notes ?? []).map((note) => element("li", {}, note)));
+  update($("figures"), ...figures.filter(Boolean).map(([name, value]) => element("div", {}, element("dt", {}, name), element("dd", {}, value))));
+  update($("notes"), ...(r.notes ?? []).map((note) => element("li", {}, note)));
 }
 
 /** Where a value lies between its bounds. */
@@ -58,7 +58,7 @@ function answerTitle({ state, feasible }) {
 
 function drawValues({ result: r, objective, variables, outputs, report, title }) {
   $("answer-card").hidden = !variables;
-  $("answer-title").textContent = title ?? answerTitle(r);
+  update($("answer-title"), title ?? answerTitle(r));
   fillValues($("variables"), "variable", variables);
   fillValues($("outputs"), "output", outputs);
   fillValues($("reported"), "reported", [...(r.feasible || !objective ? [] : [{ name: "objective", text: objective }]), ...(report ?? [])]);

@@ -1,5 +1,5 @@
 // The islands, who sends migrants to whom, and the log.
-/* global $, element, shape, tinted, fill, digits, brief, duration */
+/* global $, update, element, shape, tinted, fill, digits, brief, duration */
 /* exported drawIslands, evolves */
 
 /** Whether the run has generations, and so diversity and migrants. One that only models its trials has none, and nor do the runs of each together. */
@@ -10,7 +10,7 @@ const trouble = (island) => ["failed", "lost", "starting"].indexOf(island.state)
 function drawIslands(view) {
   const all = view.result.islands.map((i, k) => ({ ...view.islands[k], ...i })), counts = new Map();
   all.forEach((i) => counts.set(i.state, 1 + (counts.get(i.state) ?? 0)));
-  $("island-count").textContent = [...counts].map(([state, n]) => `${n} ${state}`).join(", ") || "none has joined yet";
+  update($("island-count"), [...counts].map(([state, n]) => `${n} ${state}`).join(", ") || "none has joined yet");
   const hasGenerations = evolves(view), migration = ["sent", "received", "dropped"].map((name) => [name, (i) => brief(i[name])]);
   const columns = [
     ["slot", (i) => String(i.slot)], ["state", (i) => tinted(i.state, i.state)], ["device", (i) => element("span", { title: i.device }, i.device)], ["heard", (i) => ago(i.heard)],
@@ -41,7 +41,7 @@ function drawMap(all) {
     return shape("path", { d: `M${x0} ${y0}Q${cx} ${cy} ${back(radius, 0)}${head}`, opacity: few ? 0.8 : 0.25, "stroke-width": few ? 1.2 : 0.5 });
   }));
   $("map").setAttribute("viewBox", all.length > 2 ? "-120 -120 240 240" : "-120 -40 240 80");
-  $("map").replaceChildren(...links, ...all.map((i) => {
+  update($("map"), ...links, ...all.map((i) => {
     const [x, y] = places.get(i.slot), r = trouble(i) < 2 ? Math.max(radius, 4) : radius;
     return shape("g", { class: i.state }, shape("title", {}, `island ${i.slot}: ${i.state}`), shape("circle", { cx: x, cy: y, r }), few ? shape("text", { x, y }, String(i.slot)) : "");
   }));

@@ -1,5 +1,5 @@
 // What was asked, and which run answered it.
-/* global $, element, tinted, fill */
+/* global $, update, element, tinted, fill */
 /* exported drawProblem */
 
 function drawProblem({ statement, result: r, last, made, seed }) {
@@ -10,5 +10,5 @@ function drawProblem({ statement, result: r, last, made, seed }) {
   ]));
   const when = last && new Date(made).toLocaleString("en-GB", { day: "numeric", month: "long", year: "numeric", hour: "2-digit", minute: "2-digit", timeZoneName: "short" });
   const origin = [when, `seed ${seed}`, `Skerry ${r.version ?? ""}`].filter(Boolean).join(" · ");
-  if ($("origin").textContent !== origin) $("origin").textContent = origin;
+  update($("origin"), origin);
 }

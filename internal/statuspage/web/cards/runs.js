@@ -1,5 +1,5 @@
 // The runs of each, side by side.
-/* global $, element, shape, fill, digits, apart, label, tinted, shortened, valueCell */
+/* global $, update, element, shape, fill, digits, apart, label, tinted, shortened, valueCell */
 /* exported drawRuns */
 
 const sketchBox = { width: 220, height: 140, left: 42, right: 8, top: 16, bottom: 20 };
@@ -30,9 +30,6 @@ function drawTile(tile) {
     notes.length > 0 ? element("details", {}, element("summary", {}, `${notes.length} note(s)`), ...notes) : "");
 }
 
-/** The tiles as they were last drawn, so that one which has not changed keeps its open notes. */
-let drawnTiles = new Map();
-
 const tileOrders = {
   given: () => 0,
   worst: (a, b) => (a.r_squared ?? -Infinity) - (b.r_squared ?? -Infinity) || 0,
@@ -43,8 +40,6 @@ function drawRuns({ runs }) {
   $("runs-card").hidden = !runs;
   if (!runs) return;
   $("worst-first").hidden = !runs.tiles.some((tile) => tile.r_squared !== undefined);
-  const keyed = runs.tiles.toSorted(tileOrders[$("run-order").value]).map((tile) => [JSON.stringify(tile), tile]);
-  drawnTiles = new Map(keyed.map(([key, tile]) => [key, drawnTiles.get(key) ?? drawTile(tile)]));
-  $("runs").replaceChildren(...drawnTiles.values());
-  $("runs-note").textContent = runs.tiles.length < runs.total ? `These are ${runs.tiles.length} of the ${runs.total} runs. All are in summary.csv.` : "";
+  update($("runs"), ...runs.tiles.toSorted(tileOrders[$("run-order").value]).map(drawTile));
+  update($("runs-note"), runs.tiles.length < runs.total ? `These are ${runs.tiles.length} of the ${runs.total} runs. All are in summary.csv.` : "");
 }

@@ -1,5 +1,5 @@
 // The front of a run with several objectives, and the point of it that the reader has chosen.
-/* global $, element, shape, tinted, fill, digits, ticksOf, label, rule, shortened, draw */
+/* global $, update, element, shape, tinted, fill, digits, ticksOf, label, rule, shortened, draw */
 /* exported atChosenPoint, drawTradeoff */
 
 /** The objectives of the chosen point, or null for the compromise. As the front moves, the choice goes to the nearest point. */
@@ -112,7 +112,7 @@ function drawTradeoff(view) {
 
   const chart = (scales.length > 3 ? parallelAxes : scatter)(scales, width);
   svg.setAttribute("viewBox", `0 0 ${width} ${chart.height}`);
-  svg.replaceChildren(
+  update(svg,
     ...chart.background, ...t.points.map((p) => chart.mark(p, "point")), chart.mark(t.points[t.compromise], "compromise"), chart.mark(chosen, "chosen"), ...(chart.foreground ?? []),
   );
   svg.onclick = (event) => {

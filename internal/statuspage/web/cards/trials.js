@@ -1,8 +1,8 @@
 // The calls to a program: a table of them, and the objective against each variable.
-/* global $, element, shape, fill, digits, duration, tinted, wantsLog, ticksOf, label, rule, shortened */
+/* global $, update, element, shape, fill, digits, duration, tinted, wantsLog, ticksOf, label, rule, shortened */
 /* exported drawTrials */
 
-/** What each part was last drawn from. Thousands of rows are not made again each second, and a selection in them survives. */
+/** What each part was last drawn from. Thousands of rows are not made again each second. */
 const drawnFrom = new Map();
 
 function whenChanged(part, listing, settings, draw) {
@@ -69,8 +69,8 @@ function drawPlots(listing, best, k, room) {
   const points = listing.rows.map((trial) => ({ trial, kind: kindOf(trial, best), y: trial.objectives[k] })).filter((p) => p.kind);
   const up = objectiveScale(points.filter((p) => p.kind !== "failed").map((p) => p.y));
   const plots = listing.variables.flatMap((variable, j) => (variable.is_item ? [] : [plotAgainst(variable, j, points, up, width)]));
-  $("plots").replaceChildren(...plots);
-  $("plots-note").textContent = plots.length < listing.all_variables ? `These are ${plots.length} of the ${listing.all_variables} variables. All are in trials.csv.` : "";
+  update($("plots"), ...plots);
+  update($("plots-note"), plots.length < listing.all_variables ? `These are ${plots.length} of the ${listing.all_variables} variables. All are in trials.csv.` : "");
 }
 
 function outcomeOf(trial, best, bestName) {
@@ -112,7 +112,7 @@ function drawTrials(view, listing) {
   $("plots-card").hidden = !listing?.variables.some((v) => !v.is_item);
   if (!listing) return;
   const best = new Set(view.trials.best), bestName = listing.objectives.length > 1 ? "on the front" : "best";
-  $("best-key").textContent = bestName;
+  update($("best-key"), bestName);
   $("plotted-control").hidden = listing.objectives.length < 2;
   if ($("plotted").length === 0) $("plotted").append(...listing.objectives.map((name) => element("option", {}, name)));
 
@@ -121,6 +121,6 @@ function drawTrials(view, listing) {
   whenChanged("list", listing, [view.trials.best, k, order], () => {
     const rows = inOrder(listing, best, k, order);
     drawList(listing, rows, best, bestName);
-    $("trials-note").textContent = listNote(listing, rows);
+    update($("trials-note"), listNote(listing, rows));
   });
 }
