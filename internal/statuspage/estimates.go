@@ -21,7 +21,7 @@ const (
 type estimate struct {
 	Name     string  `json:"name"`
 	Text     string  `json:"text"`
-	IsList   bool    `json:"is_list,omitempty"`
+	List     string  `json:"list,omitempty"` // "array" or "ordering", if the text is all of its numbers
 	Error    string  `json:"error,omitempty"`
 	Interval string  `json:"interval,omitempty"`
 	Bounds   *bounds `json:"bounds,omitempty"`
@@ -62,8 +62,12 @@ func (e estimator) rows(values spec.Values, most int) (rows []estimate) {
 		if isDeclared && !v.IsText() && !variable.IsPermutation() {
 			row.Bounds = &bounds{variable.Min, variable.Max, variable.Scale == "log"}
 		}
-		if variable.IsPermutation() || len(v.Numbers) > longestTabulated && !v.IsPerLabel() && errors[v.Name] == nil {
-			row.IsList = true
+		if variable.IsPermutation() {
+			row.List = "ordering"
+		} else if len(v.Numbers) > longestTabulated && !v.IsPerLabel() && !v.IsText() && errors[v.Name] == nil {
+			row.List = "array"
+		}
+		if row.List != "" {
 			row.Text = row.textIn(values, share)
 			rows = append(rows, row)
 			continue
@@ -81,11 +85,11 @@ func (e estimator) rows(values spec.Values, most int) (rows []estimate) {
 			rows = append(rows, row)
 		}
 		if len(v.Numbers) > share {
-			rows = append(rows, estimate{Name: v.Name, Text: andMore(len(v.Numbers) - share), IsList: true, value: -1})
+			rows = append(rows, estimate{Name: v.Name, Text: andMore(len(v.Numbers) - share), value: -1})
 		}
 	}
 	if len(values) > most {
-		rows = append(rows, estimate{Text: andMore(len(values) - most), IsList: true, value: -1})
+		rows = append(rows, estimate{Text: andMore(len(values) - most), value: -1})
 	}
 	return rows
 }
@@ -114,7 +118,7 @@ func (e estimate) textIn(point spec.Values, share int) string {
 		return "…"
 	}
 	v := point[e.value]
-	if !e.IsList {
+	if e.List == "" {
 		return elementText(v, e.element, math.NaN(), e.variable)
 	}
 	texts := make([]string, min(len(v.Numbers), share))

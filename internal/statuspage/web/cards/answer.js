@@ -1,6 +1,6 @@
 // The headline figures, and the values of the answer.
-/* global $, update, element, fill, apart, brief, duration, evolves, slackText */
-/* exported drawAnswer, valueCell */
+/* global $, update, element, tinted, fill, apart, brief, duration, evolves, slackText */
+/* exported drawAnswer, valueText */
 
 function objectiveFigure({ result: { feasible, estimate }, objective, tradeoff, runs }) {
   if (runs) return ["Runs finished", `${runs.finished.toLocaleString("en")} of ${runs.total.toLocaleString("en")}`];
@@ -35,17 +35,26 @@ function range({ min, max, log }, x) {
   return element("div", { className: "range" }, dot);
 }
 
-const valueCell = ({ text, error, is_list }) => (is_list ? element("div", { className: "list" }, text) : text + (error ? ` ± ${error}` : ""));
+const valueText = ({ text, error }) => text + (error ? ` ± ${error}` : "");
 
-function boundsCell({ bounds, text, is_list }) {
+/** A list that would stretch the table stands in a card of its own. */
+const isLong = ({ list, text }) => list === "array" || (list && text.length > 60);
+
+function boundsCell({ bounds, text }) {
   if (!bounds) return "";
-  const within = is_list || Number.isNaN(Number(text)) ? "to" : range(bounds, Number(text));
+  const within = Number.isNaN(Number(text)) ? "to" : range(bounds, Number(text));
   return element("div", { className: "bounds left" }, String(bounds.min), " ", within, " ", String(bounds.max));
+}
+
+/** An array's elements are numbered by its style. An ordering is read in one line. */
+function listOf({ name, list, text }) {
+  const items = list === "ordering" ? element("p", {}, text) : element("ol", {}, ...text.split(", ").map((item) => element("li", {}, item)));
+  return element("div", {}, element("h2", {}, name), items);
 }
 
 function fillValues(table, heading, rows = []) {
   const columns = [
-    [heading, (e) => e.name], ["value", valueCell],
+    [heading, (e) => e.name], ["value", (e) => (isLong(e) ? tinted("see below", "left") : valueText(e))],
     rows.some((e) => e.interval) && ["95% interval", (e) => e.interval ?? "–"], rows.some((e) => e.bounds) && ["bounds", boundsCell],
   ].filter(Boolean);
   fill(table, columns.map(([name]) => name), rows.map((e) => columns.map(([, cell]) => cell(e))));
@@ -56,12 +65,15 @@ function answerTitle({ state, feasible }) {
   return state === "finished" ? "Answer" : "Best so far";
 }
 
-function drawValues({ result: r, objective, variables, outputs, report, title }) {
+function drawValues({ result: r, variables, outputs, report, title }) {
   $("answer-card").hidden = !variables;
   update($("answer-title"), title ?? answerTitle(r));
   fillValues($("variables"), "variable", variables);
   fillValues($("outputs"), "output", outputs);
-  fillValues($("reported"), "reported", [...(r.feasible || !objective ? [] : [{ name: "objective", text: objective }]), ...(report ?? [])]);
+  fillValues($("reported"), "reported", report);
+  const lists = [variables, outputs, report].flatMap((rows) => rows?.filter(isLong) ?? []);
+  $("lists").hidden = lists.length === 0;
+  update($("lists"), ...lists.map(listOf));
   fill($("constraints"), ["constraint", "slack"], (r.constraints ?? []).map((c) => [c.constraint, slackText(c)]));
 }
 

@@ -1,5 +1,5 @@
 // The runs of each, side by side.
-/* global $, update, element, shape, fill, digits, apart, label, tinted, shortened, valueCell */
+/* global $, update, element, shape, fill, digits, apart, label, tinted, shortened, valueText */
 /* exported drawRuns */
 
 const sketchBox = { width: 220, height: 140, left: 42, right: 8, top: 16, bottom: 20 };
@@ -21,7 +21,7 @@ function drawTile(tile) {
   const values = element("table");
   fill(values, null, [
     tile.objective && ["objective", tile.objective], tile.r_squared !== undefined && ["R²", apart(tile.r_squared, 4, 0, 1)],
-    ...(tile.values ?? []).map((v) => [v.name, valueCell(v)]),
+    ...(tile.values ?? []).map((v) => [v.name, valueText(v)]),
   ].filter(Boolean));
   const notes = (tile.notes ?? []).map((note) => element("p", {}, note));
   return element("article", {},
