@@ -4,7 +4,7 @@ export CGO_CFLAGS ?= -O2 -DCL_TARGET_OPENCL_VERSION=120
 ENGINE ?= podman
 
 # What each check needs from Debian, as scripts/setup takes it.
-TEST_TOOLS := chromium
+TEST_TOOLS := chromium pdftotext:poppler-utils
 NETWORK_TOOLS := ip:iproute2 nft:nftables
 IMAGE_TOOLS := podman runc catatonit mmdebstrap
 LINT_TOOLS := shellcheck yamllint npx:npm

@@ -1,10 +1,12 @@
 package e2e
 
 import (
+	"bytes"
 	"context"
 	"flag"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,6 +16,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"github.com/skerry-ea/skerry/internal/statuspage"
 	"github.com/skerry-ea/skerry/internal/testkit"
 )
 
@@ -102,6 +105,29 @@ func (b *browser) consoleIsClean(expected ...string) {
 	for line := range strings.Lines(b.console.String()) {
 		if !slices.ContainsFunc(append(expected, mark), func(phrase string) bool { return strings.Contains(line, phrase) }) {
 			b.t.Errorf("the console says %s", line)
+		}
+	}
+}
+
+// open shows the report of a made-up run.
+func (b *browser) open(s statuspage.Snapshot) {
+	b.t.Helper()
+	var report bytes.Buffer
+	testkit.Check(b.t, statuspage.WriteReport(&report, s))
+	b.do(chromedp.Navigate("file://" + writeFile(b.t, "report.html", report.Bytes())))
+}
+
+// prints checks the text of the page as a PDF, whatever its lines and spaces.
+func (b *browser) prints(phrases ...string) {
+	b.t.Helper()
+	reader := exec.Command("pdftotext", "-raw", "-", "-")
+	reader.Stdin = bytes.NewReader(testkit.Must(chromedp.Run(b.ctx, chromedp.PrintToPDF())))
+	text := string(testkit.Must(reader.Output()))
+	joined := func(text string) string { return strings.Join(strings.Fields(text), "") }
+	all := joined(text)
+	for _, phrase := range phrases {
+		if !strings.Contains(all, joined(phrase)) {
+			b.t.Fatalf("the PDF lacks %q:\n%.3000s", phrase, text)
 		}
 	}
 }

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"crypto/x509"
 	"encoding/base64"
@@ -78,16 +77,14 @@ func TestABrowserTakesTheSelfSignedCertificate(t *testing.T) {
 }
 
 func TestThePageRoundsNoValueOntoALimit(t *testing.T) {
-	var report bytes.Buffer
-	testkit.Check(t, statuspage.WriteReport(&report, statuspage.Snapshot{
+	b := startBrowser(t)
+	b.open(statuspage.Snapshot{
 		Variables: []spec.Variable{{Name: "share", Max: 1}, {Name: "day", Min: 2459000, Max: 2459001}},
 		Result: spec.Result{
 			Islands: []spec.IslandResult{}, Fit: &spec.FitStatistics{RSquared: new(0.999999996)},
 			Variables: spec.Values{{Name: "share", Numbers: []float64{0.999999999997}}, {Name: "day", Numbers: []float64{2459000.5371234567}}},
 		},
-	}))
-	b := startBrowser(t)
-	b.do(chromedp.Navigate("file://" + writeFile(t, "report.html", report.Bytes())))
+	})
 	b.shows("#figures", "0.999999996")
 	b.shows("#variables", "0.999999999997")
 	b.shows("#variables", "2459000.537123")
@@ -115,12 +112,10 @@ func TestReportsDrawTheAnswer(t *testing.T) {
 func TestThePageHasTicksAtAnyMagnitude(t *testing.T) {
 	b := startBrowser(t)
 	for _, ends := range [][2]float64{{7.2e-18, 7e-18}, {1e300, 1e-300}, {3e200, -1e200}, {1e17 + 16, 1e17}, {5, 0}, {0, 0}} {
-		var report bytes.Buffer
-		testkit.Check(t, statuspage.WriteReport(&report, statuspage.Snapshot{
+		b.open(statuspage.Snapshot{
 			Result:  spec.Result{Islands: []spec.IslandResult{}},
 			History: []convergence.Sample{{Seconds: 0, Objective: ends[0]}, {Seconds: 1, Objective: ends[1]}},
-		}))
-		b.do(chromedp.Navigate("file://" + writeFile(t, "report.html", report.Bytes())))
+		})
 		b.until(`charts.get("convergence")?.chart.status === 1`)
 		if ticks := b.value(`[...new Set(charts.get("convergence").chart.axes[1]._values)]`); !strings.Contains(ticks, ",") {
 			t.Errorf("%v has the ticks %q", ends, ticks)
@@ -151,10 +146,9 @@ func crowd() statuspage.Snapshot {
 
 func TestThePageShowsManyIslandsAndALostConnection(t *testing.T) {
 	t.Parallel()
-	var report bytes.Buffer
-	testkit.Check(t, statuspage.WriteReport(&report, crowd()))
 	b := startBrowser(t)
-	b.do(chromedp.Navigate("file://"+writeFile(t, "report.html", report.Bytes())), chromedp.Click(chromedp.CSS("#by-island")))
+	b.open(crowd())
+	b.do(chromedp.Click(chromedp.CSS("#by-island")))
 	b.shows("#island-count", "199 running, 1 lost")
 	b.shows("#islands tbody tr", "137lost")
 	b.screenshot("crowd")

@@ -48,7 +48,7 @@ func (b *browser) openReport(s statuspage.Snapshot) {
 }
 
 func (b *browser) choose(id, value string) {
-	b.value(fmt.Sprintf(`Object.assign(document.getElementById(%q), {value: %q}).onchange()`, id, value))
+	b.value(fmt.Sprintf(`Object.assign(document.getElementById(%q), {value: %q}).dispatchEvent(new Event("change", {bubbles: true}))`, id, value))
 }
 
 func TestThePageListsAndPlotsTrials(t *testing.T) {

@@ -35,7 +35,7 @@ function range({ min, max, log }, x) {
   return element("div", { className: "range" }, dot);
 }
 
-const valueText = ({ text, error }) => text + (error ? ` ± ${error}` : "");
+const valueText = ({ text, error }) => text + (error ? ` ±\u00a0${error}` : "");
 
 /** A list that would stretch the table stands in a card of its own. */
 const isLong = ({ list, text }) => list === "array" || (list && text.length > 60);
