@@ -116,7 +116,7 @@ func (r run) result(code int, phrases ...string) (result spec.Result) {
 }
 
 func (r run) page() string { return r.says(`status page +(\S+)\n`) }
-func (r run) url() string  { return r.says(`island join (\S+)\s`) }
+func (r run) url() string  { return r.says(`island join '?([^'\s]+)'?\s`) }
 
 // route is the address of one of the page's routes, with the key.
 func (r run) route(path string) string { return strings.Replace(r.page(), "/?", path+"?", 1) }

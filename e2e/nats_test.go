@@ -39,7 +39,8 @@ func newCertificate(t *testing.T) (certificate, key string) {
 func TestTLSOnTheEmbeddedServer(t *testing.T) {
 	certificate, key := newCertificate(t)
 	r := startRun(t, write(t, endless), "--islands=1", "--tls-cert="+certificate, "--tls-key="+key)
-	r.join().exits(1, "certificate")
+	strict := strings.Replace(r.url(), "nats:", "tls:", 1)
+	start(t, "SKERRY_TOKEN="+r.savedToken(), "island", "join", strict).exits(1, "certificate")
 	r.join("--tls-ca=" + certificate)
 	r.until("both migrate", all(2, migrating))
 }

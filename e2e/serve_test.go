@@ -82,7 +82,7 @@ func (s *gridServer) until(id, what string, holds func(spec.Result) bool) (statu
 
 func (s *gridServer) join(flags ...string) *process {
 	return start(s.t, slices.Concat([]string{
-		"SKERRY_TOKEN=" + serverToken, "POCL_MAX_PTHREAD_COUNT=1", "island", "join", s.says(`island join (\S+)\s`), "--device=" + testkit.Device(),
+		"SKERRY_TOKEN=" + serverToken, "POCL_MAX_PTHREAD_COUNT=1", "island", "join", s.says(`island join '?([^'\s]+)'?\s`), "--device=" + testkit.Device(),
 	}, flags)...)
 }
 

@@ -26,17 +26,18 @@ const exampleURL = "http://" + serve.DefaultHTTP
 // client is a command that asks a coordinator's API.
 type client struct {
 	*cobra.Command
-	remote *serve.Remote
-	asJSON bool
+	remote    *serve.Remote
+	authority string // a PEM file, or empty
+	asJSON    bool
 }
 
 // newClient makes a command whose argument at some index is the address of a status page.
 func newClient(command *cobra.Command, urlIndex int, run func(c *client, args []string) error) *client {
 	c := &client{Command: command}
 	command.ValidArgsFunction = cobra.NoFileCompletions
-	authority := command.Flags().String("tls-ca", "", "PEM file of the authority that signed the page's certificate, if it was given one")
+	command.Flags().StringVar(&c.authority, "tls-ca", "", "PEM file of the authority that signed the page's certificate, if it was given one")
 	command.RunE = func(_ *cobra.Command, args []string) (err error) {
-		if c.remote, err = serve.NewRemote(args[urlIndex], grid.EnvironmentToken(), *authority); err != nil {
+		if c.remote, err = serve.NewRemote(args[urlIndex], grid.EnvironmentToken(), c.authority); err != nil {
 			return err
 		}
 		return run(c, args)
@@ -53,6 +54,14 @@ func (c *client) print(value any, text string) error {
 	return printEither(c.OutOrStdout(), c.asJSON, value, func() string { return text })
 }
 
+// pasteable is another client's command, for the same server.
+func (c *client) pasteable(args ...string) string {
+	if c.authority != "" {
+		args = append(args, "--tls-ca", cli.Absolute(c.authority))
+	}
+	return cli.OwnCommand(args...)
+}
+
 func submitCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "submit FILE URL",
@@ -67,6 +76,7 @@ func submitCommand() *cobra.Command {
 	flags.IntVar(&submission.Priority, "priority", 0, "runs with a higher one go first")
 	flags.IntVar(&submission.Islands, "islands", 0, "run on exactly so many islands (default: its share of them)")
 	wait := flags.Bool("wait", false, `print the answer, and exit as "run" does`)
+	open := flags.Bool("open", false, "as --wait; then fetch the run's folder, and open its report in a browser")
 	c := newClient(command, 1, func(c *client, args []string) error {
 		run, err := spec.Load(args[0], *overrides...)
 		if err != nil {
@@ -76,21 +86,22 @@ func submitCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if !*wait {
+		if !*wait && !*open {
 			return c.print(entry, entry.ID+"\n")
 		}
 		c.PrintErrln("submitted", entry.ID)
-		return c.await(entry.ID)
+		return c.await(entry.ID, *open)
 	})
 	command.ValidArgsFunction = completeRunFile
 	return c.withJSON("the run's entry, or with --wait its result,")
 }
 
 // await prints a run's answer, and returns the error that "coordinator run" would have.
-func (c *client) await(id string) error {
+// The report that it opens is a fetched one, since the address of the server's would put the key in a command line.
+func (c *client) await(id string, open bool) error {
 	d, err := c.remote.Await(c.Context(), id, func(waits string) { c.PrintErrln(waits) })
 	if c.Context().Err() != nil {
-		c.PrintErrf("the run goes on; \"coordinator stop URL %s\" ends it\n", id)
+		c.PrintErrf("the run goes on; with %s in its environment, this ends it:\n%s\n", core.TokenVariable, c.pasteable("stop", c.remote.Address(), id))
 	}
 	if err != nil {
 		return err
@@ -101,7 +112,20 @@ func (c *client) await(id string) error {
 	if d.Result == nil {
 		return err
 	}
-	return errors.Join(err, c.print(d.Result, terminal.Answer(d.Result, d.Variables)))
+	err = errors.Join(err, c.print(d.Result, terminal.Answer(d.Result, d.Variables)))
+	e := ending{open: open}
+	if open {
+		var unfetched error
+		if e.ReportFile, unfetched = c.remote.Fetch(c.Context(), id, id); unfetched != nil {
+			terminal.WriteNote(c.ErrOrStderr(), "the report cannot be fetched: "+unfetched.Error())
+		}
+	}
+	if e.ReportFile == "" {
+		if e.ReportPage = c.remote.ReportPage(c.Context(), id); e.ReportPage != "" {
+			e.Fetch = c.pasteable("fetch", c.remote.ReaderAddress(), id)
+		}
+	}
+	return e.finish(c.Command, err)
 }
 
 func listCommand() *cobra.Command {
@@ -154,7 +178,7 @@ func statusCommand() *cobra.Command {
 		case err != nil:
 			return err
 		case *wait:
-			return c.await(d.ID)
+			return c.await(d.ID, false)
 		case d.Result == nil:
 			return cli.Relayed{Message: d.Error, Code: d.ExitCode}
 		}
@@ -193,7 +217,7 @@ func stopCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return c.print(d.Result, stopText(d))
+			return c.print(d.Result, c.stopText(d))
 		}
 		result, err := c.remote.Stop(c.Context())
 		if errors.Is(err, serve.ErrNoRoute) {
@@ -205,11 +229,11 @@ func stopCommand() *cobra.Command {
 	}).withJSON("the result so far")
 }
 
-func stopText(d statuspage.Detail) string {
+func (c *client) stopText(d statuspage.Detail) string {
 	if !d.Ended.IsZero() {
 		return terminal.Printable(d.Name) + " has ended\n"
 	}
-	return fmt.Sprintf("%s is stopping; \"coordinator status URL %s --wait\" gives the answer\n", terminal.Printable(d.Name), d.ID)
+	return fmt.Sprintf("%s is stopping; this gives the answer:\n%s\n", terminal.Printable(d.Name), c.pasteable("status", c.remote.ReaderAddress(), d.ID, "--wait"))
 }
 
 func fetchCommand() *cobra.Command {
@@ -220,8 +244,10 @@ func fetchCommand() *cobra.Command {
 		Args:    cobra.ExactArgs(2),
 	}
 	out := command.Flags().String("out", "", "folder for the files (default: the run's id)")
+	open := command.Flags().Bool("open", false, "open the report in a browser")
 	return newClient(command, 0, func(c *client, args []string) error {
-		return c.remote.Fetch(c.Context(), args[1], cmp.Or(*out, args[1]))
+		report, err := c.remote.Fetch(c.Context(), args[1], cmp.Or(*out, args[1]))
+		return ending{Closing: terminal.Closing{ReportFile: report}, open: *open}.finish(command, err)
 	}).Command
 }
 

@@ -33,6 +33,7 @@ func runCommand() *cobra.Command {
 	flags := command.Flags()
 	overrides := cli.SetFlag(command)
 	asJSON := flags.Bool("json", false, "print result.json and nothing else")
+	open := flags.Bool("open", false, "at the end, open the report in a browser")
 	flags.StringVar(&c.Out, "out", "", "folder for the results; a run that is there is resumed (default: a new one under runs/)")
 	gossipPort := cli.GossipPortFlag(flags)
 	flags.DurationVar(&c.Linger, "linger", 0, "if no island has heard that the run has finished, wait this long for one")
@@ -45,12 +46,13 @@ func runCommand() *cobra.Command {
 		if c.Run, err = spec.Load(args[0], *overrides...); err != nil {
 			return err
 		}
-		result, err := serve.Run(command.Context(), c)
+		result, closing, err := serve.Run(command.Context(), c)
 		if result == nil {
 			return err
 		}
 		describe := func() string { return terminal.Answer(result, c.Run.Variables) }
-		return errors.Join(err, printEither(command.OutOrStdout(), *asJSON, result, describe))
+		err = errors.Join(err, printEither(command.OutOrStdout(), *asJSON, result, describe))
+		return ending{Closing: closing, open: *open, logJSON: c.LogJSON}.finish(command, err)
 	}
 	return command
 }

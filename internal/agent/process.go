@@ -32,8 +32,8 @@ type Process struct {
 	listing grid.Listing
 }
 
-// islandProgram finds the program, beside this one or else on PATH.
-var islandProgram = sync.OnceValues(func() (string, error) {
+// IslandProgram finds the program, beside this one or else on PATH.
+var IslandProgram = sync.OnceValues(func() (string, error) {
 	if self, err := os.Executable(); err == nil {
 		if path, err := exec.LookPath(filepath.Join(filepath.Dir(self), "island")); err == nil {
 			return path, nil
@@ -62,7 +62,7 @@ func (o *output) Write(text []byte) (int, error) {
 // Start starts an island that may use the devices which a selector names, and on a CPU, so many threads.
 // What it prints goes to echo, until Work gives it a log.
 func Start(selector string, threads int, echo io.Writer) (*Process, error) {
-	program, err := islandProgram()
+	program, err := IslandProgram()
 	if err != nil {
 		return nil, err
 	}

@@ -38,6 +38,19 @@ type Relayed struct {
 
 func (r Relayed) Error() string { return r.Message }
 
+// told is an error that Main need not print.
+type told struct{ error }
+
+func (t told) Unwrap() error { return t.error }
+
+// Told marks an error, which may be nil, as one that its command has printed already.
+func Told(err error) error {
+	if err == nil {
+		return nil
+	}
+	return told{err}
+}
+
 // Refuse returns an error that is the user's to mend.
 func Refuse(format string, args ...any) error {
 	return &spec.Error{Message: fmt.Sprintf(format, args...)}
@@ -79,7 +92,7 @@ func Main(root *cobra.Command) int {
 	if err != nil && !understood {
 		err = Refuse("%v\nSee '%s --help'.", err, command.CommandPath())
 	}
-	if err != nil {
+	if err != nil && !errors.As(err, new(told)) {
 		root.PrintErrln(err)
 	}
 	return ExitCode(err)

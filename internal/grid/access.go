@@ -19,14 +19,13 @@ type Access struct {
 	User, Password string // for an outside server; a password alone is that server's token
 
 	// Files, each of them optional.
-	Credentials, CA, Certificate, Key string
-	passwordFile                      string
+	Credentials, PasswordFile, CA, Certificate, Key string
 }
 
 // AddFlags lets a command set the files.
 func (a *Access) AddFlags(flags *pflag.FlagSet, certificateUse string) {
 	flags.StringVar(&a.Credentials, "creds", "", "NATS credentials file, for an outside server")
-	flags.StringVar(&a.passwordFile, "password-file", "", "file with the password for an outside server, in place of "+core.PasswordVariable)
+	flags.StringVar(&a.PasswordFile, "password-file", "", "file with the password for an outside server, in place of "+core.PasswordVariable)
 	flags.StringVar(&a.CA, "tls-ca", "", "PEM file of the authority that signed the NATS server's certificate")
 	flags.StringVar(&a.Certificate, "tls-cert", "", "PEM file of "+certificateUse)
 	flags.StringVar(&a.Key, "tls-key", "", "PEM file of the key for --tls-cert")

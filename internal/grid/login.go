@@ -20,8 +20,8 @@ func (a *Access) FindLogin() error {
 		return err
 	}
 	a.User, a.Password = os.Getenv(core.UserVariable), os.Getenv(core.PasswordVariable)
-	if a.passwordFile != "" {
-		text, err := os.ReadFile(a.passwordFile)
+	if a.PasswordFile != "" {
+		text, err := os.ReadFile(a.PasswordFile)
 		if err != nil {
 			return fmt.Errorf("--password-file: %w", err)
 		}

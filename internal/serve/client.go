@@ -20,6 +20,7 @@ import (
 
 	"github.com/skerry-ea/skerry/internal/cli"
 	"github.com/skerry-ea/skerry/internal/grid"
+	"github.com/skerry-ea/skerry/internal/runfolder"
 	"github.com/skerry-ea/skerry/internal/statuspage"
 	"github.com/skerry-ea/skerry/internal/task"
 	"github.com/skerry-ea/skerry/internal/trials"
@@ -176,6 +177,17 @@ func (r *Remote) Await(ctx context.Context, id string, tell func(string)) (d sta
 	return d, err
 }
 
+// ReportPage is the address of a run's own page, with the key. It is empty unless a server keeps one.
+func (r *Remote) ReportPage(ctx context.Context, id string) string {
+	c, _ := r.reader() // With no key, the request is refused.
+	response, err := r.send(ctx, call{method: http.MethodHead, path: "runs/" + id + "/"}, c)
+	if err != nil {
+		return ""
+	}
+	defer response.Body.Close()
+	return r.ReaderAddress("runs", id)
+}
+
 // StopRun ends a run with the best so far, and gets it as it stands.
 func (r *Remote) StopRun(ctx context.Context, id string) (d statuspage.Detail, err error) {
 	c, err := r.owner("stopping a run")
@@ -196,25 +208,40 @@ func (r *Remote) Delete(ctx context.Context, id string) error {
 }
 
 // Fetch copies the files of a run that has ended into a folder. It writes over no file that differs.
-func (r *Remote) Fetch(ctx context.Context, id, folder string) error {
+// It returns the absolute path of the run's report, or nothing if the run has none.
+func (r *Remote) Fetch(ctx context.Context, id, folder string) (report string, err error) {
+	archive, err := r.files(ctx, id)
+	if err != nil {
+		return "", err
+	}
+	if err := extract(archive, folder); err != nil {
+		return "", err
+	}
+	if _, err := fs.Stat(archive, runfolder.ReportFile); err == nil {
+		report = cli.Absolute(filepath.Join(folder, runfolder.ReportFile))
+	}
+	return report, nil
+}
+
+func (r *Remote) files(ctx context.Context, id string) (*zip.Reader, error) {
 	c, err := r.reader()
 	if err := errors.Join(checkID(id), err); err != nil {
-		return err
+		return nil, err
 	}
 	response, err := r.send(ctx, call{path: runPath(id, "files"), limit: statuspage.TransferLimit}, c)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer response.Body.Close()
 	data, err := io.ReadAll(response.Body)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
 	if err != nil {
-		return fmt.Errorf("the server could not send all the run's files: %w", err)
+		return nil, fmt.Errorf("the server could not send all the run's files: %w", err)
 	}
-	return extract(archive, folder)
+	return archive, nil
 }
 
 func extract(archive *zip.Reader, folder string) error {

@@ -3,10 +3,8 @@ package serve
 import (
 	"crypto/tls"
 	"io"
-	"slices"
 	"time"
 
-	"al.essio.dev/pkg/shellescape"
 	"go.uber.org/zap"
 
 	"github.com/skerry-ea/skerry/internal/cli"
@@ -74,12 +72,4 @@ func (h *host) findToken() (err error) {
 		h.Access.Token, err = h.out.Token()
 	}
 	return err
-}
-
-// resumeCommand is the command that was typed, with its folder. Its passwords have left the arguments already.
-func resumeCommand(c Config, folder string) string {
-	if c.Out == "" {
-		return shellescape.QuoteCommand(append(slices.Clip(c.Args), "--out", folder))
-	}
-	return shellescape.QuoteCommand(c.Args)
 }

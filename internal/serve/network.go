@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
+	"crypto/x509"
 	"fmt"
+	"os"
 	"slices"
 
 	"go.uber.org/zap"
@@ -123,10 +125,28 @@ func (n *network) embed(h *host, lastPort int) (err error) {
 	n.closers = append(n.closers, n.embedded.Close)
 	n.access = grid.Access{URL: url("nats", h.address.localIP(), n.embedded.Port()), Token: h.Access.Token}
 	n.joinURL = url("nats", h.address.host, n.embedded.Port())
-	if h.tls != nil {
+	if h.tls != nil && isTrusted(h.tls.Certificates[0], h.address.host, h.Access.CA) {
 		n.joinURL = url("tls", h.address.host, n.embedded.Port())
 	}
 	return nil
+}
+
+// isTrusted reports whether an island on this machine would accept a certificate for a host, by the authority in a
+// file or else by the system's. One that would not can still join by the certificate that is derived from the token.
+func isTrusted(certificate tls.Certificate, host, authorityFile string) bool {
+	options := x509.VerifyOptions{DNSName: host, Intermediates: x509.NewCertPool()}
+	if authorityFile != "" {
+		pem, _ := os.ReadFile(authorityFile) // A file that cannot be read holds no certificate.
+		options.Roots = x509.NewCertPool()
+		options.Roots.AppendCertsFromPEM(pem)
+	}
+	for _, encoded := range certificate.Certificate[1:] {
+		if intermediate, err := x509.ParseCertificate(encoded); err == nil {
+			options.Intermediates.AddCert(intermediate)
+		}
+	}
+	_, err := certificate.Leaf.Verify(options)
+	return err == nil
 }
 
 // gossipHost returns the address at which islands reach this machine.
@@ -142,15 +162,6 @@ func (n *network) gossipHost(a address) (string, error) {
 		return outwardIP(), nil // The server is on this machine, under a name by which others find it too.
 	}
 	return host, err
-}
-
-// joinCommand is what an island elsewhere runs.
-func (n *network) joinCommand() string {
-	command := "island join " + n.joinURL
-	if n.embedded == nil && n.run != "" {
-		command += " --run " + n.run
-	}
-	return command
 }
 
 func (n *network) close() {

@@ -32,6 +32,7 @@ const DefaultHTTP = "127.0.0.1:8740"
 // loopback too, so that a secret goes only to a server that has shown who it is.
 type Remote struct {
 	page  neturl.URL // with no secret in it
+	typed neturl.URL // likewise, but with the scheme and the host as they were given
 	key   string     // from the address; may be empty
 	token grid.Token // may be empty
 
@@ -49,8 +50,9 @@ func NewRemote(address string, token grid.Token, authorityFile string) (*Remote,
 	}
 	password, _ := u.User.Password()
 	r := &Remote{
-		page: neturl.URL{Scheme: "https", Host: u.Host, Path: u.Path},
-		key:  u.Query().Get(statuspage.KeyParameter), token: cmp.Or(token, grid.Token(password)), trustsAuthorities: u.Scheme == "https",
+		page:  neturl.URL{Scheme: "https", Host: u.Host, Path: u.Path},
+		typed: neturl.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path},
+		key:   u.Query().Get(statuspage.KeyParameter), token: cmp.Or(token, grid.Token(password)), trustsAuthorities: u.Scheme == "https",
 	}
 	if u.Scheme == "http" && u.Port() == "" {
 		r.page.Host = net.JoinHostPort(u.Hostname(), "80")
@@ -64,6 +66,17 @@ func NewRemote(address string, token grid.Token, authorityFile string) (*Remote,
 		}
 	}
 	return r, nil
+}
+
+// Address is the status page's, with no secret in it.
+func (r *Remote) Address() string { return r.typed.String() }
+
+// ReaderAddress is that of the status page, or of a page below it, with the key.
+func (r *Remote) ReaderAddress(below ...string) string {
+	address := r.typed.JoinPath(append(below, "/")...)
+	c, _ := r.reader() // With no key, nothing has been read that would call for an address.
+	address.RawQuery = neturl.Values{statuspage.KeyParameter: {c.key}}.Encode()
+	return address.String()
 }
 
 // Status gets the result so far.

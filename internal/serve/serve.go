@@ -9,12 +9,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"sync/atomic"
 	"time"
 
 	"go.uber.org/zap"
 
 	"github.com/skerry-ea/skerry/internal/agent"
+	"github.com/skerry-ea/skerry/internal/cli"
 	"github.com/skerry-ea/skerry/internal/coordinator"
 	"github.com/skerry-ea/skerry/internal/runfolder"
 	"github.com/skerry-ea/skerry/internal/statuspage"
@@ -42,16 +45,25 @@ type session struct {
 
 	network *network
 	islands islands
+
+	closing terminal.Closing // once it has delivered
 }
 
 // Run coordinates a run to its end, from where its folder says it was. The
 // result is nil if it never began. An error beside a result says why that is not
-// a finished, feasible one.
-func Run(ctx context.Context, c Config) (_ *spec.Result, err error) {
-	if c, err = c.withLockstep(); err != nil {
-		return nil, err
+// a finished, feasible one. The closing is for the caller to write after them.
+func Run(ctx context.Context, c Config) (*spec.Result, terminal.Closing, error) {
+	c, err := c.withLockstep()
+	if err != nil {
+		return nil, terminal.Closing{}, err
 	}
 	s := &session{host: host{Config: c}}
+	result, err := s.run(ctx)
+	return result, s.closing, err
+}
+
+func (s *session) run(ctx context.Context) (_ *spec.Result, err error) {
+	c := s.Config
 	if c.hasLocalIslands() { // The drivers take longest to load, so they go first.
 		if s.first, err = agent.Start(c.Device, c.threadsFor(0), io.Discard); err != nil {
 			return nil, cmp.Or(s.checkInput(), err)
@@ -205,19 +217,23 @@ func (s *session) awaitLastReports(ctx context.Context, deadline time.Time) {
 
 // deliver saves the result, and says why it is not a finished, feasible one.
 func (s *session) deliver(ctx context.Context) (spec.Result, error) {
+	report := cli.Absolute(filepath.Join(s.out.Path, runfolder.ReportFile))
+	earlier, _ := os.Stat(report) // There may be none. A new report replaces the file whole.
 	result, err, unsaved := s.coordinator.Deliver(func(to io.Writer, final coordinator.Snapshot) error {
 		return statuspage.WriteReport(to, s.pageOf(final))
 	})
 	if s.coordinator.Suspended() {
 		err = context.Cause(ctx)
 	}
-	resume := ""
+	if written, err := os.Stat(report); err == nil && !os.SameFile(earlier, written) {
+		s.closing.ReportFile = report
+	}
 	canResume := result.Stop == spec.StopInterrupted || result.State == spec.Failed && result.Evaluations > 0
 	if canResume && s.Args != nil {
-		resume = resumeCommand(s.Config, s.out.Path)
+		s.closing.Resume = resumeCommand(s.Config, s.out.Path)
 	}
-	s.log.Info("ended", zap.String("state", string(result.State)), zap.String("stop", string(result.Stop)), zap.Error(err), zap.String("resume", resume))
-	s.display.Close(resume)
+	s.log.Info("ended", zap.String("state", string(result.State)), zap.String("stop", string(result.Stop)), zap.Error(err), zap.String("resume", s.closing.Resume))
+	s.display.Clear()
 	if unsaved != nil {
 		err = errors.Join(err, fmt.Errorf("the result is not saved: %w", unsaved))
 	}

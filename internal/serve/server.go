@@ -80,7 +80,7 @@ func Serve(ctx context.Context, c Config) (err error) {
 		return err
 	}
 	defer page.Close()
-	s.display.Open(spec.Result{Name: "the server"}, s.opening(page, s.network, own))
+	s.display.Open(spec.Result{Name: "the server"}, s.opening(page, s.network, own, spec.Objective{}))
 	return s.work(ctx)
 }
 

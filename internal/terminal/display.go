@@ -11,11 +11,10 @@ import (
 	"strings"
 	"time"
 
-	"al.essio.dev/pkg/shellescape"
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 	"golang.org/x/term"
 
-	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/digits"
 	"github.com/skerry-ea/skerry/spec"
 )
@@ -45,8 +44,9 @@ type Opening struct {
 	Page        string   // the status page's address, with its key
 	Fingerprint string   // of its self-signed certificate, if browsers get that
 	Folder      string
-	TokenFile   string // empty if the token was given
+	HasReport   bool // the page ends with the run, and a report takes its place
 	JoinCommand string
+	JoinSecrets []string // the variables that the command needs
 }
 
 // Open says what runs where, given the result so far.
@@ -70,16 +70,28 @@ func (d *Display) Open(r spec.Result, o Opening) {
 	if o.Advice != "" {
 		fmt.Fprintln(d.to, o.Advice)
 	}
-	token := "…"
-	if o.TokenFile != "" {
-		token = "$(cat " + shellescape.Quote(o.TokenFile) + ")"
+	writeLabelled(d.to, "status page", o.Page)
+	if o.HasReport {
+		writeContinued(d.to, "only until the run ends; then report.html has it all")
 	}
-	fmt.Fprintf(d.to, "status page  %s\n", o.Page)
 	if o.Fingerprint != "" {
-		fmt.Fprintf(d.to, "certificate  self-signed, with the SHA-256 fingerprint %s\n", o.Fingerprint)
+		writeLabelled(d.to, "certificate", "self-signed, with the SHA-256 fingerprint "+o.Fingerprint)
 	}
-	fmt.Fprintf(d.to, "results in   %s\nto join      %s=%s %s\n", Printable(o.Folder), core.TokenVariable, token, o.JoinCommand)
+	writeLabelled(d.to, "results in", Printable(o.Folder))
+	writeLabelled(d.to, "to join", o.JoinCommand)
+	if len(o.JoinSecrets) > 0 {
+		writeContinued(d.to, "with "+english.WordSeries(o.JoinSecrets, "and")+" in its environment")
+	}
 }
+
+// writeLabelled writes a line of the opening or the closing, unless its text is empty.
+func writeLabelled(to io.Writer, label, text string) {
+	if text != "" {
+		fmt.Fprintf(to, "%-12s %s\n", label, text)
+	}
+}
+
+func writeContinued(to io.Writer, text string) { writeLabelled(to, "", text) }
 
 var counts = regexp.MustCompile(`\d+| point\(s\).*`)
 
@@ -106,21 +118,14 @@ func (d *Display) Progress(r spec.Result) {
 
 // Note writes a note on a line of its own.
 func (d *Display) Note(note string) {
-	d.clear()
+	d.Clear()
 	WriteNote(d.to, note)
 }
 
-func (d *Display) clear() {
+// Clear takes the live line away.
+func (d *Display) Clear() {
 	if d.terminal != nil {
 		fmt.Fprint(d.to, "\r\x1b[K")
-	}
-}
-
-// Close clears the live line, and gives the command that resumes the run if there is one.
-func (d *Display) Close(resumeCommand string) {
-	d.clear()
-	if resumeCommand != "" {
-		fmt.Fprintf(d.to, "to resume    %s\n", resumeCommand)
 	}
 }
 

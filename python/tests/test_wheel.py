@@ -42,3 +42,14 @@ def test_the_wheel_works_in_a_fresh_environment(tmp_path):
     assert output(programs / "python", "-c", FIT, PYTHONPATH=sysconfig.get_path("purelib")) == "5.00000 0.30000"
     for command in ("coordinator", "island"):
         assert output(programs / command, "--version").startswith(f"{command} version")
+
+    Path("wait.yaml").write_text("variables: {x: [0, 1]}\nminimize: x")
+    (bundled,) = tmp_path.glob("fresh/lib/*/site-packages/skerry/bin")
+    for path, prefix in ((f"{programs}:{os.defpath}", ""), (os.defpath, f"{bundled}/")):
+        waiting = [programs / "coordinator", "run", "wait.yaml", "--islands=0", "--http=127.0.0.1:0"]
+        with subprocess.Popen(waiting, stderr=subprocess.PIPE, text=True, env=environment | {"PATH": path}) as run:
+            join = next(line for line in run.stderr if line.startswith("to join"))
+            run.terminate()
+            assert f"&& {prefix}coordinator run" in run.stderr.read()
+        assert f") {prefix}island join" in join
+        output("/bin/sh", "-c", join.removeprefix("to join").strip() + " --help", PATH=path)

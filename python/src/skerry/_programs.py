@@ -19,13 +19,17 @@ BUNDLED = Path(__file__).with_name("bin")
 BAD_INPUT = 2
 INFEASIBLE = 3
 
+# How the lines start that follow a client's error. They hold the page's key, so no exception gets them.
+CLOSING = ("to fetch     ", "report       ")
+
 
 def coordinator_command() -> None:
-    os.execv(BUNDLED / "coordinator", ["coordinator", *sys.argv[1:]])
+    """The launcher's path stays the first argument, by which the program tells whether its commands are on PATH."""
+    os.execv(BUNDLED / "coordinator", sys.argv)
 
 
 def island_command() -> None:
-    os.execv(BUNDLED / "island", ["island", *sys.argv[1:]])
+    os.execv(BUNDLED / "island", sys.argv)
 
 
 def find_coordinator() -> str:
@@ -88,7 +92,8 @@ class Coordinator:
         code = self._process.returncode
         if code == 0:
             return
-        message = "\n".join(line for line in self._stderr_lines() if not _is_log_entry(line)).strip()
+        lines = [line for line in self._stderr_lines() if not _is_log_entry(line) and not line.startswith(CLOSING)]
+        message = "\n".join(lines).strip()
         if code == BAD_INPUT:
             raise ValueError(message)
         if code == INFEASIBLE:
