@@ -58,10 +58,58 @@ func TestADiscoveryWaitsLessOnABroadIsland(t *testing.T) {
 		after := func(generations int64) bool {
 			r := report(c.gained+generations, c.gained, 1)
 			r.Evaluations, r.Best.Violation = c.each*r.Generation, c.wrongBits
-			return p.Converged([]core.Report{r})
+			return p.Evidence([]core.Report{r}).Suffices()
 		}
 		if after(c.wait-1) || !after(c.wait) {
 			t.Errorf("%s: it does not end after %d still generations", name, c.wait)
 		}
+	}
+}
+
+func TestTheRuleShowsTheEvidenceThatDecides(t *testing.T) {
+	onHost := func(finished, agreeing, lone int64) (r core.Report) {
+		r.Evaluations, r.Best = 1, &core.Individual{Genes: []float64{0}, Fitness: core.Fitness{Cost: 1}}
+		r.OnHost = core.HostSearches{Tally: core.Tally{Best: &core.Fitness{Cost: 1}, Finished: finished, Agreeing: agreeing}, Work: 1e9, Probes: 100, LoneProbes: lone}
+		return r
+	}
+	restarted := func(generation, finished int64) core.Report {
+		r := report(generation, 10, 1)
+		r.Tally = core.Tally{Best: &core.Fitness{Cost: 1}, Finished: finished, Agreeing: 5}
+		return r
+	}
+	for _, c := range []struct {
+		settings []string
+		report   core.Report
+		text     string
+		share    float64
+	}{
+		{nil, core.Report{}, "no evidence yet", 0},
+		{nil, onHost(100, 90, 0), "90 of 100 searches on the host agree with the best (about 400 must end)", 0.25},
+		{nil, onHost(499, 125, 0), "125 of 499 searches on the host agree with the best; most must agree", 0.5},
+		{nil, onHost(400, 400, 6), "400 of 400 searches on the host agree with the best; probes still find new minima", 0.5},
+		{nil, onHost(400, 390, 0), "390 of 400 searches on the host agree with the best", 1},
+		{nil, restarted(110, 200), "5 of 200 restarts agree with the best (about 400 must end); no gain for 100 generations (130 needed); or else no gain for 100 generations (13,000 needed)", 0.5},
+		{nil, restarted(140, 400), "5 of 400 restarts agree with the best; no gain for 130 generations (130 needed)", 1},
+		{[]string{"algorithm=de"}, report(335, 10, 1), "no gain for 325 generations (650 needed)", 0.5},
+		{[]string{"minimize=null", "objectives={a: {minimize: x}, b: {maximize: x}}"}, report(2314, 10, 1), "the front has not grown for 2,304 generations (9,206 needed)", 2304.0 / 9206},
+	} {
+		tracker := newTracker(1, c.settings...)
+		tracker.islands[0].Report = c.report
+		rule, hasConverged := tracker.Rules()[0], tracker.Verdict() == spec.StopConverged
+		if rule.Text != c.text || *rule.Share != c.share || hasConverged != (c.share == 1) {
+			t.Errorf("got %q at %v, and converged is %v; want %q at %v", rule.Text, *rule.Share, hasConverged, c.text, c.share)
+		}
+	}
+}
+
+func TestALostIslandDoesNotSpoilTheEvidenceOfARunThatHasConverged(t *testing.T) {
+	tracker := newTracker(2, "algorithm=de")
+	tracker.Observe(0, report(660, 10, 1))
+	tracker.Observe(1, report(20, 10, 1))
+	tracker.SetState(1, spec.Lost)
+	verdict := tracker.Verdict()
+	tracker.SetState(0, spec.Finished)
+	if rule := tracker.Rules()[0]; verdict != spec.StopConverged || rule.Text != "no gain for 650 generations (650 needed)" {
+		t.Errorf("%q, with %q", verdict, rule.Text)
 	}
 }

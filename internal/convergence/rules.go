@@ -2,7 +2,9 @@ package convergence
 
 import (
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -26,13 +28,15 @@ func (t *Tracker) Rules() (rules []Rule) {
 	stop := t.task.Run.Stop
 	// The slowest island decides, or at the end, of those that took part.
 	var generations, still int64 = math.MaxInt64, math.MaxInt64
+	var reports []core.Report
 	noneAtWork := len(t.AtWork()) == 0
-	for _, i := range t.islands {
-		if i.awaited() || noneAtWork {
+	for _, slot := range slices.Sorted(maps.Keys(t.islands)) {
+		if i := t.islands[slot]; i.awaited() || noneAtWork {
+			reports = append(reports, i.Report)
 			generations, still = min(generations, i.Generation), min(still, i.Generation-i.Gained)
 		}
 	}
-	if generations == math.MaxInt64 {
+	if reports == nil {
 		generations, still = 0, 0
 	}
 	count := func(name spec.StopReason, done, limit int64, unit string) {
@@ -57,9 +61,21 @@ func (t *Tracker) Rules() (rules []Rule) {
 		rules = append(rules, Rule{Name: spec.StopSpread, Text: fmt.Sprintf("now %.3g, and ends at %g", t.Spread(), *stop.Spread)})
 	}
 	if *stop.Converged && t.task.HasEngines() {
-		rules = append(rules, Rule{Name: spec.StopConverged, Text: "no gain for " + humanize.Comma(still) + " generations"})
+		rules = append(rules, t.convergenceRule(reports))
 	}
 	return rules
+}
+
+// convergenceRule gives the evidence as it stands, unless a run has converged and its last reports no longer show that.
+func (t *Tracker) convergenceRule(reports []core.Report) Rule {
+	e := t.task.Evidence(reports)
+	switch {
+	case t.decisive.Suffices() && !e.Suffices():
+		e = t.decisive
+	case !slices.ContainsFunc(reports, func(r core.Report) bool { return r.Evaluations > 0 || r.OnHost.Finished > 0 }):
+		e = core.Requirement(0, "no evidence yet")
+	}
+	return Rule{spec.StopConverged, e.Text(), &e.Share}
 }
 
 func (t *Tracker) wayToTarget(target float64) string {

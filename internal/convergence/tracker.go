@@ -30,6 +30,7 @@ type Tracker struct {
 	history  history
 
 	metVerdict spec.StopReason // of the last meeting of islands in lockstep
+	decisive   core.Evidence   // on which the run was first found to have converged
 
 	study   *study.Study  // nil unless the task has trials
 	summary study.Summary // when it was last followed
@@ -291,6 +292,9 @@ func (t *Tracker) Verdict() spec.StopReason {
 		}
 	}
 	verdict := Verdict(t.task, reports...)
+	if verdict == spec.StopConverged && !t.decisive.Suffices() {
+		t.decisive = t.task.Evidence(reports)
+	}
 	switch {
 	case t.study != nil:
 		verdict = t.studyVerdict(verdict)

@@ -30,7 +30,7 @@ func Verdict(t *task.Task, reports ...core.Report) spec.StopReason {
 		return spec.StopStall
 	case stop.Generations > 0 && all(func(r core.Report) bool { return r.Generation >= stop.Generations }):
 		return spec.StopGenerations
-	case *stop.Converged && t.Converged(reports):
+	case *stop.Converged && t.Evidence(reports).Suffices():
 		return spec.StopConverged
 	}
 	return ""

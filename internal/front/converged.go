@@ -1,10 +1,6 @@
 package front
 
-import (
-	"slices"
-
-	"github.com/skerry-ea/skerry/internal/core"
-)
+import "github.com/skerry-ea/skerry/internal/core"
 
 // A front can stand still on a local one until a deme that started afresh has caught up. So it gets the time of
 // such a deme's search, unless evaluations are expensive; and always some multiples of the patience.
@@ -15,18 +11,20 @@ const (
 	infeasibleFactor                             = 4 // multiplies the generations while no point is feasible
 )
 
-// StopRule returns what reports whether the front of every island at work has stopped growing. It must have
-// stood still for long enough, and for half as long as it took to find. work is that of an evaluation on a device.
-func StopRule(genes int, work float64) func([]core.Report) bool {
+// StopRule returns what weighs the evidence that the front of every island at work has stopped growing.
+// It must have stood still for long enough, and for half as long as it took to find. work is that of an evaluation on a device.
+func StopRule(genes int, work float64) func([]core.Report) core.Evidence {
 	search := int64(max(searchGenerations, searchGenerationsForAGene*genes))
 	affordable := int64(affordableWork / (work + 100*float64(genes)))
 	enough := max(min(search, affordable), leastPatience*core.Patience(genes))
-	mayGrow := func(r core.Report) bool {
-		still := r.Generation - r.Gained
+	needed := func(r core.Report) float64 {
+		still := max(enough, r.Gained/2)
 		if !r.Fitness().Feasible() {
-			still /= infeasibleFactor
+			still *= infeasibleFactor
 		}
-		return still < max(enough, r.Gained/2) || r.Generation < 2*enough
+		return float64(max(still, 2*enough-r.Gained)) // No run ends before twice enough.
 	}
-	return func(reports []core.Report) bool { return len(reports) > 0 && !slices.ContainsFunc(reports, mayGrow) }
+	return func(reports []core.Report) core.Evidence {
+		return core.Stillness(reports, "the front has not grown", needed)
+	}
 }

@@ -184,7 +184,7 @@ func TestOnlyGrowthIsAGain(t *testing.T) {
 		t.Error("a front 0.25% further out did not gain")
 	}
 	converged := func(generation, gained int64) bool {
-		return tk.Converged([]core.Report{{Progress: core.Progress{Generation: generation}, Finds: archive.Finds(), Gained: gained}})
+		return tk.Evidence([]core.Report{{Progress: core.Progress{Generation: generation}, Finds: archive.Finds(), Gained: gained}}).Suffices()
 	}
 	if converged(3000, 1) || !converged(10_000, 1000) || converged(100_000, 90_000) {
 		t.Error("the stop rule is wrong")

@@ -1,10 +1,6 @@
 package minimum
 
-import (
-	"slices"
-
-	"github.com/skerry-ea/skerry/internal/core"
-)
+import "github.com/skerry-ea/skerry/internal/core"
 
 // How long an island's best must go without a gain, in multiples of the patience.
 const (
@@ -42,19 +38,14 @@ type StopRule struct {
 	CountsHost bool
 }
 
-// Converged applies the rule to the reports of all islands at work.
-func (rule StopRule) Converged(reports []core.Report) bool {
+// Evidence applies the rule to the reports of all islands at work.
+func (rule StopRule) Evidence(reports []core.Report) core.Evidence {
 	patience := rule.Patience
-	// stillFor holds if each best has stood for so long, and for a part of the time that it took to find.
-	stillFor := func(generations func(core.Report) int64, part float64) bool {
-		return len(reports) > 0 && !slices.ContainsFunc(reports, func(r core.Report) bool {
-			return r.Generation-r.Gained < max(generations(r), int64(part*float64(r.Gained)))
-		})
+	// stillFor asks that each best has stood for so long, and for a part of the time that it took to find.
+	stillFor := func(generations func(core.Report) int64, part float64) core.Evidence {
+		return core.Stillness(reports, "no gain", func(r core.Report) float64 { return float64(max(generations(r), int64(part*float64(r.Gained)))) })
 	}
-	if rule.Restarts && stillFor(func(core.Report) int64 { return quietPatience * patience }, 0.25) && rule.searchedEnough(reports) {
-		return true
-	}
-	return stillFor(func(r core.Report) int64 {
+	settled := stillFor(func(r core.Report) int64 {
 		switch slow, flat := rule.Slow, r.Gained <= 1 && r.OnHost.Finished == 0; {
 		case slow && !flat:
 			return patience
@@ -66,11 +57,18 @@ func (rule StopRule) Converged(reports []core.Report) bool {
 			return settledPatience * patience
 		}
 	}, 1)
+	if !rule.Restarts {
+		return settled
+	}
+	quiet := stillFor(func(core.Report) int64 { return quietPatience * patience }, 0.25)
+	return core.Either(core.AllOf(rule.searches(reports), quiet), settled)
 }
 
-func (rule StopRule) searchedEnough(reports []core.Report) bool {
-	if rule.CountsHost && searchedEnoughOnHost(reports) {
-		return true
+// searches is how near the independent searches are to being enough.
+func (rule StopRule) searches(reports []core.Report) core.Evidence {
+	onHost := core.HostSearchesOf(reports)
+	if rule.CountsHost && areEnough(onHost) && !onHost.AreBeaten(reports) {
+		return core.Agreement(onHost.Tally, "searches on the host", 1)
 	}
 	tally, work := core.TallyOf(reports), 0.0
 	for _, r := range reports {
@@ -83,11 +81,17 @@ func (rule StopRule) searchedEnough(reports []core.Report) bool {
 	case 10*tally.Agreeing >= 9*tally.Finished:
 		work *= 10
 	}
-	return searches >= mostSearches || searches >= leastSearches && work >= affordableWork || searches >= leastAgreeing && work >= excessiveWork
+	name := "restarts"
+	if onHost.Finished > 0 {
+		name = "restarts on the device"
+	}
+	return core.Agreement(tally, name, max(
+		core.ShareOf(searches, mostSearches),
+		min(core.ShareOf(searches, leastSearches), core.ShareOf(work, affordableWork)),
+		min(core.ShareOf(searches, leastAgreeing), core.ShareOf(work, excessiveWork))))
 }
 
-// searchedEnoughOnHost reports whether many of the host's searches have found the best. If the device has beaten them, they show nothing.
-func searchedEnoughOnHost(reports []core.Report) bool {
-	all := core.HostSearchesOf(reports)
-	return all.Finished >= leastOnHost && all.Agreeing >= leastAgreeingOnHost && all.Best.Feasible() && !all.AreBeaten(reports)
+// areEnough reports whether many of the host's searches have found their best.
+func areEnough(s core.HostSearches) bool {
+	return s.Finished >= leastOnHost && s.Agreeing >= leastAgreeingOnHost && s.Best.Feasible()
 }

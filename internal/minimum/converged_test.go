@@ -27,7 +27,7 @@ func TestTheHostsSearchesStandInForRestarts(t *testing.T) {
 		r.Generation, r.Best = c.generation, &core.Individual{Fitness: core.Fitness{Cost: c.cost}}
 		r.OnHost.Tally = core.Tally{Best: &core.Fitness{Cost: hostCost}, Finished: c.finished, Agreeing: c.agreeing}
 		rule := StopRule{Patience: core.Patience(genes), Work: 1e4 + 100*genes, Restarts: true, CountsHost: c.countsHost}
-		if got := rule.Converged([]core.Report{r}); got != c.want {
+		if got := rule.Evidence([]core.Report{r}).Suffices(); got != c.want {
 			t.Errorf("%s: converged is %v", c.name, got)
 		}
 	}

@@ -10,11 +10,12 @@ import (
 // leastGroupedSteps is the work of a short search by groups, in steps of a descent.
 const leastGroupedSteps = 150
 
-// groupsAgree reports whether searches by groups are conclusive. Each restarts every label
+// weighGroups is weigh for searches by groups. Each restarts every label
 // several times, so a few that agree will do, once there has been some seconds of work.
-func groupsAgree(s core.HostSearches) bool {
+func weighGroups(s core.HostSearches) core.Evidence {
 	const leastAgreeing = 5
-	return s.Agreeing >= leastAgreeing && (s.Work >= groupedEffort.round || s.Finished >= fullSearches)
+	work := max(core.ShareOf(s.Work, groupedEffort.round), core.ShareOf(float64(s.Finished), fullSearches))
+	return core.Agreement(s.Tally, searchesName, min(core.ShareOf(float64(s.Agreeing), leastAgreeing), work))
 }
 
 // groupSearcher searches a fit that has values for each of many labels.

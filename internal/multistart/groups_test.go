@@ -28,7 +28,7 @@ func TestManyLabelsAreSearchedTogetherWithinTheEvaluations(t *testing.T) {
 	}
 	best := core.Fitness{Cost: 2}
 	minority := core.Report{OnHost: core.HostSearches{Tally: core.Tally{Best: &best, Finished: 400, Agreeing: 9}, Work: 1e9}, Finds: core.Finds{Best: &core.Individual{Fitness: best}}}
-	if !multistart.Converged(c.Search, []core.Report{minority}) {
+	if !multistart.Evidence(c.Search, []core.Report{minority}).Suffices() {
 		t.Error("nine searches that agree are not conclusive")
 	}
 }

@@ -124,7 +124,7 @@ func (m *Multistart) Evidence() core.HostSearches {
 
 // Done reports whether it has done its work, or has shown all that it can.
 func (m *Multistart) Done() bool {
-	return m.workLeft() <= 0 || m.config.Evaluations-m.spent.Evaluations < LeastRound || m.config.Converges && conclusive(m.config.Search, m.Evidence())
+	return m.workLeft() <= 0 || m.config.Evaluations-m.spent.Evaluations < LeastRound || m.config.Converges && weigh(m.config.Search, m.Evidence()).Suffices()
 }
 
 // NeedsDevice reports whether it is time to build the kernels, since the host is unlikely to end the run.

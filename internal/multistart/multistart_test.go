@@ -43,7 +43,7 @@ func reportOf(m *multistart.Multistart) core.Report {
 }
 
 func converged(c multistart.Config, m *multistart.Multistart) bool {
-	return multistart.Converged(c.Search, []core.Report{reportOf(m)})
+	return multistart.Evidence(c.Search, []core.Report{reportOf(m)}).Suffices()
 }
 
 func TestItReachesTargets(t *testing.T) {
@@ -141,7 +141,7 @@ func TestEvidenceAddsUpUnlessAnIslandHasDoneBetter(t *testing.T) {
 		"beside a better minimum":  {[]core.Report{half, half, at(1.9)}, false},
 		"with no search on a host": {[]core.Report{at(2)}, false},
 	} {
-		if got := multistart.Converged(new(local.Search), c.reports); got != c.want {
+		if got := multistart.Evidence(new(local.Search), c.reports).Suffices(); got != c.want {
 			t.Errorf("%s: got %v", name, got)
 		}
 	}

@@ -41,7 +41,7 @@ func TestStalledProbesAreExcusedOnlyWhereNearlyAllSearchesOfEquationsAgree(t *te
 			OnHost: core.HostSearches{Tally: core.Tally{Best: &best, Finished: 400, Agreeing: c.agreeing}, Work: 1e9, Probes: 100, LoneProbes: c.lone},
 			Finds:  core.Finds{Best: &core.Individual{Fitness: best}},
 		}
-		if got := multistart.Converged(c.search, []core.Report{report}); got != c.want {
+		if got := multistart.Evidence(c.search, []core.Report{report}).Suffices(); got != c.want {
 			t.Errorf("%+v: got %v", c, got)
 		}
 	}

@@ -33,7 +33,7 @@ func (t *Task) initObjectives(search *local.Search, report minimum.Report, prope
 	p := search.Problem
 	properties.Objectives = len(p.Objectives)
 	t.Properties, t.kind, t.Problem, t.Bounds = properties, front.New(search, report, t.Run.Front), p, p.Bounds
-	t.converged = front.StopRule(p.Bounds.Genes(), t.Work)
+	t.evidence = front.StopRule(p.Bounds.Genes(), t.Work)
 	if p.Bounds.Permutations != nil {
 		t.initOrdering()
 	}

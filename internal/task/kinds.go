@@ -1,6 +1,8 @@
 package task
 
 import (
+	"slices"
+
 	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/discover"
 	"github.com/skerry-ea/skerry/internal/fit"
@@ -21,7 +23,7 @@ func (t *Task) initDiscovery() error {
 		return err
 	}
 	t.Properties = Properties{Genome: Graph, Work: 50 * float64(t.Data.Rows()), Predictable: true, NeedsConclusion: true}
-	t.kind, t.converged, t.Discovery, t.Bounds = d, d.Converged, d, d.Layout.Bounds()
+	t.kind, t.evidence, t.Discovery, t.Bounds = d, d.Evidence, d, d.Layout.Bounds()
 	return nil
 }
 
@@ -137,10 +139,10 @@ func (t *Task) compile(formulas symbols.Formulas) (*problem.Problem, *formula.Sc
 func (t *Task) initProblem(k kind, p *problem.Problem, properties Properties) {
 	properties.Restarts = t.Run.Algorithm.Name == "auto" || t.Run.HasPermutations() || *t.Run.Algorithm.Restarts
 	t.Properties, t.kind, t.Problem, t.Bounds = properties, k, p, p.Bounds
-	t.converged = t.stopRule().Converged
+	t.evidence = t.stopRule().Evidence
 	if p.Bounds.Permutations != nil {
 		t.initOrdering()
-		t.converged = t.orderingConverged
+		t.evidence = t.orderingEvidence
 	}
 }
 
@@ -159,8 +161,12 @@ func (t *Task) initMultistart(s *local.Search) {
 	asksForGenerations := stop.Generations > 0 || stop.Stall.Generations > 0 || stop.Spread != nil
 	t.Multistart, t.ConvergesOnHost = s, *stop.Converged && !asksForGenerations
 	if t.ConvergesOnHost {
-		t.converged = func(reports []core.Report) bool {
-			return multistart.Converged(s, reports) || onDevice.Converged(reports)
+		t.evidence = func(reports []core.Report) core.Evidence {
+			hasEvolved := slices.ContainsFunc(reports, func(r core.Report) bool { return r.Generation > 0 })
+			if onHost := multistart.Evidence(s, reports); onHost.Suffices() || !hasEvolved {
+				return onHost
+			}
+			return onDevice.Evidence(reports)
 		}
 	}
 }

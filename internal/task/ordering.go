@@ -53,13 +53,13 @@ func (t *Task) initOrdering() {
 	})
 }
 
-// orderingConverged is the stop rule of an ordering with one objective.
-func (t *Task) orderingConverged(reports []core.Report) bool {
+// orderingEvidence is the stop rule of an ordering with one objective.
+func (t *Task) orderingEvidence(reports []core.Report) core.Evidence {
 	patience := int64(50 + t.Bounds.Genes())
 	if t.OnHost { // A generation is then only a move or a few.
 		patience *= int64(t.Bounds.Genes())
 	}
-	return minimum.StopRule{Patience: patience, Work: t.MoveWork(), Slow: t.Slow, Restarts: true}.Converged(reports)
+	return minimum.StopRule{Patience: patience, Work: t.MoveWork(), Slow: t.Slow, Restarts: true}.Evidence(reports)
 }
 
 // polisher is a kind whose real values the host can take to the bottom of their valley.

@@ -36,10 +36,10 @@ type Task struct {
 	Sweep *Sweep
 
 	kind
-	share     float64 // of a single run's effort, for a fit whose answer is plain
-	ordering  ordering
-	converged func([]core.Report) bool
-	doubt     string // on rows of the data that may be why no point is finite
+	share    float64 // of a single run's effort, for a fit whose answer is plain
+	ordering ordering
+	evidence func([]core.Report) core.Evidence
+	doubt    string // on rows of the data that may be why no point is finite
 }
 
 // kind is what every kind of run does in its own way. Finds must have a best.
@@ -134,5 +134,5 @@ func build(run *spec.Run, share float64, read reader) (*Task, error) {
 // isBlackBox reports whether a point's objectives need OpenCL C, a program or a Go function.
 func (t *Task) isBlackBox() bool { return t.OnHost || t.UserCode }
 
-// Converged reports whether more search is pointless, given the reports of all islands at work.
-func (t *Task) Converged(reports []core.Report) bool { return t.converged(reports) }
+// Evidence is how near more search is to being pointless, given the reports of all islands at work.
+func (t *Task) Evidence(reports []core.Report) core.Evidence { return t.evidence(reports) }
