@@ -157,7 +157,7 @@ func TestALongRunMakesRoomAndOutlastsTheServer(t *testing.T) {
 	s := startServer(t, "--islands=0", "--turn=1s", often)
 	unbegun := s.submit(line(t, 1))
 	waiting := s.client("status", s.page, unbegun, "--wait")
-	waiting.says(`(it waits until 1 island)`)
+	waiting.says(`(it waits for 1 island)`)
 	s.client("stop", s.page, unbegun).exits(0)
 	waiting.exits(3)
 

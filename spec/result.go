@@ -21,6 +21,9 @@ type Result struct {
 	Error   string     `json:"error,omitempty"` // why the run failed
 	Seed    uint64     `json:"seed"`
 
+	// WaitsFor is what holds the run up, for a person, such as "an island to join". It is empty while the run searches, and once the result is final.
+	WaitsFor string `json:"waits_for,omitempty"`
+
 	// Objective has the user's sign, and is computed in float64 from Variables.
 	// Unless a point is Feasible, they are the one that breaks the constraints
 	// least. Until a point is finite, Objective is NaN, which JSON shows as null.

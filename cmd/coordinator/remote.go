@@ -183,8 +183,8 @@ func statusCommand() *cobra.Command {
 			return cli.Relayed{Message: d.Error, Code: d.ExitCode}
 		}
 		text := terminal.Status(d.Result, d.Variables)
-		if more := cmp.Or(d.Error, d.Waits); more != "" {
-			text += more + "\n"
+		if d.Error != "" {
+			text += d.Error + "\n"
 		}
 		return c.print(d.Result, text)
 	}).withJSON("the result so far")

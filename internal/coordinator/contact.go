@@ -105,13 +105,17 @@ func (c *Coordinator) holderNotes() (notes []string) {
 
 // slotsWhere lists the first few slots whose island has the trouble.
 func (c *Coordinator) slotsWhere(trouble func(*contact) bool) string {
-	const most = 8
 	var slots []string
 	for _, slot := range slices.Sorted(maps.Keys(c.holders)) {
 		if trouble(&c.holders[slot].contact) {
 			slots = append(slots, strconv.Itoa(slot))
 		}
 	}
+	return firstFew(slots)
+}
+
+func firstFew(slots []string) string {
+	const most = 8
 	if len(slots) > most {
 		return fmt.Sprintf("%s and %d more", strings.Join(slots[:most], ", "), len(slots)-most)
 	}

@@ -134,7 +134,7 @@ func New(config Config) (*Coordinator, error) {
 		return nil, err
 	}
 	c.stored.Past, c.stored.Runs = runfolder.Past{}, runfolder.PastRuns{} // The study and the ledger have them.
-	return c, c.out.Describe(c.task, s, c.Snapshot().Result)
+	return c, c.out.Describe(c.task, s, c.shown.Load().Result)
 }
 
 // planLocal finds slots for the local islands. No island may have been admitted yet.
@@ -160,8 +160,18 @@ func (c *Coordinator) planLocal(islands int) error {
 // LocalSlots are those that the local islands are to take. There are none if the run has ended already.
 func (c *Coordinator) LocalSlots() []int { return c.local }
 
-// Snapshot is the run as it was last saved.
-func (c *Coordinator) Snapshot() Snapshot { return *c.shown.Load() }
+// Snapshot is the run as it was last saved, with word of an end that is under way.
+func (c *Coordinator) Snapshot() Snapshot {
+	s := *c.shown.Load()
+	select {
+	case <-c.ended:
+		if !s.Final {
+			s.Result.WaitsFor = waitsToEnd
+		}
+	default:
+	}
+	return s
+}
 
 func (c *Coordinator) holder(slot int) *holder {
 	if c.holders[slot] == nil {
@@ -188,6 +198,7 @@ func (c *Coordinator) update(change func()) {
 func (c *Coordinator) snapshot() *Snapshot {
 	result := c.tracker.Result()
 	result.State, result.Stop, result.Rejected = c.state, c.stop, c.rejected()
+	result.WaitsFor = c.waitsFor(result.Islands)
 	if c.failure != nil {
 		result.Error = c.failure.Error()
 	}

@@ -87,7 +87,7 @@ func (c *Coordinator) Deliver(report func(io.Writer, Snapshot) error) (result sp
 	unrecorded := errors.Join(c.closeStudy(), c.closeSweep())
 	c.conclude()
 	unsaved = c.commit()
-	final := c.Snapshot()
+	final := *c.shown.Load()
 	if unsaved != nil {
 		final = *c.current() // The state could not be saved, so show the current one.
 	}

@@ -1,10 +1,7 @@
 package coordinator
 
 import (
-	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/grid"
@@ -111,24 +108,11 @@ func (c *Coordinator) isSpare(slot int) bool {
 	return m.Lockstep && slot >= m.Islands
 }
 
-// lockstepNotes says which islands hold the run up, or that a clock has ended it.
+// lockstepNotes says so if a clock has ended a run in lockstep.
 func (c *Coordinator) lockstepNotes() []string {
-	const mostListed = 8
 	run := c.task.Run
 	if run.Migration.Lockstep && (c.stop == spec.StopTime || c.stop == spec.StopStall && run.Stop.Stall.Time > 0) {
 		return []string{"a rule of time has ended the run, so this result does not repeat"}
 	}
-	var missing []string
-	for slot := range run.Migration.Islands {
-		if !c.tracker.IsAtWork(slot) {
-			missing = append(missing, strconv.Itoa(slot))
-		}
-	}
-	if len(missing) == 0 || c.state != spec.Running {
-		return nil
-	}
-	if len(missing) > mostListed {
-		missing = append(missing[:mostListed], "…")
-	}
-	return []string{fmt.Sprintf("the run is in lockstep, and is held up until all of its %d islands are there; missing: %s", run.Migration.Islands, strings.Join(missing, ", "))}
+	return nil
 }

@@ -41,14 +41,14 @@ func TestAMissingIslandHoldsUpTheOthersAndItsSuccessorTakesThemBack(t *testing.T
 	}
 	a.arrives(7)
 	r.Exited(b.Slot, "killed")
-	if notes := r.current().Result.Notes; len(notes) != 1 || !strings.HasSuffix(notes[0], "missing: 1") {
-		t.Errorf("the notes are %q", notes)
+	if got := r.current().Result.WaitsFor; got != "island(s) 1, since all 2 must be there in lockstep" {
+		t.Errorf("it waits for %q", got)
 	}
 	join(r, nil).arrives(3)
 	if d := a.arrives(7); d == nil || *d.BackTo != 3 {
 		t.Errorf("the island ahead gets %+v", d)
 	}
-	if d := a.arrives(3); d == nil || d.BackTo != nil || len(r.current().Result.Notes) > 0 {
+	if d := a.arrives(3); d == nil || d.BackTo != nil || r.current().Result.WaitsFor != "" {
 		t.Errorf("once it is back, it gets %+v", d)
 	}
 }

@@ -78,7 +78,7 @@ func (s *service) add(ticket grid.Ticket) *job {
 		l.parked.Result = last
 	}
 	snapshot := func() (shown statuspage.Snapshot) {
-		s.update(func() { shown = j.show(l) })
+		s.update(func() { shown = s.show(j, l) })
 		return shown
 	}
 	stop := func() { _ = s.Stop(j.ID) } // The page goes on showing a run that has not stopped.
@@ -88,7 +88,7 @@ func (s *service) add(ticket grid.Ticket) *job {
 }
 
 // show hides the ends of turns, each of which looks like an interrupted run to its coordinator.
-func (j *job) show(l *live) statuspage.Snapshot {
+func (s *service) show(j *job, l *live) statuspage.Snapshot {
 	shown := l.parked
 	if l.session != nil {
 		shown = l.session.snapshot()
@@ -99,15 +99,29 @@ func (j *job) show(l *live) statuspage.Snapshot {
 	case l.end != nil:
 		applyEnd(r, l.end)
 	case !j.since.IsZero():
-		r.State, r.Stop, r.Error = statuspage.Queued, "", ""
+		r.State, r.Stop, r.Error, r.WaitsFor = statuspage.Queued, "", "", cmp.Or(s.lacks(j), "its turn")
 	default:
 		r.State, r.Stop, r.Error = spec.Running, "", ""
+		if j.turn != nil && j.turn.yielding {
+			r.WaitsFor = "its islands to give way to another run"
+		} else if j.turn != nil && l.session == nil {
+			r.WaitsFor = "its turn to begin"
+		}
 	}
 	return shown
 }
 
+// lacks says which islands a queued run waits for, or is empty if the server has them.
+func (s *service) lacks(j *job) string {
+	if s.schedule.hasEnough(j, j.canUse) {
+		return ""
+	}
+	return fmt.Sprintf("%d island(s) that can run it to join", j.needs())
+}
+
 // applyEnd corrects the result of an earlier turn, for a run that failed before it could write another.
 func applyEnd(r *spec.Result, end *grid.TicketEnd) {
+	r.WaitsFor = ""
 	if end.State == string(spec.Failed) && r.State != spec.Failed {
 		r.State, r.Stop, r.Error = spec.Failed, "", end.Error
 	}
@@ -120,7 +134,7 @@ func objectiveOf(r spec.Result) *float64 {
 	return new(r.Objective)
 }
 
-func (j *job) entry() statuspage.Entry {
+func (s *service) entry(j *job) statuspage.Entry {
 	e := statuspage.Entry{ID: j.ID, Name: j.Name, Priority: j.Priority, Submitted: j.Submitted}
 	if j.live == nil {
 		end := j.End
@@ -128,7 +142,7 @@ func (j *job) entry() statuspage.Entry {
 		e.Ended, e.ExitCode, e.Error = end.At, end.ExitCode, end.Error
 		return e
 	}
-	r := j.show(j.live).Result
+	r := s.show(j, j.live).Result
 	e.State, e.Evaluations, e.Objective = r.State, r.Evaluations, objectiveOf(r)
 	if j.turn != nil {
 		e.Islands = len(j.turn.members)
@@ -178,7 +192,7 @@ func (s *service) List() []statuspage.Entry {
 	entries := []statuspage.Entry{}
 	s.update(func() {
 		for _, j := range s.jobs {
-			entries = append(entries, j.entry())
+			entries = append(entries, s.entry(j))
 		}
 	})
 	slices.SortFunc(entries, func(a, b statuspage.Entry) int {
@@ -203,12 +217,12 @@ func (s *service) Detail(id string) (d statuspage.Detail, err error) {
 	}
 	var end *grid.TicketEnd
 	s.update(func() {
-		d.Entry, end = j.entry(), j.End
+		d.Entry, end = s.entry(j), j.End
 		if j.live != nil {
-			shown := j.show(j.live)
+			shown := s.show(j, j.live)
 			d.Result, d.Variables = &shown.Result, shown.Variables
-			if d.State == statuspage.Queued && !s.schedule.hasEnough(j, j.canUse) {
-				d.Waits = fmt.Sprintf("it waits until %d island(s) that can run it have joined", j.needs())
+			if lack := s.lacks(j); d.State == statuspage.Queued && lack != "" {
+				d.Waits = "it waits for " + lack
 			}
 		}
 	})

@@ -61,7 +61,7 @@ func (s *service) Submit(r *http.Request) (entry statuspage.Entry, err error) {
 	isKnown := false
 	s.update(func() {
 		if j := s.jobs[ticket.ID]; j != nil {
-			entry, isKnown = j.entry(), true
+			entry, isKnown = s.entry(j), true
 		} else {
 			err = s.reserve(ticket.ID, r.ContentLength)
 		}
@@ -73,7 +73,7 @@ func (s *service) Submit(r *http.Request) (entry statuspage.Entry, err error) {
 	s.update(func() {
 		delete(s.arriving, ticket.ID)
 		if err == nil {
-			entry = s.add(ticket).entry()
+			entry = s.entry(s.add(ticket))
 			s.log.Info("submitted", zap.String("run", ticket.ID), zap.String("name", ticket.Name))
 		}
 	})

@@ -130,14 +130,9 @@ func (d *Display) Clear() {
 }
 
 func progressLine(r spec.Result) string {
-	states := map[spec.State]int{}
-	for _, island := range r.Islands {
-		states[island.State]++
-	}
-	if r.State == spec.Waiting && states[spec.Starting] == 0 {
-		return "waiting for an island to join"
-	} else if r.State == spec.Waiting {
-		return fmt.Sprintf("%d island(s) starting", states[spec.Starting])
+	waits := "waiting for " + Printable(r.WaitsFor)
+	if r.WaitsFor != "" && r.Evaluations == 0 {
+		return waits
 	}
 	best := "best none"
 	switch {
@@ -150,11 +145,17 @@ func progressLine(r spec.Result) string {
 	case !math.IsNaN(r.Objective):
 		best = "best not yet feasible"
 	}
-	if slices.ContainsFunc(r.Islands, func(i spec.IslandResult) bool { return i.Compiling }) {
-		best += "  compiling kernels"
+	if r.WaitsFor != "" {
+		return fmt.Sprintf("%.1f s  %s  %s", r.Seconds, best, waits)
+	}
+	running := 0
+	for _, island := range r.Islands {
+		if island.State == spec.Running {
+			running++
+		}
 	}
 	return fmt.Sprintf("%.1f s  %s  %s evaluations (%s/s)  %d of %d islands", r.Seconds, best,
-		brief(float64(r.Evaluations)), brief(float64(r.Evaluations)/max(r.Seconds, 0.001)), states[spec.Running], len(r.Islands))
+		brief(float64(r.Evaluations)), brief(float64(r.Evaluations)/max(r.Seconds, 0.001)), running, len(r.Islands))
 }
 
 func brief(x float64) string { return strings.TrimSpace(humanize.SIWithDigits(x, 1, "")) }

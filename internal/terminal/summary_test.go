@@ -71,6 +71,6 @@ func TestUsersTextDoesNotActOnTheTerminal(t *testing.T) {
 }
 
 func TestAWaitForKernelsIsNamed(t *testing.T) {
-	r := spec.Result{State: spec.Running, Feasible: true, Objective: 2.5, Islands: []spec.IslandResult{{State: spec.Running, Compiling: true}}}
-	wantPhrases(t, progressLine(r), "best 2.5", "compiling kernels")
+	r := spec.Result{State: spec.Running, Feasible: true, Objective: 2.5, Evaluations: 9, WaitsFor: "the kernels to compile"}
+	wantPhrases(t, progressLine(r), "best 2.5", "waiting for the kernels to compile")
 }
