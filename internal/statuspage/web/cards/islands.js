@@ -1,35 +1,61 @@
 // The islands, who sends migrants to whom, and the log.
 /* global $, update, element, shape, tinted, fill, digits, brief, duration */
-/* exported drawIslands, evolves */
+/* exported drawIslands, evolves, islandColour, swatch */
 
 /** Whether the run has generations, and so diversity and migrants. One that only models its trials has none, and nor do the runs of each together. */
 const evolves = (view) => !view.runs && (!view.trials || view.result.islands.some((i) => i.generations > 0));
 
 const trouble = (island) => ["failed", "lost", "starting"].indexOf(island.state) >>> 0; // Any other state comes last.
 
+/** An island has one colour in the convergence, the table and the map. */
+const islandColour = (slot) => `series-${slot % 8}`;
+
+function swatch(slot) {
+  const made = element("i", { className: "swatch" });
+  made.style.background = `var(--${islandColour(slot)})`;
+  return made;
+}
+
+/** Each is a heading and a cell. A count that is 0 for all is left out, as is what matters only while the run goes on. */
+function islandColumns(view, all) {
+  const count = (heading, name = heading) => all.some((i) => i[name] > 0) && [heading, (i) => brief(i[name] ?? 0)];
+  const isLive = !view.last, hasGenerations = evolves(view);
+  return [
+    ["slot", (i) => element("span", {}, swatch(i.slot), String(i.slot))],
+    (isLive || all.some((i) => i.state !== "finished")) && ["state", (i) => tinted(i.state, i.state)],
+    ["device", (i) => element("span", { className: "device", title: i.device }, i.device)], isLive && ["heard", (i) => ago(i.heard)],
+    ...(view.trials ? [count("workers"), count("trials", "evaluations"), count("failed", "failures")] : [count("evaluations")]),
+    hasGenerations && count("generation", "generations"),
+    isLive && hasGenerations && ["rate", (i) => (i.compiling ? "compiling" : i.state === "running" ? `${brief(i.rate)}/s` : "–")],
+    all.some((i) => i.objective !== null) && ["best", (i) => digits(i.objective)],
+    count("sent"), count("received"), count("dropped"), isLive && all.some((i) => i.saved !== undefined) && ["checkpoint", (i) => ago(i.saved)],
+  ].filter(Boolean);
+}
+
 function drawIslands(view) {
-  const all = view.result.islands.map((i, k) => ({ ...view.islands[k], ...i })), counts = new Map();
-  all.forEach((i) => counts.set(i.state, 1 + (counts.get(i.state) ?? 0)));
-  update($("island-count"), [...counts].map(([state, n]) => `${n} ${state}`).join(", ") || "none has joined yet");
-  const hasGenerations = evolves(view), migration = ["sent", "received", "dropped"].map((name) => [name, (i) => brief(i[name])]);
-  const columns = [
-    ["slot", (i) => String(i.slot)], ["state", (i) => tinted(i.state, i.state)], ["device", (i) => element("span", { title: i.device }, i.device)], ["heard", (i) => ago(i.heard)],
-    ...(view.trials ? [["workers", (i) => String(i.workers ?? "–")], ["trials", (i) => brief(i.evaluations)], ["failed", (i) => brief(i.failures ?? 0)]] : []),
-    ...(hasGenerations ? [["generation", (i) => brief(i.generations)], ["rate", (i) => (i.compiling ? "compiling" : i.state === "running" ? `${brief(i.rate)}/s` : "–")]] : []),
-    view.runs ? ["evaluations", (i) => brief(i.evaluations)] : ["best", (i) => digits(i.objective)],
-    ...(hasGenerations ? [...migration, ["checkpoint", (i) => ago(i.saved)]] : []),
-  ];
-  fill($("islands"), columns.map(([heading]) => heading),
-    all.toSorted((a, b) => trouble(a) - trouble(b) || a.slot - b.slot).slice(0, 1000).map((i) => columns.map(([, cell]) => cell(i))));
-  $("grid").className = hasGenerations ? "islands" : "";
-  $("map").toggleAttribute("hidden", !hasGenerations);
-  drawMap(all);
-  fill($("events"), null, (view.events ?? []).toReversed().map((e) => [tinted(new Date(e.at).toLocaleTimeString(), "left"), tinted(e.text, e.kind)]));
+  const all = view.result.islands.map((i, k) => ({ ...view.islands[k], ...i })), columns = islandColumns(view, all);
+  const counts = [...Map.groupBy(all, (i) => i.state)].map(([state, alike]) => `${alike.length} ${state}`);
+  $("islands-card").hidden = view.last && all.length === 0;
+  update($("island-count"), counts.join(", ") || "none has joined yet");
+  const listed = all.toSorted((a, b) => trouble(a) - trouble(b) || a.slot - b.slot).slice(0, 1000);
+  fill($("islands"), columns.map(([heading]) => heading), listed.map((i) => columns.map(([, cell]) => cell(i))), listed.map((i) => i.slot));
+  const hasMap = all.some((i) => i.sends_to?.length > 0);
+  $("grid").className = hasMap ? "islands" : "";
+  $("map").toggleAttribute("hidden", !hasMap);
+  if (hasMap) drawMap(all);
+  drawLog(view);
+}
+
+/** Once the run has ended, the log is of use only if something went wrong. */
+function drawLog({ events, last }) {
+  const shown = (events ?? []).filter((e) => !last || ["lost", "failed", "restored"].includes(e.kind));
+  $("log-card").hidden = shown.length === 0;
+  fill($("events"), null, shown.toReversed().map((e) => [tinted(new Date(e.at).toLocaleTimeString(), "left"), tinted(e.text, e.kind)]));
 }
 
 const ago = (seconds) => (seconds === undefined ? "–" : seconds < 1 ? "now" : `${duration(Math.round(seconds))} ago`);
 
-/** Islands round a ring. A link bends to the left of its way, and ends in a head. */
+/** Islands round a ring, hollow unless they take part. A link bends to the left of its way, and ends in a head. */
 function drawMap(all) {
   const radius = Math.max(1.5, Math.min(12, 250 / all.length)), few = all.length <= 24;
   const places = new Map(all.map((i, k) => [i.slot, [-100 * Math.cos((2 * Math.PI * k) / all.length), -100 * Math.sin((2 * Math.PI * k) / all.length)]]));
@@ -43,6 +69,7 @@ function drawMap(all) {
   $("map").setAttribute("viewBox", all.length > 2 ? "-120 -120 240 240" : "-120 -40 240 80");
   update($("map"), ...links, ...all.map((i) => {
     const [x, y] = places.get(i.slot), r = trouble(i) < 2 ? Math.max(radius, 4) : radius;
-    return shape("g", { class: i.state }, shape("title", {}, `island ${i.slot}: ${i.state}`), shape("circle", { cx: x, cy: y, r }), few ? shape("text", { x, y }, String(i.slot)) : "");
+    const look = linked.has(i.slot) ? { color: `var(--${islandColour(i.slot)})` } : { class: `hollow ${i.state}` };
+    return shape("g", look, shape("title", {}, `island ${i.slot}: ${i.state}`), shape("circle", { cx: x, cy: y, r }), few ? shape("text", { x, y }, String(i.slot)) : "");
   }));
 }

@@ -1,5 +1,5 @@
 // How the search has gone, and how near it is to its end.
-/* global $, element, tinted, fill, brief, duration, evolves, plot, line, steps, decades, wantsLog */
+/* global $, update, element, islandColour, swatch, tinted, fill, brief, duration, evolves, plot, line, steps, decades, wantsLog */
 /* exported drawProgress */
 
 const timeAxis = {
@@ -14,31 +14,42 @@ function fallsEarly({ x, y }, log) {
   return most > 0 && most < x.at(-1) / 20;
 }
 
+/** Islands share the colours in turn. */
+function drawIslandKey(slots) {
+  const entry = (mark, text) => element("span", {}, mark, text);
+  const entries = [...Map.groupBy(slots, islandColour).values()].map((alike) =>
+    entry(swatch(alike[0]), `island ${alike.slice(0, 3).join(", ")}${alike.length > 3 ? ", …" : ""}`));
+  update($("island-key"), ...(slots.length > 0 ? [...entries, entry(element("i", { className: "dashes" }), "best of all")] : []));
+}
+
 function drawConvergence(view) {
   const axis = $("axis").value;
   $("effort").text = view.trials ? "trials" : "evaluations";
   const of = (style, samples) => ({ style, x: samples.map((s) => s[axis]), y: samples.map((s) => s.objective) });
-  const series = $("by-island").checked
-    ? view.islands.filter((i) => i.history?.length).map((i) => of(line(`island ${i.slot}`, "faint", { width: 0.7, alpha: view.islands.length > 24 ? 0.25 : 1 }), i.history))
-    : [];
-  series.push(of(line("best", "accent", { paths: steps }), view.history));
+  const curves = view.islands.filter((i) => i.history?.length > 1), shown = $("by-island").checked ? curves : [], isCrowd = shown.length > 24;
+  $("by-island-control").hidden = curves.length < 2 && shown.length === 0;
+  const series = shown.map((i) => of(line(`island ${i.slot}`, islandColour(i.slot), { width: isCrowd ? 0.7 : 2, alpha: isCrowd ? 0.5 : 1 }), i.history));
+  series.push(of(shown.length > 0 ? line("best", "ink", { paths: steps, width: 1.5, dash: [3, 4] }) : line("best", "accent", { paths: steps }), view.history));
+  drawIslandKey(shown.map((i) => i.slot));
   const log = wantsLog(series.flatMap((s) => [s.y[0], s.y.at(-2), s.y.at(-1)]));
-  plot("convergence", { series, ...(axis === "seconds" ? timeAxis : { xFormat: brief }), log, logX: fallsEarly(series.at(-1), log) });
+  plot("convergence", { series, legend: shown.length === 0, ...(axis === "seconds" ? timeAxis : { xFormat: brief }), log, logX: fallsEarly(series.at(-1), log) });
   $("convergence").dataset.reach = view.history.at(-1)?.evaluations ?? 0;
 }
 
-function drawRules({ rules, result }) {
-  fill($("rules"), null, rules.length === 0 ? [["None: the run goes on until it is stopped."]] : rules.map((rule) => [
-    tinted(rule.name, rule.name === result.stop ? "good" : ""), rule.text,
-    rule.share === undefined ? "" : element("progress", { value: rule.share, ariaLabel: rule.name }),
+/** A run that is queued, or failed before it began, has rules that are not known yet. */
+function drawRules({ rules, result, last }) {
+  $("rules-card").hidden = rules.length === 0 && (last || result.state === "queued" || Boolean(result.waits_for));
+  fill($("rules"), null, rules.length === 0 ? [["None: the run goes on until it is stopped."]] : rules.map(({ name, text, share }) => [
+    tinted(name, name === result.stop ? "good" : ""), text,
+    share === undefined ? "" : element("div", { className: "share" }, element("progress", { value: share, ariaLabel: name }), `${Math.floor(100 * share)}%`),
   ]));
 }
 
 function drawProgress(view) {
-  $("convergence-card").hidden = Boolean(view.tradeoff || view.runs);
+  $("convergence-card").hidden = Boolean(view.tradeoff || view.runs) || view.history.length < (view.last ? 2 : 1);
   if (!$("convergence-card").hidden) drawConvergence(view);
   drawRules(view);
-  const spread = (evolves(view) && view.diversity) || [];
+  const spread = (!view.last && evolves(view) && view.diversity) || [];
   $("diversity-card").hidden = spread.length < 2;
   if (spread.length >= 2) {
     const y = spread.map((s) => s.objective);
