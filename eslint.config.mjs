@@ -1,5 +1,5 @@
 // The page's files are plain scripts, which name what they share in /* global */ and /* exported */.
-const browser = ["document", "window", "location", "matchMedia", "getComputedStyle", "fetch", "EventSource", "URL", "setTimeout", "clearTimeout"];
+const browser = ["document", "window", "location", "matchMedia", "getComputedStyle", "fetch", "AbortSignal", "BroadcastChannel", "URL", "queueMicrotask", "setTimeout"];
 
 export default [
   { ignores: ["**/vendor/"] },

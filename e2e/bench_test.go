@@ -178,7 +178,7 @@ func BenchmarkTimeToLoss(b *testing.B) {
 }
 
 // BenchmarkOpenPages compares a run of two islands that 100 pages follow with one
-// that none does, in turns. The pages read their streams, but draw nothing.
+// that none does, in turns. The pages get their views, but draw nothing.
 func BenchmarkOpenPages(b *testing.B) {
 	const turns = 15
 	measure := func(pages int) (rate, percentOfCore float64) {
@@ -186,20 +186,17 @@ func BenchmarkOpenPages(b *testing.B) {
 		r.until("both evolve", all(2, evolving))
 		var readers sync.WaitGroup
 		defer readers.Wait()
+		ctx, closePages := context.WithCancel(b.Context())
+		defer closePages()
 		for range pages {
-			response := testkit.Must(http.Get(r.route("/api/v1/events")))
-			readers.Go(func() {
-				defer response.Body.Close()
-				if n, _ := io.Copy(io.Discard, response.Body); n == 0 || response.StatusCode != http.StatusOK {
-					b.Error("a page got no view")
-				}
-			})
+			readers.Go(func() { followPage(ctx, b, r.route("/api/v1/view")+"&wait") })
 		}
 		first, began := r.until("it answers", all(2, evolving)), time.Now()
 		before, _ := usage(r.command.Process.Pid)
 		time.Sleep(*span / turns)
 		after, _ := usage(r.command.Process.Pid)
 		percentOfCore = 100 * (after - before) / time.Since(began).Seconds()
+		closePages()
 		r.signal(syscall.SIGINT)
 		last := r.result(130)
 		return float64(last.Evaluations-first.Evaluations) / (last.Seconds - first.Seconds), percentOfCore
@@ -216,4 +213,26 @@ func BenchmarkOpenPages(b *testing.B) {
 	b.ReportMetric(extra[turns/2], "extra-%core")
 	b.ReportMetric(0, "ns/op")
 	b.Logf("ratios: %.3f; the coordinator's extra %% of a core: %.1f", ratios, extra)
+}
+
+// followPage asks for views as the page's script does, on a connection of its own.
+func followPage(ctx context.Context, b *testing.B, address string) {
+	client := http.Client{Transport: new(http.Transport)}
+	defer client.CloseIdleConnections()
+	for ctx.Err() == nil {
+		response, err := client.Do(testkit.Must(http.NewRequestWithContext(ctx, http.MethodGet, address, nil)))
+		if err == nil {
+			_, err = io.Copy(io.Discard, response.Body)
+			_ = response.Body.Close()
+		}
+		if ctx.Err() != nil {
+			return
+		} else if err != nil || response.StatusCode != http.StatusOK {
+			b.Error("a page got no view:", err)
+			return
+		}
+		if response.Header.Get("Retry-After") != "" {
+			time.Sleep(time.Second)
+		}
+	}
 }

@@ -10,7 +10,10 @@ import (
 	"net"
 	"net/http"
 	"strings"
+	"syscall"
 	"testing"
+
+	"github.com/chromedp/chromedp"
 
 	"github.com/skerry-ea/skerry/internal/serve"
 	"github.com/skerry-ea/skerry/internal/testkit"
@@ -54,6 +57,24 @@ func TestPrivilegedPageOffLoopback(t *testing.T) {
 	}
 }
 
+func TestPrivilegedABrowserStopsARunOffLoopback(t *testing.T) {
+	const host = "10.98.0.1"
+	shell(t, "ip addr add %s/32 dev lo", host)
+	t.Cleanup(func() { shell(t, "ip addr del %s/32 dev lo", host) })
+	r := startRun(t, write(t, endless), "--islands=0", "--http=:0", "--listen=:0", "--advertise="+host)
+	if !strings.HasPrefix(r.page(), "https://"+host+":") {
+		t.Fatal("the page is at", r.page())
+	}
+	b := startBrowser(t, trusting(r), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE "+host))
+	b.do(chromedp.Navigate(r.page()))
+	b.shows("#waits", "an island to join")
+	b.stopsTheRun(r.savedToken())
+	r.exits(3)
+	b.shows("#ending", "The run has ended")
+	r.again()
+	b.shows("#waits", "an island to join")
+}
+
 // This needs a network in which nothing else may hold the port.
 func TestPrivilegedThePageMovesOnlyFromItsDefaultPort(t *testing.T) {
 	taken := testkit.Must(net.Listen("tcp", serve.DefaultHTTP))
@@ -64,4 +85,11 @@ func TestPrivilegedThePageMovesOnlyFromItsDefaultPort(t *testing.T) {
 	}
 	r.until("it waits", func(s spec.Result) bool { return s.State == spec.Waiting })
 	startRun(t, write(t, endless), "--http="+serve.DefaultHTTP).exits(1, "address already in use")
+
+	r.signal(syscall.SIGINT)
+	r.exits(130)
+	testkit.Check(t, taken.Close())
+	if resumed := r.again().page(); resumed != r.page() {
+		t.Errorf("an open page is left at %s by a run that resumes at %s", r.page(), resumed)
+	}
 }

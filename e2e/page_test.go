@@ -42,7 +42,7 @@ func TestThePageFollowsARun(t *testing.T) {
 	b.shows("#variables", "x[7]")
 	b.shows("#map path", "")
 	b.do(chromedp.Click(chromedp.CSS("#by-island")))
-	b.shows("#convergence", "island 1")
+	b.shows("#island-key", "island 1")
 
 	victim.signal(syscall.SIGKILL)
 	b.shows("#islands tbody tr", "1lost")
@@ -63,15 +63,20 @@ func TestThePageFollowsARun(t *testing.T) {
 	b.shows("#state", "finished: interrupted")
 	b.shows("#convergence canvas", "")
 	nameIsText()
-	b.consoleIsClean("status of 401")
+	b.consoleIsClean("status of 401", "net::ERR_")
+}
+
+// trusting has a browser accept a run's self-signed certificate, and no other.
+func trusting(r run) chromedp.ExecAllocatorOption {
+	block, _ := pem.Decode([]byte(r.file("page.crt")))
+	publicKey := sha256.Sum256(testkit.Must(x509.ParseCertificate(block.Bytes)).RawSubjectPublicKeyInfo)
+	return chromedp.Flag("ignore-certificate-errors-spki-list", base64.StdEncoding.EncodeToString(publicKey[:]))
 }
 
 func TestABrowserTakesTheSelfSignedCertificate(t *testing.T) {
 	r := startRun(t, write(t, endless), "--islands=0")
 	page := strings.Replace(r.page(), "http:", "https:", 1)
-	block, _ := pem.Decode([]byte(r.file("page.crt")))
-	publicKey := sha256.Sum256(testkit.Must(x509.ParseCertificate(block.Bytes)).RawSubjectPublicKeyInfo)
-	b := startBrowser(t, chromedp.Flag("ignore-certificate-errors-spki-list", base64.StdEncoding.EncodeToString(publicKey[:])))
+	b := startBrowser(t, trusting(r))
 	b.do(chromedp.Navigate(page))
 	b.shows("#state", "waiting")
 }

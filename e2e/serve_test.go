@@ -116,7 +116,7 @@ func TestAServerTakesRunsAndGivesTheirResults(t *testing.T) {
 		t.Fatalf("printed %s\nand fetched %s", &waiting.stdout, fetched)
 	}
 	s.client("check", filepath.Join(out, "run.yaml")).exits(0)
-	if list := s.get("/"); !strings.Contains(list, "runs/"+id+"/?key=") || !strings.Contains(list, "&lt;b&gt;") {
+	if list := s.get("/"); !strings.Contains(list, id) || !strings.Contains(list, `\u003cb\u003e`) {
 		t.Errorf("the page lacks the run:\n%s", list)
 	}
 	if !strings.Contains(s.get("/runs/"+id+"/"), `id="report"`) {

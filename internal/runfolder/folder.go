@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"sync"
 	"time"
 
@@ -38,6 +39,7 @@ const (
 	tokenFile           = "token"
 	storeFolder         = "store"
 	stateFolder         = "state"
+	pagePortFile        = stateFolder + "/page-port"
 	pendingFolder       = stateFolder + "/skerry-pending" // files that are being written
 )
 
@@ -154,6 +156,18 @@ func (f *Folder) SavePageAccess(key string, certificate []byte) error {
 	return together(
 		func() error { return f.write(pageKeyFile, []byte(key+"\n"), 0o600) },
 		func() error { return f.write(pageCertificateFile, certificate, 0o666) })
+}
+
+// SavePagePort records a port that the status page was not sure to get.
+func (f *Folder) SavePagePort(port int) error {
+	return f.write(pagePortFile, []byte(strconv.Itoa(port)), 0o666)
+}
+
+// PagePort is the port that was recorded, or 0.
+func (f *Folder) PagePort() int {
+	text, _ := os.ReadFile(f.file(pagePortFile)) // There may be none.
+	port, _ := strconv.Atoi(string(text))
+	return port
 }
 
 // Token returns the folder's token, which it makes if there is none.

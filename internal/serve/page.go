@@ -8,6 +8,7 @@ import (
 	"encoding/pem"
 	"fmt"
 	"net"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -16,6 +17,7 @@ import (
 	"github.com/skerry-ea/skerry/internal/cli"
 	"github.com/skerry-ea/skerry/internal/coordinator"
 	"github.com/skerry-ea/skerry/internal/grid"
+	"github.com/skerry-ea/skerry/internal/runfolder"
 	"github.com/skerry-ea/skerry/internal/statuspage"
 	"github.com/skerry-ea/skerry/internal/terminal"
 	"github.com/skerry-ea/skerry/spec"
@@ -44,12 +46,8 @@ func (h *host) servePage(config statuspage.Config) (*page, error) {
 	if err := h.out.SavePageAccess(p.key, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: selfSigned.Leaf.Raw})); err != nil {
 		return nil, err
 	}
-	config.Address, config.Key, config.Token, config.TLS = address.String(), p.key, string(h.Access.Token), pageTLS(given, &selfSigned)
-	if p.Server, err = statuspage.Serve(config); err != nil && h.HTTP == "" {
-		config.Address = "127.0.0.1:0"
-		p.Server, err = statuspage.Serve(config)
-	}
-	if err != nil {
+	config.Key, config.Token, config.TLS = p.key, string(h.Access.Token), pageTLS(given, &selfSigned)
+	if p.Server, err = h.listen(config, *address); err != nil {
 		return nil, err
 	}
 	switch port := p.Address().Port; {
@@ -61,6 +59,35 @@ func (h *host) servePage(config statuspage.Config) (*page, error) {
 		p.url, p.fingerprint = url("https", name, port), fingerprint(selfSigned.Leaf)
 	}
 	return p, nil
+}
+
+// listen starts the page's server. Left to choose a port, it takes the one that it had last, where open pages look for it.
+func (h *host) listen(config statuspage.Config, address net.TCPAddr) (server *statuspage.Server, err error) {
+	ports := []int{address.Port}
+	if h.HTTP == "" {
+		ports = append(ports, 0)
+	}
+	if last := h.out.PagePort(); last != 0 && slices.Contains(ports, 0) {
+		ports = slices.Insert(ports, 0, last)
+	}
+	for _, address.Port = range ports {
+		config.Address = address.String()
+		if server, err = statuspage.Serve(config); err == nil {
+			break
+		}
+	}
+	if err == nil && server.Address().Port != ports[0] {
+		if err := h.out.SavePagePort(server.Address().Port); err != nil {
+			server.Close()
+			return nil, err
+		}
+	}
+	return server, err
+}
+
+func (s *session) home() *statuspage.Home {
+	folder, _ := filepath.Abs(s.out.Path) // With no working folder, the report's bare name must do.
+	return &statuspage.Home{Run: s.found.Run, Report: filepath.Join(folder, runfolder.ReportFile)}
 }
 
 func (s *session) snapshot() statuspage.Snapshot { return s.pageOf(s.coordinator.Snapshot()) }

@@ -133,7 +133,7 @@ func (s *session) serve(ctx context.Context) (*spec.Result, error) {
 	var opened atomic.Pointer[network]
 	only := &onlyRun{session: s, began: time.Now(), ended: make(chan struct{})}
 	page, err := s.servePage(statuspage.Config{
-		Snapshot: s.snapshot, Stop: s.coordinator.Stop, Runs: statuspage.RunRoutes(only, string(s.Access.Token)),
+		Snapshot: s.snapshot, Home: s.home(), Stop: s.coordinator.Stop, Runs: statuspage.RunRoutes(only, string(s.Access.Token)),
 		Ready: func() bool { return opened.Load().isConnected() },
 	})
 	if err != nil {

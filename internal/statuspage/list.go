@@ -1,11 +1,9 @@
 package statuspage
 
 import (
-	_ "embed"
-	"html/template"
+	"encoding/json"
 	"net/http"
 	"slices"
-	"strconv"
 	"sync"
 
 	"github.com/dustin/go-humanize"
@@ -13,21 +11,28 @@ import (
 	"github.com/skerry-ea/skerry/spec"
 )
 
-//go:embed web/list.html
-var listSource string
-
-var listTemplate = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("list").Funcs(template.FuncMap{
-		"comma": humanize.Comma, "ago": humanize.Time,
-		"number": func(x *float64) string { return strconv.FormatFloat(*x, 'g', 8, 64) },
-	}).Parse(listSource))
+// listPage is a server's front page.
+var listPage = sync.OnceValue(func() page {
+	return newPage(thePage().style, webFiles("list.html"), webFiles("dom.js", "numbers.js", "list.js"))
 })
 
 // mostEndedShown keeps the page of a long-lived server small.
 const mostEndedShown = 500
 
-// writeList writes a server's front page: the runs that have not ended, and then the latest of the others.
-func writeList(w http.ResponseWriter, entries []Entry, key string) {
+// listView is what that page's script is given: the runs that have not ended, and then the latest of the others.
+type listView struct {
+	Runs    []listedRun `json:"runs"`
+	Running int         `json:"running"`
+	Queued  int         `json:"queued"`
+	Ended   int         `json:"ended"`
+}
+
+type listedRun struct {
+	Entry
+	Age string `json:"age"` // by the server's clock
+}
+
+func listViewOf(entries []Entry) listView {
 	var running, queued, ended []Entry
 	for _, e := range entries {
 		switch e.State {
@@ -40,10 +45,21 @@ func writeList(w http.ResponseWriter, entries []Entry, key string) {
 		}
 	}
 	slices.Reverse(ended)
-	shown := ended[:min(len(ended), mostEndedShown)]
+	v := listView{Runs: []listedRun{}, Running: len(running), Queued: len(queued), Ended: len(ended)}
+	for _, e := range slices.Concat(running, queued, ended[:min(len(ended), mostEndedShown)]) {
+		v.Runs = append(v.Runs, listedRun{e, humanize.Time(e.Submitted)})
+	}
+	return v
+}
+
+// writeList writes the page with its first view inside it.
+func writeList(w http.ResponseWriter, entries []Entry) {
+	data, err := json.Marshal(listViewOf(entries))
+	if err != nil {
+		refuse(w, err)
+		return
+	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	_ = listTemplate().Execute(w, map[string]any{ // The client has gone.
-		"Style": template.CSS(thePage().style), "Key": key, "Runs": slices.Concat(running, queued, shown),
-		"Running": len(running), "Queued": len(queued), "Ended": len(ended), "Older": len(ended) - len(shown),
-	})
+	w.Header().Set("Content-Security-Policy", listPage().policy+"; frame-ancestors 'none'")
+	_ = listPage().write(w, dataStart+string(data)+dataEnd) // The client has gone.
 }

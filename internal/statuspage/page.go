@@ -21,33 +21,39 @@ type page struct{ style, body, script, policy string }
 var cards = []string{"problem", "tradeoff", "runs", "answer", "discovery", "picture", "statistics", "trials", "progress", "islands"}
 
 var thePage = sync.OnceValue(func() page {
-	join := func(names ...string) (text string) {
-		for _, name := range names {
-			file, _ := web.ReadFile("web/" + name) // Only a card's style can be missing.
-			text += string(file) + "\n"
-		}
-		return text
-	}
 	ofCards := func(extension string) (text string) {
 		for _, card := range cards {
-			text += join("cards/" + card + extension)
+			text += webFiles("cards/" + card + extension)
 		}
 		return text
 	}
+	return newPage(
+		webFiles("vendor/uPlot.min.css", "style.css")+ofCards(".css"),
+		strings.Replace(webFiles("body.html"), "<!-- cards -->", ofCards(".html"), 1),
+		"/* uPlot: "+webFiles("vendor/uPlot.LICENSE")+"*/\n"+
+			webFiles("vendor/uPlot.iife.min.js", "dom.js", "numbers.js", "charts.js", "axes.js")+ofCards(".js")+webFiles("verdict.js", "print.js", "follow.js", "main.js"))
+})
+
+func webFiles(names ...string) (text string) {
+	for _, name := range names {
+		file, _ := web.ReadFile("web/" + name) // Only a card's style can be missing.
+		text += string(file) + "\n"
+	}
+	return text
+}
+
+// newPage gives a page the policy that allows just its own style and script.
+func newPage(style, body, script string) page {
 	hash := func(text string) string {
 		sum := sha256.Sum256([]byte(text))
 		return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 	}
-	p := page{
-		style: join("vendor/uPlot.min.css", "style.css") + ofCards(".css"),
-		body:  strings.Replace(join("body.html"), "<!-- cards -->", ofCards(".html"), 1),
-		script: "/* uPlot: " + join("vendor/uPlot.LICENSE") + "*/\n" +
-			join("vendor/uPlot.iife.min.js", "dom.js", "numbers.js", "charts.js", "axes.js") + ofCards(".js") + join("verdict.js", "print.js", "main.js"),
-	}
-	p.policy = fmt.Sprintf("default-src 'none'; script-src %s; style-src %s; img-src data:; connect-src 'self'; base-uri 'none'; form-action 'none'",
-		hash(p.script), hash(p.style))
-	return p
-})
+	return page{style, body, script, fmt.Sprintf(
+		"default-src 'none'; script-src %s; style-src %s; img-src data:; connect-src 'self'; base-uri 'none'; form-action 'none'", hash(script), hash(style))}
+}
+
+// A page's view stands between these, if it is inside the page.
+const dataStart, dataEnd = `<script type="application/json" id="report">`, "</script>\n"
 
 func (p page) write(to io.Writer, data string) error {
 	_, err := fmt.Fprintf(to, `<!doctype html>
@@ -76,5 +82,5 @@ func WriteReport(to io.Writer, s Snapshot) error {
 	if err != nil {
 		return err
 	}
-	return thePage().write(to, `<script type="application/json" id="report">`+string(data)+"</script>\n")
+	return thePage().write(to, dataStart+string(data)+dataEnd)
 }

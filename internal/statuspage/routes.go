@@ -1,6 +1,7 @@
 package statuspage
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -9,7 +10,7 @@ import (
 	"github.com/skerry-ea/skerry/internal/convergence"
 )
 
-func handler(c Config, closing chan struct{}) http.Handler {
+func handler(c Config, p *pacer) http.Handler {
 	open := http.NewServeMux()
 	open.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	open.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {
@@ -21,15 +22,15 @@ func handler(c Config, closing chan struct{}) http.Handler {
 	})
 	guarded := c.Runs
 	if c.Snapshot != nil {
-		guarded = routes(c, closing)
+		guarded = routes(c, p.closing)
 	}
 	if guarded != nil {
-		open.Handle("/", requireTLS(guard(guarded, c.Key, c.Token)))
+		open.Handle("/", requireTLS(guard(p.pace(guarded), c.Key, c.Token)))
 	}
 	return open
 }
 
-// RunPage is the page and the routes of one run of a queue. Open pages get their last view when ended is closed.
+// RunPage is the page and the routes of one run of a queue. Closing ended says that its result is final.
 func RunPage(snapshot func() Snapshot, stop func(), token string, ended chan struct{}) http.Handler {
 	return routes(Config{Snapshot: snapshot, Stop: stop, Token: token}, ended)
 }
@@ -47,6 +48,10 @@ func EndedPage(final Snapshot, report []byte, token string) http.Handler {
 			_, _ = w.Write(report)                                              // The client has gone.
 		})
 	}
+	if _, data, found := bytes.Cut(report, []byte(dataStart)); found { // It has more than the result, and is the last view of a page that was open.
+		view, _, _ := bytes.Cut(data, []byte(dataEnd))
+		mux.HandleFunc("GET "+viewPath, func(w http.ResponseWriter, _ *http.Request) { encoded{view: view}.write(w, nil) })
+	}
 	return mux
 }
 
@@ -60,7 +65,7 @@ func routes(c Config, closing chan struct{}) http.Handler {
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
 		_ = thePage().write(w, "") // The client has gone.
 	})
-	mux.Handle("GET /api/v1/events", &feed{snapshot: c.Snapshot, closing: closing})
+	mux.Handle("GET "+viewPath, &feed{snapshot: c.Snapshot, home: c.Home, closing: closing})
 	mux.Handle("GET /metrics", metricsHandler(c.Snapshot))
 	mux.HandleFunc("GET /api/v1/status", func(w http.ResponseWriter, _ *http.Request) { reply(w, http.StatusOK, c.Snapshot().Result) })
 	mux.HandleFunc("GET /api/v1/variables", func(w http.ResponseWriter, _ *http.Request) { reply(w, http.StatusOK, c.Snapshot().Variables) })

@@ -1,16 +1,15 @@
 package statuspage
 
 import (
-	"bufio"
 	"encoding/json"
 	"io"
 	"math"
 	"net/http"
-	"regexp"
-	"strconv"
+	"net/http/httptest"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/skerry-ea/skerry/internal/convergence"
@@ -94,7 +93,7 @@ func TestResultWaitsForTheEnd(t *testing.T) {
 	s := serve(t, running())
 	time.AfterFunc(50*time.Millisecond, func() {
 		s.shown.Store(&Snapshot{Result: spec.Result{Format: 1, State: spec.Finished}, Final: true})
-		close(s.closing)
+		s.pacer.close()
 	})
 	s.gives("/api/v1/result?wait", 200, `"state":"finished"`)
 }
@@ -116,33 +115,51 @@ func TestStopTakesABearerTokenEvenOnLoopback(t *testing.T) {
 	}
 }
 
-func TestEventsEndWithALastView(t *testing.T) {
-	s := serve(t, running())
-	var views []view
-	for lines := bufio.NewScanner(s.open(http.MethodGet, "/api/v1/events?key=key", "").Body); lines.Scan(); {
-		if data, ok := strings.CutPrefix(lines.Text(), "data: "); ok {
-			var v view
-			testkit.Check(t, json.Unmarshal([]byte(data), &v))
-			views = append(views, v)
-			if len(views) == 2 {
-				s.shown.Store(&Snapshot{Result: spec.Result{Format: 1, State: spec.Finished}})
-				close(s.closing)
+// message is an answer to a page.
+type message struct {
+	View    view
+	Edition string
+	Listing *struct{ Rows []any }
+}
+
+func (s *served) ask(query string) (m message) {
+	response := s.open(http.MethodGet, viewPath+"?key=key&"+query, "")
+	testkit.Check(s.t, json.NewDecoder(response.Body).Decode(&m))
+	return m
+}
+
+func TestAFewPagesOfAPeerAreHeldAndGetTheLastView(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		shown, p, answers := running(), newPacer(), make(chan *httptest.ResponseRecorder, 10)
+		routes := handler(Config{Key: "key", Snapshot: func() Snapshot { return shown }}, p)
+		for range cap(answers) {
+			go func() {
+				request, response := httptest.NewRequest(http.MethodGet, viewPath+"?key=key&wait", nil), httptest.NewRecorder()
+				request.RemoteAddr = onLoopback
+				routes.ServeHTTP(response, request)
+				answers <- response
+			}()
+		}
+		synctest.Wait()
+		shown.Final = true
+		p.close()
+		for k := range cap(answers) {
+			answer, wasHeld := <-answers, k >= cap(answers)-mostHeld
+			if isLast, pauses := strings.Contains(answer.Body.String(), `"last":true`), answer.Header().Get("Retry-After") != ""; isLast != wasHeld || pauses == wasHeld {
+				t.Errorf("answer %d: last is %v, and pauses is %v", k, isLast, pauses)
 			}
 		}
-	}
-	if len(views) < 3 || views[0].Last || len(views[0].Islands) != 2 || !views[len(views)-1].Last || views[len(views)-1].Result.State != spec.Finished {
-		t.Errorf("got %+v", views)
-	}
+	})
 }
 
 func TestCloseDoesNotWaitForAPageThatDoesNotRead(t *testing.T) {
 	vast := running()
 	vast.Result.Name = strings.Repeat("x", 16<<20) // More than a socket holds.
 	s := serve(t, vast)
-	s.open(http.MethodGet, "/api/v1/events?key=key", "")
+	s.open(http.MethodGet, viewPath+"?key=key", "")
 	began := time.Now()
 	s.Close()
-	if time.Since(began) > patience/2 {
+	if time.Since(began) > s.http.WriteTimeout/2 {
 		t.Errorf("it took %v", time.Since(began))
 	}
 }
@@ -167,17 +184,15 @@ func TestAListingIsSentOnlyWhenItHasChanged(t *testing.T) {
 		return s
 	}
 	s := serve(t, listed(1))
-	var events []string
-	for lines := bufio.NewScanner(s.open(http.MethodGet, "/api/v1/events?key=key", "").Body); lines.Scan(); {
-		if strings.HasPrefix(lines.Text(), "data: ") {
-			events = append(events, strconv.Itoa(strings.Count(lines.Text(), `"number"`)))
-		}
-		if len(events) == 3 && lines.Text() == "" {
-			s.shown.Store(new(listed(1, 2)))
-			close(s.closing)
-		}
+	first := s.ask("edition=")
+	if again := s.ask("edition=" + first.Edition); len(first.Listing.Rows) != 1 || again.Listing != nil {
+		t.Errorf("a page gets %+v, and then %+v", first.Listing, again.Listing)
 	}
-	if got := strings.Join(events, " "); !regexp.MustCompile(`^1 0( 0)+ 2( 0)+$`).MatchString(got) {
-		t.Errorf("the events list %s trials", got)
+	last := listed(1, 2)
+	last.Final = true
+	s.shown.Store(&last)
+	s.pacer.close()
+	if m := s.ask("edition=" + first.Edition); !m.View.Last || len(m.Listing.Rows) != 2 {
+		t.Errorf("at the end it gets %+v", m)
 	}
 }

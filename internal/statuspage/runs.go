@@ -126,7 +126,8 @@ func QueueRoutes(q Queue, token string) http.Handler {
 			_ = archive.Close() // The client has gone.
 		}
 	})
-	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) { writeList(w, q.List(), r.URL.Query().Get(KeyParameter)) })
+	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) { writeList(w, q.List()) })
+	mux.HandleFunc("GET /api/v1/list", func(w http.ResponseWriter, _ *http.Request) { reply(w, http.StatusOK, listViewOf(q.List())) })
 	mux.HandleFunc("/runs/{id}/", func(w http.ResponseWriter, r *http.Request) {
 		page, err := q.Page(r.PathValue("id"))
 		if err != nil {

@@ -17,7 +17,7 @@ import (
 type Server struct {
 	http     http.Server
 	listener net.Listener
-	closing  chan struct{}
+	pacer    *pacer
 }
 
 // Config is what a server is made from.
@@ -27,6 +27,7 @@ type Config struct {
 	Token    string          // which lets it read, and stop the run
 	TLS      *tls.Config     // offered beside plain HTTP, if it is not nil
 	Snapshot func() Snapshot // nil unless the server has just one run
+	Home     *Home           // likewise
 	Runs     http.Handler    // what RunRoutes or QueueRoutes gives; with no Snapshot either, the probes are alone
 	Ready    func() bool
 	Stop     func()
@@ -38,11 +39,11 @@ func Serve(c Config) (*Server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("serve the status page: %w", err)
 	}
-	s := &Server{listener: listener, closing: make(chan struct{})}
+	s := &Server{listener: listener, pacer: newPacer()}
 	if c.TLS != nil {
 		s.listener, s.http.ConnContext = dualListener{listener, c.TLS}, withConn
 	}
-	s.http.Handler, s.http.ErrorLog = handler(c, s.closing), log.New(io.Discard, "", 0)
+	s.http.Handler, s.http.ErrorLog = handler(c, s.pacer), log.New(io.Discard, "", 0)
 	s.http.ReadHeaderTimeout, s.http.WriteTimeout, s.http.IdleTimeout = 10*time.Second, 30*time.Second, time.Minute
 	go func() { _ = s.http.Serve(s.listener) }() // It ends with Close.
 	return s, nil
@@ -53,9 +54,9 @@ func (s *Server) Address() *net.TCPAddr { return s.listener.Addr().(*net.TCPAddr
 
 // Close gives open pages a moment to take a last view, and waits for none beyond that.
 func (s *Server) Close() {
-	close(s.closing)
 	ctx, cancel := context.WithTimeout(context.Background(), 250*time.Millisecond)
 	defer cancel()
+	s.pacer.close()
 	if s.http.Shutdown(ctx) != nil {
 		_ = s.http.Close() // Its listener is closed already.
 	}

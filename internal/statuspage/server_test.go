@@ -14,14 +14,12 @@ func get(ready bool, peer, target, authorization string) *httptest.ResponseRecor
 	request, response := httptest.NewRequest(http.MethodGet, target, nil), httptest.NewRecorder()
 	request.RemoteAddr = peer
 	request.Header.Set("Authorization", authorization)
-	closed := make(chan struct{})
-	close(closed)
-	handler(Config{Key: "reader", Token: "secret", Ready: func() bool { return ready }, Snapshot: running}, closed).ServeHTTP(response, request)
+	handler(Config{Key: "reader", Token: "secret", Ready: func() bool { return ready }, Snapshot: running}, newPacer()).ServeHTTP(response, request)
 	return response
 }
 
 func TestReadingTakesTheKeyOrTheToken(t *testing.T) {
-	for _, path := range []string{"/", "/metrics", "/api/v1/status", "/api/v1/history", "/api/v1/variables", "/api/v1/events"} {
+	for _, path := range []string{"/", "/metrics", "/api/v1/status", "/api/v1/history", "/api/v1/variables", "/api/v1/view"} {
 		for _, c := range []struct {
 			query, authorization string
 			code                 int

@@ -20,8 +20,8 @@ function shape(tag, attributes, ...children) {
 
 const tinted = (text, className) => element("span", { className }, text);
 
-/** An item of a list is known by its text, since others may come before it. Any other node is known by its place. */
-const keyOf = (node) => (["TR", "LI", "ARTICLE"].includes(node.nodeName) ? node.textContent : null);
+/** An item of a list is known by its key or else its text, since others may come before it. Any other node is known by its place. */
+const keyOf = (node) => node.key ?? (["TR", "LI", "ARTICLE"].includes(node.nodeName) ? node.textContent : null);
 
 /**
  * Gives a node these children, which are new nodes or strings, by changing only what differs. So the reader's selection,
@@ -65,13 +65,13 @@ function copyOnto(old, node) {
     else if (name === "style") old.style.cssText = value; // The page's policy forbids setting the attribute.
     else old.setAttribute(name, value);
   }
-  old.onclick = node.onclick;
+  [old.key, old.onclick] = [node.key, node.onclick];
   update(old, ...node.childNodes);
 }
 
-/** Gives a table these rows. A cell is a node or a string. */
-function fill(table, header, rows) {
-  const row = (tag, cells) => element("tr", {}, ...cells.map((cell) => element(tag, {}, cell)));
-  const parts = [element("thead", {}, ...(header ? [row("th", header)] : [])), element("tbody", {}, ...rows.map((cells) => row("td", cells)))];
+/** Gives a table these rows. A cell is a node or a string. Rows that both change and move need keys. */
+function fill(table, header, rows, keys) {
+  const row = (tag, cells, key) => element("tr", { key }, ...cells.map((cell) => element(tag, {}, cell)));
+  const parts = [element("thead", {}, ...(header ? [row("th", header)] : [])), element("tbody", {}, ...rows.map((cells, i) => row("td", cells, keys?.[i])))];
   update(table, ...(rows.length > 0 ? parts : []));
 }

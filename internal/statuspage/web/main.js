@@ -1,4 +1,5 @@
-/* global $, update, shortfallOf, drawVerdict, drawProblem, drawAnswer, drawTradeoff, drawRuns, drawDiscovery, drawPicture, drawStatistics, drawTrials, drawProgress, drawIslands, atChosenPoint */
+/* global $, update, follow, shortfallOf, drawVerdict, drawProblem, drawAnswer, drawTradeoff, drawRuns, drawDiscovery, drawPicture, drawStatistics, drawTrials, drawProgress, drawIslands, atChosenPoint */
+/* exported show, showOutOfTouch */
 
 let view, listing, heardAt;
 const isOver = () => ["finished", "failed"].includes(view?.result.state);
@@ -18,48 +19,51 @@ function draw() {
   $("main").hidden = false;
   drawAnswer(atChosenPoint(view));
   [drawVerdict, drawProblem, drawTradeoff, drawRuns, drawDiscovery, drawPicture, drawStatistics, drawProgress, drawIslands].forEach((drawCard) => drawCard(view));
-  drawTrials(view, view.listing ?? listing);
+  drawTrials(view, listing);
 }
 
-function show(next) {
-  [view, heardAt] = [next, new Date()];
-  const { state, stop } = view.result, shortfall = state === "finished" && shortfallOf(view);
-  if (shortfall) badge(shortfall, "failed");
+function drawState() {
+  const { state, stop, waits_for: waitsFor } = view.result, shortfall = state === "finished" && shortfallOf(view);
+  if (waitsFor && isOver()) badge("finishing", "waiting");
+  else if (waitsFor) badge(state === "queued" ? state : "waiting", "waiting");
+  else if (shortfall) badge(shortfall, "failed");
   else badge(stop ? `${state}: ${stop}` : state, state);
+  update($("waits"), waitsFor ? `Waiting for ${waitsFor}.` : "");
+}
+
+/** Takes a message of the coordinator's, or a report's view. */
+function show(message) {
+  [view, listing, heardAt] = [message.view, message.view.listing ?? message.listing, new Date()];
+  drawState();
+  if (!$("report")) update($("ending"), view.last ? endingText(message.home, false) : "");
   $("stop").hidden = isOver() || view.last;
   $("offline").hidden = true;
   $("main").classList.remove("stale");
   if (!document.hidden || isOver()) draw();
 }
 
-function showOffline() {
+const displaced = "Another run has this address now, so if this one is resumed, open the address that it prints.";
+
+function endingText(home, isDisplaced) {
+  if (!home) return 'The run has ended. This address now gives its report, and "coordinator fetch" copies its folder.';
+  return `The run has ended, and this is how it stood at ${heardAt.toLocaleTimeString()}. Its report is ${home.report}. ` + (isDisplaced ? displaced : "If it is resumed at this address, this page follows it.");
+}
+
+/** A run that has ended is not missed. */
+function showOutOfTouch({ home }, isDisplaced) {
+  if (view?.last) {
+    update($("ending"), endingText(home, isDisplaced));
+    return;
+  }
   badge("no connection", "unknown");
-  update($("offline"), `The coordinator does not answer. ${heardAt ? `This is how the run stood at ${heardAt.toLocaleTimeString()}. ` : ""}Trying again.`);
+  update($("waits"));
+  update($("offline"), [
+    "The coordinator does not answer.", heardAt && `This is how the run stood at ${heardAt.toLocaleTimeString()}.`,
+    home && `If it has ended, its report is ${home.report}.`, isDisplaced ? displaced : "Trying again.",
+  ].filter(Boolean).join(" "));
   $("offline").hidden = false;
   $("stop").hidden = true;
   $("main").classList.add("stale");
-}
-
-/** A view comes every second, so a silent link is as lost as a closed one. The page's own query has the key. */
-function follow() {
-  const source = new EventSource(new URL("api/v1/events" + location.search, location.origin + location.pathname));
-  let silence;
-  const retry = () => {
-    source.close();
-    clearTimeout(silence);
-    showOffline();
-    setTimeout(follow, 2000);
-  };
-  silence = setTimeout(retry, 8000);
-  source.onerror = retry;
-  source.addEventListener("listing", (message) => (listing = JSON.parse(message.data))); // A view follows it.
-  source.onmessage = (message) => {
-    clearTimeout(silence);
-    const next = JSON.parse(message.data);
-    if (next.last) source.close();
-    else silence = setTimeout(retry, 8000);
-    show(next);
-  };
 }
 
 async function stop(event) {
@@ -82,5 +86,5 @@ $("main").onchange = draw;
 window.onresize = document.onvisibilitychange = draw;
 matchMedia("(prefers-color-scheme: dark)").onchange = draw;
 
-if ($("report")) show(JSON.parse($("report").textContent));
+if ($("report")) show({ view: JSON.parse($("report").textContent) });
 else follow();

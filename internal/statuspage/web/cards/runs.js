@@ -24,7 +24,7 @@ function drawTile(tile) {
     ...(tile.values ?? []).map((v) => [v.name, valueText(v)]),
   ].filter(Boolean));
   const notes = (tile.notes ?? []).map((note) => element("p", {}, note));
-  return element("article", {},
+  return element("article", { key: tile.title },
     element("h3", {}, tile.title, " ", tile.state === "finished" ? "" : tinted(tile.state, tile.state)),
     tile.sketch ? drawSketch(tile.sketch) : "", values, tile.error ? element("p", { className: "bad" }, tile.error) : "",
     notes.length > 0 ? element("details", {}, element("summary", {}, `${notes.length} note(s)`), ...notes) : "");
