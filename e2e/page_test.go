@@ -100,8 +100,8 @@ func TestReportsDrawTheAnswer(t *testing.T) {
 	b := startBrowser(t)
 	for name, phrases := range map[string]map[string]string{
 		"beam":     {"#constraints": "stress <= 160", "#variables": "plate"},
-		"decay":    {"#picture-title": "fitted curve", "#picture canvas": "", "#residuals canvas": "", "#variables": "±"},
-		"pendulum": {"#model": "period = ", "#picture-title": "against predicted", "#front canvas": ""},
+		"decay":    {"#response-0-title": "fitted curve", "#response-0-chart-0 canvas": "", "#response-0-chart-1 canvas": "", "#variables": "±"},
+		"pendulum": {"#model": "period = ", "#response-0-title": "against predicted", "#front canvas": ""},
 	} {
 		r := startRun(t, example(name+".yaml"), "--set=seed=1")
 		r.exits(0)

@@ -114,7 +114,7 @@ func (l *activityLog) snapshot(of *task.Task, t *convergence.Tracker, r spec.Res
 		l.diversity.add(convergence.Sample{Seconds: r.Seconds, Evaluations: r.Evaluations, Objective: spread})
 	}
 	if a := t.Answer(); a != l.answer {
-		l.answer, l.picture = a, sync.OnceValue(func() *answer.Picture { return of.Picture(a) })
+		l.answer, l.picture = a, sync.OnceValue(func() *answer.Picture { return of.Picture(a, answer.Full) })
 	}
 	s := &Snapshot{
 		Result: r, Rules: t.Rules(), History: t.History(), Diversity: l.diversity.samples,

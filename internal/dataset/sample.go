@@ -5,10 +5,13 @@ import "github.com/skerry-ea/skerry/internal/core"
 // SampleRows is the most rows in a sample.
 const SampleRows = 600
 
-// Sample picks at most SampleRows rows from all over the data, in order. They
+// Sample picks at most SampleRows rows.
+func (d Data) Sample() []int { return d.SampleOf(SampleRows) }
+
+// SampleOf picks at most so many rows from all over the data, in order. They
 // are unevenly spaced, since every nth row would have aliases of its own.
-func (d Data) Sample() (rows []int) {
-	count := min(SampleRows, d.Rows())
+func (d Data) SampleOf(most int) (rows []int) {
+	count := min(most, d.Rows())
 	for i := range count {
 		from, to := i*d.Rows()/count, (i+1)*d.Rows()/count
 		rows = append(rows, from+core.Below(core.Stream{}.Draw(i, 0, 0)[0], to-from))

@@ -35,6 +35,8 @@ type Fit struct {
 
 	// In each row, these have a number for each response, as the series of Residuals do.
 	models, sigmas formula.Series
+
+	courses func(values []float64) []formula.Course // nil without differential equations
 }
 
 // New binds models to rows. Its objective is the sum, over the rows and the responses,
@@ -57,6 +59,9 @@ func bind(d Definition, data dataset.Data) (*Fit, error) {
 		return nil, err
 	}
 	f, residuals := &Fit{definition: d}, &local.Residuals{Data: data, Integrates: s.Integrates()}
+	if s.Integrates() {
+		f.courses = s.Courses
+	}
 	var terms formula.Value
 	for i, written := range d.Formulas.Responses {
 		r, err := bindResponse(s, written, data.Complete(s, d.Formulas.Let, d.Variables, written.Roots()...))

@@ -100,7 +100,7 @@ func (f *Fit) residualColumns(values []float64) (columns []dataset.Computed) {
 		add("fitted", func(o observation) float64 { return o.model })
 		add("residual", func(o observation) float64 { return o.observed - o.model })
 		if r.hasKnownVariance() {
-			add("standardised", func(o observation) float64 { return (o.observed - o.model) * math.Sqrt(r.precision(o)) })
+			add("standardised", r.standardise)
 		}
 	}
 	return columns
@@ -112,6 +112,11 @@ func (r *response) precision(o observation) float64 {
 		return o.weight / max(o.model, local.LeastCount)
 	}
 	return o.weight / o.sigma / o.sigma
+}
+
+// standardise gives an observation's residual over its standard deviation, as far as that is known.
+func (r *response) standardise(o observation) float64 {
+	return (o.observed - o.model) * math.Sqrt(r.precision(o))
 }
 
 // lossOf is an observation's part in the objective. It treats every robust loss as the absolute one, which it is for large residuals.

@@ -51,8 +51,7 @@ func curvesOf(f symbols.Formulas) (curves []curve) {
 	}
 	if o := symbols.ODEOf(f.Let); o != nil {
 		for _, name := range o.States {
-			state, _ := formula.Parse("ode.states."+name, name) // It is a name.
-			curves = append(curves, curve{heading: name, suffix: "_" + name, Response: symbols.Response{Model: state}})
+			curves = append(curves, curveNamed(name))
 		}
 	}
 	return curves

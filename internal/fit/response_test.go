@@ -152,7 +152,7 @@ func TestSeveralResponsesAreOneLongOne(t *testing.T) {
 	if !strings.HasPrefix(residuals.String(), "y,x,z,observed_y,fitted_y,residual_y,observed_z,fitted_z,residual_z\n,0,1,,0,,1,0,1\n") {
 		t.Errorf("got %s", &residuals)
 	}
-	if p := tk.Picture(got); len(p.X) != 13 || p.Others[0].Response != "z" || len(p.Others[0].X) != 17 || len(p.Others[0].Curve.Y) == 0 {
+	if p := tk.Picture(got, answer.Full).Responses; len(p[0].Points) != 13 || p[1].Name != "z" || len(p[1].Points) != 17 || len(p[1].Curves) != 1 {
 		t.Errorf("got %+v", p)
 	}
 }

@@ -24,20 +24,6 @@ func (t *Task) Notes() []string {
 	return notes
 }
 
-// Picture returns some rows of the data beside an answer's model, or nil if there are none to draw.
-func (t *Task) Picture(a *answer.Answer) *answer.Picture {
-	k, ok := t.kind.(interface {
-		Picture(*answer.Answer) *answer.Picture
-	})
-	if !ok || a == nil {
-		return nil
-	}
-	if picture := k.Picture(a); picture != nil && len(picture.Fitted) > 0 {
-		return picture
-	}
-	return nil
-}
-
 // FileNames are those that Files may give, for a run of any kind.
 func FileNames() []string { return []string{fit.ResidualsFile, front.File} }
 

@@ -4,6 +4,8 @@
 package task
 
 import (
+	"sync"
+
 	"github.com/skerry-ea/skerry/internal/answer"
 	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/dataset"
@@ -39,7 +41,8 @@ type Task struct {
 	share    float64 // of a single run's effort, for a fit whose answer is plain
 	ordering ordering
 	evidence func([]core.Report) core.Evidence
-	doubt    string // on rows of the data that may be why no point is finite
+	doubt    string                 // on rows of the data that may be why no point is finite
+	columns  func() *answer.Picture // of the data, which is drawn only once
 }
 
 // kind is what every kind of run does in its own way. Finds must have a best.
@@ -127,6 +130,7 @@ func build(run *spec.Run, share float64, read reader) (*Task, error) {
 		return nil, symbols.Locate(run, err)
 	}
 	t.planTrials()
+	t.columns = sync.OnceValue(func() *answer.Picture { return columnsOf(t.Data) })
 	t.Digest = digest(run, t.Data)
 	return t, nil
 }

@@ -1,5 +1,5 @@
 // The calls to a program: a table of them, and the objective against each variable.
-/* global $, update, element, shape, fill, digits, duration, tinted, wantsLog, ticksOf, label, rule, shortened */
+/* global $, update, element, shape, fill, digits, duration, tinted, wantsLog, ticksOf, label, rule, shortened, widthOf, uncrowded */
 /* exported drawTrials */
 
 /** What each part was last drawn from. Thousands of rows are not made again each second. */
@@ -52,14 +52,16 @@ function objectiveScale(values) {
 /** Points are {kind, trial, y}. Those that failed have no y, and stand in a row above the rest. */
 function plotAgainst(variable, j, points, up, width) {
   const hasFailures = points.some((p) => p.kind === "failed"), top = hasFailures ? 22 : 2, bottom = 170;
-  const left = 12 + 7 * Math.max(hasFailures ? 5 : 0, ...up.ticks.map((t) => up.text(t).length)), right = width - 10;
+  const left = 10 + Math.max(hasFailures ? widthOf("failed") : 0, ...up.ticks.map((t) => widthOf(up.text(t)))), right = width - 10;
   const across = variable.texts ? textScale(variable.texts, right - left) : numberScale({ ...variable, low: variable.min, high: variable.max }, Math.max(2, Math.floor((right - left) / 50)));
   const x = (value, number) => left + 7 + across.place(value, number) * (right - left - 14), y = (value) => bottom - 8 - up.place(value) * (bottom - top - 16);
   const markOf = (p) => `M${x(p.trial.values[j], p.trial.number).toFixed(1)} ${p.kind === "failed" ? 9 : y(p.y).toFixed(1)}${marks[p.kind]}`;
+  const inside = (at, text) => Math.min(Math.max(at, widthOf(text) / 2 + 1), width - widthOf(text) / 2 - 1);
+  const ticks = uncrowded(across.ticks.map((t) => ({ x: x(t), at: inside(x(t), across.text(t)), text: across.text(t) })), 1, (text) => (variable.texts ? 0 : widthOf(text)));
   const title = variable.name + (variable.log ? " (log)" : "");
   return shape("svg", { viewBox: `0 0 ${width} ${bottom + 36}`, role: "img", "aria-label": `The objective against ${variable.name}` },
     ...up.ticks.flatMap((t) => [rule(left, y(t), right, y(t)), label(left - 6, y(t) + 4, "end", up.text(t))]),
-    ...across.ticks.flatMap((t) => [rule(x(t), top, x(t), bottom), label(x(t), bottom + 14, "middle", across.text(t))]),
+    ...ticks.flatMap((t) => [rule(t.x, top, t.x, bottom), label(t.at, bottom + 14, "middle", t.text)]),
     hasFailures ? label(left - 6, 13, "end", "failed") : "", label((left + right) / 2, bottom + 31, "middle", shortened(title, right - left), { class: "name" }),
     ...Object.keys(marks).map((kind) => shape("path", { class: kind, d: points.filter((p) => p.kind === kind).map(markOf).join("") })));
 }
