@@ -58,7 +58,11 @@ func (t *Tracker) Rules() (rules []Rule) {
 	clock(spec.StopStall, t.elapsed-t.gainedAt, stop.Stall.Time, " without a gain")
 	count(spec.StopStall, still, stop.Stall.Generations, " generations without a gain")
 	if stop.Spread != nil {
-		rules = append(rules, Rule{Name: spec.StopSpread, Text: fmt.Sprintf("now %.3g, and ends at %g", t.Spread(), *stop.Spread)})
+		text := fmt.Sprintf("ends at %g", *stop.Spread)
+		if spread := t.Spread(); !math.IsNaN(spread) {
+			text = fmt.Sprintf("now %.3g, and %s", spread, text)
+		}
+		rules = append(rules, Rule{Name: spec.StopSpread, Text: text})
 	}
 	if *stop.Converged && t.task.HasEngines() {
 		rules = append(rules, t.convergenceRule(reports))

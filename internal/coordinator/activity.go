@@ -126,7 +126,7 @@ func (l *activityLog) snapshot(of *task.Task, t *convergence.Tracker, r spec.Res
 			e.history.add(convergence.Sample{Seconds: r.Seconds, Evaluations: r.Evaluations, Objective: *i.Objective})
 		}
 		e.History = e.history.samples
-		if i.State != spec.Running {
+		if i.State != spec.Running || i.Compiling || r.WaitsFor != "" {
 			e.Rate = 0
 		}
 		s.Islands = append(s.Islands, e.Activity)

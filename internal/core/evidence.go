@@ -52,15 +52,15 @@ func AllOf(parts ...Evidence) Evidence {
 	}}
 }
 
-// Either suffices when one of two does. Until then it tells of both.
+// Either suffices when one of two does. It tells of the second only while that is the nearer.
 func Either(a, b Evidence) Evidence {
 	switch {
-	case a.Suffices():
+	case a.Share >= b.Share:
 		return a
 	case b.Suffices():
 		return b
 	}
-	return Evidence{max(a.Share, b.Share), func() string { return a.Text() + "; or else " + b.Text() }}
+	return Evidence{b.Share, func() string { return a.Text() + "; or else " + b.Text() }}
 }
 
 // Stillness is the evidence of the island that is furthest from having gone without a gain for

@@ -36,10 +36,12 @@ function drawIslands(view) {
   const all = view.result.islands.map((i, k) => ({ ...view.islands[k], ...i })), columns = islandColumns(view, all);
   const counts = [...Map.groupBy(all, (i) => i.state)].map(([state, alike]) => `${alike.length} ${state}`);
   $("islands-card").hidden = view.last && all.length === 0;
+  $("islands-card").classList.toggle("untroubled", all.every((i) => trouble(i) >= 2));
   update($("island-count"), counts.join(", ") || "none has joined yet");
+  update($("devices"), [...new Set(all.map((i) => i.device).filter(Boolean))].join("; "));
   const listed = all.toSorted((a, b) => trouble(a) - trouble(b) || a.slot - b.slot).slice(0, 1000);
   fill($("islands"), columns.map(([heading]) => heading), listed.map((i) => columns.map(([, cell]) => cell(i))), listed.map((i) => i.slot));
-  const hasMap = all.some((i) => i.sends_to?.length > 0);
+  const hasMap = !view.last && all.some((i) => i.sends_to?.length > 0);
   $("grid").className = hasMap ? "islands" : "";
   $("map").toggleAttribute("hidden", !hasMap);
   if (hasMap) drawMap(all);

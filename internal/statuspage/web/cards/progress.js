@@ -45,8 +45,14 @@ function drawRules({ rules, result, last }) {
   ]));
 }
 
+/** A run that had its answer from the first would show only a flat line. */
+function hasNoCurve({ history, result }) {
+  if (history.length === 0) return true;
+  return ["converged", "target"].includes(result.stop) && Math.abs(history[0].objective - history.at(-1).objective) <= 1e-7 * Math.abs(history[0].objective);
+}
+
 function drawProgress(view) {
-  $("convergence-card").hidden = Boolean(view.tradeoff || view.runs) || view.history.length < (view.last ? 2 : 1);
+  $("convergence-card").hidden = Boolean(view.tradeoff || view.runs) || hasNoCurve(view);
   if (!$("convergence-card").hidden) drawConvergence(view);
   drawRules(view);
   const spread = (!view.last && evolves(view) && view.diversity) || [];
