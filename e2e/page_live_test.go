@@ -188,6 +188,17 @@ func TestANewViewLeavesTheReaderAlone(t *testing.T) {
 	b.consoleIsClean()
 }
 
+func TestARunThatIsHeldUpDoesNotLookAsIfItWereRunningOrDone(t *testing.T) {
+	b := startBrowser(t)
+	for state, badge := range map[spec.State]string{spec.Running: "waiting", statuspage.Queued: "queued", spec.Finished: "finishing"} {
+		s := moment(1)
+		s.Result.State, s.Result.WaitsFor = state, "an island to join, since none is left (3 lost)"
+		b.open(s)
+		b.shows("#state.waiting", badge)
+		b.shows("#waits", "Waiting for "+s.Result.WaitsFor)
+	}
+}
+
 func TestAnUpdateGivesJustTheNewChildren(t *testing.T) {
 	b := startBrowser(t)
 	b.open(moment(1))
