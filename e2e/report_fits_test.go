@@ -62,7 +62,7 @@ func (b *browser) noTextIsClipped() {
 func TestTheReportDrawsAFit(t *testing.T) {
 	t.Parallel()
 	const card, chart = "#response-0-section ", `charts.get("response-0-chart-0")`
-	const yTicks = chart + `.yTicks.map(t => t.text).join(" ")`
+	const yTicks = chart + `.chart.axes[1]._values.join(" ")`
 	b := startBrowser(t)
 
 	// Data over decades, with a zero, a wild row of weight 0, and too many rows to draw.
@@ -89,7 +89,7 @@ func TestTheReportDrawsAFit(t *testing.T) {
 	b.shows(card+".readout", "y 0 at x 0")
 
 	b.do(chromedp.Click(chromedp.CSS(card + ".log-y input")))
-	b.until(yTicks + `.includes("1e-7 1.5e-7 2e-7")`)
+	b.until(yTicks + `.endsWith("e-7 2e-7")`)
 	b.do(chromedp.EmulateViewport(360, 700))
 	b.until(chart + `.chart.width < 360`)
 	b.noTextIsClipped()
@@ -112,9 +112,9 @@ fit: [first ~ A, second ~ 2*A]`, lines, 0.3, 0.3)
 		b.hasInk(id, "series-0")
 		b.hasInk(id, "series-1")
 	}
-	b.prints("fitted curve: first", "fitted curve: second", "Trajectories", "Correlations")
 	b.value(`document.querySelector("` + card + `select").value = "ann", draw()`)
 	b.is(chart+`.given.series.map(s => s.style.label)`, "prediction 0,confidence 0,first of ann,model of ann")
+	b.prints("fitted curve: first who: ann "+markup, "fitted curve: second", "Trajectories", "Correlations")
 
 	// Several inputs, and many variables.
 	lines = []string{"u,v,y"}

@@ -75,12 +75,15 @@ function uncrowded(ticks, length, sizeOf) {
 /** As many ticks of a scale as have room, each {at, text}. */
 function ticksAlong(scale, length, { sizeOf, format, steps }) {
   const zero = scale.zero ? [{ at: scale.zero.at, text: scale.zero.isBelow ? "≤ 0" : "0" }] : [];
-  for (let count = Math.max(2, Math.floor(length / (sizeOf("0000") + 14))); ; count--) {
+  const ticksFor = (count) => {
     const values = scale.log ? logTicksOf(scale, count) : ticksOf(scale, count, steps), step = Math.abs(values[1] - values[0]);
     const text = format ?? ((v) => digits(v, Math.min(15, Math.max(3, scale.log && step >= values[0] / 2 ? 0 : Math.ceil(Math.log10(Math.abs(v) / step || 1)) + 2))));
-    const ticks = values.map((v) => ({ at: scale.place(v), text: text(v) })).filter(({ at }) => at >= 0 && at <= 1);
-    if (count === 2 || uncrowded(ticks, length, sizeOf).length === ticks.length) return uncrowded([...zero, ...ticks], length, sizeOf);
-  }
+    return values.map((v) => ({ at: scale.place(v), text: text(v) })).filter(({ at }) => at >= 0 && at <= 1);
+  };
+  const isCrowded = (ticks) => uncrowded(ticks, length, (text) => sizeOf(text) + 8).length < ticks.length;
+  let count = Math.min(10, Math.max(5, Math.floor(length / 30)));
+  while (count > 2 && isCrowded(ticksFor(count)) && ticksFor(count - 1).length > 1) count--; // One tick gives no scale.
+  return uncrowded([...zero, ...ticksFor(count)], length, sizeOf);
 }
 
 const label = (x, y, anchor, text, more) => shape("text", { x, y, "text-anchor": anchor, ...more }, text);

@@ -56,7 +56,7 @@ function wantsLog(values) {
 
 /** The scales of a chart, their ticks, the room that those need, and the places of its series. */
 function layoutOf({ series, xFormat, xSteps, logX, yLabel, log, height }, width) {
-  const hasMarks = series.some((s) => s.style.trace), placesOf = (scale, values) => values?.map((v) => (isNumber(v) ? scale.place(v) : null));
+  const hasMarks = series.some(({ style }) => style.trace || style.points?.show), placesOf = (scale, values) => values?.map((v) => (isNumber(v) ? scale.place(v) : null));
   const x = scaleOf(series.map((s) => ({ values: s.x, reach: s.xReach })), { log: logX, margin: hasMarks ? 0.03 : 0, resolution: 1e-15 });
   const y = scaleOf(series.map((s) => ({ values: [...s.y, ...(s.upper ?? [])], reach: s.yReach })), { log, margin: 0.06, resolution: 1e-9 });
   const yTicks = ticksAlong(y, height - 50, { sizeOf: () => 14 }), ySize = 14 + Math.max(20, ...yTicks.map((t) => widthOf(t.text)));

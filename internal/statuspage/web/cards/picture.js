@@ -142,13 +142,14 @@ function isLogarithmic(control, suggested) {
   return box.checked;
 }
 
-/** Offers a plot's labels, and returns what keeps only the chosen one of any plot. */
+/** Offers a plot's labels, and returns what keeps only the chosen one of any plot. Paper has all. */
 function focusOn(control, p) {
   const select = control.querySelector("select"), chosen = select.value, labels = p.labels ?? [];
   control.hidden = labels.length < 2;
   update(select, element("option", { value: "" }, "all labels"), ...groupsIn(p).filter((group) => group < labels.length).map((group) => element("option", { value: labels[group] }, labels[group])));
   select.selectedIndex = Math.max(0, [...select.options].findIndex((option) => option.value === chosen));
-  const isKept = (item) => select.selectedIndex === 0 || labels[groupOf(item)] === chosen;
+  const showsAll = select.selectedIndex === 0 || document.documentElement.classList.contains("printing");
+  const isKept = (item) => showsAll || labels[groupOf(item)] === chosen;
   return (other) => ({ ...other, points: other.points?.filter(isKept), curves: other.curves?.filter(isKept) });
 }
 
