@@ -1,5 +1,5 @@
 // The front of a run with several objectives, and the point of it that the reader has chosen.
-/* global $, update, element, shape, tinted, fill, digits, ticksOf, label, rule, shortened, draw */
+/* global $, update, element, shape, tinted, fill, digits, ticksOf, label, rule, shortened, widthOf, draw */
 /* exported atChosenPoint, drawTradeoff */
 
 /** The objectives of the chosen point, or null for the compromise. As the front moves, the choice goes to the nearest point. */
@@ -53,7 +53,7 @@ const shade = (part) => `color-mix(in oklab, var(--second) ${100 * part}%, var(-
  */
 function scatter(scales, width) {
   const colour = scales.length === 3 ? scales[$("colour").selectedIndex] : null, [across, up] = scales.filter((s) => s !== colour);
-  const upTicks = ticksOf(up, 6), left = 14 + 7 * Math.max(...upTicks.map((y) => up.text(y).length)), right = width - 24;
+  const upTicks = ticksOf(up, 6), left = 14 + Math.max(...upTicks.map((y) => widthOf(up.text(y)))), right = width - 24;
   const top = 30, bottom = top + Math.min(280, width - 60);
   const x = (part) => left + 8 + part * (right - left - 8), y = (part) => bottom - 8 - part * (bottom - top - 8);
   const background = [
