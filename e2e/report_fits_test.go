@@ -82,6 +82,7 @@ func TestTheReportDrawsAFit(t *testing.T) {
 	b.is(chart+`.placed.at(-3).y.filter(at => at >= 0 && at <= 1).length`, "399")
 	b.hasInk("response-0-chart-0", "accent")
 	b.hasInk("response-0-chart-0", "second")
+	b.is(`[1e-30, 0, -1].map(scaleOf([{values: [0, 1, 100]}], {log: true, margin: 0.1}).place).map(at => at < 0 ? "off" : at)`, "0.1,0.1,off")
 	b.shows("#matrix", "-0.9")
 
 	b.is(`document.querySelector("`+card+`.readout").hidden`, "true")

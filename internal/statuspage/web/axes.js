@@ -39,7 +39,7 @@ function endsOf(sets, resolution) {
 
 /**
  * A scale for some sets, each {values, reach}, which gives a number its place from 0 to 1.
- * If it is logarithmic, the numbers that are not above 0 have a place of their own, before the rest.
+ * If it is logarithmic, the numbers that are not above 0 have a place of their own, before the rest, and no positive one goes past it.
  */
 function scaleOf(sets, { log: wantsLogarithm, margin, resolution }) {
   const leading = sets.flatMap((set) => (set.reach === undefined ? set.values : [])).filter(Number.isFinite);
@@ -52,7 +52,7 @@ function scaleOf(sets, { log: wantsLogarithm, margin, resolution }) {
   return {
     log, low: uneven(low - (gap ? beyond / 3 : beyond)), high: uneven(high + beyond),
     zero: gap ? { at: margin, isBelow } : null,
-    place: (v) => (log && v <= 0 ? placeApart(v) : Math.min(Math.max(start + length * ((even(v) - low) / (high - low)), -9), 10)),
+    place: (v) => (log && v <= 0 ? placeApart(v) : Math.min(Math.max(start + length * ((even(v) - low) / (high - low)), gap ? margin : -9), 10)),
   };
 }
 
