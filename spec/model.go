@@ -48,7 +48,10 @@ type DiscoveryResult struct {
 	// given. They are the held-out rows if there are any.
 	Confusion [][]int `json:"confusion,omitempty"`
 
-	Front []Candidate `json:"front,omitempty"` // the smallest first
+	Gates map[string]int `json:"gates,omitempty"` // of a circuit, by their function
+
+	Front  []Candidate `json:"front,omitempty"`  // the smallest first
+	Reason string      `json:"reason,omitempty"` // why the model was chosen from the front, as a sentence
 }
 
 // Candidate is a model's size and scores, and on a front, the model.

@@ -3,12 +3,14 @@ package coordinator
 import (
 	"fmt"
 	"math"
+	"reflect"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/skerry-ea/skerry/internal/answer"
 	"github.com/skerry-ea/skerry/internal/convergence"
+	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/grid"
 	"github.com/skerry-ea/skerry/internal/task"
 	"github.com/skerry-ea/skerry/spec"
@@ -24,6 +26,9 @@ type activityLog struct {
 
 	answer  *answer.Answer
 	picture func() *answer.Picture // of that answer
+
+	front       core.Front
+	explanation func() *answer.Explanation // of that front and that answer, in a discovery
 }
 
 type entry struct {
@@ -113,12 +118,15 @@ func (l *activityLog) snapshot(of *task.Task, t *convergence.Tracker, r spec.Res
 	if spread := t.Spread(); !math.IsNaN(spread) {
 		l.diversity.add(convergence.Sample{Seconds: r.Seconds, Evaluations: r.Evaluations, Objective: spread})
 	}
+	if a, front := t.Answer(), t.Front(); of.Discovery != nil && a != nil && (a != l.answer || !reflect.DeepEqual(front, l.front)) {
+		l.front, l.explanation = front, sync.OnceValue(func() *answer.Explanation { return of.Discovery.Explain(a, front) })
+	}
 	if a := t.Answer(); a != l.answer {
 		l.answer, l.picture = a, sync.OnceValue(func() *answer.Picture { return of.Picture(a, answer.Full) })
 	}
 	s := &Snapshot{
 		Result: r, Rules: t.Rules(), History: t.History(), Diversity: l.diversity.samples,
-		Events: l.events, Front: t.Front(), Picture: l.picture,
+		Events: l.events, Front: t.Front(), Picture: l.picture, Explanation: l.explanation,
 	}
 	for _, i := range r.Islands {
 		e := l.entry(i.Slot)

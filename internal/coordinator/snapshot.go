@@ -22,6 +22,8 @@ type Snapshot struct {
 	Sketches []*sweep.Sketch        // of the first of the result's runs
 	Picture  func() *answer.Picture // may be nil, and may give nil
 
+	Explanation func() *answer.Explanation // nil unless a discovery has an answer
+
 	// These start afresh with each coordinator.
 	Diversity []convergence.Sample // with a spread in place of the objective
 	Islands   []Activity           // as in the result

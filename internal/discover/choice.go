@@ -12,6 +12,7 @@ import (
 
 	"github.com/skerry-ea/skerry/internal/answer"
 	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/discover/algebra"
 	"github.com/skerry-ea/skerry/spec"
 )
 
@@ -41,7 +42,7 @@ func (d *Discovery) Conclude(finds core.Finds) *answer.Answer {
 	} else {
 		front = append(slices.Clone(front), entry)
 	}
-	all := d.candidates(front)
+	all := d.candidates(front, true)
 	if len(all) == 0 {
 		return d.Describe(finds)
 	}
@@ -60,14 +61,14 @@ func (d *Discovery) Conclude(finds core.Finds) *answer.Answer {
 		}
 	}
 	least := slices.MinFunc(eligible, func(a, b *candidate) int { return cmp.Compare(a.loss, b.loss) }).loss
-	margin := map[string]float64{spec.Regression: 1.05, spec.Classification: 1.01}[d.Kind]
-	chosen := eligible[max(0, slices.IndexFunc(eligible, func(c *candidate) bool { return c.loss <= least*margin }))]
+	chosen := eligible[max(0, slices.IndexFunc(eligible, func(c *candidate) bool { return c.loss <= least*(1+d.margin()) }))]
 
 	a := &answer.Answer{Fitness: core.Fitness{Cost: *chosen.Training.Error}, Model: chosen.Model}
 	a.Discovery = &spec.DiscoveryResult{Kind: d.Kind, Candidate: chosen.Candidate, Confusion: chosen.confusion}
 	a.Discovery.Model = nil
 	if d.Kind == spec.Circuit {
 		a.Fitness = core.Fitness{Violation: a.Cost, Cost: float64(chosen.Size)}
+		a.Discovery.Gates = algebra.Print("", d.draft(front[0].Genes, true).outputs...).Gates
 		if a.Violation > 0 {
 			a.Notes.Add("no circuit was right in every row; this one has %v wrong bit(s)", a.Violation)
 		}
@@ -76,22 +77,28 @@ func (d *Discovery) Conclude(finds core.Finds) *answer.Answer {
 	if misses(chosen) {
 		a.Notes.Add("the model's training error is above stop.target")
 	}
-	for _, c := range all {
-		if front := a.Discovery.Front; c == chosen || len(front) == 0 || *c.Training.Error < *front[len(front)-1].Training.Error {
-			a.Discovery.Front = append(a.Discovery.Front, c.Candidate)
-		}
-	}
+	a.Discovery.Front, a.Discovery.Reason = frontOf(all, chosen), d.reason(chosen, len(eligible) < len(all))
 	return a
 }
 
-// candidates returns the models of a front that are finite, the smallest first.
-func (d *Discovery) candidates(front core.Front) []*candidate {
+// frontOf keeps each candidate that has less training error than the one kept before it, and the chosen one, which may be nil.
+func frontOf(all []*candidate, chosen *candidate) (front []spec.Candidate) {
+	for _, c := range all {
+		if c == chosen || len(front) == 0 || *c.Training.Error < *front[len(front)-1].Training.Error {
+			front = append(front, c.Candidate)
+		}
+	}
+	return front
+}
+
+// candidates returns the models of a front that are finite, the smallest first. If final, their constants are fitted.
+func (d *Discovery) candidates(front core.Front, final bool) []*candidate {
 	all := make([]*candidate, len(front))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, entry := range front {
 		group.Go(func() error {
-			if m := d.draft(entry.Genes, true); m != nil {
+			if m := d.draft(entry.Genes, final); m != nil {
 				all[i] = d.score(m)
 			}
 			return nil
@@ -136,7 +143,7 @@ func (d *Discovery) scoreOn(c *candidate, rows Rows) spec.Score {
 		s.Error = core.IfFinite(d.meanLoss(outputs[0], rows.Targets[0]))
 		if s.Error != nil {
 			distance := floats.Distance(outputs[0], rows.Targets[0], 2) / math.Sqrt(float64(s.Rows)) / stat.PopStdDev(rows.Targets[0], nil)
-			s.RSquared, c.loss = core.IfFinite(1-distance*distance), max(*s.Error, d.exact()*d.spread)
+			s.RSquared, c.loss = core.IfFinite(core.RSquared(distance*distance)), max(*s.Error, d.exact()*d.spread)
 		}
 	case spec.Classification:
 		c.confusion, c.loss = confusion(outputs, rows.Targets), logLoss(outputs, rows.Targets)

@@ -61,7 +61,7 @@ func pool(each []scatter, responses []int) (sum scatter) {
 }
 
 func (s scatter) rSquared() *float64 {
-	explained := 1 - s.residuals/s.about
+	explained := core.RSquared(s.residuals / s.about)
 	if math.Abs(explained) < sameCost { // The model is the mean, but for rounding.
 		explained = 0
 	}

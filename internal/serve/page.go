@@ -96,7 +96,7 @@ func (s *session) snapshot() statuspage.Snapshot { return s.pageOf(s.coordinator
 func (s *session) pageOf(run coordinator.Snapshot) statuspage.Snapshot {
 	shown := statuspage.Snapshot{
 		Result: run.Result, Final: run.Final, Statement: s.statement, Variables: s.task.Run.Variables, Rules: run.Rules,
-		History: run.History, Diversity: run.Diversity, Front: run.Front, Picture: run.Picture,
+		History: run.History, Diversity: run.Diversity, Front: run.Front, Picture: run.Picture, Explanation: run.Explanation,
 		Sketches: run.Sketches, Trials: run.Trials, Problem: s.task.Problem,
 	}
 	for _, island := range run.Islands {

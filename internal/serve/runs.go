@@ -58,7 +58,7 @@ func (l *live) park(result *spec.Result) {
 	}
 	l.parked, l.session = l.session.snapshot(), nil
 	if result == nil || result.Stop == spec.StopInterrupted {
-		l.parked.Picture, l.parked.Trials, l.parked.Problem = nil, nil, nil
+		l.parked.Picture, l.parked.Explanation, l.parked.Trials, l.parked.Problem = nil, nil, nil, nil
 	}
 }
 

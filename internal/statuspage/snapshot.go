@@ -27,6 +27,8 @@ type Snapshot struct {
 	Picture   func() *answer.Picture // may be nil, and may give nil
 	Sketches  []*sweep.Sketch        // of the first of the result's runs
 
+	Explanation func() *answer.Explanation // of a discovery; may be nil
+
 	Trials  *trials.Listing  // nil unless the objective is a program
 	Problem *problem.Problem // of which those are trials
 }

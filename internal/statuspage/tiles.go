@@ -70,6 +70,7 @@ func tileOf(r *spec.Result, variables []spec.Variable) tile {
 		all, standardErrors = append(all, r.Report.Values...), slices.Concat(standardErrors, r.Report.StandardErrors)
 	}
 	t.Values = estimator{variables: variables, errors: standardErrors}.rows(append(all, r.Outputs...), tileValues)
+	t.Values = append(t.Values, scoreRows(r.Discovery)...)
 	if r.Model != nil {
 		t.Values = append(t.Values, estimate{Name: "model", Text: shortened(r.Model.Line(), tileLetters)})
 	}

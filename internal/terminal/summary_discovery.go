@@ -15,7 +15,7 @@ import (
 func writeDiscovery(to io.Writer, r *spec.Result) {
 	d := r.Discovery
 	if d != nil && len(d.Front) > 1 {
-		writeFront(to, d.Front, r.Model)
+		writeFront(to, d, r.Model)
 	}
 	writeModel(to, r.Model, d != nil && d.Kind == spec.Regression)
 	if d == nil {
@@ -32,16 +32,19 @@ func writeDiscovery(to io.Writer, r *spec.Result) {
 	fmt.Fprintln(to)
 }
 
-func writeFront(to io.Writer, front []spec.Candidate, chosen *spec.Model) {
+func writeFront(to io.Writer, d *spec.DiscoveryResult, chosen *spec.Model) {
 	fmt.Fprintln(to, "\tsize\ttraining error\theld-out error\tformula")
 	anyCut := false
-	for _, c := range front {
+	for _, c := range d.Front {
 		mark, formula := "", glimpse(c.Model)
 		if reflect.DeepEqual(c.Model, chosen) {
 			mark = "chosen"
 		}
 		anyCut = anyCut || strings.HasSuffix(formula, "…")
 		fmt.Fprintf(to, "%s\t%d\t%s\t%s\t%s\n", mark, c.Size, errorOf(&c.Training), errorOf(c.Holdout), formula)
+	}
+	if d.Reason != "" {
+		fmt.Fprintln(to, Printable(d.Reason))
 	}
 	if anyCut {
 		fmt.Fprintln(to, "result.json has each formula in full")
@@ -122,11 +125,18 @@ func writeConfusion(to io.Writer, confusion [][]int, classes spec.Definitions) {
 	for _, class := range classes {
 		fmt.Fprint(to, "\t", Printable(class.Name))
 	}
+	fmt.Fprint(to, "\taccuracy")
 	for i, counts := range confusion {
 		fmt.Fprint(to, "\n", Printable(classes[i].Name))
+		rows, accuracy := 0, "no rows"
 		for _, n := range counts {
 			fmt.Fprint(to, "\t", n)
+			rows += n
 		}
+		if rows > 0 {
+			accuracy = digits.Share(100*float64(counts[i])/float64(rows), 100, 3) + "%"
+		}
+		fmt.Fprint(to, "\t", accuracy)
 	}
 	fmt.Fprintln(to)
 }

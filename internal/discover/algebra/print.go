@@ -14,7 +14,8 @@ import (
 type Printed struct {
 	Let     [][2]string // names and formulas of the parts that are long and used more than once
 	Outputs []string
-	Size    int // the operations in all of them
+	Size    int            // the operations in all of them
+	Gates   map[string]int // by their function
 }
 
 // How tightly a text holds together, the loosest first.
@@ -51,7 +52,7 @@ type printer struct {
 
 // Print writes expressions. The names that it makes up start with prefix.
 func Print(prefix string, outputs ...*Expr) Printed {
-	p := printer{prefix: prefix, uses: map[*Expr]int{}, texts: map[*Expr]text{}}
+	p := printer{Printed: Printed{Gates: map[string]int{}}, prefix: prefix, uses: map[*Expr]int{}, texts: map[*Expr]text{}}
 	for _, e := range outputs {
 		p.count(e)
 	}
@@ -87,6 +88,9 @@ func (p *printer) write(e *Expr) text {
 		t = p.sum(e)
 	}
 	isGate := e.kind == call && e.function >= genome.And
+	if isGate {
+		p.Gates[e.function.String()]++
+	}
 	if isGate && p.uses[e] > 1 || t.size*(p.uses[e]-1) > longestRepeat {
 		named := fmt.Sprint(p.prefix, len(p.Let)+1)
 		p.Let, p.Size = append(p.Let, [2]string{named, t.string}), p.Size+t.size

@@ -3,10 +3,11 @@
 /* exported drawVerdict, shortfallOf, slackText */
 
 /** In a few words, what the run lacks; or null if it has an answer, or has only just begun. */
-function shortfallOf({ result: r, objective, runs }) {
+function shortfallOf({ result: r, objective, runs, discovery }) {
   const hasEnded = r.state === "finished";
   if (r.feasible || r.state === "failed") return null;
   if (runs) return hasEnded || runs.failed > 0 ? "no run has an answer" : null;
+  if (discovery?.kind === "circuit") return "no right circuit";
   if (objective) return "no feasible point";
   if (r.evaluations > 0) return "no finite point";
   return hasEnded ? "no point scored" : null;
@@ -15,6 +16,7 @@ function shortfallOf({ result: r, objective, runs }) {
 const explanations = {
   "no run has an answer": "Each run that has failed gives its reason below.",
   "no feasible point": "No point that was tried meets all the constraints. The values below are those that break them least, and are not an answer.",
+  "no right circuit": "No circuit that was tried is right in every row. The one below has the fewest wrong bits, and is not an answer.",
   "no finite point": "At every point that was tried, the objective or a constraint was infinite or not a number, or the program gave no answer.",
   "no point scored": "The run ended before its first evaluation.",
 };
