@@ -9,6 +9,10 @@ export default [
     rules: {
       "no-undef": "error", "no-unused-vars": "error", "no-unreachable": "error", "prefer-const": "error", eqeqeq: "error", "no-eval": "error",
       "no-restricted-properties": ["error", { property: "innerHTML" }, { property: "outerHTML" }, { property: "insertAdjacentHTML" }],
+      "no-restricted-syntax": ["error", {
+        selector: "AssignmentExpression > MemberExpression.left[property.name='textContent'], MemberExpression[property.name='replaceChildren']",
+        message: "Use update(), which keeps the reader's selection.",
+      }],
     },
   },
 ];
