@@ -37,6 +37,9 @@ function range({ min, max, log }, x) {
 
 const valueText = ({ text, error }) => text + (error ? ` ±\u00a0${error}` : "");
 
+/** A line may break between words, but not at the sign of an exponent. */
+const unbroken = (text) => element("span", {}, ...text.split(/( )/).map((word) => (/\de[-+]/.test(word) ? tinted(word, "unbroken") : word)));
+
 /** A list that would stretch the table stands in a card of its own. */
 const isLong = ({ list, text }) => list === "array" || (list && text.length > 60);
 
@@ -54,8 +57,8 @@ function listOf({ name, list, text }) {
 
 function fillValues(table, heading, rows = []) {
   const columns = [
-    [heading, (e) => e.name], ["value", (e) => (isLong(e) ? tinted("see below", "left") : valueText(e))],
-    rows.some((e) => e.interval) && ["95% interval", (e) => e.interval ?? "–"], rows.some((e) => e.bounds) && ["bounds", boundsCell],
+    [heading, (e) => e.name], ["value", (e) => (isLong(e) ? tinted("see below", "left") : unbroken(valueText(e)))],
+    rows.some((e) => e.interval) && ["95% interval", (e) => unbroken(e.interval ?? "–")], rows.some((e) => e.bounds) && ["bounds", boundsCell],
   ].filter(Boolean);
   fill(table, columns.map(([name]) => name), rows.map((e) => columns.map(([, cell]) => cell(e))));
 }
