@@ -40,7 +40,7 @@ function drawConvergence(view) {
 function drawRules({ rules, result, last }) {
   $("rules-card").hidden = rules.length === 0 && (last || result.state === "queued" || Boolean(result.waits_for));
   fill($("rules"), null, rules.length === 0 ? [["None: the run goes on until it is stopped."]] : rules.map(({ name, text, share }) => [
-    tinted(name, name === result.stop ? "good" : ""), text,
+    tinted(name, name === result.stop && result.feasible ? "good" : ""), text,
     share === undefined ? "" : element("div", { className: "share" }, element("progress", { value: share, ariaLabel: name }), `${Math.floor(100 * share)}%`),
   ]));
 }
