@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -135,6 +136,13 @@ func TestAServersPagesKeepUp(t *testing.T) {
 	tab.shows("#state", "finished: target")
 	tab.shows("#rules", "is reached")
 	b.shows("#counts", "2 ended")
+
+	impossible := s.submit(line(t, 9), "--set=subject_to=[a >= 2000]", "--set=stop.evaluations=2000")
+	b.shows("#list .failed", "no answer")
+	b.until(`document.querySelector("#list tr:has(.failed)").cells[6].textContent === "–"`)
+	if list := s.client("list", s.page).exits(0).stdout.String(); !regexp.MustCompile(impossible + ` +line 9 +no answer `).MatchString(list) {
+		t.Error(list)
+	}
 	b.consoleIsClean()
 }
 

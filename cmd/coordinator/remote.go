@@ -151,7 +151,7 @@ func (c *client) list() error {
 		if e.Objective != nil {
 			objective = fmt.Sprintf("%.8g", *e.Objective)
 		}
-		fmt.Fprintf(table, "%s\t%.40s\t%s\t%d\t%d\t%s\t%s\n", e.ID, terminal.Printable(e.Name), e.State, e.Priority, e.Islands, objective, humanize.Time(e.Submitted))
+		fmt.Fprintf(table, "%s\t%.40s\t%s\t%d\t%d\t%s\t%s\n", e.ID, terminal.Printable(e.Name), e.Standing(), e.Priority, e.Islands, objective, humanize.Time(e.Submitted))
 	}
 	_ = table.Flush() // A builder takes anything.
 	return c.print(entries, text.String())

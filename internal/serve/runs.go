@@ -15,6 +15,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/grid"
 	"github.com/skerry-ea/skerry/internal/runfolder"
 	"github.com/skerry-ea/skerry/internal/statuspage"
@@ -127,11 +128,12 @@ func applyEnd(r *spec.Result, end *grid.TicketEnd) {
 	}
 }
 
+// objectiveOf is nil unless the point is feasible, since a list has no room to say that it is not.
 func objectiveOf(r spec.Result) *float64 {
-	if math.IsNaN(r.Objective) || math.IsInf(r.Objective, 0) {
+	if !r.Feasible {
 		return nil
 	}
-	return new(r.Objective)
+	return core.IfFinite(r.Objective)
 }
 
 func (s *service) entry(j *job) statuspage.Entry {

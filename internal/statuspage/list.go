@@ -29,7 +29,8 @@ type listView struct {
 
 type listedRun struct {
 	Entry
-	Age string `json:"age"` // by the server's clock
+	Standing string `json:"standing"`
+	Age      string `json:"age"` // by the server's clock
 }
 
 func listViewOf(entries []Entry) listView {
@@ -47,7 +48,7 @@ func listViewOf(entries []Entry) listView {
 	slices.Reverse(ended)
 	v := listView{Runs: []listedRun{}, Running: len(running), Queued: len(queued), Ended: len(ended)}
 	for _, e := range slices.Concat(running, queued, ended[:min(len(ended), mostEndedShown)]) {
-		v.Runs = append(v.Runs, listedRun{e, humanize.Time(e.Submitted)})
+		v.Runs = append(v.Runs, listedRun{e, e.Standing(), humanize.Time(e.Submitted)})
 	}
 	return v
 }

@@ -39,6 +39,15 @@ type Entry struct {
 	Error    string    `json:"error,omitempty"`
 }
 
+// Standing is the state as a list shows it, where a run with no feasible point must not pass for a success.
+func (e Entry) Standing() string {
+	const infeasible = 3 // the exit code
+	if e.ExitCode == infeasible {
+		return "no answer"
+	}
+	return string(e.State)
+}
+
 // Detail is a run with its result so far. That is nil if it failed before it had one.
 type Detail struct {
 	Entry

@@ -6,7 +6,7 @@ function drawList({ runs, running, queued, ended }) {
   update($("counts"), `${running} running, ${queued} queued, ${ended} ended`);
   fill($("list"), ["Name", "Run", "State", "Priority", "Islands", "Evaluations", "Objective", "Submitted"], runs.map((run) => [
     element("a", { href: `runs/${run.id}/${location.search}` }, [...run.name].slice(0, 60).join("")), run.id,
-    element("span", { className: run.state, title: run.error ?? "" }, run.state),
+    element("span", { className: run.exit_code ? "failed" : run.state, title: run.error ?? "" }, run.standing),
     String(run.priority), String(run.islands || ""), run.evaluations.toLocaleString("en"), digits(run.objective, 8), run.age,
   ]), runs.map((run) => run.id));
   $("none").hidden = runs.length > 0;
