@@ -77,4 +77,9 @@ func TestARunWithNoAnswerSaysSoFirst(t *testing.T) {
 		b.shows("#state", shortfall)
 		b.until(isFirst)
 	}
+
+	r = startRun(t, write(t, "each: {need: [0.5, 2]}\nlet: {need: 1}\nvariables: {x: [0, 1]}\nminimize: x\nsubject_to: [x >= need, x <= 9]\nstop: {evaluations: 2000}"))
+	r.exits(0)
+	b.do(chromedp.Navigate(r.report()))
+	b.shows("#runs article:last-child p:last-of-type", "x >= need is broken by 1")
 }

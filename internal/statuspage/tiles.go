@@ -11,7 +11,7 @@ import (
 )
 
 // What a run's tile has room for.
-const tileValues, tileNotes, tileLetters = 16, 3, 400
+const tileValues, tileNotes, tileConstraints, tileLetters = 16, 3, 3, 400
 
 // runsView is the runs of each: their counts, and tiles for the first of them and for further ones that have failed.
 type runsView struct {
@@ -30,6 +30,8 @@ type tile struct {
 	Error     string        `json:"error,omitempty"`
 	Notes     []string      `json:"notes,omitempty"`
 	Sketch    *sweep.Sketch `json:"sketch,omitempty"`
+
+	Broken []spec.ConstraintResult `json:"broken,omitempty"` // the first few
 }
 
 // addRuns gives the view the runs of each.
@@ -59,6 +61,12 @@ func tileOf(r *spec.Result, variables []spec.Variable) tile {
 	}
 	for _, note := range notes[:min(len(notes), tileNotes)] {
 		t.Notes = append(t.Notes, shortened(note, tileLetters))
+	}
+	for _, c := range r.Constraints {
+		if !c.Satisfied && len(t.Broken) < tileConstraints {
+			c.Constraint = shortened(c.Constraint, tileLetters)
+			t.Broken = append(t.Broken, c)
+		}
 	}
 	if !r.Feasible {
 		return t

@@ -1,5 +1,5 @@
 // The runs of each, side by side.
-/* global $, update, element, shape, fill, digits, apart, label, tinted, shortened, widthOf, valueText */
+/* global $, update, element, shape, fill, digits, apart, label, tinted, shortened, widthOf, valueText, slackText */
 /* exported drawRuns */
 
 const sketchBox = { width: 220, height: 140, right: 8, top: 16, bottom: 20 };
@@ -30,6 +30,7 @@ function drawTile(tile) {
   return element("article", { key: tile.title },
     element("h3", {}, tile.title, " ", tile.state === "finished" ? "" : tinted(tile.state, tile.state)),
     tile.sketch ? drawSketch(tile.sketch) : "", values, tile.error ? element("p", { className: "bad" }, tile.error) : "",
+    ...(tile.broken ?? []).map((c) => element("p", {}, `${c.constraint} is `, slackText(c))),
     notes.length > 0 ? element("details", {}, element("summary", {}, `${notes.length} note(s)`), ...notes) : "");
 }
 
