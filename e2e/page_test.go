@@ -101,7 +101,7 @@ func TestReportsDrawTheAnswer(t *testing.T) {
 	for name, phrases := range map[string]map[string]string{
 		"beam":     {"#constraints": "stress <= 160", "#variables": "plate"},
 		"decay":    {"#response-0-title": "fitted curve", "#response-0-chart-0 canvas": "", "#response-0-chart-1 canvas": "", "#variables": "±"},
-		"pendulum": {"#model": "period = ", "#response-0-title": "against predicted", "#front canvas": ""},
+		"pendulum": {"#model": "period = ", "#response-0-title": "against predicted", "#models": "chosen"},
 	} {
 		r := startRun(t, example(name+".yaml"), "--set=seed=1")
 		r.exits(0)

@@ -37,7 +37,7 @@ func TestTheFrontHasItsFormulasAndMarksTheChosenOne(t *testing.T) {
 	b.do(chromedp.Navigate(r.report()))
 	b.shows("#models tr:has(.chosen)", fmt.Sprint(result.Discovery.Size, " chosen"))
 	b.shows("#models tr:has(.chosen)", result.Model.Outputs[0].Formula)
-	b.shows("#front .u-legend", "chosen")
+	b.until(fmt.Sprint(`$("front-card").hidden === `, len(result.Discovery.Front) == 1))
 	b.cardsFitAPhone("#models-card")
 	phrases := []string{"The chosen model is the smallest whose held-out error", "training error", "held-out error"}
 	for _, c := range result.Discovery.Front {
@@ -90,6 +90,12 @@ func TestAClassifierIsExplainedAndNeverRoundedToPerfection(t *testing.T) {
 	if text := terminal.Answer(&result, nil); !strings.Contains(text, "accuracy 99.999%") || !strings.Contains(text, " 99.998%\n") || !strings.Contains(text, "It is small.") {
 		t.Errorf("the terminal says\n%s", text)
 	}
+
+	b.shows("#front .u-legend", "chosen")
+	result.Discovery.Front = result.Discovery.Front[:1]
+	b.open(statuspage.Snapshot{Result: result})
+	b.shows("#models", "chosen")
+	b.until(`$("front-card").hidden`)
 
 	law := result
 	law.Discovery = &spec.DiscoveryResult{Candidate: spec.Candidate{Training: spec.Score{RSquared: new(0.9999999)}}}

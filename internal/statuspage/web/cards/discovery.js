@@ -135,6 +135,6 @@ function drawDiscovery(view) {
   card("truth", discovery?.truth_table, () => drawTruthTable(discovery.truth_table));
   card("classes", ended?.confusion, () => drawClasses(ended, discovery.classes));
   card("confusion", ended?.confusion?.length <= mostConfusedClasses, () => drawConfusion(ended, discovery.classes));
-  card("front", discovery?.front[0], () => drawFront(view));
+  card("front", discovery?.front.length > 1, () => drawFront(view));
   card("models", discovery?.front[0]?.formula, () => drawModels(view));
 }
