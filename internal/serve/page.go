@@ -85,9 +85,8 @@ func (h *host) listen(config statuspage.Config, address net.TCPAddr) (server *st
 	return server, err
 }
 
-func (s *session) home() *statuspage.Home {
-	folder, _ := filepath.Abs(s.out.Path) // With no working folder, the report's bare name must do.
-	return &statuspage.Home{Run: s.found.Run, Report: filepath.Join(folder, runfolder.ReportFile)}
+func (s *session) reportPath() string {
+	return cli.Absolute(filepath.Join(s.out.Path, runfolder.ReportFile))
 }
 
 func (s *session) snapshot() statuspage.Snapshot { return s.pageOf(s.coordinator.Snapshot()) }

@@ -10,14 +10,12 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"sync/atomic"
 	"time"
 
 	"go.uber.org/zap"
 
 	"github.com/skerry-ea/skerry/internal/agent"
-	"github.com/skerry-ea/skerry/internal/cli"
 	"github.com/skerry-ea/skerry/internal/coordinator"
 	"github.com/skerry-ea/skerry/internal/runfolder"
 	"github.com/skerry-ea/skerry/internal/statuspage"
@@ -133,7 +131,8 @@ func (s *session) serve(ctx context.Context) (*spec.Result, error) {
 	var opened atomic.Pointer[network]
 	only := &onlyRun{session: s, began: time.Now(), ended: make(chan struct{})}
 	page, err := s.servePage(statuspage.Config{
-		Snapshot: s.snapshot, Home: s.home(), Stop: s.coordinator.Stop, Runs: statuspage.RunRoutes(only, string(s.Access.Token)),
+		Snapshot: s.snapshot, Stop: s.coordinator.Stop, Runs: statuspage.RunRoutes(only, string(s.Access.Token)),
+		Home:  &statuspage.Home{Run: s.found.Run, Report: s.reportPath()},
 		Ready: func() bool { return opened.Load().isConnected() },
 	})
 	if err != nil {
@@ -217,7 +216,7 @@ func (s *session) awaitLastReports(ctx context.Context, deadline time.Time) {
 
 // deliver saves the result, and says why it is not a finished, feasible one.
 func (s *session) deliver(ctx context.Context) (spec.Result, error) {
-	report := cli.Absolute(filepath.Join(s.out.Path, runfolder.ReportFile))
+	report := s.reportPath()
 	earlier, _ := os.Stat(report) // There may be none. A new report replaces the file whole.
 	result, err, unsaved := s.coordinator.Deliver(func(to io.Writer, final coordinator.Snapshot) error {
 		return statuspage.WriteReport(to, s.pageOf(final))
