@@ -24,33 +24,49 @@ func (s shape) words(rows discover.Rows) []uint32 {
 	return words
 }
 
-// numbers pads the inputs with a real row, so that the padding is as finite as
-// the rest. The targets are centred, and scaled so that their squares sum to 1.
-func (s shape) numbers(rows discover.Rows) (parts [][]float64) {
-	n := rows.Count()
+// numbers pads the inputs with a real row, so that the padding is as finite as the rest.
+func (s shape) numbers(space *discover.Space) (parts [][]float64) {
+	rows, size := space.Rows, 0.0
+	padding := s.columnLength() - rows.Count()
 	for _, column := range rows.Inputs {
-		parts = append(parts, column, slices.Repeat(column[:1], s.columnLength()-n))
+		parts = append(parts, column, slices.Repeat(column[:1], padding))
 	}
-	var targets [][]float64
-	size := 0.0
-	for _, column := range rows.Targets {
-		centred := slices.Clone(column)
-		floats.AddConst(-stat.Mean(column, nil), centred)
-		targets, size = append(targets, centred), math.Hypot(size, floats.Norm(centred, 2))
+	for _, target := range rows.Targets {
+		size = math.Hypot(size, stat.PopStdDev(target, nil)*math.Sqrt(float64(len(target))))
 	}
-	for _, target := range targets {
-		floats.Scale(1/size, target)
-		parts = append(parts, target, make([]float64, s.columnLength()-n))
-	}
-	parts = append(parts, slices.Repeat([]float64{1}, n), make([]float64, s.columnLength()-n))
-	for _, first := range []int{max(1, s.screenTiles*s.tileLength()), n} {
-		known := []float64{float64(first), 0}
-		for _, target := range targets {
-			sum := floats.Sum(target[:first])
-			known[1] += floats.Dot(target[:first], target[:first]) - sum*sum/float64(first)
-			known = append(known, sum)
+	var sums []float64
+	for _, view := range space.Views {
+		targets, weights := view.Targets(rows)
+		targets = standardised(targets, weights, size)
+		for _, column := range append(targets, weights) {
+			parts = append(parts, column, make([]float64, padding))
 		}
-		parts = append(parts, known)
+		sums = slices.Concat(sums, sumsOf(targets, weights[:max(1, s.screenTiles*s.tileLength())]), sumsOf(targets, weights))
 	}
-	return parts
+	return append(parts, sums)
+}
+
+// standardised centres targets, and scales them so that a sum of squares is a share of size squared. It gives the weights the mean 1.
+func standardised(targets [][]float64, weights []float64, size float64) (scaled [][]float64) {
+	mean := stat.Mean(weights, nil)
+	floats.Scale(1/mean, weights)
+	for _, target := range targets {
+		centred := slices.Clone(target)
+		floats.AddConst(-stat.Mean(target, weights), centred)
+		floats.Scale(math.Sqrt(mean)/size, centred)
+		scaled = append(scaled, centred)
+	}
+	return scaled
+}
+
+// sumsOf is what unexplained knows of the rows that have these weights.
+func sumsOf(targets [][]float64, weights []float64) []float64 {
+	sums := []float64{floats.Sum(weights), 0}
+	for _, target := range targets {
+		weighted := floats.MulTo(make([]float64, len(weights)), weights, target[:len(weights)])
+		sum := floats.Sum(weighted)
+		sums[1] += floats.Dot(weighted, target[:len(weights)]) - sum*sum/sums[0]
+		sums = append(sums, sum)
+	}
+	return sums
 }

@@ -30,7 +30,7 @@ type score struct {
 	Nodes int
 }
 
-const searchWords = 5
+const searchWords = 8
 
 func newDevice(c Config, s shape) *device {
 	q := clgpu.Open(c.Device)
@@ -53,7 +53,7 @@ func newDevice(c Config, s shape) *device {
 		buffer.Write(0, words)
 		d.data = buffer
 	} else {
-		d.data = clgpu.RealsOf(q, s.Dialect, s.numbers(c.Discovery.Training)...)
+		d.data = clgpu.RealsOf(q, s.Dialect, s.numbers(s.space)...)
 	}
 	d.kernel = q.Build("cgp", s.Dialect, s.source()).Kernel("evolve")
 	return d
@@ -64,7 +64,7 @@ func newDevice(c Config, s shape) *device {
 func (d *device) evolve(generation, count int64, children int) (scores []score, executed float64) {
 	d.order.Write(0, d.startingOrder())
 	d.kernel.Launch(d.demes, d.SubGroup, d.graphs, d.constants, d.instructions, d.scratch, d.searches, d.order, d.scores, d.data,
-		uint32(d.tiles), uint32(d.screenTiles), d.stream.Seed, uint32(d.stream.Slot), uint64(generation), uint32(count), uint32(children))
+		uint32(d.tiles), uint32(d.screenTiles), uint32(len(d.space.Views)), d.stream.Seed, uint32(d.stream.Slot), uint64(generation), uint32(count), uint32(children))
 	for s := range slices.Chunk(d.scores.Read(0, 3*d.demes), 3) {
 		d.work[len(scores)] = s[2]
 		scores, executed = append(scores, score{s[0], int(s[1])}), executed+s[2]
@@ -89,7 +89,8 @@ func (d *device) startingOrder() []uint32 {
 func (d *device) writeSearches(searches []search) {
 	words := make([]uint32, 0, searchWords*len(searches))
 	for _, settings := range searches {
-		words = append(words, uint32(settings.span), uint32(settings.outputs), settings.functions, settings.parsimony, uint32(settings.parent))
+		words = append(words, uint32(settings.span), uint32(settings.outputs), uint32(settings.constants), uint32(settings.view), settings.barred,
+			settings.functions, settings.parsimony, uint32(settings.parent))
 	}
 	d.searches.Write(0, words)
 }

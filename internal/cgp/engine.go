@@ -27,6 +27,7 @@ type Config struct {
 // Engine evolves graphs. It implements engine.Engine, which describes its methods.
 type Engine struct {
 	device   *device
+	run      genome.Layout // of the genes that come and go
 	rows     int
 	sendBest bool
 	state
@@ -42,13 +43,16 @@ type state struct {
 	front    core.Front  // by the device's errors
 	untaken  core.Front  // what has joined the front and TakeCandidates has yet to return
 	waiting  [][]float64 // migrants, until a deme restarts
+
+	refinement
 }
 
 // New builds the kernel.
 func New(c Config) (*Engine, error) { return newInShape(c, shapeFor(c)) }
 
 func newInShape(c Config, s shape) (*Engine, error) {
-	e := &Engine{device: newDevice(c, s), rows: c.Discovery.Training.Count(), sendBest: c.Migration.Send == "best"}
+	e := &Engine{device: newDevice(c, s), run: c.Discovery.Layout, rows: c.Discovery.Training.Count(), sendBest: c.Migration.Send == "best"}
+	e.viewRecords = slices.Repeat([]float64{math.Inf(1)}, len(s.space.Views))
 	for deme := range s.demes {
 		e.searches = append(e.searches, e.newSearch(deme, int64(deme)))
 	}
@@ -92,6 +96,7 @@ func (e *Engine) Advance(generation, allowance int64) error {
 		}
 		e.growFront()
 		if e.generation%d.launch == 0 {
+			e.refineBest(e.recordGains())
 			e.restartSettled()
 		}
 	}
@@ -101,37 +106,48 @@ func (e *Engine) Advance(generation, allowance int64) error {
 // growFront fetches the parents that belong on the front, the best first, so
 // that those which they beat are never fetched.
 func (e *Engine) growFront() {
-	size := func(deme int) int {
-		if e.device.circuit {
-			return e.scores[deme].Nodes
-		}
-		return e.scores[deme].Nodes + 2*(e.searches[deme].outputs-1)
-	}
 	admitted := func(deme int) bool {
 		if last := len(e.front) - 1; e.device.circuit && last >= 0 && e.scores[deme].Error > e.front[last].Error {
 			return false // A smaller circuit is of no use if it has more wrong bits.
 		}
 		// A gain of under 0.2% is not worth scoring again on the host.
 		err := e.scores[deme].Error
-		return e.front.Admits(size(deme), err) && (e.device.circuit || e.isExact(e.scores[deme]) || e.front.Admits(size(deme), 1.002*err))
+		return e.front.Admits(e.sizeOf(deme), err) && (e.device.circuit || e.isExact(e.scores[deme]) || e.front.Admits(e.sizeOf(deme), 1.002*err))
 	}
 	var demes []int
 	for deme := range e.searches {
-		if admitted(deme) {
+		if e.isPlain(e.searches[deme]) && admitted(deme) {
 			demes = append(demes, deme)
 		}
 	}
 	slices.SortStableFunc(demes, func(a, b int) int {
-		return cmp.Or(cmp.Compare(e.scores[a].Error, e.scores[b].Error), size(a)-size(b))
+		return cmp.Or(cmp.Compare(e.scores[a].Error, e.scores[b].Error), e.sizeOf(a)-e.sizeOf(b))
 	})
 	for _, deme := range demes {
 		if !admitted(deme) {
 			continue
 		}
-		parent := e.device.readParents(deme, 1)[0]
-		entry := core.Entry{Size: size(deme), Error: e.scores[deme].Error, Genes: e.device.Encode(e.device.graphOf(parent, e.searches[deme]).Active())}
-		e.front, e.untaken = e.front.With(entry), e.untaken.With(entry)
+		if genes, ok := e.device.space.GenesOf(e.graphOf(deme)); ok {
+			e.join(core.Entry{Size: e.sizeOf(deme), Error: e.scores[deme].Error, Genes: genes})
+		}
 	}
+}
+
+func (e *Engine) join(entries ...core.Entry) {
+	e.front, e.untaken = e.front.With(entries...), e.untaken.With(entries...)
+}
+
+func (e *Engine) graphOf(deme int) genome.Graph {
+	return e.device.graphOf(e.device.readParents(deme, 1)[0], e.searches[deme])
+}
+
+// sizeOf is that of a deme's parent, with the nodes that would combine its features and undo its view.
+func (e *Engine) sizeOf(deme int) int {
+	if e.device.circuit {
+		return e.scores[deme].Nodes
+	}
+	s := e.searches[deme]
+	return e.scores[deme].Nodes + 2*(s.outputs-1) + e.device.space.Views[s.view].Size()
 }
 
 // Progress says how far the engine has come.
@@ -163,9 +179,9 @@ func (e *Engine) Emigrants() ([][]float64, error) {
 	case len(e.front) == 0:
 		return nil, nil
 	case e.sendBest:
-		return [][]float64{e.device.Pad(e.front[len(e.front)-1].Genes)}, nil
+		return [][]float64{e.run.Pad(e.front[len(e.front)-1].Genes)}, nil
 	default:
-		return [][]float64{e.device.Pad(e.pickFromFront(len(e.searches)))}, nil
+		return [][]float64{e.run.Pad(e.pickFromFront(len(e.searches)))}, nil
 	}
 }
 
@@ -181,8 +197,8 @@ func (e *Engine) Admit(migrants [][]float64) (admitted int, err error) {
 // own measure. It is for checking and timing the interpreter, and spoils the search.
 func (e *Engine) Errors(graphs func(deme int) genome.Graph) (evaluate func() ([]float64, error)) {
 	for deme := range e.searches {
-		g := graphs(deme)
-		e.searches[deme] = search{span: len(g.Nodes), outputs: len(g.Outputs), parent: unscored}
+		g := graphs(deme).WithRoom(e.device.Inputs, e.device.Constants)
+		e.searches[deme] = search{span: len(g.Nodes), outputs: len(g.Outputs), constants: e.device.Constants, parent: unscored}
 		e.device.writeParent(deme, e.device.parentOf(g, len(g.Nodes)), score{Error: math.Inf(1)})
 	}
 	return func() (errors []float64, err error) {

@@ -32,14 +32,14 @@ INLINE real selection_cost(real error, uint nodes, const search *settings) {
 
 BODY void evolve_deme(uint deme, local vreal *parts, local uint4 *decoded, local grain *in_local,
                       global ushort4 *cells, global real *constants, global ushort4 *instructions, global ushort *scratch, global search *searches,
-                      global real *scores, global const number *restrict numbers, uint all_tiles, uint screen_tiles,
+                      global real *scores, global const number *restrict numbers, uint all_tiles, uint screen_tiles, uint views,
                       ulong seed, uint slot, ulong generation, uint count, uint children) {
-  const table data = {numbers, ONE_TILE ? 1 : all_tiles, ONE_TILE || ABSOLUTE ? 0 : screen_tiles};
+  const search settings = searches[deme];
+  const table data = {numbers, ONE_TILE ? 1 : all_tiles, ONE_TILE || ABSOLUTE ? 0 : screen_tiles, settings.view, views};
   vnumber in_private[SLOTS][TILE];
   local grain *volatile own_local = in_local + MEMBER;  // Without volatile, NVIDIA's compiler recomputes it for every operand.
   const store values = {own_local, in_private};
   const subgroup sg = {parts, 0};
-  const search settings = searches[deme];
   real error = scores[3 * deme];
   uint nodes = scores[3 * deme + 1], fresh = settings.fresh, parent = 0;
   ulong executed = 0;
@@ -83,11 +83,11 @@ BODY void evolve_deme(uint deme, local vreal *parts, local uint4 *decoded, local
 // tiles.
 kernel __attribute__((reqd_work_group_size(SUBGROUP_SIZE, 1, 1))) void evolve(
     global ushort4 *cells, global real *constants, global ushort4 *instructions, global ushort *scratch, global search *searches,
-    global const uint *order, global real *scores, global const number *restrict numbers, uint tiles, uint screen_tiles,
+    global const uint *order, global real *scores, global const number *restrict numbers, uint tiles, uint screen_tiles, uint views,
     ulong seed, uint slot, ulong generation, uint count, uint children) {
   local vreal parts[SUBGROUP_SIZE];
   local uint4 decoded;
   local grain in_local[LOCAL_SLOTS * TILE / GRAIN * SUBGROUP_SIZE + 1];
   evolve_deme(order[get_group_id(0)], parts, &decoded, in_local, cells, constants, instructions, scratch, searches,
-              scores, numbers, tiles, screen_tiles, seed, slot, generation, count, children);
+              scores, numbers, tiles, screen_tiles, views, seed, slot, generation, count, children);
 }

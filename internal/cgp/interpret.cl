@@ -89,6 +89,7 @@ typedef vnumber grain;
 typedef struct {
   global const number *numbers;
   uint tiles, screen_tiles;
+  uint view, views;  // the view that a search has, among all
 } table;
 
 INLINE global const number *column_of(table data, uint column) {

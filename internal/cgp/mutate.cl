@@ -5,8 +5,11 @@
 typedef struct {
   uint span;       // the nodes that it uses
   uint outputs;    // and the outputs
+  uint constants;  // and the constants
+  uint view;       // of the target
+  uint barred;     // a bit for each of the first inputs that it does without
   uint functions;  // a bit for each that it draws from
-  uint parsimony;   // what a node adds to the error, in millionths of it
+  uint parsimony;  // what a node adds to the error, in millionths of it
   uint fresh;      // 1 to score the parent first, 2 to draw it too
 } search;
 
@@ -39,7 +42,13 @@ INLINE ushort draw_function(stream *s, uint functions) {
 
 // draw_cell picks among the cells before another. Inputs would otherwise grow
 // rare towards the end of a graph.
-INLINE ushort draw_cell(stream *s, uint before) { return draw(s, !CIRCUIT && draw(s, 4) == 0 ? INPUTS : before); }
+INLINE ushort draw_cell(stream *s, uint before, const search *settings) {
+  const uint idle = CONSTANTS - settings->constants, among = !CIRCUIT && draw(s, 4) == 0 ? INPUTS : before - idle;
+  uint cell;
+  do cell = draw(s, among);
+  while (cell < 32 && settings->barred >> cell & 1);
+  return cell < TERMINALS - idle ? cell : cell + idle;
+}
 
 // Physical laws contain small whole numbers, their inverses and pi far more often than other
 // constants.
@@ -57,11 +66,13 @@ INLINE real draw_constant(stream *s, real old) {
 INLINE void draw_graph(stream *s, graph g, const search *settings) {
   for (uint i = 0; i < CONSTANTS; i++) g.constants[i] = i < 2 ? i + 1 : draw_constant(s, 3);
   for (uint cell = TERMINALS; cell < TERMINALS + settings->span; cell++) {
-    const ushort f = draw_function(s, settings->functions), a = draw_cell(s, cell);
-    g.cells[cell] = (ushort4)(f, a, draw_cell(s, cell), 0);
+    const ushort f = draw_function(s, settings->functions), a = draw_cell(s, cell, settings);
+    g.cells[cell] = (ushort4)(f, a, draw_cell(s, cell, settings), 0);
   }
   // A model with many features starts as a linear one.
-  for (uint k = 0; k < OUTPUTS; k++) g.cells[FIRST_OUTPUT + k] = (ushort4)(!CIRCUIT && settings->outputs > 3 && k < INPUTS ? k : draw(s, TERMINALS + settings->span));
+  for (uint k = 0; k < OUTPUTS; k++) {
+    g.cells[FIRST_OUTPUT + k] = (ushort4)(!CIRCUIT && settings->outputs > 3 && k < INPUTS ? k : draw_cell(s, TERMINALS + settings->span, settings));
+  }
 }
 
 // mutate changes random genes until it has changed an active one (Goldman and
@@ -69,7 +80,7 @@ INLINE void draw_graph(stream *s, graph g, const search *settings) {
 INLINE void mutate(stream *s, graph g, const search *settings) {
   const uint genes = 3 * settings->span;
   _Pragma("nounroll") for (uint tries = 0; tries < 100 * genes; tries++) {
-    const uint gene = draw(s, genes + settings->outputs + 2 * CONSTANTS);
+    const uint gene = draw(s, genes + settings->outputs + 2 * settings->constants);
     if (gene >= genes + settings->outputs) {
       const uint i = (gene - genes - settings->outputs) / 2;
       const real old = g.constants[i];
@@ -81,7 +92,7 @@ INLINE void mutate(stream *s, graph g, const search *settings) {
     const uint cell = is_output ? FIRST_OUTPUT + gene - genes : TERMINALS + gene / 3, field = is_output ? 1 : gene % 3;
     global ushort *fields = (global ushort *)(g.cells + cell);
     const ushort old = fields[field];
-    fields[field] = field == 0 ? draw_function(s, settings->functions) : draw_cell(s, min(cell, TERMINALS + settings->span));
+    fields[field] = field == 0 ? draw_function(s, settings->functions) : draw_cell(s, min(cell, TERMINALS + settings->span), settings);
     if (fields[field] != old && (is_output || (fields[3] && !(field == 2 && is_unary(fields[0]))))) return;
   }
 }

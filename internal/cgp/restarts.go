@@ -11,10 +11,12 @@ import (
 // search is the settings and progress of a deme from one restart to the next.
 type search struct {
 	// These are copied to the device: see search in mutate.cl.
-	span, outputs int    // the nodes and outputs that it uses
-	functions     uint32 // a bit for each that it draws from
-	parsimony     uint32 // what a node adds to the error, in millionths of it
-	parent        parentState
+	span, outputs, constants int    // the nodes, outputs and constants that it uses
+	view                     int    // among those of the space
+	barred                   uint32 // a bit for each of the first inputs that it does without
+	functions                uint32 // a bit for each that it draws from
+	parsimony                uint32 // what a node adds to the error, in millionths of it
+	parent                   parentState
 
 	started, lastGain int64 // generations
 	patience          int64 // generations without a gain, after which it restarts
@@ -34,6 +36,7 @@ const (
 const (
 	toRestart uint32 = 1<<31 + iota
 	toSend
+	toView
 )
 
 // newSearch draws how a deme will search. No one setting suits every table: an
@@ -44,7 +47,7 @@ func (e *Engine) newSearch(deme int, number int64) search {
 	s, stream := e.device.shape, e.device.stream
 	words := stream.Draw(deme, e.generation, toRestart)
 	current := search{
-		span: s.Nodes, outputs: s.Outputs, functions: maskOf(s.Functions), parent: undrawn,
+		span: s.Nodes, outputs: s.Outputs, constants: e.run.Constants, functions: maskOf(s.Functions), parent: undrawn,
 		started: e.generation, lastGain: e.generation, scoreAtLastGain: score{Error: math.Inf(1)},
 	}
 	level := min(6, bits.TrailingZeros64(uint64(number+1)))
@@ -65,21 +68,29 @@ func (e *Engine) newSearch(deme int, number int64) search {
 			current.functions = rest
 		}
 	}
+	current.view, current.barred = e.drawView(deme)
 	return current
 }
 
-// recordGain records the score of a search, if that is enough of an improvement.
-func (e *Engine) recordGain(current *search, s score) {
+// recordGains records the score of each search for which that is enough of an improvement, and says which those are.
+func (e *Engine) recordGains() (gained []bool) {
+	gained = make([]bool, len(e.scores))
+	for deme, s := range e.scores {
+		if current := &e.searches[deme]; e.isGain(current.scoreAtLastGain, s) {
+			current.scoreAtLastGain, current.lastGain, gained[deme] = s, e.generation, true
+		}
+	}
+	return gained
+}
+
+func (e *Engine) isGain(last, s score) bool {
 	margin := 0.98
 	if e.device.targets > 1 {
 		margin = 0.997
 	}
-	last := current.scoreAtLastGain
 	moreAccurate := s.Error < last.Error*margin || e.device.circuit && s.Error < last.Error
 	exactAndSmaller := s.Error <= last.Error && e.isExact(s) && s.Nodes < last.Nodes
-	if moreAccurate || exactAndSmaller {
-		current.scoreAtLastGain, current.lastGain = s, e.generation
-	}
+	return moreAccurate || exactAndSmaller
 }
 
 // hasSettled reports whether the last gain is longer ago than both the patience
@@ -94,10 +105,8 @@ func (e *Engine) isExact(s score) bool { return s.Error <= 1.001*e.device.floor(
 // from a migrant or from the island's front, and the others from a random graph.
 func (e *Engine) restartSettled() {
 	restarts := e.restarts
-	for deme, s := range e.scores {
-		current := &e.searches[deme]
-		e.recordGain(current, s)
-		if current.hasSettled(e.generation) {
+	for deme := range e.searches {
+		if current := &e.searches[deme]; current.hasSettled(e.generation) {
 			*current = e.newSearch(deme, int64(len(e.searches))+e.restarts)
 			e.restarts++
 			if deme%4 == 0 && (len(e.searches) > 1 || e.restarts%2 == 0) {
@@ -120,7 +129,12 @@ func (e *Engine) restartFromKnownGraph(deme int) {
 	default:
 		return
 	}
-	g, current := e.device.Decode(genes).Active(), &e.searches[deme]
+	g, fits := e.device.space.GraphOf(genes)
+	if !fits {
+		return
+	}
+	current := &e.searches[deme]
+	current.view, current.barred, current.constants = 0, e.scaledInputs(), max(e.run.Constants, len(g.WithoutIdleConstants().Constants))
 	current.span, current.functions, current.parent = min(e.device.Nodes, max(current.span, 3*len(g.Nodes))), maskOf(e.device.Functions), unscored
 	current.outputs = max(current.outputs, len(g.Outputs)) // Those that it lacks start as the first input.
 	e.device.writeParent(deme, e.device.parentOf(g, current.span), score{})

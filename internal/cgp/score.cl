@@ -1,9 +1,10 @@
 // score returns a program's error, or a lower bound that is above `cutoff`. It
-// counts the tiles that it has run. The data is the inputs' columns, the
-// targets', a column that marks the rows that are there, and then the targets' sums.
+// counts the tiles that it has run. The data is the inputs' columns; for each view, the
+// targets' columns and one of weights, which are 0 past the last row; and then each view's sums.
 
-#define TARGET(k) (INPUTS + (k))
-#define PRESENT TARGET(TARGETS)
+#define VIEW_COLUMN(view, k) (INPUTS + (view) * (TARGETS + 1) + (k))
+#define TARGET(k) VIEW_COLUMN(data.view, k)
+#define WEIGHTS TARGET(TARGETS)
 
 INLINE real total(const subgroup *sg, vreal part) { return sum_lanes(subgroup_reduce(sg, part, false)); }
 
@@ -15,7 +16,7 @@ INLINE real score(const program *p, graph g, uint outputs, table data, store s, 
   for (*tiles = 0; *tiles < data.tiles; ++*tiles) {
     run(p, g, data, *tiles, s);
     vuint present[TILE], got[TILE], wanted[TILE];
-    read_column(data, PRESENT, *tiles, present);
+    read_column(data, WEIGHTS, *tiles, present);
     for (uint k = 0; k < OUTPUTS; k++) {
       fetch(s, OUTPUT(p, k), got), read_column(data, TARGET(k), *tiles, wanted);
       ALONG_TILE(t) wrong += popcount((got[t] ^ wanted[t]) & present[t]);
@@ -40,8 +41,8 @@ INLINE void add_tile(const program *p, uint outputs, table data, uint tile, stor
   EACH_FEATURE(k) {
     vreal f[TILE], other[TILE];
     fetch(s, OUTPUT(p, k), f);
-    if (tile == data.tiles - 1) {
-      read_column(data, PRESENT, tile, other);
+    if (tile == data.tiles - 1 || data.view > 0) {  // The first view's other weights are 1.
+      read_column(data, WEIGHTS, tile, other);
       ALONG_TILE(t) f[t] *= other[t];
     }
     ALONG_TILE(t) sums[k][0] += f[t];
@@ -59,7 +60,7 @@ INLINE void add_tile(const program *p, uint outputs, table data, uint tile, stor
 // unexplained is the share of the targets' variance that the best linear
 // combination of the features leaves, by elimination in the normal equations. It
 // adds a bound on the rounding error, which evolution would otherwise exploit.
-// `known` is the number of rows, their part of the variance, and each target's sum.
+// `known` is the weight of the rows, their part of the variance, and each target's sum.
 // The first target's offset and weights go to `weights`.
 INLINE real unexplained(uint outputs, vreal sums[OUTPUTS][WIDTH], global const real *known, const subgroup *sg, real weights[1 + OUTPUTS]) {
   const real rounding = BITS == 64 ? (real)4e-15f : (real)1e-6f;
@@ -95,7 +96,7 @@ INLINE real unexplained(uint outputs, vreal sums[OUTPUTS][WIDTH], global const r
 // The least-squares error over some rows is a lower bound on that over all, so most children
 // are rejected after the first screen_tiles tiles.
 INLINE real score(const program *p, graph g, uint outputs, table data, store s, const subgroup *sg, real cutoff, uint *tiles) {
-  global const real *known = column_of(data, PRESENT + 1);
+  global const real *known = column_of(data, VIEW_COLUMN(data.views, 0)) + data.view * 2 * (2 + TARGETS);
   vreal sums[OUTPUTS][WIDTH], distance = 0;
   real weights[1 + OUTPUTS], error = 0;
   EACH_FEATURE(k) {
@@ -111,7 +112,7 @@ INLINE real score(const program *p, graph g, uint outputs, table data, store s, 
         continue;
       }
       vreal wanted[TILE], present[TILE];
-      read_column(data, TARGET(0), tile, wanted), read_column(data, PRESENT, tile, present);
+      read_column(data, TARGET(0), tile, wanted), read_column(data, WEIGHTS, tile, present);
       ALONG_TILE(t) {
         vreal residual = wanted[t] - weights[0];
         EACH_FEATURE(k) residual -= weights[1 + k] * value(s, OUTPUT(p, k), t);

@@ -7,6 +7,7 @@ import (
 
 	"github.com/skerry-ea/skerry/clgpu"
 	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/discover"
 	"github.com/skerry-ea/skerry/internal/discover/genome"
 	"github.com/skerry-ea/skerry/spec"
 )
@@ -26,6 +27,7 @@ var (
 type shape struct {
 	clgpu.Dialect
 	genome.Layout
+	space             *discover.Space
 	circuit, absolute bool
 	targets           int
 
@@ -34,7 +36,8 @@ type shape struct {
 	screenTiles int // the tiles after which a poor child is rejected, or 0
 
 	demes, children int
-	launch, round   int64 // generations
+	launch, round   int64   // generations
+	refining        float64 // the host's work after each launch, on average, in rough nanoseconds
 }
 
 // tileLength is how many numbers of a column are in one tile, and columnLength how many in all
@@ -44,9 +47,9 @@ func (s shape) columnLength() int { return s.tiles * s.tileLength() }
 func (s shape) cells() int        { return s.Terminals() + s.Nodes + s.Outputs }
 
 func shapeFor(c Config) shape {
-	d := c.Discovery
+	d, space := c.Discovery, c.Discovery.NewSpace()
 	s := shape{
-		Dialect: clgpu.Dialect{Bits: c.Bits, Lanes: c.Device.Lanes(), SubGroup: 1}, Layout: d.Layout,
+		Dialect: clgpu.Dialect{Bits: c.Bits, Lanes: c.Device.Lanes(), SubGroup: 1}, Layout: space.Layout, space: space,
 		circuit: d.Kind == spec.Circuit, absolute: d.Loss == "absolute", targets: len(d.Training.Targets),
 		children: cmp.Or(c.Population.Size, 4), demes: 4 * c.Device.ComputeUnits,
 	}
@@ -83,6 +86,7 @@ func shapeFor(c Config) shape {
 	}
 	// After a round the host scores the new graphs, which on a large table takes a while.
 	s.launch, s.round = generations(0.02), generations(min(max(0.02, 4e-6*float64(d.Training.Count())), 1))
+	s.refining = 1e9 * seconds * float64(s.launch) * map[bool]float64{false: 0.4, true: 0.1}[c.Device.GPU] // A GPU would stand idle.
 	return s
 }
 

@@ -158,14 +158,13 @@ func (d *Discovery) Solved(f core.Fitness) bool {
 // violation is its wrong bits, and its cost is its gates.
 func (d *Discovery) Assess(genes []float64) (core.Individual, core.Entry) {
 	g := d.Layout.Decode(genes).Active()
-	entry := core.Entry{Size: len(g.Nodes), Genes: d.Layout.Encode(g)}
+	entry := core.Entry{Size: d.sizeOf(g), Genes: d.Layout.Encode(g)}
 	scored, outputs := core.Individual{Genes: d.Layout.Pad(entry.Genes)}, g.Evaluate(d.Training.Inputs)
 	if d.Kind == spec.Circuit {
 		entry.Error = wrongBits(outputs, d.Training.Targets)
 		scored.Fitness = core.Fitness{Violation: entry.Error, Cost: float64(entry.Size)}
 		return scored, entry
 	}
-	entry.Size += 2 * (len(outputs) - 1)
 	r := leastSquares(outputs, d.Training.Targets)
 	if r == nil {
 		scored.Fitness, entry.Error = core.Worst(), math.Inf(1)
@@ -182,6 +181,14 @@ func (d *Discovery) Assess(genes []float64) (core.Individual, core.Entry) {
 	}
 	scored.Cost = 1 - accuracy(confusion(predicted, d.Training.Targets))
 	return scored, entry
+}
+
+// sizeOf counts a graph's nodes, and those that would combine its features.
+func (d *Discovery) sizeOf(g genome.Graph) int {
+	if d.Kind == spec.Circuit {
+		return len(g.Nodes)
+	}
+	return len(g.Nodes) + 2*(len(g.Outputs)-1)
 }
 
 func (d *Discovery) meanLoss(predicted, actual []float64) float64 {

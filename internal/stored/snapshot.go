@@ -77,6 +77,10 @@ type Graphs struct {
 	Parents     []Graph
 	Front, News Front       // News is the part that the host has yet to be given
 	Waiting     [][]float64 // migrants
+
+	// Of the host's refining, since version 2.
+	Credit               float64
+	ViewRecords, Refined []float64
 }
 
 // GraphSearch is a deme's search since its last restart.
@@ -87,6 +91,10 @@ type GraphSearch struct {
 
 	Born, Gained, Patience int64
 	Record                 GraphScore
+
+	// Since version 2. Before, a search had the first view, and all of a run's constants.
+	Constants, View int
+	Barred          uint32
 }
 
 // GraphScore is a graph's error, by the device's measure, and its active nodes.

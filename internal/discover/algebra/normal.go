@@ -1,0 +1,75 @@
+package algebra
+
+import (
+	"math"
+
+	"github.com/skerry-ea/skerry/internal/discover/genome"
+)
+
+// Normal rewrites an expression so that no number does another's work: 2*sqrt(4*x + 8) becomes 4*sqrt(x + 2).
+// A fit can then tell which of them are 1.
+func (a *Algebra) Normal(root *Expr) *Expr {
+	done := map[*Expr]*Expr{}
+	var visit func(e *Expr) *Expr
+	visit = func(e *Expr) *Expr {
+		if done[e] == nil {
+			var inner []*Expr
+			for _, p := range e.parts {
+				inner = append(inner, visit(p.Expr))
+			}
+			done[e] = a.normalOf(e, inner)
+		}
+		return done[e]
+	}
+	return visit(root)
+}
+
+// normalOf is Normal, given that of each part.
+func (a *Algebra) normalOf(e *Expr, inner []*Expr) *Expr {
+	switch {
+	case e.kind == name:
+		return e
+	case e.kind == sum:
+		var weights []float64
+		for _, p := range e.parts {
+			weights = append(weights, p.number)
+		}
+		return a.Combine(e.constant, inner, weights)
+	case e.kind == product:
+		var factors []part
+		for i, p := range e.parts {
+			scale, rest := a.factorise(inner[i])
+			factors = append(factors, part{a.Number(scale), p.number}, part{rest, p.number})
+		}
+		return a.multiply(factors...)
+	case e.function == genome.Sqrt:
+		scale, rest := a.factorise(inner[0])
+		return a.Combine(0, []*Expr{a.Apply(genome.Sqrt, rest, nil)}, []float64{math.Sqrt(scale)})
+	case e.function == genome.Log:
+		scale, rest := a.factorise(inner[0])
+		return a.Combine(math.Log(scale), []*Expr{a.Apply(genome.Log, rest, nil)}, []float64{1})
+	case e.function == genome.Exp && inner[0].kind == sum && math.Abs(inner[0].constant) < 30:
+		rest := a.Combine(-inner[0].constant, inner, []float64{1})
+		return a.Combine(0, []*Expr{a.Apply(genome.Exp, rest, nil)}, []float64{math.Exp(inner[0].constant)})
+	}
+	return a.Apply(e.function, inner[0], inner[len(inner)-1])
+}
+
+// factorise takes a positive number out of a sum: the size of its first weight, unless that would cost more weights of 1 than it gives.
+func (a *Algebra) factorise(e *Expr) (scale float64, rest *Expr) {
+	if e.kind != sum || e.isNumber() {
+		return 1, e
+	}
+	for _, p := range e.parts {
+		if math.Abs(p.number) == 1 {
+			return 1, e
+		}
+	}
+	scale = math.Abs(e.parts[0].number)
+	var terms []*Expr
+	var weights []float64
+	for _, p := range e.parts {
+		terms, weights = append(terms, p.Expr), append(weights, p.number/scale)
+	}
+	return scale, a.Combine(e.constant/scale, terms, weights)
+}
