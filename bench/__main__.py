@@ -20,7 +20,7 @@ def whole_path(text: str) -> Path:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=SUITES, help="the suites to run (default: all that can)")
+    parser.add_argument("--only", nargs="+", choices=SUITES, help="the suites to run (default: all that can, but for laws)")
     parser.add_argument("--turns", type=int, choices=range(1, 100), default=5, metavar="N", help="default: 5")
     parser.add_argument(
         "--programs", type=whole_path, default=ROOT / "bin", help="the folder of coordinator and island"
@@ -30,7 +30,7 @@ def main() -> None:
     files("--fits", help='run files of plain fits, for "fits" (default: generated ones)')
     files("--odes", help='run files of fits with "ode", for "odes" (default: generated ones)')
     parser.add_argument(
-        "--limit", type=float, default=60, metavar="SECONDS", help='of a fit in "odes", which then misses (default: 60)'
+        "--limit", type=float, default=60, metavar="SECONDS", help='of each run in "odes" and "laws" (default: 60)'
     )
     files("--formulas", help='run files for "compile" (default: generated ones)')
     parser.add_argument("--baseline", type=whole_path, help='the programs of another build, for "fits" and "compile"')
@@ -52,6 +52,7 @@ def main() -> None:
         plan = Plan(options.turns, fits, formulas, options.odes, options.limit, options.baseline)
         possible = {"gpu": "gpu" in devices, "odes": is_installed("scipy"), "trajectories": is_installed("scipy")}
         possible |= dict.fromkeys(["fronts", "front-rates"], is_installed("pygmo") and bool(which("micromamba")))
+        possible["laws"] = False  # It takes up to 80 minutes, so it runs only by name.
         possible["batches"] = is_installed("scipy")
         possible["simulators"] = all(map(is_installed, ["optuna", "cma", "scipy"]))
         for name in options.only or [name for name in SUITES if possible.get(name, True)]:

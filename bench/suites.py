@@ -10,9 +10,10 @@ from itertools import product
 from pathlib import Path
 from statistics import median
 
-from bench import batches, budgets, fronts
+from bench import batches, budgets, discoveries, fronts
 from bench.contenders import OPERATORS, Machine, is_installed
 from bench.dynamics import write_calibrations, write_near_answer
+from bench.laws import HELD_BACK, TUNED_ON
 from bench.simulations import SIMULATIONS
 from bench.task import Outcome, Task
 
@@ -38,7 +39,7 @@ class Plan:
     fits: list[Path]  # run files, for the suite "fits"
     formulas: list[Path]  # run files, for the suite "compile"
     odes: list[Path] | None  # run files, for the suite "odes", which otherwise generates its own
-    limit: float  # seconds, for each of those
+    limit: float  # seconds, for each of those, and for each of the suite "laws"
     baseline: Path | None = None  # the folder of another build's programs, for "fits" and "compile"
 
 
@@ -274,6 +275,18 @@ def to_many_fits(machine: Machine, plan: Plan) -> Table:
     return Table("From command to many small fits", "seconds", {f"{compounds} curves": samples}, more_is_better=False)
 
 
+def to_a_law(machine: Machine, plan: Plan) -> Table:
+    """One turn, since the laws are many. A law that is not recovered is a miss."""
+    machine, rows = replace(machine, device="cpu", cores=machine.cores[:2]), {}
+    for half, laws in {"": TUNED_ON, ", held back": HELD_BACK}.items():
+        for name, law in laws.items():
+            rows[name + half] = {
+                contender: [discoveries.seconds_to_recover(machine, law, noise, plan.limit)]
+                for contender, noise in {"Skerry": 0.0, "Skerry, 1% noise": 0.01}.items()
+            }
+    return Table("From a table to its law", "seconds", rows, more_is_better=False)
+
+
 def over_islands(machine: Machine, plan: Plan) -> Table:
     def grid(islands: int, task: Task) -> Outcome:
         return replace(machine, device="cpu", cores=machine.cores[:islands]).run(task, f"--islands={islands}")
@@ -296,6 +309,7 @@ SUITES = {
     "fronts": to_a_hypervolume,
     "front-rates": front_rates,
     "simulators": at_equal_calls,
+    "laws": to_a_law,
     "compile": to_a_generation,
     "islands": over_islands,
 }

@@ -14,10 +14,11 @@ from unittest.mock import patch
 import numpy as np
 import pygmo
 
-from bench import batches, budgets, fronts
+from bench import batches, budgets, discoveries, fronts
 from bench.contenders import ROOT, Machine, physical_cores, run_file
 from bench.dynamics import write_calibration, write_near_answer
 from bench.files import write_fits
+from bench.laws import HELD_BACK, TUNED_ON
 from bench.peers import integrate_with_diffrax, with_jax, with_scipy
 from bench.peers.calibrate_with_scipy import Calibration
 from bench.report import markdown, plot
@@ -127,6 +128,18 @@ class Simulators(unittest.TestCase):
             middle = [0.5] * len(SIMULATIONS[name].variables)
             ledger.cost(middle), ledger.constraints(middle)
             self.assertEqual(ledger.calls, calls)
+
+
+class Laws(unittest.TestCase):
+    def test_only_a_factor_or_an_offset_is_forgiven(self):
+        for name, law in (TUNED_ON | HELD_BACK).items():
+            exact = f"t1 = {law.formula}"
+            self.assertTrue(law.is_recovered([exact, "out = 1.01*t1"]), name)
+            self.assertTrue(law.is_recovered([exact, "out = t1 + 2"]), name)
+            self.assertFalse(law.is_recovered([exact, "out = t1*(1 + 1e-4*sin(t1/t1[0]))"]), name)
+
+    def test_a_model_of_skerrys_is_judged(self):
+        self.assertLess(discoveries.seconds_to_recover(MACHINE, TUNED_ON["II.3.24"], 0, 600), math.inf)
 
 
 class Report(unittest.TestCase):

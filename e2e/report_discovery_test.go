@@ -39,7 +39,7 @@ func TestTheFrontHasItsFormulasAndMarksTheChosenOne(t *testing.T) {
 	b.shows("#models tr:has(.chosen)", result.Model.Outputs[0].Formula)
 	b.until(fmt.Sprint(`$("front-card").hidden === `, len(result.Discovery.Front) == 1))
 	b.cardsFitAPhone("#models-card")
-	phrases := []string{"The chosen model is the smallest whose held-out error", "training error", "held-out error"}
+	phrases := []string{"The chosen model is the smallest whose error", "training error", "held-out error"}
 	for _, c := range result.Discovery.Front {
 		phrases = append(phrases, c.Model.Outputs[0].Formula)
 	}

@@ -45,7 +45,7 @@ func Value(x, standardError float64, v spec.Variable) string {
 		text = Exact(x)
 	case isUsable(standardError):
 		// The value ends at the same decimal place as the rounded error.
-		digits := exponent(x) - exponent(round(standardError, errorDigits)) + errorDigits
+		digits := exponent(x) - exponent(core.ToDigits(standardError, errorDigits)) + errorDigits
 		text = Apart(x, min(max(digits, 1), trustedDigits), v.Min, v.Max)
 		if digits > trustedDigits {
 			text = trimZeros(text)
@@ -81,7 +81,7 @@ func Interval(i spec.Interval, x, standardError float64) string {
 		if finest == 0 || at == 0 {
 			return Exact(at)
 		}
-		digits := exponent(at) - exponent(round(finest, errorDigits)) + errorDigits
+		digits := exponent(at) - exponent(core.ToDigits(finest, errorDigits)) + errorDigits
 		if finest < max(x, -x) && max(at, -at) > 100*max(x, -x) {
 			digits = 3 // It is so far out that late digits mean nothing.
 		}
@@ -130,7 +130,7 @@ func digitsOf(x float64, usual int) int {
 // reaching or crossing a limit. If x is on a limit, it is written in full.
 func Apart(x float64, digits int, limits ...float64) string {
 	for ; digits <= trustedDigits; digits++ {
-		shown := round(x, digits)
+		shown := core.ToDigits(x, digits)
 		reached := func(limit float64) bool { return min(x, shown) <= limit && limit <= max(x, shown) }
 		if !slices.ContainsFunc(limits, reached) {
 			return significant(x, digits)
@@ -141,7 +141,7 @@ func Apart(x float64, digits int, limits ...float64) string {
 
 // significant writes x to so many digits, with any zeros at their end.
 func significant(x float64, digits int) string {
-	shown := round(x, digits)
+	shown := core.ToDigits(x, digits)
 	power := exponent(shown)
 	if power < -4 || power >= trustedDigits || power >= digits+4 {
 		return strconv.FormatFloat(x, 'e', digits-1, 64)
@@ -151,7 +151,7 @@ func significant(x float64, digits int) string {
 
 // toPlace is significant, but keeps the last digit's decimal place where rounding adds a digit in front: 9.96 to two digits is 10.0.
 func toPlace(x float64, digits int) string {
-	shown := round(x, digits)
+	shown := core.ToDigits(x, digits)
 	return significant(shown, digits+exponent(shown)-exponent(x))
 }
 
@@ -175,11 +175,6 @@ func trimZeros(number string) string {
 		return mantissa + "e" + power
 	}
 	return mantissa
-}
-
-func round(x float64, digits int) float64 {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'e', digits-1, 64), 64) // Out of range, it is infinite.
-	return rounded
 }
 
 // exponent is the power of ten of a number's first digit. Log10 would misjudge it near a power of ten.

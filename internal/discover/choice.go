@@ -33,8 +33,7 @@ func (d *Discovery) Describe(finds core.Finds) *answer.Answer {
 	return a
 }
 
-// Conclude chooses from the front: the smallest model that is about as good as
-// any on the held-out rows, and that meets the run's target if one does.
+// Conclude chooses from the front the smallest model whose loss is about the least, and that meets the run's target if one does.
 func (d *Discovery) Conclude(finds core.Finds) *answer.Answer {
 	best, front, target := finds.Best, finds.Front, d.target
 	if _, entry := d.Assess(best.Genes); d.Kind == spec.Circuit {
@@ -114,7 +113,7 @@ func smallerFirst(a, b *candidate) int {
 	return cmp.Or(a.Size-b.Size, cmp.Compare(*a.Training.Error, *b.Training.Error))
 }
 
-// score prints a draft and scores it. The loss is that on the held-out rows, if there are any.
+// score prints a draft and scores it. A classifier's loss is that on the held-out rows, if there are any.
 func (d *Discovery) score(m *draft) *candidate {
 	c := &candidate{}
 	c.Model, c.Size = d.print(m.outputs...)
@@ -127,10 +126,23 @@ func (d *Discovery) score(m *draft) *candidate {
 	} else if d.Kind == spec.Classification && c.Training.Error != nil {
 		c.loss = *c.Training.Error
 	}
+	if d.Kind == spec.Regression {
+		c.loss = max(meanError(c), d.exact()*d.spread) * math.Pow(1+d.priceOfAnOperation(), float64(c.Size))
+	}
 	return c
 }
 
-// scoreOn scores a candidate on some rows, and sets its loss and confusion to theirs.
+// meanError is over the training and the held-out rows together.
+func meanError(c *candidate) float64 {
+	held := cmp.Or(c.Holdout, &spec.Score{Error: new(0.0)})
+	if c.Training.Error == nil || held.Error == nil {
+		return math.Inf(1)
+	}
+	share := float64(held.Rows) / float64(held.Rows+c.Training.Rows)
+	return (1-share)**c.Training.Error + share**held.Error
+}
+
+// scoreOn scores a candidate on some rows, and sets a classifier's loss and confusion to theirs.
 func (d *Discovery) scoreOn(c *candidate, rows Rows) spec.Score {
 	s := spec.Score{Rows: rows.Count()}
 	outputs, err := evaluate(c.Model, d.dataOf(rows))
@@ -143,7 +155,7 @@ func (d *Discovery) scoreOn(c *candidate, rows Rows) spec.Score {
 		s.Error = core.IfFinite(d.meanLoss(outputs[0], rows.Targets[0]))
 		if s.Error != nil {
 			distance := floats.Distance(outputs[0], rows.Targets[0], 2) / math.Sqrt(float64(s.Rows)) / stat.PopStdDev(rows.Targets[0], nil)
-			s.RSquared, c.loss = core.IfFinite(core.RSquared(distance*distance)), max(*s.Error, d.exact()*d.spread)
+			s.RSquared = core.IfFinite(core.RSquared(distance * distance))
 		}
 	case spec.Classification:
 		c.confusion, c.loss = confusion(outputs, rows.Targets), logLoss(outputs, rows.Targets)

@@ -15,7 +15,7 @@ func (d *Discovery) Evidence(reports []core.Report) core.Evidence {
 	if d.Kind == spec.Circuit {
 		patience *= 10
 	}
-	nearest := core.Stillness(reports, "no better model", func(r core.Report) float64 { return max(25*patience/breadth(r), float64(r.Gained)) })
+	nearest := d.standstill(reports, 25*patience)
 	for k, r := range reports {
 		if !d.Solved(r.Fitness()) {
 			continue
@@ -26,6 +26,27 @@ func (d *Discovery) Evidence(reports []core.Report) core.Evidence {
 		}
 	}
 	return nearest
+}
+
+// standstill is the evidence that no better model will come. While the best one leaves a pattern in
+// its residuals, there is a better one: a run then uses its stop.time, or without one waits longer.
+func (d *Discovery) standstill(reports []core.Report, patience float64) core.Evidence {
+	var best core.Finds
+	for _, r := range reports {
+		if r.Fitness().Better(best.Fitness()) {
+			best = r.Finds
+		}
+	}
+	after := func(patience float64) core.Evidence {
+		return core.Stillness(reports, "no better model", func(r core.Report) float64 { return max(patience/breadth(r), float64(r.Gained)) })
+	}
+	switch {
+	case d.Kind != spec.Regression || best.Best == nil || d.Solved(best.Fitness()) || !d.leavesPattern(best.Best.Genes):
+		return after(patience)
+	case d.isTimed:
+		return core.Requirement(0, "the best model's residuals have a pattern, so the search uses its time")
+	}
+	return after(4 * patience)
 }
 
 // breadth is how many generations of a small island one of this island's is worth.

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
@@ -29,9 +30,11 @@ type Discovery struct {
 	Classes  []string // of a classifier
 
 	holdout Rows
-	rows    int      // training and held out
-	target  *float64 // stop.target
-	spread  float64  // the mean loss of always giving a regression's mean
+	rows    int          // training and held out
+	target  *float64     // stop.target
+	isTimed bool         // the run has a stop.time
+	nearest func() []int // for each of the first training rows, the nearest other
+	spread  float64      // the mean loss of always giving a regression's mean
 }
 
 // New splits the rows into training and held-out ones. It fills in the defaults that follow from the kind, in the run too.
@@ -71,7 +74,8 @@ func New(run *spec.Run, data dataset.Data) (*Discovery, error) {
 	case settings.Kind == spec.Circuit && *settings.Holdout != 0:
 		return nil, refuse("holdout", "a circuit must be right in every row, so it holds none out")
 	}
-	d := &Discovery{Discover: *settings, Layout: l, rows: data.Rows(), target: run.Stop.Target}
+	d := &Discovery{Discover: *settings, Layout: l, rows: data.Rows(), target: run.Stop.Target, isTimed: run.Stop.Time > 0}
+	d.nearest = sync.OnceValue(func() []int { return nearestRows(d.Training.First(patternRows)) })
 	if err := d.splitRows(data); err != nil {
 		return nil, refuse("target", "%v", err)
 	}

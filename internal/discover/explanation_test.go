@@ -60,9 +60,9 @@ func TestTheReasonIsTheRuleThatChose(t *testing.T) {
 		y                func(x float64) any
 		settings, reason string
 	}{
-		{func(x float64) any { return 3*x + math.Sin(x) }, "", "held-out error is within 5% of the least"},
-		{func(x float64) any { return 3*x + math.Sin(x) }, ", holdout: 0", "training error is within 5%"},
-		{func(x float64) any { return 3*x + 1e-8*math.Sin(x) }, "", "held-out error is no more than rounding"},
+		{func(x float64) any { return 3*x + math.Sin(x) }, "", "least error over all rows, if each operation adds"},
+		{func(x float64) any { return 3*x + math.Sin(x) }, ", holdout: 0", "least error over all rows"},
+		{func(x float64) any { return 3*x + 1e-8*math.Sin(x) }, "", "error is no more than rounding"},
 		{func(x float64) any { return x+20*math.Sin(x) < 150 }, "", "held-out log loss"},
 		{func(x float64) any { return x < 100 }, "", "right in every row"},
 	} {

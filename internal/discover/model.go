@@ -2,7 +2,6 @@ package discover
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/skerry-ea/skerry/internal/dataset"
@@ -46,14 +45,18 @@ func (d *Discovery) draft(genes []float64, final bool) *draft {
 		m.outputs = append(m.outputs, a.Combine(offset, features, r.weights[i]))
 	}
 	if final && d.Kind == spec.Regression {
-		d.refine(m, rows.First(fittingRows))
+		d.fitConstants(m, rows.First(fittingRows))
 	}
 	return m
 }
 
-func toDigits(x float64, digits int) float64 {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'e', digits-1, 64), 64) // It was just written.
-	return rounded
+// fitConstants fits and rounds those of a regression.
+func (d *Discovery) fitConstants(m *draft, rows Rows) {
+	r, g := d.newRefiner(rows), m.Graph(d.Inputs, m.outputs...)
+	if d.refines() {
+		g = r.Pruned(g)
+	}
+	m.outputs = m.Outputs(r.Rounded(g), d.Inputs)
 }
 
 // unusedPrefix lengthens a prefix until no input starts with it and a digit.

@@ -38,9 +38,9 @@ func (r *readout) shortened(features, classes [][]float64) (short *readout) {
 		for i, offset := range r.offsets {
 			weights := make([]float64, len(features))
 			for k := range weights {
-				weights[k] = toDigits(r.weights[i][k]-r.weights[0][k], digits)
+				weights[k] = core.ToDigits(r.weights[i][k]-r.weights[0][k], digits)
 			}
-			short.offsets, short.weights = append(short.offsets, toDigits(offset-r.offsets[0], digits)), append(short.weights, weights)
+			short.offsets, short.weights = append(short.offsets, core.ToDigits(offset-r.offsets[0], digits)), append(short.weights, weights)
 		}
 		if logLoss(short.apply(features), classes) <= allowed {
 			break

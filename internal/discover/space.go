@@ -68,7 +68,7 @@ func (d *Discovery) refines() bool {
 }
 
 func (d *Discovery) newRefiner(rows Rows) *refine.Refiner {
-	return refine.New(rows.Inputs, rows.Targets[0], d.exact()*d.spread)
+	return refine.New(rows.Inputs, rows.Targets[0], refine.Loss{Absolute: d.Loss == "absolute", Exact: d.exact() * d.spread})
 }
 
 // scalingOf has round numbers, since they may stay in the model.

@@ -1,7 +1,6 @@
 package algebra
 
 import (
-	"fmt"
 	"math"
 	"testing"
 
@@ -33,12 +32,18 @@ func TestSimplifying(t *testing.T) {
 	}
 }
 
-func TestConstantsCanBeChanged(t *testing.T) {
+func TestNoNumberOfANormalFormDoesAnothersWork(t *testing.T) {
 	a := New()
-	x := a.Name("x")
-	e := a.Combine(5, []*Expr{a.Apply(genome.Sin, a.Combine(0, []*Expr{x}, []float64{3}), nil), x}, []float64{7, -1})
-	if got := fmt.Sprint(a.Constants(e), Print("t", a.With(e, []float64{2, 0, 1})).Outputs); got != "[3 5 7] [sin(2*x) - x]" {
-		t.Error(got)
+	x, y := a.Name("x"), a.Name("y")
+	line := a.Combine(8, []*Expr{x}, []float64{4})
+	for want, e := range map[string]*Expr{
+		"2*sqrt(x + 2)":  a.Apply(genome.Sqrt, line, nil),
+		"0.25*y/(x + 2)": a.Apply(genome.Divide, y, line),
+		"sin(4*x + 8)":   a.Apply(genome.Sin, line, nil),
+	} {
+		if got := Print("t", a.Normal(e)).Outputs[0]; got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
 	}
 }
 
@@ -70,9 +75,13 @@ func TestWhatIsPrintedComputesWhatTheGraphDoes(t *testing.T) {
 				before := rapid.IntRange(0, cell-1)
 				g.Nodes = append(g.Nodes, genome.Node{Function: rapid.SampledFrom(functions).Draw(t, "f"), A: before.Draw(t, "a"), B: before.Draw(t, "b")})
 			}
-			printed, want := Print("t", New().Outputs(g, []string{"x", "y"})...), g.Evaluate([][]float64{{x}, {y}})[0][0]
-			if got := valueOf(printed, x, y); math.Abs(got-want) > 1e-9*max(1, math.Abs(want)) && math.Abs(want) < 1e6 && math.Abs(got) < 1e300 {
-				t.Fatalf("%+v is %v, but %+v is %v", g.Active(), want, printed, got)
+			a, names, point := New(), []string{"x", "y"}, [][]float64{{x}, {y}}
+			e, want := a.Outputs(g, names)[0], g.Evaluate(point)[0][0]
+			printed := Print("t", e)
+			for form, got := range map[string]float64{"printed": valueOf(printed, x, y), "normal": a.Graph(names, a.Normal(e)).Evaluate(point)[0][0]} {
+				if math.Abs(got-want) > 1e-9*max(1, math.Abs(want)) && math.Abs(want) < 1e6 && math.Abs(got) < 1e300 {
+					t.Fatalf("%+v is %v, but %s, %+v is %v", g.Active(), want, form, printed, got)
+				}
 			}
 		})
 	}

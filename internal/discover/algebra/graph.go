@@ -46,7 +46,7 @@ func (b *builder) build(e *Expr) genome.Cell {
 func (b *builder) product(scale float64, factors []part) genome.Cell {
 	var above, below []genome.Cell
 	for _, f := range factors {
-		if cell := b.power(b.build(f.Expr), int(math.Abs(f.number))); f.number > 0 {
+		if cell := b.power(b.build(f.Expr), int(min(math.Abs(f.number), 1<<62))); f.number > 0 {
 			above = append(above, cell)
 		} else {
 			below = append(below, cell)

@@ -2,6 +2,7 @@ package algebra
 
 import (
 	"math"
+	"slices"
 
 	"github.com/skerry-ea/skerry/internal/discover/genome"
 )
@@ -55,15 +56,10 @@ func (a *Algebra) normalOf(e *Expr, inner []*Expr) *Expr {
 	return a.Apply(e.function, inner[0], inner[len(inner)-1])
 }
 
-// factorise takes a positive number out of a sum: the size of its first weight, unless that would cost more weights of 1 than it gives.
+// factorise takes the size of its first weight out of a sum, unless one of its weights is 1 or -1 already.
 func (a *Algebra) factorise(e *Expr) (scale float64, rest *Expr) {
-	if e.kind != sum || e.isNumber() {
+	if e.kind != sum || e.isNumber() || slices.ContainsFunc(e.parts, func(p part) bool { return math.Abs(p.number) == 1 }) {
 		return 1, e
-	}
-	for _, p := range e.parts {
-		if math.Abs(p.number) == 1 {
-			return 1, e
-		}
 	}
 	scale = math.Abs(e.parts[0].number)
 	var terms []*Expr

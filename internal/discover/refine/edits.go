@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/skerry-ea/skerry/internal/core"
@@ -29,15 +28,15 @@ func leastChanging(edits []edit, most int, limit float64) []edit {
 // prune removes parts one at a time, while that shortens the description.
 func (r *Refiner) prune(m model) model {
 	const mostTries = 10
-	for again := core.IsFinite(m.squares); again; {
+	for again := core.IsFinite(m.loss); again; {
 		again = false
-		limit := max(m.squares, r.exact) * (0.02 + 100/float64(r.rows()))
-		for _, e := range leastChanging(slices.Concat(r.roundings(m), r.removals(m)), mostTries, limit) {
+		limit := max(m.loss, r.exact) * (0.02 + 100/float64(r.rows()))
+		for _, e := range leastChanging(slices.Concat(r.simplerConstants(m), r.removals(m)), mostTries, limit) {
 			g := r.normal(e.apply())
 			if len(g.Nodes)+len(g.Constants) >= len(m.Nodes)+len(m.Constants) {
 				continue
 			}
-			if smaller := r.fitted(g); r.length(smaller) < r.length(m) {
+			if smaller := r.fit(model{Graph: g}); r.length(smaller) < r.length(m) {
 				m, again = smaller, true
 				break
 			}
@@ -46,35 +45,11 @@ func (r *Refiner) prune(m model) model {
 	return m
 }
 
-// roundings make a constant 0, 1 or -1, and move the others to make up for it. The estimate is Wald's.
-func (r *Refiner) roundings(m model) (edits []edit) {
-	if len(m.Constants) == 0 {
-		return nil
-	}
-	r.squares(m.Graph)
-	e, ok := r.linearise(m.Graph)
-	if !ok {
-		return nil
-	}
-	factors := e.damped(leastDamping)
-	if factors == nil {
-		return nil
-	}
-	var inverse mat.SymDense
-	_ = factors.InverseTo(&inverse) // A poor condition means a redundant constant, which is what this looks for.
-	covariance := mat.DenseCopyOf(&inverse)
+// simplerConstants make one of them 0, 1 or -1.
+func (r *Refiner) simplerConstants(m model) (edits []edit) {
+	setting := r.settings(m)
 	for i, x := range m.Constants {
-		for _, to := range []float64{0, math.Copysign(1, x)} {
-			distance := 0.0
-			if e.units[i] > 0 {
-				distance = (to - x) / e.units[i]
-			}
-			edits = append(edits, edit{distance * distance / covariance.At(i, i), func() genome.Graph {
-				g := e.moved(m.Graph, distance/covariance.At(i, i), covariance.ColView(i))
-				g.Constants[i] = to
-				return g
-			}})
-		}
+		edits = append(edits, setting(i, 0), setting(i, math.Copysign(1, x)))
 	}
 	return edits
 }
@@ -100,11 +75,11 @@ func (r *Refiner) removals(m model) (edits []edit) {
 
 // grow adds the term that gains most, if it gains much: a chance gain of a few percent would only hide the law.
 func (r *Refiner) grow(m model) (_ model, grew bool) {
-	const mostTries, leastGain = 3, 0.25
+	const mostTries, leastGain = 4, 0.25
 	best := m
-	for _, e := range leastChanging(r.additions(m), mostTries, -leastGain/2*m.squares) {
-		larger := r.fitted(r.normal(e.apply()))
-		if larger.squares < (1-leastGain)*m.squares && r.length(larger) < r.length(best) {
+	for _, e := range leastChanging(r.additions(m), mostTries, -leastGain/2*m.loss) {
+		larger := r.fitted(r.fit(model{Graph: e.apply()}).Graph) // The normal form of a term that is all but 0 is a poor start.
+		if larger.loss < (1-leastGain)*m.loss && r.length(larger) < r.length(best) {
 			best, grew = larger, true
 		}
 	}
@@ -119,21 +94,22 @@ func (r *Refiner) additions(m model) (edits []edit) {
 	const mostInputs = 12
 	span, change, scaled := r.spanOf(m), r.column(), r.column()
 	r.eachSite(m, func(s site, values, slope []float64) {
-		try := func(change []float64, term func(b *genome.Builder, old genome.Cell, multiple float64) genome.Cell) {
+		// Of additions that begin alike, that with the fewest operations is tried first. Each starts near 0, where the model is finite.
+		try := func(operations float64, change []float64, term func(b *genome.Builder, old genome.Cell, multiple float64) genome.Cell) {
 			if along, across := r.project(change, span); across > 0 {
-				edits = append(edits, edit{-along * along / across, func() genome.Graph {
+				edits = append(edits, edit{-along * along / across * (1 - 0.03*operations), func() genome.Graph {
 					return s.replaced(m.Graph, func(b *genome.Builder, old genome.Cell) genome.Cell { return term(b, old, along/across/100) })
 				}})
 			}
 		}
-		try(slope, func(b *genome.Builder, old genome.Cell, c float64) genome.Cell {
+		try(1, slope, func(b *genome.Builder, old genome.Cell, c float64) genome.Cell {
 			return b.Apply(genome.Add, old, b.Constant(c))
 		})
-		try(floats.MulTo(scaled, slope, values), func(b *genome.Builder, old genome.Cell, c float64) genome.Cell {
+		try(1, floats.MulTo(scaled, slope, values), func(b *genome.Builder, old genome.Cell, c float64) genome.Cell {
 			return b.Apply(genome.Multiply, old, b.Constant(1+c))
 		})
 		for i, input := range r.inputs[:min(len(r.inputs), mostInputs)] {
-			try(floats.MulTo(change, slope, input), func(b *genome.Builder, old genome.Cell, c float64) genome.Cell {
+			try(2, floats.MulTo(change, slope, input), func(b *genome.Builder, old genome.Cell, c float64) genome.Cell {
 				return b.Apply(genome.Add, old, b.Apply(genome.Multiply, b.Constant(c), b.Input(i)))
 			})
 			for _, f := range []genome.Function{genome.Multiply, genome.Divide} {
@@ -142,7 +118,7 @@ func (r *Refiner) additions(m model) (edits []edit) {
 				} else {
 					floats.DivTo(change, scaled, input)
 				}
-				try(change, func(b *genome.Builder, old genome.Cell, c float64) genome.Cell {
+				try(3, change, func(b *genome.Builder, old genome.Cell, c float64) genome.Cell {
 					return b.Apply(genome.Multiply, old, b.Apply(genome.Add, b.Constant(1), b.Apply(f, b.Constant(c), b.Input(i))))
 				})
 			}
@@ -153,7 +129,7 @@ func (r *Refiner) additions(m model) (edits []edit) {
 
 // spanOf is an orthonormal basis of all that a model's constants can change. It leaves the model on the tape.
 func (r *Refiner) spanOf(m model) (span [][]float64) {
-	r.squares(m.Graph)
+	r.lossOf(m.Graph)
 	r.differentiate(m.Graph, nil)
 	for _, slope := range r.slopes[m.Inputs:m.Terminals()] {
 		v, before := slices.Clone(slope), floats.Norm(slope, 2)

@@ -11,13 +11,29 @@ import (
 	"github.com/skerry-ea/skerry/internal/discover/genome"
 )
 
-// squares is a graph's sum of squared residuals, or infinity. It leaves the graph on the tape.
-func (r *Refiner) squares(g genome.Graph) float64 {
+// lossOf is a graph's loss over the rows, or infinity. It leaves the graph on the tape.
+func (r *Refiner) lossOf(g genome.Graph) float64 {
 	floats.SubTo(r.residuals, r.target, r.run(g))
-	if sum := floats.Dot(r.residuals, r.residuals); core.IsFinite(sum) {
-		return sum
+	loss := floats.Dot(r.residuals, r.residuals)
+	switch {
+	case !core.IsFinite(loss):
+		return math.Inf(1)
+	case r.absolute:
+		return floats.Norm(r.residuals, 1)
 	}
-	return math.Inf(1)
+	return loss
+}
+
+// reweigh scales each row's residual and slopes, so that least squares steps towards the least absolute residuals.
+func (r *Refiner) reweigh(residuals []float64, slopes [][]float64) {
+	least := 1e-9*floats.Norm(residuals, 1)/float64(r.rows()) + 1e-300
+	for row, residual := range residuals {
+		weight := 1 / math.Sqrt(max(math.Abs(residual), least))
+		residuals[row] *= weight
+		for _, slope := range slopes {
+			slope[row] *= weight
+		}
+	}
 }
 
 // normalEquations are those of a graph's constants, each in a unit that gives its slopes the length 1.
@@ -27,16 +43,22 @@ type normalEquations struct {
 	units    []float64
 }
 
-// linearise needs the graph on the tape, with at least one constant. It fails if a slope is not finite.
-func (r *Refiner) linearise(g genome.Graph) (e normalEquations, ok bool) {
-	r.differentiate(g, nil)
-	n, slopes := len(g.Constants), r.slopes[g.Inputs:g.Terminals()]
+// linearise needs the model on the tape. It fails if there is no constant, or a slope is not finite.
+func (r *Refiner) linearise(m model) (e normalEquations, ok bool) {
+	n, slopes := len(m.Constants), r.slopes[m.Inputs:m.Terminals()]
+	if n == 0 {
+		return e, false
+	}
+	r.differentiate(m.Graph, nil)
+	if r.absolute {
+		r.reweigh(r.residuals, slopes)
+	}
 	e = normalEquations{mat.NewSymDense(n, nil), mat.NewVecDense(n, nil), make([]float64, n)}
 	for i, slope := range slopes {
 		length := math.Sqrt(floats.Dot(slope, slope))
 		if !core.IsFinite(length) {
 			return e, false
-		} else if length > 1e-150 {
+		} else if length > 1e-150 && (m.held == nil || !m.held[i]) {
 			e.units[i] = 1 / length
 		}
 		e.gradient.SetVec(i, e.units[i]*floats.Dot(slope, r.residuals))
@@ -75,32 +97,47 @@ func (e normalEquations) moved(g genome.Graph, multiple float64, step mat.Vector
 const leastDamping = 1e-13
 
 // fit is Levenberg and Marquardt's method. It goes on while steps gain much, since an exact law needs every digit and any other few.
-func (r *Refiner) fit(g genome.Graph) (_ genome.Graph, squares float64) {
-	const mostSteps, leastGain = 30, 0.005
-	squares, damping, slow := r.squares(g), 1e-5, 0
-	for steps := 0; steps < mostSteps && slow < 2 && len(g.Constants) > 0 && core.IsFinite(squares) && squares > r.exact*1e-12; {
-		e, ok := r.linearise(g)
-		for before := squares; ok && squares == before && steps < mostSteps; steps++ {
-			var step mat.VecDense
-			if factors := e.damped(damping); factors != nil {
-				_ = factors.SolveVecTo(&step, e.gradient) // A poor condition only gives a step that fails.
-				if mat.Dot(&step, e.gradient) < 1e-6*squares {
-					return g, squares
-				}
-				trial := e.moved(g, 1, &step)
-				if after := r.squares(trial); after < squares {
-					if after > (1-leastGain)*squares {
-						slow++
-					}
-					g, squares, damping = trial, after, max(leastDamping, damping/100)
-					continue
-				}
+func (r *Refiner) fit(m model) model {
+	steps, slowSteps, damping := 30, 2, 1e-5
+	if r.absolute { // Reweighing is slow to converge.
+		steps, slowSteps = 200, 100
+	}
+	m.loss = r.lossOf(m.Graph)
+	for steps > 0 && slowSteps > 0 && core.IsFinite(m.loss) && m.loss > 1e-12*r.exact {
+		e, ok := r.linearise(m)
+		for before := m.loss; m.loss == before; steps-- {
+			if !ok || steps == 0 {
+				return m
 			}
-			damping = max(1e-7, 20*damping)
-		}
-		if !ok {
-			break
+			trial, isNegligible := r.step(m, e, damping)
+			switch {
+			case isNegligible:
+				return m
+			case trial.loss >= m.loss:
+				damping = max(1e-7, 20*damping)
+			default:
+				if trial.loss > 0.995*m.loss {
+					slowSteps--
+				}
+				m, damping = trial, max(leastDamping, damping/100)
+			}
 		}
 	}
-	return g, squares
+	return m
+}
+
+// step tries one. It is negligible if not even the gain that it predicts is worth having.
+func (r *Refiner) step(m model, e normalEquations, damping float64) (trial model, isNegligible bool) {
+	factors := e.damped(damping)
+	if factors == nil {
+		return m, false
+	}
+	var step mat.VecDense
+	_ = factors.SolveVecTo(&step, e.gradient) // A poor condition only gives a step that fails.
+	if mat.Dot(&step, e.gradient) < 1e-7*m.loss {
+		return m, true
+	}
+	m.Graph = e.moved(m.Graph, 1, &step)
+	m.loss = r.lossOf(m.Graph)
+	return m, false
 }

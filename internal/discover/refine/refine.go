@@ -13,17 +13,24 @@ import (
 	"github.com/skerry-ea/skerry/internal/discover/genome"
 )
 
-// Refiner refines graphs with one output, by least squares. It serves one goroutine at a time.
+// Refiner refines graphs with one output. It serves one goroutine at a time.
 type Refiner struct {
 	tape
 	names             []string
 	target, residuals []float64
-	exact             float64 // the sum of squares below which an error is rounding
+	absolute          bool
+	exact             float64 // the loss below which an error is rounding
 }
 
-// New takes some rows, and the mean squared error below which a model is exact.
-func New(inputs [][]float64, target []float64, exact float64) *Refiner {
-	r := &Refiner{tape: tape{inputs: inputs}, target: target, exact: exact * float64(len(target))}
+// Loss is what a refiner minimises.
+type Loss struct {
+	Absolute bool    // it adds up the sizes of the residuals, and not their squares; then only Rounded may be used
+	Exact    float64 // the mean loss below which a model is exact
+}
+
+// New takes some rows.
+func New(inputs [][]float64, target []float64, loss Loss) *Refiner {
+	r := &Refiner{tape: tape{inputs: inputs}, target: target, absolute: loss.Absolute, exact: loss.Exact * float64(len(target))}
 	for i := range inputs {
 		r.names = append(r.names, strconv.Itoa(i))
 	}
@@ -37,13 +44,14 @@ func (r *Refiner) Work() float64 { return r.work }
 // model is a graph in its normal form, with fitted constants.
 type model struct {
 	genome.Graph
-	squares float64
+	loss float64
+	held []bool // for each constant, whether a fit leaves it alone; or nil
 }
 
 // length is a model's description length, as in Schwarz's criterion, with each operation counted like a constant.
 func (r *Refiner) length(m model) float64 {
 	n := float64(r.rows())
-	return n*math.Log(max(m.squares, r.exact)) + math.Log(n)*float64(len(m.Nodes)+len(m.Constants))
+	return n*math.Log(max(m.loss, r.exact)) + math.Log(n)*float64(len(m.Nodes)+len(m.Constants))
 }
 
 func (r *Refiner) normal(g genome.Graph) genome.Graph {
@@ -52,16 +60,11 @@ func (r *Refiner) normal(g genome.Graph) genome.Graph {
 	return a.Graph(r.names, a.Normal(a.Outputs(g, r.names)[0]))
 }
 
-func (r *Refiner) fitted(g genome.Graph) (m model) {
-	m.Graph, m.squares = r.fit(g)
-	return m
-}
+// fitted is a graph in its normal form, with its constants fitted.
+func (r *Refiner) fitted(g genome.Graph) model { return r.fit(model{Graph: r.normal(g)}) }
 
-// Pruned fits a graph's constants, and removes all that does not shorten its description. It fails if the graph is not finite.
-func (r *Refiner) Pruned(g genome.Graph) (_ genome.Graph, ok bool) {
-	m := r.prune(r.fitted(r.normal(g)))
-	return m.Graph, core.IsFinite(m.squares)
-}
+// Pruned fits a graph's constants, and removes all that does not shorten its description.
+func (r *Refiner) Pruned(g genome.Graph) genome.Graph { return r.prune(r.fitted(g)).Graph }
 
 // Stage is a refined graph, and its mean squared error.
 type Stage struct {
@@ -72,10 +75,10 @@ type Stage struct {
 // Refined returns the graph pruned, and then with each of a few terms that it gains much by.
 func (r *Refiner) Refined(g genome.Graph) (stages []Stage) {
 	const mostStages = 5
-	m := r.prune(r.fitted(r.normal(g)))
-	for grew := core.IsFinite(m.squares); grew; {
-		stages = append(stages, Stage{m.Graph, m.squares / float64(r.rows())})
-		if len(stages) == mostStages || m.squares <= r.exact {
+	m := r.prune(r.fitted(g))
+	for grew := core.IsFinite(m.loss); grew; {
+		stages = append(stages, Stage{m.Graph, m.loss / float64(r.rows())})
+		if len(stages) == mostStages || m.loss <= r.exact {
 			break
 		}
 		m, grew = r.grow(m)
