@@ -9,6 +9,7 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 	"pgregory.net/rapid"
 
@@ -17,6 +18,7 @@ import (
 	"github.com/skerry-ea/skerry/internal/dataset"
 	"github.com/skerry-ea/skerry/internal/discover/genome"
 	"github.com/skerry-ea/skerry/internal/engine"
+	"github.com/skerry-ea/skerry/internal/stored"
 	"github.com/skerry-ea/skerry/internal/task"
 	"github.com/skerry-ea/skerry/internal/testkit"
 	"github.com/skerry-ea/skerry/spec"
@@ -94,6 +96,30 @@ func onHost(p *task.Task, g genome.Graph) float64 {
 	return entry.Error
 }
 
+// inView is onHost for a graph of the engine's space: the weighted squares that its features leave, over the target's own.
+func inView(p *task.Task, e *Engine, g genome.Graph, view int) float64 {
+	space := e.device.space
+	if !space.Refines() {
+		return onHost(p, g)
+	}
+	targets, weights := space.Views[view].Targets(space.Rows)
+	left, basis := targets[0], [][]float64(nil)
+	dot := func(a, b []float64) float64 { return floats.Dot(floats.MulTo(make([]float64, len(a)), a, b), weights) }
+	without := func(v, other []float64) []float64 {
+		return floats.AddScaledTo(make([]float64, len(v)), v, -dot(v, other)/dot(other, other), other)
+	}
+	for _, feature := range append([][]float64{slices.Repeat([]float64{1}, len(left))}, g.Evaluate(space.Rows.Inputs)...) {
+		size := dot(feature, feature)
+		for _, earlier := range basis {
+			feature = without(feature, earlier)
+		}
+		if dot(feature, feature) > 1e-12*size {
+			left, basis = without(left, feature), append(basis, feature)
+		}
+	}
+	return dot(left, left) / float64(len(left)) / stat.PopVariance(space.Rows.Targets[0], nil)
+}
+
 // agree allows for a feature that is so nearly a sum of others that only one side takes it.
 func agree(p *task.Task, device, host float64) bool {
 	return testkit.Near(device, host, 1e-6) || p.Discovery.Kind != spec.Circuit && math.Abs(device-host) < 1e-9
@@ -151,11 +177,16 @@ func TestLongTablesShareAKernel(t *testing.T) {
 func TestEveryKernel(t *testing.T) {
 	eachTask(t, func(t *testing.T, p *task.Task, likeGPU bool) {
 		e := newEngine(t, p, likeGPU)
+		for deme, views := 0, len(e.device.space.Views); deme < 3; deme++ {
+			e.searches[deme].view = deme * (views - 1) / 2
+		}
+		e.device.writeSearches(e.searches)
 		testkit.Check(t, e.Advance(3, math.MaxInt64))
 		for deme, parent := range e.device.readParents(0, 3) {
 			g := e.device.graphOf(parent, e.searches[deme]).Active()
-			if s := e.scores[deme]; !agree(p, s.Error, onHost(p, g)) || s.Nodes != len(g.Nodes) {
-				t.Errorf("%+v has the score %+v, not %v", g, s, onHost(p, g))
+			want := inView(p, e, g, e.searches[deme].view)
+			if s := e.scores[deme]; !agree(p, s.Error, want) || s.Nodes != len(g.Nodes) {
+				t.Errorf("%+v has the score %+v, not %v", g, s, want)
 			}
 		}
 	})
@@ -210,8 +241,25 @@ func TestARestoredEngineGoesOnBitForBit(t *testing.T) {
 			t.Fatalf("they differ at generation %d", generation)
 		}
 	}
-	if whole.restarts == 0 {
-		t.Error("no deme has restarted")
+	if whole.restarts == 0 || whole.refined == nil {
+		t.Error("no deme has restarted, or none has been refined")
+	}
+}
+
+// The first release had only the run's own constants, and no views.
+func TestASnapshotOfTheRunsOwnTerminalsIsWidened(t *testing.T) {
+	t.Parallel()
+	p := taskOf("squared", rowsOf["squared"])
+	l, e := p.Discovery.Layout, newEngine(t, p, false)
+	g := genome.Graph{Inputs: 3, Constants: []float64{1, 2, 3, 4}, Nodes: []genome.Node{{Function: genome.Add, A: 1, B: 6}, {Function: genome.Divide, A: 0, B: 7}}, Outputs: []int{8}}
+	old := stored.Snapshot[stored.Graphs]{State: stored.Graphs{
+		Bits: 64, Lives: []stored.GraphSearch{{Span: 2, Outputs: 1, Functions: maskOf(l.Functions), Patience: 400}},
+		Standings: []stored.GraphScore{{Error: onHost(p, g), Nodes: 2}}, Parents: []stored.Graph{stored.Graph(shape{Layout: l}.parentOf(g, 2))},
+	}}
+	testkit.Check(t, e.Restore(testkit.Must(old.MarshalBinary()), true))
+	e.scores, _ = e.device.evolve(0, 1, 1)
+	if !agree(p, e.scores[0].Error, onHost(p, g)) || e.searches[0].constants != l.Constants {
+		t.Errorf("%+v has the score %+v, not %v", e.graphOf(0), e.scores[0], onHost(p, g))
 	}
 }
 

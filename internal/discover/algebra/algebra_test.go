@@ -39,6 +39,8 @@ func TestNoNumberOfANormalFormDoesAnothersWork(t *testing.T) {
 	for want, e := range map[string]*Expr{
 		"2*sqrt(x + 2)":  a.Apply(genome.Sqrt, line, nil),
 		"0.25*y/(x + 2)": a.Apply(genome.Divide, y, line),
+		"-y/(x + 1)":     a.Apply(genome.Divide, y, a.Combine(-1, []*Expr{x}, []float64{-1})),
+		"exp(x + 101)":   a.Combine(0, []*Expr{a.Apply(genome.Exp, a.Combine(100, []*Expr{x}, []float64{1}), nil)}, []float64{math.E}),
 		"sin(4*x + 8)":   a.Apply(genome.Sin, line, nil),
 	} {
 		if got := Print("t", a.Normal(e)).Outputs[0]; got != want {

@@ -32,14 +32,21 @@ func (a *Algebra) normalOf(e *Expr, inner []*Expr) *Expr {
 		return e
 	case e.kind == sum:
 		var weights []float64
-		for _, p := range e.parts {
-			weights = append(weights, p.number)
+		for i, p := range e.parts {
+			weight := p.number
+			if term := inner[i]; term.kind == call && term.function == genome.Exp && term.parts[0].constant != 0 { // It is too large to come out.
+				inner[i], weight = a.Apply(genome.Exp, a.Combine(math.Log(math.Abs(weight)), []*Expr{term.parts[0].Expr}, []float64{1}), nil), math.Copysign(1, weight)
+			}
+			weights = append(weights, weight)
 		}
 		return a.Combine(e.constant, inner, weights)
 	case e.kind == product:
 		var factors []part
 		for i, p := range e.parts {
 			scale, rest := a.factorise(inner[i])
+			if rest.kind == sum && rest.constant <= 0 && !slices.ContainsFunc(rest.parts, func(p part) bool { return p.number > 0 }) {
+				scale, rest = -scale, a.Combine(0, []*Expr{rest}, []float64{-1})
+			}
 			factors = append(factors, part{a.Number(scale), p.number}, part{rest, p.number})
 		}
 		return a.multiply(factors...)
