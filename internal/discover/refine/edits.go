@@ -32,11 +32,11 @@ func (r *Refiner) prune(m model) model {
 		again = false
 		limit := max(m.loss, r.exact) * (0.02 + 100/float64(r.rows()))
 		for _, e := range leastChanging(slices.Concat(r.simplerConstants(m), r.removals(m)), mostTries, limit) {
-			g := r.normal(e.apply())
-			if len(g.Nodes)+len(g.Constants) >= len(m.Nodes)+len(m.Constants) {
+			smaller := r.normal(e.apply())
+			if smaller.size() >= m.size() {
 				continue
 			}
-			if smaller := r.fit(model{Graph: g}); r.length(smaller) < r.length(m) {
+			if smaller = r.fit(smaller); r.length(smaller) < r.length(m) {
 				m, again = smaller, true
 				break
 			}
@@ -49,7 +49,9 @@ func (r *Refiner) prune(m model) model {
 func (r *Refiner) simplerConstants(m model) (edits []edit) {
 	setting := r.settings(m)
 	for i, x := range m.Constants {
-		edits = append(edits, setting(i, 0), setting(i, math.Copysign(1, x)))
+		if !m.holds(i) {
+			edits = append(edits, setting(i, 0), setting(i, math.Copysign(1, x)))
+		}
 	}
 	return edits
 }
@@ -78,7 +80,7 @@ func (r *Refiner) grow(m model) (_ model, grew bool) {
 	const mostTries, leastGain = 4, 0.25
 	best := m
 	for _, e := range leastChanging(r.additions(m), mostTries, -leastGain/2*m.loss) {
-		larger := r.fitted(r.fit(model{Graph: e.apply()}).Graph) // The normal form of a term that is all but 0 is a poor start.
+		larger := r.fitted(e.apply())
 		if larger.loss < (1-leastGain)*m.loss && r.length(larger) < r.length(best) {
 			best, grew = larger, true
 		}
@@ -131,7 +133,10 @@ func (r *Refiner) additions(m model) (edits []edit) {
 func (r *Refiner) spanOf(m model) (span [][]float64) {
 	r.lossOf(m.Graph)
 	r.differentiate(m.Graph, nil)
-	for _, slope := range r.slopes[m.Inputs:m.Terminals()] {
+	for i, slope := range r.slopes[m.Inputs:m.Terminals()] {
+		if m.holds(i) {
+			continue
+		}
 		v, before := slices.Clone(slope), floats.Norm(slope, 2)
 		for _, unit := range span {
 			floats.AddScaled(v, -floats.Dot(v, unit), unit)

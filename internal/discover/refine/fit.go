@@ -58,7 +58,7 @@ func (r *Refiner) linearise(m model) (e normalEquations, ok bool) {
 		length := math.Sqrt(floats.Dot(slope, slope))
 		if !core.IsFinite(length) {
 			return e, false
-		} else if length > 1e-150 && (m.held == nil || !m.held[i]) {
+		} else if length > 1e-150 && !m.holds(i) {
 			e.units[i] = 1 / length
 		}
 		e.gradient.SetVec(i, e.units[i]*floats.Dot(slope, r.residuals))

@@ -13,12 +13,11 @@ import (
 // Rounded fits a graph's constants. It then gives each the fewest digits that the rows cannot tell from the best, and none if it can be 0.
 func (r *Refiner) Rounded(g genome.Graph) genome.Graph {
 	const chiSquare, leastShare = 4, 0.001
-	m := r.fitted(g)
+	m := r.fit(r.normal(g))
 	if !core.IsFinite(m.loss) {
 		return g
 	}
 	allowed := m.loss*(1+max(leastShare, chiSquare/float64(max(r.rows(), 100)))) + 1e-4*r.exact
-	m.held = make([]bool, len(m.Constants))
 	setting := r.settings(m)
 	for _, digits := range []int{0, 1, 2, 3, 4, 5, 6, 9, 12} {
 		for i := range m.Constants {
