@@ -51,7 +51,7 @@ func TestAClassifierMigratesAndResumes(t *testing.T) {
 		x, y := 2*random.Float64()-1, 2*random.Float64()-1
 		table += fmt.Sprintf("%.4f,%.4f,%s\n", x, y, []string{"core", "ring", "rim <b>"}[min(2, int(math.Hypot(x, y)/0.45))])
 	}
-	r := startRun(t, write(t, "data: "+writeFile(t, "zones.csv", []byte(table))+"\ndiscover: {target: zone}\npopulation: {demes: 4}\nseed: 1\nstop: {converged: false}"), often)
+	r := startRun(t, write(t, "data: "+writeFile(t, "zones.csv", []byte(table))+"\ndiscover: {target: zone}\nseed: 1\nstop: {converged: false}"), often)
 	r.until("both migrate and checkpoint", all(2, func(i spec.IslandResult) bool { return migrating(i) && checkpointed(i) }))
 	r.until("few training rows are wrong", func(s spec.Result) bool { return s.Objective < 0.015 })
 	r.signal(syscall.SIGINT)
