@@ -39,7 +39,7 @@ class Law:
         if not np.all(np.isfinite(model)) or np.ptp(model) == 0:
             return False
         rest = min(np.var(law - model), np.mean((law - model * (law @ model) / (model @ model)) ** 2))
-        return bool(rest < 1e-12 * np.var(law))
+        return bool(rest < 1e-16 * np.var(law))  # A long approximation can reach 1e-14.
 
 
 def evaluate(lines: list[str], inputs: dict[str, Column]) -> Column:

@@ -57,7 +57,7 @@ function listOf({ name, list, text }) {
 
 function fillValues(table, heading, rows = []) {
   const columns = [
-    [heading, (e) => e.name], ["value", (e) => (isLong(e) ? tinted("see below", "left") : unbroken(valueText(e)))],
+    [heading, (e) => (e.name.length > 12 ? element("div", { className: "long-name" }, e.name) : e.name)], ["value", (e) => (isLong(e) ? tinted("see below", "left") : unbroken(valueText(e)))],
     rows.some((e) => e.interval) && ["95% interval", (e) => unbroken(e.interval ?? "–")], rows.some((e) => e.bounds) && ["bounds", boundsCell],
   ].filter(Boolean);
   fill(table, columns.map(([name]) => name), rows.map((e) => columns.map(([, cell]) => cell(e))));
