@@ -20,7 +20,9 @@ def whole_path(text: str) -> Path:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=SUITES, help="the suites to run (default: all that can, but for laws)")
+    parser.add_argument(
+        "--only", nargs="+", choices=SUITES, help="the suites to run (default: all that can, but for laws)"
+    )
     parser.add_argument("--turns", type=int, choices=range(1, 100), default=5, metavar="N", help="default: 5")
     parser.add_argument(
         "--programs", type=whole_path, default=ROOT / "bin", help="the folder of coordinator and island"

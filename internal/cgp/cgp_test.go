@@ -256,7 +256,7 @@ func TestASnapshotOfTheRunsOwnTerminalsIsWidened(t *testing.T) {
 		Bits: 64, Lives: []stored.GraphSearch{{Span: 2, Outputs: 1, Functions: maskOf(l.Functions), Patience: 400}},
 		Standings: []stored.GraphScore{{Error: onHost(p, g), Nodes: 2}}, Parents: []stored.Graph{stored.Graph(shape{Layout: l}.parentOf(g, 2))},
 	}}
-	testkit.Check(t, e.Restore(testkit.Must(old.MarshalBinary()), true))
+	testkit.Check(t, e.Restore(testkit.Must(old.MarshalBinary()), false))
 	e.scores, _ = e.device.evolve(0, 1, 1)
 	if !agree(p, e.scores[0].Error, onHost(p, g)) || e.searches[0].constants != l.Constants {
 		t.Errorf("%+v has the score %+v, not %v", e.graphOf(0), e.scores[0], onHost(p, g))

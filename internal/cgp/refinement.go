@@ -12,7 +12,7 @@ import (
 // refinement is the state of the host's part in a regression: which views pay, and which graphs it refines.
 type refinement struct {
 	credit      float64   // work that the host has yet to do, in rough nanoseconds
-	viewRecords []float64 // for each view, the least merit of a search in it
+	viewRecords []float64 // for each view, the least merit of a search in it; infinite until it is tried
 	refined     []float64 // the merits of the latest graphs that were refined
 }
 
@@ -93,8 +93,12 @@ func (e *Engine) refineBest(gained []bool) {
 	e.credit = min(e.credit+e.device.refining, max(e.device.refining, mostLag*creditPerLag))
 	var demes []int
 	for deme, s := range e.searches {
-		if core.IsFinite(e.scores[deme].Error) && (s.hasSettled(e.generation) || gained[deme] && e.lag(deme) < -0.5) {
-			demes, e.viewRecords[s.view] = append(demes, deme), min(e.viewRecords[s.view], e.merit(deme))
+		if !s.hasSettled(e.generation) && (!gained[deme] || e.lag(deme) >= -0.5) {
+			continue
+		}
+		e.viewRecords[s.view] = min(e.viewRecords[s.view], e.merit(deme), math.MaxFloat64) // It has been tried, even if nothing was finite.
+		if core.IsFinite(e.scores[deme].Error) {
+			demes = append(demes, deme)
 		}
 	}
 	slices.SortStableFunc(demes, func(a, b int) int { return cmp.Compare(e.merit(a), e.merit(b)) })

@@ -3,6 +3,7 @@ package cgp
 import (
 	"encoding"
 	"errors"
+	"math"
 	"slices"
 
 	"github.com/skerry-ea/skerry/internal/stored"
@@ -13,29 +14,35 @@ func (e *Engine) Snapshot() (encoding.BinaryMarshaler, error) {
 	s := stored.Graphs{
 		Bits: e.device.Bits, Generation: e.generation, Evaluations: e.evaluations, Restarts: e.restarts, Executed: e.executed,
 		Front: stored.FrontOf(e.front), News: stored.FrontOf(e.untaken), Waiting: e.waiting,
-		Credit: e.credit, ViewRecords: slices.Clone(e.viewRecords), Refined: e.refined,
+		Credit: e.credit, Refined: e.refined,
+	}
+	if !math.IsInf(slices.Min(e.viewRecords), 1) {
+		s.ViewRecords = slices.Clone(e.viewRecords)
 	}
 	for deme, p := range e.device.readParents(0, len(e.searches)) {
-		s.Lives = append(s.Lives, e.searches[deme].stored())
+		if narrow, isWhole := relaid(p, e.device.shape, shape{Layout: e.run}); isWhole && e.searches[deme].constants == e.run.Constants {
+			p = narrow
+		}
+		s.Lives = append(s.Lives, e.storedSearch(e.searches[deme]))
 		s.Standings = append(s.Standings, stored.GraphScore(e.scores[deme]))
 		s.Parents = append(s.Parents, stored.Graph(p))
 	}
 	return &stored.Snapshot[stored.Graphs]{State: s}, e.device.queue.Err()
 }
 
-func (s search) stored() stored.GraphSearch {
+func (e *Engine) storedSearch(s search) stored.GraphSearch {
 	return stored.GraphSearch{
 		Span: s.span, Outputs: s.outputs, Functions: s.functions, Pressure: s.parsimony, Fresh: uint32(s.parent),
 		Born: s.started, Gained: s.lastGain, Patience: s.patience, Record: stored.GraphScore(s.scoreAtLastGain),
-		Constants: s.constants, View: s.view, Barred: s.barred,
+		View: s.view, FurtherConstants: s.constants - e.run.Constants, OtherInputs: s.barred ^ e.scaledInputs(),
 	}
 }
 
-func loadSearch(s stored.GraphSearch) search {
+func (e *Engine) loadSearch(s stored.GraphSearch) search {
 	return search{
 		span: s.Span, outputs: s.Outputs, functions: s.Functions, parsimony: s.Pressure, parent: parentState(s.Fresh),
 		started: s.Born, lastGain: s.Gained, patience: s.Patience, scoreAtLastGain: score(s.Record),
-		constants: s.Constants, view: s.View, barred: s.Barred,
+		view: s.View, constants: e.run.Constants + s.FurtherConstants, barred: s.OtherInputs ^ e.scaledInputs(),
 	}
 }
 
@@ -48,7 +55,13 @@ func (e *Engine) Restore(data []byte, rescore bool) error {
 	}
 	d := e.device
 	if s.ViewRecords == nil {
-		e.widen(&s)
+		s.ViewRecords = e.viewRecords
+	}
+	for deme, p := range s.Parents {
+		if own := (shape{Layout: e.run}); len(p.Cells) == 2*own.cells() && len(p.Constants) == own.Constants {
+			wide, _ := relaid(parent(p), own, d.shape)
+			s.Parents[deme] = stored.Graph(wide)
+		}
 	}
 	if len(s.Standings) != len(s.Lives) || len(s.Parents) != len(s.Lives) || len(s.ViewRecords) != len(e.viewRecords) ||
 		slices.ContainsFunc(s.Parents, func(p stored.Graph) bool { return len(p.Cells) != 2*d.cells() || len(p.Constants) != d.Constants }) {
@@ -65,7 +78,7 @@ func (e *Engine) Restore(data []byte, rescore bool) error {
 			e.searches[deme] = e.newSearch(deme, int64(deme))
 			continue
 		}
-		e.searches[deme], e.scores[deme] = loadSearch(s.Lives[deme]), score(s.Standings[deme])
+		e.searches[deme], e.scores[deme] = e.loadSearch(s.Lives[deme]), score(s.Standings[deme])
 		if rescore {
 			e.searches[deme].parent = max(e.searches[deme].parent, unscored)
 		}
@@ -75,15 +88,31 @@ func (e *Engine) Restore(data []byte, rescore bool) error {
 	return d.queue.Err()
 }
 
-// widen brings a snapshot of version 1, whose graphs have the run's own terminals, into the engine's space.
-func (e *Engine) widen(s *stored.Graphs) {
-	narrow := shape{Layout: e.run}
-	s.ViewRecords = e.viewRecords
-	for deme := range min(len(s.Lives), len(s.Parents)) {
-		life, p := &s.Lives[deme], parent(s.Parents[deme])
-		if len(p.Cells) == 2*narrow.cells() && len(p.Constants) == narrow.Constants {
-			g := narrow.graphOf(p, loadSearch(*life)).WithRoom(e.device.Inputs, e.device.Constants)
-			s.Parents[deme], life.Constants, life.Barred = stored.Graph(e.device.parentOf(g, life.Span)), narrow.Constants, e.scaledInputs()
+// relaid moves a parent to other terminals, and reports whether it reads none that these lack.
+func relaid(p parent, from, to shape) (_ parent, isWhole bool) {
+	isWhole = true
+	place := func(cell uint32) (moved uint32, exists bool) {
+		switch c := int(cell); {
+		case c < from.Inputs:
+			return cell, c < to.Inputs
+		case c < from.Terminals():
+			return uint32(c - from.Inputs + to.Inputs), c-from.Inputs < to.Constants
+		default:
+			return uint32(c - from.Terminals() + to.Terminals()), true
 		}
 	}
+	q := parent{make([]uint32, 2*to.cells()), make([]float64, to.Constants)}
+	copy(q.Constants, p.Constants)
+	for cell := range uint32(from.cells()) {
+		first, second := p.Cells[2*cell], p.Cells[2*cell+1]
+		if int(cell) >= from.Terminals() {
+			a, hasA := place(first >> 16)
+			b, hasB := place(second & math.MaxUint16)
+			first, second, isWhole = first&math.MaxUint16|a<<16, second&^math.MaxUint16|b, isWhole && hasA && hasB
+		}
+		if at, exists := place(cell); exists {
+			q.Cells[2*at], q.Cells[2*at+1] = first, second
+		}
+	}
+	return q, isWhole
 }

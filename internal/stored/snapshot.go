@@ -80,7 +80,7 @@ type Graphs struct {
 
 	// Of the host's refining, since version 2.
 	Credit               float64
-	ViewRecords, Refined []float64
+	ViewRecords, Refined []float64 // nil until a search has settled
 }
 
 // GraphSearch is a deme's search since its last restart.
@@ -92,9 +92,9 @@ type GraphSearch struct {
 	Born, Gained, Patience int64
 	Record                 GraphScore
 
-	// Since version 2. Before, a search had the first view, and all of a run's constants.
-	Constants, View int
-	Barred          uint32
+	// Since version 2.
+	View, FurtherConstants int
+	OtherInputs            uint32 // a bit for each of the run's inputs that it does without, and for each scaled one that it has
 }
 
 // GraphScore is a graph's error, by the device's measure, and its active nodes.
@@ -103,7 +103,7 @@ type GraphScore struct {
 	Nodes int
 }
 
-// Graph is a deme's parent.
+// Graph is a deme's parent. It has the run's own inputs and constants, unless it needs those of a regression's wider space.
 type Graph struct {
 	Cells     []uint32
 	Constants []float64
