@@ -1,4 +1,4 @@
-"""Laws to discover: 40 drawn at random from the 100 of Udrescu and Tegmark (2020), with their ranges. The data is generated."""
+"""Laws to discover: 40 drawn at random from the 100 of Udrescu and Tegmark (2020), with their ranges."""
 
 import re
 from dataclasses import dataclass, field
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 type Column = NDArray[np.float64]
 
 ROWS = 500
-NAMES = {"pi": np.pi} | {name: getattr(np, name) for name in "sin cos sqrt exp log tanh arcsin".split()}
+NAMES = {"pi": np.pi} | {f.__name__: f for f in (np.sin, np.cos, np.sqrt, np.exp, np.log, np.tanh, np.arcsin)}
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Law:
         np.savetxt(path, table, fmt="%.17g", delimiter=",", header=",".join([*inputs, "out"]), comments="")
 
     def is_recovered(self, lines: list[str]) -> bool:
-        """As in SRBench, a model may differ from the law by a factor or an offset. Every other constant must be right."""
+        """A model may differ from the law by a factor or an offset. Every other constant must be right."""
         inputs = self.inputs(np.random.default_rng(0))
         law, model = evaluate([self.formula], inputs), evaluate(lines, inputs)
         if not np.all(np.isfinite(model)) or np.ptp(model) == 0:
