@@ -36,7 +36,12 @@ func (old releasedRun) resumes() spec.Result {
 	end := 4 + max(before.Islands[0].Generations, before.Islands[1].Generations)
 	r := startRun(old.t, old.runFile, "--out="+old.out, fmt.Sprint("--set=stop.generations=", end))
 	after := r.result(0, "resuming")
-	if after.Seed != before.Seed || after.Objective > before.Objective*(1+1e-9) || after.Seconds < before.Seconds {
+	isWorse := after.Objective > before.Objective*(1+1e-9)
+	if after.Discovery != nil { // The release chose a model that fits the noise. Its search's best must be kept, but the table's law be chosen.
+		best := func(r spec.Result) float64 { return min(*r.Islands[0].Objective, *r.Islands[1].Objective) }
+		isWorse = best(after) > best(before)*(1+1e-9) || after.Model.Line() != "y = x^2/z"
+	}
+	if after.Seed != before.Seed || isWorse || after.Seconds < before.Seconds {
 		old.t.Errorf("%+v\nbecame %+v", before, after)
 	}
 	for slot, was := range before.Islands {

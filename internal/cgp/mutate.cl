@@ -69,9 +69,10 @@ INLINE void draw_graph(stream *s, graph g, const search *settings) {
     const ushort f = draw_function(s, settings->functions), a = draw_cell(s, cell, settings);
     g.cells[cell] = (ushort4)(f, a, draw_cell(s, cell, settings), 0);
   }
-  // A model with many features starts as a linear one.
+  // A classifier with many features starts as a linear one. Only a regression has cells that it must not draw.
   for (uint k = 0; k < OUTPUTS; k++) {
-    g.cells[FIRST_OUTPUT + k] = (ushort4)(!CIRCUIT && settings->outputs > 3 && k < INPUTS ? k : draw_cell(s, TERMINALS + settings->span, settings));
+    const uint cells = TERMINALS + settings->span;
+    g.cells[FIRST_OUTPUT + k] = (ushort4)(CIRCUIT || TARGETS == 1 ? draw_cell(s, cells, settings) : settings->outputs > 3 && k < INPUTS ? k : draw(s, cells));
   }
 }
 
