@@ -47,9 +47,9 @@ func TestACircuitIsMadeRightAndThenSmall(t *testing.T) {
 
 func TestAClassifierMigratesAndResumes(t *testing.T) {
 	random, table := rand.New(rand.NewPCG(1, 1)), "x,y,zone\n"
-	for range 600 {
-		x, y := 2*random.Float64()-1, 2*random.Float64()-1
-		table += fmt.Sprintf("%.4f,%.4f,%s\n", x, y, []string{"core", "ring", "rim <b>"}[min(2, int(math.Hypot(x, y)/0.45))])
+	for row := range 600 { // The zones have gaps between them. Without those, the time to a sharp border is a matter of luck.
+		radius, angle := 0.45*float64(row%3)+0.2*random.Float64(), 2*math.Pi*random.Float64()
+		table += fmt.Sprintf("%.4f,%.4f,%s\n", radius*math.Cos(angle), radius*math.Sin(angle), []string{"core", "ring", "rim <b>"}[row%3])
 	}
 	r := startRun(t, write(t, "data: "+writeFile(t, "zones.csv", []byte(table))+"\ndiscover: {target: zone}\nseed: 1\nstop: {converged: false}"), often)
 	r.until("both migrate and checkpoint", all(2, func(i spec.IslandResult) bool { return migrating(i) && checkpointed(i) }))
