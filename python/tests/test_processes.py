@@ -1,11 +1,13 @@
 """Interrupts, progress and notebooks, with real processes."""
 
+import itertools
 import os
 import pty
 import re
 import signal
 import subprocess
 import sys
+import threading
 from contextlib import suppress
 
 import psutil
@@ -80,9 +82,21 @@ def test_a_killed_python_takes_its_run_with_it(monkeypatch, tmp_path_factory):
 
 def test_a_callback_gets_the_result_so_far(monkeypatch):
     monkeypatch.setattr("skerry._progress.INTERVAL", 0)
-    seen = []
-    result = skerry.minimize(lambda x: x * x, {"x": (-5, 5)}, stop={"evaluations": 20}, progress=seen.append)
-    assert any(0 < so_far.evaluations < 20 and so_far.state == "running" for so_far in seen)
+    seen, calls, seen_under_way = [], itertools.count(1), threading.Event()
+
+    # With two workers the calls have threads of their own, so the run can wait here while the callback is called.
+    def cost(x):
+        if next(calls) > 15:
+            assert seen_under_way.wait(60)
+        return x * x
+
+    def watch(so_far):
+        seen.append(so_far)
+        if so_far.state == "running" and 0 < so_far.evaluations < 20:
+            seen_under_way.set()
+
+    result = skerry.minimize(cost, {"x": (-5, 5)}, workers=2, stop={"evaluations": 20}, progress=watch)
+    assert seen_under_way.is_set()
     assert seen[-1].objective == result.objective
 
 
