@@ -19,6 +19,7 @@ type Data struct {
 	Where   string            `yaml:"where"` // a formula of the columns that picks rows
 
 	Header   *bool             `yaml:"header"` // false calls the columns c1, c2 and so on
+	Plain    bool              `yaml:"plain"`  // there are no titles, units or footers
 	Encoding string            `yaml:"encoding"`
 	Elapsed  map[string]string `yaml:"elapsed"` // from a column of dates or times to a unit
 	Origin   map[string]string `yaml:"origin"`  // from such a column to the moment that it counts from

@@ -125,7 +125,8 @@ func withFile(run *spec.Run, wanted []string, use func(*table.Table, cells) erro
 		wanted[i] = cmp.Or(run.Data.Columns[name], name)
 	}
 	t, err := table.Open(content, wanted, table.Format{
-		Sheet: run.Data.Sheet, Encoding: run.Data.Encoding, Decimal: run.Data.Decimal, NoHeader: run.Data.Header != nil && !*run.Data.Header,
+		Sheet: run.Data.Sheet, Encoding: run.Data.Encoding, Decimal: run.Data.Decimal, Plain: run.Data.Plain,
+		NoHeader: run.Data.Header != nil && !*run.Data.Header,
 	})
 	if err != nil {
 		return err

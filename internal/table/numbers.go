@@ -146,7 +146,7 @@ func (r *reading) settle() (again bool, err error) {
 		again = true
 	}
 	hasTotals, err := r.totals.settle()
-	hasSettings := r.settings.settle()
+	hasSettings := !r.table.format.Plain && r.settings.settle()
 	return again || hasTotals || hasSettings || r.numbers.misread, err
 }
 

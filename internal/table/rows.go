@@ -85,6 +85,8 @@ func (p *pass) visit(r row) error {
 	switch {
 	case err == nil:
 		return p.keep(r)
+	case p.table.format.Plain:
+		return err
 	case p.totals.isLabelled(r):
 		p.summedUp.add(r)
 	case p.isText(r):

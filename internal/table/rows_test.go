@@ -56,6 +56,25 @@ func TestEveryLineIsUsedOrNamed(t *testing.T) {
 	}
 }
 
+func TestEveryLineOfAPlainFileIsARow(t *testing.T) {
+	for file, want := range map[string]string{
+		"time,y\ns,mV\n1,5\n":                  `line 2: column 1 ("time"): "s" is not a number`,
+		"time,y\n1,5\nRows,1\n":                `line 3: column 1 ("time"): "Rows" is not a number`,
+		"time,y\n1,5\nTotal,5\n":               `line 3: column 1 ("time"): "Total" is not a number`,
+		"time,y\ntime,y\n1,5\n":                `line 2: column 1 ("time"): "time" is not a number`,
+		"id;time;y\nGain:;1;5\na;2;6\nb;3;7\n": "[[1 2 3] [5 6 7]] []",
+	} {
+		numbers, err := numbersOf(file, Format{Plain: true}, Options{})
+		got := fmt.Sprint(numbers.Columns, numbers.Notes)
+		if err != nil {
+			got = err.Error()
+		}
+		if !strings.HasPrefix(got, want) {
+			t.Errorf("%q: %s; want %s", file, got, want)
+		}
+	}
+}
+
 func TestRowsThatSumUpOthers(t *testing.T) {
 	const head, rows = "id,time,y\n", "a,1,5\nb,2,6\n"
 	const leftOut = "[[1 2] [5 6]] 0 [1 row(s) of the data that sum up others were left out: line "

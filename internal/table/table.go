@@ -94,9 +94,18 @@ type Format struct {
 	Encoding string // of text, as the web names it; by default UTF-8
 	Decimal  string // "." or ","; empty to tell from the numbers
 	NoHeader bool   // the columns are c1, c2 and so on
+	Plain    bool   // the header is the first line, and every line below it is a row
 
 	// NoKeys says that the user can say nothing of this file, so messages advise how to change it.
 	NoKeys bool
+}
+
+// mayHoldHeader returns those of a file's first lines among which to look for the header.
+func mayHoldHeader[Line any](top []Line, f Format) []Line {
+	if f.Plain {
+		return top[:min(1, len(top))]
+	}
+	return top
 }
 
 // advise chooses between two ways out of a fault.

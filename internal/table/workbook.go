@@ -63,7 +63,7 @@ func (w *workbook) choose(wanted wantedNames, format Format) (*Table, error) {
 		if err != nil {
 			return nil, err
 		}
-		header := likeliest(top, false)
+		header := likeliest(mayHoldHeader(top, format), false)
 		if format.NoHeader {
 			header = numberedHeader(top)
 		}

@@ -84,6 +84,9 @@ def test_a_named_index_is_a_column_and_bytes_are_text():
         ({"site": ["a", "b"], "y": pd.to_timedelta([1, 2], unit="h")}, "durations"),
         ({"site": ["a", "b"], "y": np.array([1, 2], dtype="m8[ns]")}, "durations"),
         ({"site": [*"abc"], "y": [1, "n.d.", 2]}, "^line 3 of the table: "),
+        ({"site": [*"abc"], "y": ["n.d.", 1, 2]}, "^line 2 of the table: "),
+        ({"site": [*"abc"], "y": [1, 2, "n.d."]}, "^line 4 of the table: "),
+        ({"site": ["site", *"bc"], "y": ["y", 1, 2]}, "^line 2 of the table: "),
         (np.ones((2, 2)), "must be a path, a DataFrame"),
     ],
 )

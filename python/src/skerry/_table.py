@@ -11,7 +11,7 @@ from collections.abc import Iterable, Mapping, Set
 from typing import Any
 
 # Skerry's reader makes guesses about files that people typed. These keys of `data` turn them off.
-EXACT = {"decimal": ".", "totals": "keep", "case": "sensitive"}
+EXACT = {"plain": True, "decimal": ".", "totals": "keep", "case": "sensitive"}
 NOT_FOR_TABLES = ("sheet", "encoding", "header", "dates")
 
 
