@@ -26,14 +26,16 @@ func (s *Scope) BindEach(f *Formula) (v Value, isArray bool, err error) {
 	at, bound := f.root.place, s.bind(f.root, s.names)
 	a, isArray := bound.(array)
 	if !isArray {
-		return s.value(at, bound.(*node), nil), false, nil
+		return s.value(at, asScalar(f.root, bound), nil), false, nil
 	}
 	length := a.length(&s.graph)
 	if _, known := length.constant(); !known {
 		at.fail("the length of this array must be a constant")
 	}
 	index := s.counter(at, s.number(0), length, 1)
-	element, isNumber := s.index(a, index, site{place: at}).(*node)
+	item := s.index(a, index, site{place: at})
+	refuseText(f.root, item)
+	element, isNumber := item.(*node)
 	if !isNumber {
 		at.fail("this is an array of arrays, where one number or a plain array is needed")
 	}

@@ -58,6 +58,15 @@ func TestMisusedTextChoicesAreRefused(t *testing.T) {
 	}
 }
 
+func TestReportTakesNoText(t *testing.T) {
+	for _, formula := range []string{"s", "u", "u[0]", `'"b"'`} {
+		_, err := tasktest.Load(t, textVariables+"minimize: s == u[0]\nreport:\n  r: "+formula, nil)
+		if err == nil || !strings.Contains(err.Error(), "is text where a number is needed") {
+			t.Errorf("%s: got %v", formula, err)
+		}
+	}
+}
+
 func TestAPointIsGivenAsText(t *testing.T) {
 	p := testkit.Must(tasktest.Load(t, textVariables+"minimize: s == u[0]", nil)).Problem
 	for assignment, want := range map[string][]float64{"u=b": {2, 1, 1}, "u=[b, a]": {2, 1, 0}, "u=x=1,2": {2, 2, 2}, `u=a,"x=1,2"`: {2, 0, 2}} {
