@@ -49,7 +49,8 @@ func (c *checker) discover(run *Run) {
 		key   string
 		value any
 	}{{"minimize", run.Minimize}, {"maximize", run.Maximize}, {"objectives", run.Objectives}, {"fit", run.IsFit()}, {"report", run.Report}, {"variables", run.Variables}, {"let", run.Let}, {"subject_to", run.SubjectTo}} {
-		c.require(reflect.ValueOf(given.value).IsZero(), given.key, "cannot stand beside discover")
+		c.require(reflect.ValueOf(given.value).IsZero(), given.key,
+			"cannot stand beside discover, which finds a formula of the columns by itself; to go on with that formula, paste it into the fit of another run")
 	}
 	c.require(cmp.Or(run.Algorithm.Name, "auto") == "auto", "algorithm", "cannot be chosen for discover")
 	c.require(run.Population.Layout == "", "population.layout", "cannot be chosen for discover")

@@ -107,6 +107,8 @@ func (c *checker) each(run *Run) {
 		c.require(f.Name != "", "each", "has an empty name")
 		c.require(!named[f.Name], "each", "names %q twice", f.Name)
 		named[f.Name] = true
+		isVariable := slices.ContainsFunc(run.Variables, func(v Variable) bool { return v.Name == f.Name }) && f.Name != seedFactor
+		c.require(!isVariable, f.Key(), `names a variable, which each run searches; to fix it at some numbers, move it to let and write "each: {%s: [1, 2, 3]}"`, f.Name)
 		if f.IsColumn() {
 			c.columnFactor(run, f)
 		} else {

@@ -36,6 +36,7 @@ func TestFaultsOfEachAreRefused(t *testing.T) {
 		"each: well":                "names no data",
 		"each: load":                "needs its numbers",
 		"each: {laod: [1]}":         `did you mean "load"`,
+		"each: {x: [1]}":            "names a variable",
 		"each: {load: []}":          "needs a list",
 		"each: {load: [1, 1]}":      "has a number twice",
 		"each: {M: [1]}":            "is a matrix",

@@ -79,7 +79,7 @@ func (c *checker) goals(run *Run) {
 	const beside = "cannot stand beside objectives"
 	single, singleKey := run.objective()
 	c.require(!single.isSet(), singleKey, beside+": make it one of them")
-	c.require(!run.IsFit(), "fit", beside+`: write its error as one of them, as in "error: {minimize: sum((y - a*x)^2)}"`)
+	c.require(!run.IsFit(), "fit", beside+`: write its error as one of them, in which a column is an array: "sum((y[i] - a*x[i])^2 for i in range(len(y)))"`)
 	c.require(len(run.Objectives) > 1, "objectives", "needs at least 2 entries; for one, write minimize or maximize in its place")
 	c.require(len(run.Objectives) <= maxObjectives, "objectives", "has %d entries, and the most is %d; add some up, or put them under subject_to", len(run.Objectives), maxObjectives)
 	for i, g := range run.Objectives {

@@ -16,9 +16,6 @@ const (
 // lockstep checks the keys that make several islands repeat, and fills in their number.
 func (c *checker) lockstep(run *Run, genes int) {
 	m := &run.Migration
-	if run.HasEach() { // One island makes each of the runs, so they repeat with no meetings.
-		m.Lockstep, m.Islands, m.ComputeUnits = false, 0, nil
-	}
 	if !m.Lockstep {
 		c.require(m.Islands == 0, "migration.islands", "needs migration.lockstep; without it, islands come and go, and --islands says how many to start")
 		c.require(m.ComputeUnits == nil, "migration.compute_units", "needs migration.lockstep; without it, use population.compute_units")
@@ -26,6 +23,10 @@ func (c *checker) lockstep(run *Run, genes int) {
 	}
 	c.require(!run.Simulator().OnHost(), "migration.lockstep",
 		"is not for a program or a Go function, whose calls go to whichever worker is free; one island with one worker repeats from its seed")
+	if run.HasEach() { // One island makes each of the runs, so they repeat with no meetings.
+		m.Lockstep, m.Islands, m.ComputeUnits = false, 0, nil
+		return
+	}
 	c.require(m.Every == 0, "migration.every", "is a time, which cannot repeat; under migration.lockstep, use migration.generations")
 	c.require(genes <= maxLockstepGenes, "migration.lockstep", "takes up to %d genes, and this run has %d", maxLockstepGenes, genes)
 	m.Islands = cmp.Or(m.Islands, len(m.ComputeUnits), defaultLockstepIslands)

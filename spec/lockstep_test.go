@@ -20,6 +20,18 @@ func TestLockstepFixesItsIslandsAndTheirShares(t *testing.T) {
 	}
 }
 
+func TestEachNeedsNoLockstepAndHidesNoneOfItsFaults(t *testing.T) {
+	const each = inLockstep + "each: {seed: [1, 2]}\n"
+	if m := testkit.Must(resolve(each)).Migration; m.Lockstep || m.Islands != 0 {
+		t.Errorf("the migration is %+v", m)
+	}
+	for override, want := range map[string]string{"minimize={command: [./cfd]}": "is not for a program", "migration={islands: 3}": "needs migration.lockstep"} {
+		if _, err := resolve(each, override); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s gave %v, want %q", override, err, want)
+		}
+	}
+}
+
 func TestWhatCannotRepeatIsRefusedInLockstep(t *testing.T) {
 	for override, want := range map[string]string{
 		"migration.every=1s":                                         "use migration.generations",

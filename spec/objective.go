@@ -76,6 +76,7 @@ func (c *checker) objective(run *Run) {
 	if !o.isSet() {
 		return
 	}
+	c.require(!run.IsFit() || o.Formula != "", key, "cannot stand beside fit, whose model is a formula; leave fit out, and have the program, function or OpenCL C return the sum of squares")
 	c.require(!run.IsFit(), key, "cannot stand beside fit: a run has one objective")
 	c.require(o.Func == nil || o.Evaluate == nil, key, "takes Func or Evaluate, not both")
 	kinds := countTrue(o.Formula != "", o.OpenCL != "", o.Command != nil, o.Func != nil || o.Evaluate != nil)

@@ -56,7 +56,7 @@ func (c *checker) ode(run *Run) {
 	}
 	c.require(!run.Discovers(), "ode", "cannot stand beside discover, which finds a formula of the columns and has no use for states")
 	objective := run.Objective()
-	c.require(!objective.OnHost() && objective.OpenCL == "", "ode", "needs a fit or a formula to use its states; a program, a Go function or OpenCL C cannot see them")
+	c.require(!objective.OnHost() && objective.OpenCL == "", "ode", "needs a fit or a formula to use its states; a program, a Go function or OpenCL C cannot see them, and must integrate the equations itself")
 	if objective.isSet() || run.HasFront() {
 		c.require(o.To != "", "ode", `needs the time at which %s takes the states, such as "to: 10"`, run.ObjectiveKey())
 		c.require(o.By == "", "ode.by", "belongs to a fit: without one, a state's name stands for one number")

@@ -30,7 +30,7 @@ const (
 
 // initSweep makes the task of a run file with each. It is never searched itself. It has
 // the properties of its runs, so that it gets the devices and the permissions that they need.
-func (t *Task) initSweep() error {
+func (t *Task) initSweep(formulas symbols.Formulas) error {
 	parts, err := dataset.Divide(t.Run, t.Data)
 	if err != nil {
 		return err
@@ -43,6 +43,9 @@ func (t *Task) initSweep() error {
 		return t.Run.ErrorAt("each", 0, fmt.Sprintf("each gives %d runs, and the limit is %d; data.where can take a part of the table at a time", s.Len(), spec.MaxRuns))
 	}
 	if s.Sample, err = s.firstTask(); err != nil {
+		return err
+	}
+	if err := checkFactors(t.Run, formulas); err != nil {
 		return err
 	}
 	sample := s.Sample

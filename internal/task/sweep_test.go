@@ -72,10 +72,35 @@ func TestAFaultOfAllRunsIsRefused(t *testing.T) {
 	}
 }
 
+func TestAFactorThatReachesNoRunIsRefused(t *testing.T) {
+	const file = "variables: {a: [0, 9]}\nlet: {k: 0}\n"
+	for text, want := range map[string]string{
+		"each: {k: [1, 2]}\nfit: y ~ a*x":                                      "each.k is in no formula and no command",
+		"each: {k: [1, 2]}\nminimize: {command: [sh, -c, 'echo ${k} {a}']}":    "each.k is in no formula and no command",
+		"each: well\nminimize: a":                                              "no formula uses a column",
+		"each: well\nminimize: {command: [./sim, '{a}', '--case={well}.txt']}": "{well} in the command is a label",
+	} {
+		if _, err := tasktest.Load(t, file+text, wells); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s gave %v, want %q", text, err, want)
+		}
+	}
+	for _, text := range []string{
+		"each: {k: [1, 2]}\nminimize: {command: [./sim, '{a}', '{k}']}",
+		"each: {k: [1, 2]}\node: {to: k, states: {s: {start: 1, rate: -a*s}}}\nminimize: s",
+		"each: {k: [1, 2]}\node: {to: 9, states: {s: {start: 1, rate: a}}, events: [{at: k, set: {s: 0}}]}\nminimize: s",
+		"each: {k: [1, 2]}\node: {from: k, to: 9, states: {s: {start: 1, rate: a}}}\nminimize: s",
+		"each: {k: [1, 2]}\nfit: y ~ a*x\nsigma: k",
+	} {
+		if _, err := tasktest.Load(t, file+text, wells); err != nil {
+			t.Errorf("%s gave %v", text, err)
+		}
+	}
+}
+
 func TestTheDigestOfEachCoversItsFactors(t *testing.T) {
 	digests := map[string]bool{}
 	for _, each := range []string{"null", "well", "kind", "{most: [1]}", "{most: [2]}"} {
-		digests[testkit.Must(tasktest.Load(t, lineOfEach, wells, "each="+each)).Digest] = true
+		digests[testkit.Must(tasktest.Load(t, lineOfEach, wells, "each="+each, "subject_to=[a <= most]")).Digest] = true
 	}
 	if len(digests) != 5 {
 		t.Errorf("five problems have %d digests", len(digests))

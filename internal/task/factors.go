@@ -1,0 +1,53 @@
+package task
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/skerry-ea/skerry/internal/formula"
+	"github.com/skerry-ea/skerry/internal/symbols"
+	"github.com/skerry-ea/skerry/spec"
+)
+
+// checkFactors refuses a factor of each that could not reach its runs, which would then all be the same.
+func checkFactors(run *spec.Run, formulas symbols.Formulas) error {
+	used := usedNames(run, formulas)
+	usesRows := run.Discovers() || run.Simulator().OpenCL != "" ||
+		slices.ContainsFunc(run.Variables, func(v spec.Variable) bool { return v.Per != "" }) ||
+		len(symbols.FreeUses(symbols.Inputs(run), formulas.Let, formulas.Roots()...)) > 0
+	for _, f := range run.Each {
+		isInCommand := slices.ContainsFunc(run.Simulator().Command, func(argument string) bool {
+			return strings.Contains(strings.ReplaceAll(argument, "${", ""), "{"+f.Name+"}")
+		})
+		isOfLet := slices.ContainsFunc(formulas.Let, func(d symbols.Definition) bool { return d.Name == f.Name })
+		switch {
+		case f.IsColumn() && isInCommand:
+			return run.ErrorAt(run.SimulatorKey()+".command", 0, fmt.Sprintf(
+				`{%s} in the command is a label, and a program gets only numbers from each; number the cases, as in "each: {case: [1, 2, 3]}", and pass {case}`, f.Name))
+		case f.IsColumn() && !usesRows:
+			return run.ErrorAt(f.Key(), 0, f.Key()+" divides the rows of the data, but no formula uses a column, so all runs would be the same")
+		case isOfLet && !used[f.Name] && !isInCommand:
+			return run.ErrorAt(f.Key(), 0, f.Key()+" is in no formula and no command, so all runs would be the same; "+
+				`OpenCL C and a function do not see let; to repeat a run, write "each: {seed: [1, 2, 3]}"`)
+		}
+	}
+	return nil
+}
+
+// usedNames are those that stand in any formula of a run, data.where included.
+func usedNames(run *spec.Run, formulas symbols.Formulas) map[string]bool {
+	all, declared := formulas.Roots(), []string{}
+	for _, d := range formulas.Let {
+		all, declared = append(all, d.Formula), append(declared, d.Name)
+	}
+	if where, err := formula.Parse("data.where", run.Data.Where); err == nil {
+		where.Respell(formula.NewSpellings(declared))
+		all = append(all, where)
+	}
+	var uses []formula.Use
+	for _, f := range all {
+		uses = append(uses, f.Uses()...)
+	}
+	return symbols.Used(uses)
+}
