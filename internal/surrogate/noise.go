@@ -120,6 +120,7 @@ func (p *Proposer) surest(centre *site) []float64 {
 	if len(r.limits) > 0 { // Their margins may be wider than the trust region.
 		a.box, a.daring, a.margin = r.box(p.space, 16), 1, p.margin()
 	}
+	a.holdsLabels = true // The model may know nothing of the other choices, and would take that for promise.
 	for k, cost := range r.costs {
 		if cost == nil {
 			continue

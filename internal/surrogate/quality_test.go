@@ -70,6 +70,17 @@ func TestUnderNoiseTheBestOfAFewChoicesIsFound(t *testing.T) {
 	}
 }
 
+func TestUnderNoiseAFrontKeepsToTheBestChoice(t *testing.T) {
+	s := simulator{variables: "{x: [0, 4], m: {choices: [p, q, r]}}", objectives: 2, budget: 100, noise: 0.003, call: func(x []float64) []float64 {
+		penalty := math.Abs(x[1] - 1)
+		return []float64{square(x[0]-1) + penalty, square(x[0]) + penalty, x[0] - 0.75}
+	}}
+	front := newRig(t, s, 3).run(100, 2).Recommend(18)
+	if len(front) < 10 || slices.ContainsFunc(front, func(x []float64) bool { return x[1] != 1 }) {
+		t.Errorf("recommended %v, where the second choice dominates the others", front)
+	}
+}
+
 func TestAFrontOfThreeHasItsEndsAndItsMiddle(t *testing.T) {
 	ends := [][]float64{{3, 0, 0}, {0, 3, 0}, {0, 0, 3}}
 	r := newRig(t, simulator{variables: cube(3), budget: 70, objectives: 3, call: func(x []float64) (costs []float64) {
