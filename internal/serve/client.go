@@ -169,8 +169,8 @@ func (r *Remote) Await(ctx context.Context, id string, tell func(string)) (d sta
 		err = persist(ctx, true, func() error {
 			return r.read(ctx, call{path: runPath(id), query: query, limit: 3 * statuspage.LongestWait}, &d)
 		})
-		if d.Waits != "" && !told {
-			tell(d.Waits)
+		if !told && d.State == statuspage.Queued && d.Result.WaitsFor != waitsForTurn {
+			tell("it waits for " + d.Result.WaitsFor)
 			told = true
 		}
 	}

@@ -100,7 +100,7 @@ func (s *service) show(j *job, l *live) statuspage.Snapshot {
 	case l.end != nil:
 		applyEnd(r, l.end)
 	case !j.since.IsZero():
-		r.State, r.Stop, r.Error, r.WaitsFor = statuspage.Queued, "", "", cmp.Or(s.lacks(j), "its turn")
+		r.State, r.Stop, r.Error, r.WaitsFor = statuspage.Queued, "", "", s.queuedFor(j)
 	default:
 		r.State, r.Stop, r.Error = spec.Running, "", ""
 		if j.turn != nil && j.turn.yielding {
@@ -112,10 +112,13 @@ func (s *service) show(j *job, l *live) statuspage.Snapshot {
 	return shown
 }
 
-// lacks says which islands a queued run waits for, or is empty if the server has them.
-func (s *service) lacks(j *job) string {
+// waitsForTurn is what a queued run waits for if the server has the islands that it needs.
+const waitsForTurn = "its turn"
+
+// queuedFor says what a queued run waits for.
+func (s *service) queuedFor(j *job) string {
 	if s.schedule.hasEnough(j, j.canUse) {
-		return ""
+		return waitsForTurn
 	}
 	return fmt.Sprintf("%d island(s) that can run it to join", j.needs())
 }
@@ -223,9 +226,6 @@ func (s *service) Detail(id string) (d statuspage.Detail, err error) {
 		if j.live != nil {
 			shown := s.show(j, j.live)
 			d.Result, d.Variables = &shown.Result, shown.Variables
-			if lack := s.lacks(j); d.State == statuspage.Queued && lack != "" {
-				d.Waits = "it waits for " + lack
-			}
 		}
 	})
 	if d.Result != nil {

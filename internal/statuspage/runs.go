@@ -53,7 +53,6 @@ type Detail struct {
 	Entry
 	Result    *spec.Result    `json:"result"`
 	Variables []spec.Variable `json:"variables,omitempty"`
-	Waits     string          `json:"waits,omitempty"` // says what for, if that is more than its turn
 }
 
 // Refusal is an error with the status that answers it.
