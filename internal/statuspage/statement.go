@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -20,7 +19,7 @@ import (
 const clauseLines, clauseLetters = 200, 12_000
 
 // Statement is the problem in words and formulas, for a reader who has not seen the run file.
-// A report is passed on, so this names files without their folders, and leaves out a program's options.
+// A report is passed on, so this names files without their folders, and leaves out a program's arguments.
 type Statement []clause
 
 // clause is a heading, and what stands under it.
@@ -131,9 +130,7 @@ func (s *Statement) addDiscovery(d spec.Discover) {
 	}
 }
 
-var scriptName = regexp.MustCompile(`^[^-=:][^=:]*\.\pL\w{0,3}$`)
-
-// simulatorName has a program's name and that of its script. Any other argument might be a password.
+// simulatorName leaves out all of a program's arguments, since any of them might be a password.
 func simulatorName(o spec.Objective) string {
 	switch {
 	case o.OpenCL != "":
@@ -141,11 +138,7 @@ func simulatorName(o spec.Objective) string {
 	case len(o.Command) == 0:
 		return "a Go function"
 	}
-	name := "the program " + filepath.Base(o.Command[0])
-	if len(o.Command) > 1 && scriptName.MatchString(o.Command[1]) {
-		name += " " + filepath.Base(o.Command[1])
-	}
-	return name
+	return "the program " + filepath.Base(o.Command[0])
 }
 
 func definitionLines(definitions []spec.Definition) []string {

@@ -46,7 +46,8 @@ func TestEveryKindOfProblemIsStated(t *testing.T) {
 
 func TestAStatementKeepsAProgramsArgumentsToItself(t *testing.T) {
 	for command, want := range map[string]string{
-		"/home/ada/bin/python /home/ada/sim.py --key=hunter2": "the program python sim.py",
+		"/home/ada/bin/python /home/ada/sim.py --key=hunter2": "the program python",
+		"./sim hunter.two":                "the program sim",
 		"./sim hunter2":                   "the program sim",
 		"./sim --key=hunter.2":            "the program sim",
 		"env KEY=hunter.two ./sim":        "the program env",
