@@ -11,6 +11,7 @@ import (
 
 	"github.com/skerry-ea/skerry/internal/grid"
 	"github.com/skerry-ea/skerry/internal/stored"
+	"github.com/skerry-ea/skerry/internal/task"
 )
 
 // plan is the islands that the coordinator will start on its own machine.
@@ -22,10 +23,9 @@ type plan struct {
 // hasLocalIslands is false for a coordinator that only waits for others to join.
 func (c Config) hasLocalIslands() bool { return c.Islands == nil || *c.Islands > 0 }
 
-// cpuIslands is how many islands share the CPU by default. A batch of fits has no use
-// for migrants, and one island makes a fit on each core with less overhead.
+// cpuIslands is how many islands share the CPU by default.
 func (c Config) cpuIslands() int {
-	if c.Run != nil && c.Run.HasEach() && c.Run.IsFit() {
+	if c.Run != nil && task.PrefersOneIsland(c.Run) {
 		return 1
 	}
 	return 2

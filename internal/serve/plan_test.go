@@ -7,6 +7,7 @@ import (
 
 	"github.com/skerry-ea/skerry/internal/grid"
 	"github.com/skerry-ea/skerry/internal/stored"
+	"github.com/skerry-ea/skerry/spec"
 )
 
 func TestWhichDevicesTheIslandsGet(t *testing.T) {
@@ -24,6 +25,7 @@ func TestWhichDevicesTheIslandsGet(t *testing.T) {
 		"every GPU":             {listing: both, want: gpus},
 		"more than GPUs":        {Config: Config{Islands: new(3)}, listing: both, want: []grid.Device{first, second, first}},
 		"no GPU":                {listing: grid.Listing{Chosen: cpus, CPUs: cpus}, prefersCPU: "it is small", want: []grid.Device{cpu, cpu}},
+		"a batch of fits":       {Config: Config{Run: &spec.Run{Fit: "y ~ a*x", Each: []spec.Factor{{Name: "well"}}}}, listing: grid.Listing{Chosen: cpus, CPUs: cpus}, want: cpus},
 		"no CPU":                {listing: grid.Listing{Chosen: gpus}, prefersCPU: "it is small", want: gpus},
 		"the CPU is sooner":     {listing: both, prefersCPU: "it is small", want: cpus, says: "since it is small; --device gpu"},
 		"several on the CPU":    {Config: Config{Islands: new(2)}, listing: both, prefersCPU: "it is small", want: []grid.Device{cpu, cpu}, says: "it is small"},

@@ -25,6 +25,11 @@ func (t *Task) PrefersCPU() (reason string) {
 	return ""
 }
 
+// PrefersOneIsland reports whether one island serves a CPU better than two that share it: a batch of fits
+// has no use for migrants, and one island makes a fit on each core with less overhead.
+// It takes the run file, so that the CPU's driver, which is told its threads first, can load while the data is read.
+func PrefersOneIsland(run *spec.Run) bool { return run.HasEach() && run.IsFit() }
+
 func (t *Task) hasSmallTable() bool {
 	kind, rows := t.Discovery.Kind, t.Data.Rows()
 	return kind == spec.Circuit && rows <= smallTruthTable || kind == spec.Regression && rows <= smallTable
