@@ -14,7 +14,7 @@ const (
 	promotesEvery = 6
 	// A turn lasts up to so many times as long while its islands have nothing to checkpoint.
 	startingAllowance = 3
-	// The turns of a run that keeps nothing grow no further, or one with a hung kernel would starve the others.
+	// A turn that ends with no new checkpoint doubles the run's next, but only so many times: a hung kernel must not starve the others.
 	mostDoublings = 4
 	// A run that drains is cut short after so many turns, if another waits for that.
 	drainingAllowance = 60

@@ -119,6 +119,24 @@ func TestALongWaitCutsNoTurnShort(t *testing.T) {
 	b.has("other:1")
 }
 
+func TestTurnsThatKeepNothingDoubleUpToALimit(t *testing.T) {
+	b := newBoard(t, 1)
+	s, j := &service{schedule: b.schedule}, &job{}
+	turnAfter := func(checkpoint int64) time.Duration {
+		last := s.schedule.begin(j, nil, b.now) // By the real clock it is long over.
+		s.judge(last, &spec.Result{Islands: []spec.IslandResult{{Checkpoint: checkpoint}}}, errSuspended, false)
+		return s.schedule.begin(j, nil, b.now).length
+	}
+	for _, seconds := range []time.Duration{20, 40, 80, 160, 160, 160} {
+		if got := turnAfter(0); got != seconds*time.Second {
+			t.Fatalf("a turn lasts %v, want %d s", got, seconds)
+		}
+	}
+	if got := turnAfter(1); got != b.turnLength {
+		t.Errorf("after a checkpoint, a turn lasts %v", got)
+	}
+}
+
 func TestARunOfFixedSizeGetsAllOrNone(t *testing.T) {
 	b := newBoard(t, 2)
 	b.submit(grid.Ticket{Name: "three", Islands: 3})
