@@ -239,3 +239,15 @@ func TestATargetEndsTheRunAtOnceAndWithoutIslandsThatAreLate(t *testing.T) {
 		t.Errorf("got %+v, and %v to kill", orders, useless())
 	}
 }
+
+func TestAPanicInAnsweringAnIslandFailsTheRun(t *testing.T) {
+	r := coordinatorIn(t, t.TempDir(), 0)
+	_, err := failOnPanic(r, func(grid.Status) (orders grid.Orders, _ error) {
+		r.update(func() { panic("a bad run") })
+		return orders, nil
+	})(grid.Status{})
+	result, failure, unsaved := r.Deliver(noReport)
+	if err == nil || failure == nil || unsaved != nil || result.State != spec.Failed || !strings.Contains(result.Error, "a bad run") {
+		t.Errorf("the island got %v, and the run ended with %v: %+v", err, failure, result)
+	}
+}

@@ -9,6 +9,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/grid"
 )
 
@@ -89,15 +90,12 @@ func (c *Coordinator) listen() (stop func(), err error) {
 	cannotServe := func(err error) error { return fmt.Errorf("serve the islands: %w", err) }
 	stopWatching := conn.OnRunDenied(run, func(err error) { c.Fail(cannotServe(err)) })
 	if c.study != nil {
-		err = conn.OnTrials(run, c.exchange)
+		err = conn.OnTrials(run, failOnPanic(c, c.exchange))
 	} else if c.ledger != nil {
-		err = conn.OnRuns(run, c.dealRun)
+		err = conn.OnRuns(run, failOnPanic(c, c.dealRun))
 	}
-	if err := cmp.Or(
-		err,
-		conn.OnReport(run, func(status grid.Status) (grid.Orders, error) { return c.hear(status, c.network.Alive(status.Name)) }),
-		conn.OnHello(run, c.admit),
-	); err != nil {
+	hear := func(status grid.Status) (grid.Orders, error) { return c.hear(status, c.network.Alive(status.Name)) }
+	if err := cmp.Or(err, conn.OnReport(run, failOnPanic(c, hear)), conn.OnHello(run, failOnPanic(c, c.admit))); err != nil {
 		stopWatching()
 		return nil, cannotServe(err)
 	}
@@ -107,6 +105,20 @@ func (c *Coordinator) listen() (stop func(), err error) {
 		stopWatching()
 		stopGuarding()
 	}, nil
+}
+
+// failOnPanic has a panic in answering an island fail the run. It would otherwise end the process, with a server's other runs.
+func failOnPanic[Question, Answer any](c *Coordinator, answer func(Question) (Answer, error)) func(Question) (Answer, error) {
+	return func(q Question) (a Answer, err error) {
+		err = core.Catch(func() (err error) {
+			a, err = answer(q)
+			return err
+		})
+		if errors.As(err, new(*core.Crash)) {
+			c.Fail(err)
+		}
+		return a, err
+	}
 }
 
 func (c *Coordinator) storeError(doing string, err error) error {

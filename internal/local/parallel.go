@@ -3,8 +3,9 @@ package local
 import (
 	"iter"
 	"runtime"
-	"sync"
 	"sync/atomic"
+
+	"github.com/skerry-ea/skerry/internal/core"
 )
 
 // InParallel calls do with each number below count, on all cores.
@@ -15,7 +16,7 @@ func InParallel(count int, do func(i int)) {
 			do(i)
 		}
 	}
-	var running sync.WaitGroup
+	var running core.Group
 	for range min(count, runtime.GOMAXPROCS(0)) - 1 {
 		running.Go(work)
 	}

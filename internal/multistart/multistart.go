@@ -9,7 +9,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"sync"
 	"sync/atomic"
 
 	"github.com/skerry-ea/skerry/internal/core"
@@ -177,7 +176,7 @@ func (m *Multistart) searchAll(count int, each local.Budget) []outcome {
 	}
 	outcomes := make([]outcome, count)
 	var taken atomic.Int64
-	var running sync.WaitGroup
+	var running core.Group
 	for _, s := range m.searchers[:cores] {
 		running.Go(func() {
 			for i := taken.Add(1) - 1; i < int64(count); i = taken.Add(1) - 1 {

@@ -14,13 +14,13 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
 	"github.com/google/renameio/v2"
 
 	"github.com/skerry-ea/skerry/internal/cli"
+	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/grid"
 )
 
@@ -136,7 +136,7 @@ func (f *Folder) stream(name string, mode os.FileMode, fill func(io.Writer) erro
 
 // together makes some writes side by side, since each waits for the disk. It returns the first one's error, of those that fail.
 func together(writes ...func() error) error {
-	var writing sync.WaitGroup
+	var writing core.Group
 	errs := make([]error, len(writes))
 	for i, write := range writes {
 		writing.Go(func() { errs[i] = write() })

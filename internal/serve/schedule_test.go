@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/grid"
 	"github.com/skerry-ea/skerry/spec"
 )
@@ -233,5 +234,14 @@ func TestASearchOnTheHostGetsLongerTurnsUntilItReachesACheckpoint(t *testing.T) 
 	result.Islands[0].Generations, result.Islands[0].Checkpoint = 5, 5
 	if lengths = append(lengths, wholeTurn(), wholeTurn()); !slices.Equal(lengths, []time.Duration{10, 20, 40, 10}) || j.isStarting(result) {
 		t.Errorf("its turns last %d s, and it is starting: %t", lengths, j.isStarting(result))
+	}
+}
+
+func TestARunThatCrashesItsTurnIsNotTriedAgain(t *testing.T) {
+	s := &service{schedule: newBoard(t, 1).schedule}
+	crash := core.Catch(func() error { panic("a bad run") })
+	hasEnded := s.judge(s.schedule.begin(&job{}, s.schedule.members, time.Now()), nil, crash, false)
+	if end := endOf(nil, crash); !hasEnded || end.State != string(spec.Failed) || !strings.Contains(end.Error, "a bad run") {
+		t.Errorf("ended: %v, as %+v", hasEnded, end)
 	}
 }

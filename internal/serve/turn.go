@@ -16,6 +16,7 @@ import (
 
 	"github.com/skerry-ea/skerry/internal/cli"
 	"github.com/skerry-ea/skerry/internal/coordinator"
+	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/grid"
 	"github.com/skerry-ea/skerry/internal/runfolder"
 	"github.com/skerry-ea/skerry/internal/statuspage"
@@ -36,7 +37,11 @@ var errSuspended = errors.New("the run is suspended")
 
 // take runs a turn, and then queues its run again or records its end.
 func (s *service) take(ctx context.Context, t *turn) {
-	result, err := s.runTurn(ctx, t)
+	var result *spec.Result
+	err := core.Catch(func() (err error) {
+		result, err = s.runTurn(ctx, t)
+		return err
+	})
 	j, hasEnded := t.job, false
 	s.update(func() {
 		hasEnded = s.judge(t, result, err, ctx.Err() != nil || s.trouble() != nil)
@@ -63,7 +68,7 @@ func (s *service) judge(t *turn, result *spec.Result, err error, isClosing bool)
 	case err == nil || errors.Is(err, spec.ErrNoFeasiblePoint) && result.State == spec.Finished:
 		return true
 	case isClosing: // The fault may be the server's own.
-	case len(t.members) == 0 || cli.ExitCode(err) == cli.BadInput:
+	case len(t.members) == 0 || cli.ExitCode(err) == cli.BadInput || errors.As(err, new(*core.Crash)):
 		return true
 	default:
 		s.log.Warn("a turn has failed", zap.String("run", j.ID), zap.Error(err))
@@ -135,12 +140,6 @@ func (j *job) keepOff(island string, why error) {
 
 // runTurn is Run for a run of the queue. The result is nil if the turn never began.
 func (s *service) runTurn(ctx context.Context, t *turn) (_ *spec.Result, err error) {
-	defer func() {
-		if fault := recover(); fault != nil {
-			s.log.Error("a run has crashed its coordinator", zap.String("run", t.job.ID), zap.Any("panic", fault), zap.Stack("stack"))
-			err = fmt.Errorf("the run has crashed its coordinator: %v", fault)
-		}
-	}()
 	run := &session{host: s.host, display: terminal.NewDisplay(io.Discard)}
 	run.Args = nil // No command resumes it.
 	if run.out, err = runfolder.Lock(s.out.Run(t.job.ID), ""); err != nil {

@@ -148,7 +148,7 @@ func (s *service) accept(r *http.Request, ticket *grid.Ticket) error {
 	} else if err != nil {
 		return err
 	}
-	if err := s.check(ticket, folder, names[0]); errors.As(err, new(*spec.Error)) {
+	if err := core.Catch(func() error { return s.check(ticket, folder, names[0]) }); errors.As(err, new(*spec.Error)) {
 		return cli.Refuse("%s", strings.ReplaceAll(err.Error(), folder+string(filepath.Separator), ""))
 	} else if err != nil {
 		return err
@@ -211,14 +211,9 @@ func receiveFile(part *multipart.Part, folder string) error {
 }
 
 // check reads an uploaded run as its turns will, and notes on the ticket what it needs.
-func (s *service) check(ticket *grid.Ticket, folder, runFile string) (err error) {
+func (s *service) check(ticket *grid.Ticket, folder, runFile string) error {
 	s.reading <- struct{}{}
-	defer func() {
-		<-s.reading
-		if fault := recover(); fault != nil {
-			err = fmt.Errorf("the run has crashed its check: %v", fault)
-		}
-	}()
+	defer func() { <-s.reading }()
 	t, err := s.readTask(folder, runFile)
 	if err != nil {
 		return err
