@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/skerry-ea/skerry/internal/statuspage"
 	"github.com/skerry-ea/skerry/internal/testkit"
 	"github.com/skerry-ea/skerry/spec"
 )
@@ -18,15 +19,17 @@ func (r run) saved() (result spec.Result) {
 	return result
 }
 
-// releasedRun is a copy of an interrupted run that the first release wrote.
+// releasedRun is a copy of a run that a release wrote. scripts/fixtures has made those of format 2.
 type releasedRun struct {
 	run
 	runFile string
 }
 
-func copyReleased(t *testing.T, kind string) releasedRun {
+const format1, format2 = "format-1/interrupted/", "format-2/"
+
+func copyReleased(t *testing.T, fixture string) releasedRun {
 	home := t.TempDir()
-	testkit.Check(t, os.CopyFS(home, os.DirFS("testdata/format-1/interrupted/"+kind)))
+	testkit.Check(t, os.CopyFS(home, os.DirFS("testdata/"+fixture)))
 	return releasedRun{run{process: &process{t: t}, out: filepath.Join(home, "out")}, filepath.Join(home, "problem.yaml")}
 }
 
@@ -37,7 +40,10 @@ func (old releasedRun) resumes() spec.Result {
 	r := startRun(old.t, old.runFile, "--out="+old.out, fmt.Sprint("--set=stop.generations=", end))
 	after := r.result(0, "resuming")
 	isWorse := after.Objective > before.Objective*(1+1e-9)
-	if after.Discovery != nil { // The release chose a model that fits the noise. Its search's best must be kept, but the table's law be chosen.
+	if after.Front != nil { // Its compromise may move either way.
+		isWorse = len(after.Front) < len(before.Front) || after.Front[0].Objectives[0].Numbers[0] > before.Front[0].Objectives[0].Numbers[0]
+	}
+	if after.Discovery != nil { // The first release chose a model that fits the noise. Its search's best must be kept, but the table's law be chosen.
 		best := func(r spec.Result) float64 { return min(*r.Islands[0].Objective, *r.Islands[1].Objective) }
 		isWorse = best(after) > best(before)*(1+1e-9) || after.Model.Line() != "y = x^2/z"
 	}
@@ -55,10 +61,13 @@ func (old releasedRun) resumes() spec.Result {
 	return after
 }
 
-func TestInterruptedRunsOfFormat1Resume(t *testing.T) {
-	for _, kind := range []string{"formula", "fit", "program", "discovery"} {
-		t.Run(kind, func(t *testing.T) {
-			old := copyReleased(t, kind)
+func TestStoredSearchesResume(t *testing.T) {
+	for _, fixture := range []string{
+		format1 + "formula", format1 + "fit", format1 + "program", format1 + "discovery",
+		format2 + "lockstep", format2 + "discovery", format2 + "front", format2 + "ordering",
+	} {
+		t.Run(fixture, func(t *testing.T) {
+			old := copyReleased(t, fixture)
 			history := strings.SplitAfter(old.file("history.csv"), "\n")
 			notes := strings.Join(old.resumes().Notes, "\n")
 			if strings.Contains(notes, "checkpoint") {
@@ -71,8 +80,46 @@ func TestInterruptedRunsOfFormat1Resume(t *testing.T) {
 	}
 }
 
+func TestStoredRunsThatHaveFinishedGiveTheirAnswersAgain(t *testing.T) {
+	for kind, table := range map[string]string{"fit": "residuals.csv", "each": "summary.csv"} {
+		old := copyReleased(t, format2+kind)
+		before, rows := old.saved(), strings.Count(old.file(table), "\n")
+		testkit.Check(t, os.Remove(filepath.Join(old.out, table)))
+		after := startRun(t, old.runFile, "--out="+old.out).result(0, "has finished already")
+		if after.Evaluations != before.Evaluations || !reflect.DeepEqual(after.Runs, before.Runs) || strings.Count(old.file(table), "\n") != rows ||
+			after.Runs == nil && !testkit.Near(after.Objective, before.Objective, 1e-9) {
+			t.Errorf("%+v\nbecame %+v", before, after)
+		}
+	}
+}
+
+func TestAStoredJournalOfTrialsGoesOn(t *testing.T) {
+	old := copyReleased(t, format2+"program")
+	before, table := old.saved(), old.file("trials.csv")
+	testkit.Check(t, os.Remove(filepath.Join(old.out, "trials.csv")))
+	after := startRun(t, old.runFile, "--out="+old.out, "--islands=1", "--set=stop.evaluations=20").result(0, "resuming")
+	if now := old.file("trials.csv"); !strings.HasPrefix(now, table) || strings.Count(now, "\n") != 1+20 || after.Objective > before.Objective {
+		t.Errorf("%s\nbecame\n%s", table, now)
+	}
+}
+
+func TestAStoredQueueGoesOn(t *testing.T) {
+	old := copyReleased(t, format2+"server")
+	var before []statuspage.Entry
+	testkit.Check(t, json.Unmarshal([]byte(old.file("../list.json")), &before))
+	s := startServer(t, "--out="+old.out, "--islands=2")
+	ended, fit, each := s.result(before[0].ID, 0), s.result(before[1].ID, 0), s.result(before[2].ID, 0)
+	if finished, _ := each.CountRuns(); finished != 2 || !testkit.Near(fit.Objective, ended.Objective, 1e-9) || len(fit.Islands) != 2 {
+		t.Errorf("the runs that waited gave %+v\nand %+v", fit, each)
+	}
+	after := testkit.Must(s.remote.List(t.Context()))
+	if !reflect.DeepEqual(after[0], before[0]) || after[1].Priority != 3 || !after[1].Submitted.Equal(before[1].Submitted) {
+		t.Errorf("%+v\nbecame %+v", before, after)
+	}
+}
+
 func TestEmptyStateFilesAreRebuilt(t *testing.T) {
-	old := copyReleased(t, "formula")
+	old := copyReleased(t, format1+"formula")
 	// The second time, the folder has an identity file.
 	for range 2 {
 		for _, name := range []string{"0.json", "1.json"} {
@@ -88,7 +135,7 @@ func TestEmptyStateFilesAreRebuilt(t *testing.T) {
 }
 
 func TestCheckpointsThatAreGoneAreNoted(t *testing.T) {
-	old := copyReleased(t, "formula")
+	old := copyReleased(t, format1+"formula")
 	before := old.saved()
 	testkit.Check(t, os.RemoveAll(filepath.Join(old.out, "store")))
 	after := startRun(t, old.runFile, "--out="+old.out, fmt.Sprint("--set=stop.evaluations=", before.Evaluations+20_000)).result(0)
@@ -99,7 +146,7 @@ func TestCheckpointsThatAreGoneAreNoted(t *testing.T) {
 }
 
 func TestAnEditedScriptIsRefused(t *testing.T) {
-	old := copyReleased(t, "program")
+	old := copyReleased(t, format1+"program")
 	script := filepath.Join(filepath.Dir(old.runFile), "cost.sh")
 	original := testkit.Must(os.ReadFile(script))
 	// First the folder has no record of the script, and then it has.

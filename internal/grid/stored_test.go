@@ -1,16 +1,21 @@
 package grid
 
 import (
+	"flag"
 	"os"
 	"reflect"
 	"testing"
 
 	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/dataset"
+	"github.com/skerry-ea/skerry/internal/task"
 	"github.com/skerry-ea/skerry/internal/testkit"
+	"github.com/skerry-ea/skerry/spec"
 )
 
 // The files in testdata are never rewritten: what a release stored must open in every later one.
+
+var writeFixtures = flag.Bool("write-fixtures", false, "write the fixture of format 2 again, as scripts/fixtures does")
 
 func TestAProblemInFormat1OpensWhole(t *testing.T) {
 	want := dataset.Data{
@@ -22,6 +27,26 @@ func TestAProblemInFormat1OpensWhole(t *testing.T) {
 	p := testkit.Must(DecodeProblem(testkit.Must(os.ReadFile("testdata/problem-1.bin"))))
 	if !reflect.DeepEqual(p.Data, want) || p.Digest != "cc7f21bf0f92ee503c11a1120b159dcd" {
 		t.Errorf("got %+v with the digest %s", p.Data, p.Digest)
+	}
+}
+
+func TestAProblemInFormat2OpensWhole(t *testing.T) {
+	const fixture = "testdata/problem-2.bin"
+	run := testkit.Must(spec.Parse("run.yaml", []byte("data: /absent/d.csv\nvariables: {a: {min: 0, max: 1, per: well}}\nfit: y ~ a*D[1][0] + v[2]\nseed: 1")))
+	run.Let = []spec.Definition{
+		{Name: "D", Matrix: &spec.Matrix{File: "/absent/d.csv", Numbers: []float64{1, 2, 3, 4}, Columns: 2}},
+		{Name: "v", Matrix: &spec.Matrix{File: "/absent/v.csv", Numbers: []float64{5, 6, 7}}},
+	}
+	want := testkit.Must(task.WithData(run, dataset.Data{Columns: []dataset.Column{
+		{Name: "y", Numbers: []float64{7.5, 8, 9}}, {Name: "well", Numbers: []float64{0, 1, 1}, Labels: []string{"A", "B"}},
+	}}))
+	if *writeFixtures {
+		s := newStore(t)
+		testkit.Check(t, os.WriteFile(fixture, testkit.Must(s.Get(t.Context(), testkit.Must(s.PutProblem(t.Context(), want)))), 0o600))
+	}
+	got := testkit.Must(DecodeProblem(testkit.Must(os.ReadFile(fixture))))
+	if !reflect.DeepEqual(got.Data, want.Data) || !reflect.DeepEqual(got.Run.Let, want.Run.Let) || got.Digest != want.Digest {
+		t.Errorf("got %+v with %+v", got.Data, got.Run.Let)
 	}
 }
 

@@ -14,7 +14,7 @@ import (
 	"github.com/skerry-ea/skerry/spec"
 )
 
-const released = "../../e2e/testdata/format-1/interrupted/"
+const format1, format2 = "../../e2e/testdata/format-1/interrupted/", "../../e2e/testdata/format-2/"
 
 func asJSON(text []byte) (value map[string]any) {
 	if err := json.Unmarshal(text, &value); err != nil {
@@ -24,12 +24,17 @@ func asJSON(text []byte) (value map[string]any) {
 }
 
 func TestNoFieldOfAReleasedStateOrResultIsLost(t *testing.T) {
-	for _, kind := range []string{"formula", "fit", "program", "discovery"} {
-		p := testkit.Must(task.New(testkit.Must(spec.Load(released + kind + "/problem.yaml"))))
-		out := &Folder{Path: released + kind + "/out"}
+	for _, kind := range []string{
+		format1 + "formula", format1 + "fit", format1 + "program", format1 + "discovery",
+		format2 + "lockstep", format2 + "discovery", format2 + "front", format2 + "ordering", format2 + "fit", format2 + "program", format2 + "each",
+	} {
+		p := testkit.Must(task.New(testkit.Must(spec.Load(kind + "/problem.yaml"))))
+		out := &Folder{Path: kind + "/out"}
 		s := testkit.Must(out.findState(p, false))
 		tracker, outdated := convergence.Resume(p, s.Tracker)
-		s.Tracker = tracker.Stored()
+		if s.Tracker.Islands[0].Generation > 0 { // Otherwise a resume counts the evaluations as earlier ones.
+			s.Tracker = tracker.Stored()
+		}
 		got, want := asJSON(testkit.Must(s.Encode()))["state"], asJSON(testkit.Must(os.ReadFile(out.file(stateFile(s.Serial)))))["state"]
 		if outdated || !reflect.DeepEqual(got, want) {
 			t.Errorf("the state of the %s\nwas %v\nis  %v", kind, want, got)
