@@ -19,7 +19,7 @@ func TestOptimizeAndOneIslandGiveTheSameResult(t *testing.T) {
 		t.Run(kind, func(t *testing.T) {
 			alone, err := island.Optimize(t.Context(), testkit.Must(spec.Load(example(file), "seed=1")), island.WithDevice(testkit.Device()))
 			testkit.Check(t, err)
-			coordinated := startRun(t, example(file), "--islands=1", "--set=seed=1").result(0)
+			coordinated := startSeeded(t, example(file)).result(0)
 			if got, want := text(*alone), text(coordinated); got != want {
 				t.Errorf("Optimize gave %s\nbut the coordinator gave %s", got, want)
 			}

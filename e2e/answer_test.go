@@ -37,7 +37,7 @@ func TestAFitHasStatisticsResidualsAndPredictions(t *testing.T) {
 
 func TestAnImpossibleDesignSaysWhatItBreaks(t *testing.T) {
 	// So narrow a beam is either too weak or too tall for its width.
-	summary := startRun(t, example("beam.yaml"), "--set=variables.width=[20, 21]", "--set=stop.generations=200", "--json=false").exits(3).stdout.String()
+	summary := startSeeded(t, example("beam.yaml"), "--set=variables.width=[20, 21]", "--set=stop.generations=200", "--json=false").exits(3).stdout.String()
 	if !regexp.MustCompile(`(?s)breaks them least.*width +(21|20.9999\d+)\nheight +270\n.*slack 330 +height <= 60\*plate\nBROKEN by 207 +height <= 3\*width`).MatchString(summary) {
 		t.Error(summary)
 	}

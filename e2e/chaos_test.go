@@ -142,7 +142,7 @@ func TestChaos(t *testing.T) {
 		{"ordering", assignment, lowObjective, (*faults + 2) / 3},
 	} {
 		t.Run(c.kind, func(t *testing.T) {
-			r := startRun(t, write(t, c.runFile), "--set=stop.evaluations=1e12", "--checkpoint=200ms")
+			r := startRun(t, write(t, c.runFile), "--set=stop.evaluations=1e12", "--checkpoint=200ms", "--listen="+freeAddress(t))
 			(&chaos{run: r, random: rand.New(rand.NewPCG(*chaosSeed, uint64(i))), quality: c.quality}).survive(c.faults)
 		})
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -15,16 +16,18 @@ import (
 )
 
 func TestALawIsDiscoveredAndCanBePastedIntoAFit(t *testing.T) {
-	r := startRun(t, example("pendulum.yaml"), "--set=seed=1")
+	r := startSeeded(t, example("pendulum.yaml"))
 	result := r.result(0)
-	if d := result.Discovery; result.Stop != spec.StopConverged || *d.Holdout.RSquared < 1-1e-9 || d.Size > 6 || len(d.Front) < 2 {
+	d := result.Discovery
+	isChosen := func(c spec.Candidate) bool { return c.Size == d.Size && c.Model.Line() == result.Model.Line() }
+	if result.Stop != spec.StopConverged || *d.Holdout.RSquared < 1-1e-9 || d.Size > 6 || !slices.ContainsFunc(d.Front, isChosen) {
 		t.Errorf("%+v: %+v", result.Model, d)
 	}
 	rows := start(t, "coordinator", "predict", r.out, writeFile(t, "new.csv", []byte("gravity,length\n4,9\n"))).exits(0).stdout.String()
 	if got := testkit.Must(strconv.ParseFloat(strings.TrimSpace(rows[strings.LastIndex(rows, ",")+1:]), 64)); !testkit.Near(got, 3*math.Pi, 1e-6) {
 		t.Errorf("predicted %s", rows)
 	}
-	_, pasted, _ := strings.Cut(r.again("--json=false").exits(0).stdout.String(), "\nfit:")
+	_, pasted, _ := strings.Cut("\n"+r.again("--json=false").exits(0).stdout.String(), "\nfit:")
 	pasted, _, _ = strings.Cut(pasted, "\n")
 	fit := write(t, "data: "+example("swings.csv")+"\nvariables: {k: [1, 1]}\nfit:"+pasted+" * k")
 	squares := start(t, "coordinator", "check", fit, "k=1").exits(0).stdout.String()
@@ -34,7 +37,7 @@ func TestALawIsDiscoveredAndCanBePastedIntoAFit(t *testing.T) {
 }
 
 func TestACircuitIsMadeRightAndThenSmall(t *testing.T) {
-	r := startRun(t, example("adder.yaml"), "--set=seed=1", "--set=stop.target=5")
+	r := startSeeded(t, example("adder.yaml"), "--set=stop.target=5")
 	result := r.result(0)
 	if result.Objective != 5 || *result.Discovery.Training.Error != 0 {
 		t.Errorf("%+v", result.Model)

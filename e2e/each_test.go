@@ -74,7 +74,7 @@ func TestEachTriesAProgramThatFailedAgain(t *testing.T) {
 
 func TestReportsShowEachRun(t *testing.T) {
 	const wells = 60
-	r := startRun(t, writeWells(t, wells))
+	r := startRun(t, writeWells(t, wells), "--set=seed=1")
 	for k, run := range r.result(0).Runs[1:] {
 		if !testkit.Near(run.Variables.Number("rate"), 0.1+float64(k+1)/1000, 0.002) {
 			t.Errorf("well %d has %+v", k+1, run)

@@ -40,7 +40,7 @@ func TestIslandsComeAndGo(t *testing.T) {
 }
 
 func TestANewcomerStartsFromTheBest(t *testing.T) {
-	r := startRun(t, write(t, endless), "--islands=1", "--set=stop.generations=300")
+	r := startSeeded(t, write(t, endless), "--set=stop.generations=300")
 	first := r.result(0)
 	// One generation from random points would be nowhere near.
 	next := r.again("--islands=2", "--set=stop.generations=1").result(0)
@@ -124,7 +124,7 @@ func TestIslandsOutliveTheirCoordinator(t *testing.T) {
 
 func TestAStandingIslandServesRunAfterRun(t *testing.T) {
 	t.Parallel()
-	address, token := freeAddress(), "SKERRY_TOKEN=standing"
+	address, token := freeAddress(t), "SKERRY_TOKEN=standing"
 	node := start(t, token, "island", "join", address, "--stay", "--device="+testkit.Device())
 	flags := []string{token, "--islands=0", "--listen=" + address}
 	startRun(t, write(t, sphere), flags...).result(0)
@@ -142,7 +142,7 @@ func TestAStandingIslandServesRunAfterRun(t *testing.T) {
 
 func TestAnIslandGivesUpOnAMissingCoordinator(t *testing.T) {
 	t.Parallel()
-	start(t, "SKERRY_TOKEN=t", "island", "join", freeAddress(), "--patience=200ms").exits(1, "gave up after 200ms")
+	start(t, "SKERRY_TOKEN=t", "island", "join", freeAddress(t), "--patience=200ms").exits(1, "gave up after 200ms")
 	r := startRun(t, write(t, endless), "--islands=0")
 	island := r.join("--patience=1s")
 	r.until("it runs", all(1, evolving))
@@ -155,9 +155,9 @@ func TestTheSlurmExample(t *testing.T) {
 	for name, script := range map[string]string{"hostname": "echo 127.0.0.1", "openssl": "echo secret", "srun": `shift 2; "$@" & exec "$@"`} {
 		testkit.Check(t, os.WriteFile(filepath.Join(stubs, name), []byte("#!/bin/sh\n"+script), 0o700))
 	}
-	// Here it stays on loopback.
+	// Here it stays on loopback. A job id between 20000 and 29999 is the port.
 	script := strings.Replace(string(testkit.Must(os.ReadFile("../examples/slurm.sh"))), `":$port"`, `"$host:$port"`, 1)
-	job := run{process: start(t, "PATH="+stubs+":"+bin+":"+os.Getenv("PATH"), fmt.Sprint("SLURM_JOB_ID=", os.Getpid()),
+	job := run{process: start(t, "PATH="+stubs+":"+bin+":"+os.Getenv("PATH"), fmt.Sprint("SLURM_JOB_ID=", testkit.Port(t)),
 		"/bin/bash", writeFile(t, "slurm.sh", []byte(script)), write(t, endless), "out")}
 	job.until("two islands have solved it", func(s spec.Result) bool { return all(2, evolving)(s) && s.Objective < 1+1e-12 })
 	job.stop("secret")

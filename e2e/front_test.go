@@ -19,12 +19,12 @@ import (
 
 func TestAFrontThatIsResumedEndsAsIfItHadNotStopped(t *testing.T) {
 	t.Parallel()
-	whole := startRun(t, example("tradeoff.yaml"), "--islands=1", "--set=seed=1", "--set=stop.generations=2048")
+	whole := startSeeded(t, example("tradeoff.yaml"), "--set=stop.generations=2048")
 	want := whole.result(0)
 	if table := whole.file("front.csv"); !strings.HasPrefix(table, "mass,stiffness,width,height,plate,stress\n") || strings.Count(table, "\n") != 101 {
 		t.Errorf("front.csv is\n%s", table)
 	}
-	half := startRun(t, example("tradeoff.yaml"), "--islands=1", "--set=seed=1", "--set=stop.generations=1024")
+	half := startSeeded(t, example("tradeoff.yaml"), "--set=stop.generations=1024")
 	half.result(0)
 	if got := half.again("--set=stop.generations=2048").result(0); !reflect.DeepEqual(got.Front, want.Front) {
 		t.Errorf("got %v\nwant %v", got.Front, want.Front)

@@ -10,7 +10,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -78,6 +77,11 @@ func startRun(t testing.TB, file string, flags ...string) run {
 	out := filepath.Join(t.TempDir(), "out")
 	return run{process: &process{t: t}, args: []string{"coordinator", "run", file, "--json", "--islands=2", "--http=127.0.0.1:0", "--device=" + testkit.Device()}}.
 		again(append([]string{"--out=" + out}, flags...)...)
+}
+
+// startSeeded starts a run that goes the same way every time, as one with several islands does not.
+func startSeeded(t testing.TB, file string, flags ...string) run {
+	return startRun(t, file, append([]string{"--islands=1", "--set=seed=1"}, flags...)...)
 }
 
 // again starts the same command, with further flags.
@@ -194,10 +198,6 @@ func (r run) receives(slot int) {
 	r.until(fmt.Sprint(slot, " receives"), func(s spec.Result) bool { return s.Islands[slot].Received > before+20 })
 }
 
-func freeAddress() string {
-	listener := testkit.Must(net.Listen("tcp", "127.0.0.1:0"))
-	defer listener.Close()
-	return listener.Addr().String()
-}
+func freeAddress(t testing.TB) string { return testkit.Address(testkit.Port(t)) }
 
 func example(name string) string { return testkit.Must(filepath.Abs("../examples/" + name)) }

@@ -65,7 +65,7 @@ func TestRunsShareAClusterThatLosesANode(t *testing.T) {
 	accounts, credentials := newAccounts(t)
 	var urls, routes []string
 	for range 3 {
-		urls, routes = append(urls, freeAddress()), append(routes, freeAddress())
+		urls, routes = append(urls, freeAddress(t)), append(routes, freeAddress(t))
 	}
 	nodes := map[string]*process{}
 	for i := range 3 {
@@ -140,7 +140,7 @@ func TestAnIslandThatCannotStartGivesUpInOneSlot(t *testing.T) {
 
 func TestSecretsStayOutOfArgumentsAndLogs(t *testing.T) {
 	t.Parallel()
-	address := freeAddress()
+	address := freeAddress(t)
 	host, port, _ := net.SplitHostPort(address)
 	start(t, "nats-server", "-js", "-sd", t.TempDir(), "-a", host, "-p", port, "--user", "me", "--pass", "hunter2/").says("(Server is ready)")
 	const token = "SKERRY_TOKEN=swordfish"
@@ -167,7 +167,7 @@ func TestSecretsStayOutOfArgumentsAndLogs(t *testing.T) {
 }
 
 func TestAPasswordThatBreaksItsURLIsRefusedAndNotShown(t *testing.T) {
-	address := freeAddress()
+	address := freeAddress(t)
 	for _, user := range []string{"me:hunter/2", "me:hunter#2", "me:hunter?2", "me:hunter 2", "me:hunter%2", "me:hunter,2", "127.0.0.1:1/hunter2"} {
 		url := "nats://" + user + "@" + address
 		for _, p := range []*process{
@@ -185,7 +185,7 @@ func TestAPasswordThatBreaksItsURLIsRefusedAndNotShown(t *testing.T) {
 func TestAnIslandDeniedItsCheckpointsGoesOnToTheEnd(t *testing.T) {
 	t.Parallel()
 	// The user "slow" may write no checkpoint.
-	address := freeAddress()
+	address := freeAddress(t)
 	config := fmt.Sprintf(`listen: %q
 jetstream {store_dir: %q}
 authorization {users: [{user: quick, password: a}, {user: slow, password: b, permissions: {publish: {deny: "skerry.*.store.blob.>"}}}]}`, address, t.TempDir())

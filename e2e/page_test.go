@@ -103,7 +103,7 @@ func TestReportsDrawTheAnswer(t *testing.T) {
 		"decay":    {"#response-0-title": "fitted curve", "#response-0-chart-0 canvas": "", "#response-0-chart-1 canvas": "", "#variables": "±"},
 		"pendulum": {"#model": "period = ", "#response-0-title": "against predicted", "#models": "chosen"},
 	} {
-		r := startRun(t, example(name+".yaml"), "--set=seed=1")
+		r := startSeeded(t, example(name+".yaml"))
 		r.exits(0)
 		b.do(chromedp.Navigate(r.report()))
 		for selector, phrase := range phrases {

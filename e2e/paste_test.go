@@ -126,7 +126,7 @@ func TestPrintedCommandsRunInAnyFolder(t *testing.T) {
 }
 
 func TestThePrintedIslandFindsItsLoginCertificateAndProgram(t *testing.T) {
-	folder, address := awkwardFolder(t), freeAddress()
+	folder, address := awkwardFolder(t), freeAddress(t)
 	host, port, _ := net.SplitHostPort(address)
 	certificate, key := newCertificate(t)
 	start(t, "nats-server", "-js", "-sd", t.TempDir(), "-a", host, "-p", port, "--auth", "hunter2", "--tls", "--tlscert", certificate, "--tlskey", key).says("(Server is ready)")

@@ -27,7 +27,7 @@ func (b *browser) cardsFitAPhone(cards string) {
 
 func TestTheFrontHasItsFormulasAndMarksTheChosenOne(t *testing.T) {
 	b := startBrowser(t)
-	r := startRun(t, example("pendulum.yaml"), "--set=seed=1", "--set=stop.converged=false")
+	r := startSeeded(t, example("pendulum.yaml"), "--set=stop.converged=false")
 	b.do(chromedp.Navigate(r.page()))
 	b.shows("#models", "sqrt(")
 	b.shows("#models-key", "When the run ends")
@@ -49,7 +49,7 @@ func TestTheFrontHasItsFormulasAndMarksTheChosenOne(t *testing.T) {
 
 func TestACircuitIsExplainedByItsGatesAndItsTruthTable(t *testing.T) {
 	b := startBrowser(t)
-	r := startRun(t, example("adder.yaml"), "--set=seed=1", "--set=stop.target=5")
+	r := startSeeded(t, example("adder.yaml"), "--set=stop.target=5")
 	r.exits(0)
 	b.do(chromedp.Navigate(r.report()))
 	b.cardsFitAPhone("#model-card, #truth-card")

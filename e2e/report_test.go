@@ -3,13 +3,15 @@ package e2e
 import (
 	"fmt"
 	"math"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/chromedp/chromedp"
 
 	"github.com/skerry-ea/skerry/internal/statuspage"
+	"github.com/skerry-ea/skerry/internal/testkit"
 	"github.com/skerry-ea/skerry/spec"
 )
 
@@ -18,9 +20,10 @@ func TestAPrintedReportHasTheProblemAndTheWholeAnswer(t *testing.T) {
 	b := startBrowser(t)
 	r := startRun(t, example("decay.yaml"), "--set=seed=18446744073709551615")
 	result := r.result(0)
+	written := testkit.Must(os.Stat(filepath.Join(r.out, "report.html"))).ModTime()
 	b.do(chromedp.Navigate(r.report()))
 	b.prints("counts ~ amount * exp(-rate * seconds) + background", "by least squares", "rate: from 0 to 10", "counts.csv: 40 row(s)",
-		"seed 18446744073709551615", result.Version, fmt.Sprint(time.Now().Year()), "1202.4 ± 2.7", "0.03002 to 0.03060", "15.0 to 19.3")
+		"seed 18446744073709551615", result.Version, fmt.Sprint(written.Year()), "1202.4 ± 2.7", "0.03002 to 0.03060", "15.0 to 19.3")
 	if report := r.file("report.html"); strings.Contains(report, example("")) || strings.Contains(report, r.out) {
 		t.Error("the report names a folder")
 	}
@@ -60,6 +63,7 @@ func TestARunWithNoAnswerSaysSoFirst(t *testing.T) {
 	r := startRun(t, write(t, endless+"subject_to:\n  - x[0] >= 7\n"), "--islands=1")
 	b.do(chromedp.Navigate(r.page()))
 	b.shows("#verdict", "No feasible point yet")
+	r.until("it is as near as it can get", func(s spec.Result) bool { return len(s.Constraints) > 0 && s.Constraints[0].Slack > -2-1e-9 })
 	r.stop(r.savedToken())
 	r.exits(3)
 	b.shows("#state", "no feasible point")

@@ -68,9 +68,18 @@ func TestAFinishedRun(t *testing.T) {
 
 func TestBudgetsSpanAResume(t *testing.T) {
 	r := startRun(t, write(t, endless), "--set=stop.evaluations=1e12", often)
-	before := r.until("both checkpoint", all(2, checkpointed))
+	r.until("both checkpoint", all(2, checkpointed))
+	// The islands are frozen, so that the run gets no further however long the test takes.
 	islands := r.children()
+	signalAll := func(signal syscall.Signal) {
+		for _, pid := range islands {
+			_ = syscall.Kill(pid, signal) // It may have gone with its coordinator.
+		}
+	}
+	signalAll(syscall.SIGSTOP)
+	before := r.status()
 	r.signal(syscall.SIGKILL)
+	signalAll(syscall.SIGKILL)
 	awaitGone(t, islands)
 	budget := before.Evaluations + 20_000_000
 	after := r.again(fmt.Sprintf("--set=stop.evaluations=%d", budget)).result(0)

@@ -45,7 +45,7 @@ func TestExamples(t *testing.T) {
 	for _, file := range testkit.Must(filepath.Glob("../examples/*.yaml")) {
 		name := strings.TrimSuffix(filepath.Base(file), ".yaml")
 		t.Run(name, func(t *testing.T) {
-			r := startRun(t, example(name+".yaml"), "--set=seed=1").result(0)
+			r := startSeeded(t, example(name+".yaml")).result(0)
 			if !right[name](r) {
 				t.Errorf("got %+v", r)
 			}
@@ -77,7 +77,7 @@ func TestTheFolderOfARun(t *testing.T) {
 
 func TestAnEasyRunNeedsNoKernelAndCanGoOnWithThem(t *testing.T) {
 	const noCompiler = "POCL_EXTRA_BUILD_FLAGS=-Dvreal=@" // Any build would fail.
-	r := startRun(t, write(t, sphere), noCompiler, "--device=portable", "--islands=1")
+	r := startSeeded(t, write(t, sphere), noCompiler, "--device=portable")
 	first := r.result(0)
 	if first.Stop != spec.StopConverged || first.Objective != 1 || first.Islands[0].Generations != 0 || first.Restarts.Agreeing < 400 {
 		t.Errorf("got %+v", first)

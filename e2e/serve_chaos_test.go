@@ -82,9 +82,9 @@ func survivesKills(t testing.TB, runs, between int) {
 	if len(entries) != runs || slices.ContainsFunc(entries, func(e statuspage.Entry) bool { return e.State != spec.Finished }) {
 		t.Errorf("of %d runs, the server has %+v", runs, entries)
 	}
-	if streams := testkit.Must(filepath.Glob(filepath.Join(s.out, "store/jetstream/*/streams/skerry-*"))); len(streams) != 1 {
-		t.Errorf("the store should have the queue alone, and has %v", streams)
-	}
+	testkit.Eventually(t, "the store has the queue's stream alone", func() bool {
+		return len(testkit.Must(filepath.Glob(filepath.Join(s.out, "store/jetstream/*/streams/skerry-*")))) == 1
+	})
 }
 
 func TestRunsSurviveKillsOfIslandsAndTheServer(t *testing.T) {

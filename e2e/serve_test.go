@@ -30,7 +30,7 @@ type gridServer struct {
 }
 
 func startServer(t testing.TB, flags ...string) *gridServer {
-	address := freeAddress()
+	address := freeAddress(t)
 	s := &gridServer{process: &process{t: t}, out: filepath.Join(t.TempDir(), "out"), page: "http://" + address}
 	s.args = append([]string{"SKERRY_TOKEN=" + serverToken, "coordinator", "serve", "--out=" + s.out, "--http=" + address, "--device=" + testkit.Device()}, flags...)
 	s.remote = testkit.Must(serve.NewRemote(s.page, serverToken, ""))
@@ -233,7 +233,7 @@ func TestEachPassesThroughAServer(t *testing.T) {
 }
 
 func TestAQueueOnAnOutsideNATSOutlastsItsServerAndKeepsItsSecrets(t *testing.T) {
-	address := freeAddress()
+	address := freeAddress(t)
 	host, port, _ := net.SplitHostPort(address)
 	start(t, "nats-server", "-js", "-sd", t.TempDir(), "-a", host, "-p", port, "--user", "me", "--pass", "hunter2").says("(Server is ready)")
 	s := startServer(t, "--nats=nats://me:hunter2@"+address, "--islands=0")

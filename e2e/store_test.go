@@ -22,7 +22,7 @@ import (
 
 // startJetStream starts a server with further configuration, and returns its address.
 func startJetStream(t *testing.T, config string) (address string) {
-	address = freeAddress()
+	address = freeAddress(t)
 	config = fmt.Sprintf("listen: %q\njetstream {store_dir: %q}\n%s", address, t.TempDir(), config)
 	start(t, "nats-server", "-c", writeFile(t, "nats.conf", []byte(config))).says("(Server is ready)")
 	return address
@@ -126,7 +126,7 @@ func TestAnIslandThatIsDeniedItsReportsSaysSo(t *testing.T) {
 func TestAnIslandHeldUpByItsLastCheckpointHearsOfTheEnd(t *testing.T) {
 	t.Parallel()
 	// No checkpoint crosses the leaf link, so the island beyond it keeps trying.
-	hub, link, leaf := freeAddress(), freeAddress(), freeAddress()
+	hub, link, leaf := freeAddress(t), freeAddress(t), freeAddress(t)
 	for _, config := range []string{
 		fmt.Sprintf("listen: %q\njetstream {store_dir: %q, domain: hub}\nleafnodes {listen: %q}", hub, t.TempDir(), link),
 		fmt.Sprintf("listen: %q\nleafnodes {remotes: [{url: \"nats://%s\", deny_exports: \"skerry.*.store.blob.>\"}]}", leaf, link),

@@ -30,7 +30,7 @@ func TestDevicesAndBench(t *testing.T) {
 		t.Errorf("a file with no end gave %+v", result)
 	}
 	tool(t, "bench", "nowhere.yaml").exits(2, "nowhere.yaml")
-	start(t, "SKERRY_TOKEN=any", "island", "join", "nats://"+freeAddress(), "--http=8080").exits(2, "HOST:PORT")
+	start(t, "SKERRY_TOKEN=any", "island", "join", "nats://"+freeAddress(t), "--http=8080").exits(2, "HOST:PORT")
 }
 
 func TestAProfileCountsLaunchesAndKeepsTheSource(t *testing.T) {

@@ -14,8 +14,8 @@ import (
 	"github.com/skerry-ea/skerry/spec"
 )
 
-// logged is a program that notes each call when it begins.
-const logged = `echo "$1 $2" >>calls; sleep 0.05; ` + parabola
+// rationed is a program that notes each call when it begins, and answers none while it has had more than the file "limit" says.
+const rationed = `echo "$1 $2" >>calls; sleep 0.05; until [ "$(wc -l <calls)" -le "$(cat limit)" ]; do sleep 0.05; done 2>/dev/null; ` + parabola
 
 func callsOf(file string) []string {
 	text, _ := os.ReadFile(filepath.Join(filepath.Dir(file), "calls")) // There may be none yet.
@@ -38,9 +38,13 @@ func (r run) trials() (rows []map[string]string) {
 func TestKillsLoseOnlyTheCallsUnderWay(t *testing.T) {
 	t.Parallel()
 	const budget, workers = 160, 2
-	file := withProgram(t, logged, point)
-	r := startRun(t, file, "--islands=2", "--set=stop.evaluations="+strconv.Itoa(budget))
+	file := withProgram(t, rationed, point)
+	r := startRun(t, file, "--islands=2", "--set=seed=1", "--set=stop.evaluations="+strconv.Itoa(budget))
+	allow := func(calls int) {
+		testkit.Check(t, os.WriteFile(filepath.Join(filepath.Dir(file), "limit"), []byte(strconv.Itoa(calls)), 0o600))
+	}
 	await := func(calls int) {
+		allow(calls + 10)
 		testkit.Eventually(t, "it gets further", func() bool { return len(callsOf(file)) >= calls })
 	}
 	await(30)
@@ -55,6 +59,7 @@ func TestKillsLoseOnlyTheCallsUnderWay(t *testing.T) {
 	await(110)
 	r.signal(syscall.SIGINT)
 	r.result(130)
+	allow(budget)
 	r = r.again()
 	result := r.result(0)
 

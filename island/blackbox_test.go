@@ -56,7 +56,7 @@ func TestCancellingStopsAFunctionInMidGeneration(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	var calls atomic.Int64
 	r, err := Optimize(ctx, bowlOf(func(v spec.Values) float64 {
-		if calls.Add(1) == 10 {
+		if calls.Add(1) >= 10 { // Whichever worker is first, none returns from here with the run still going.
 			cancel()
 		}
 		return bowl(v)
@@ -88,7 +88,7 @@ func TestAPanicInAFunctionIsAnError(t *testing.T) {
 
 func TestTheRiverIsCalibrated(t *testing.T) {
 	t.Parallel()
-	r := testkit.Must(Optimize(t.Context(), testkit.Must(spec.Load("../examples/river.yaml", "stop.generations=200")), WithDevice(testkit.Device())))
+	r := testkit.Must(Optimize(t.Context(), testkit.Must(spec.Load("../examples/river.yaml", "stop.generations=200", "seed=1")), WithDevice(testkit.Device())))
 	if !testkit.Near(r.Variables.Number("capacity"), 40, 0.01) || !testkit.Near(r.Variables.Number("release"), 0.3, 0.01) {
 		t.Errorf("%+v", r)
 	}

@@ -61,11 +61,10 @@ func TestOptimizeFailsOnlyIfAllRunsDo(t *testing.T) {
 func TestOptimizeKeepsTheRunsThatEndedBeforeAnInterruption(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	result := testkit.Must(Optimize(ctx, decays(2000), WithDevice(testkit.Device()), WithProgress(func(soFar *spec.Result) {
-		if soFar.Feasible {
-			cancel()
-		}
-	})))
+	// Progress is shown as the first run ends, and the other workers wait for that. Every well here has a signal.
+	run := decays(2000)
+	copy(run.Data.Table[2].Numbers, run.Data.Table[2].Numbers[12:24])
+	result := testkit.Must(Optimize(ctx, run, WithDevice(testkit.Device()), WithProgress(func(*spec.Result) { cancel() })))
 	if finished, _ := result.CountRuns(); result.Stop != spec.StopInterrupted || finished == 0 || result.Runs[1999].State != spec.Waiting {
 		t.Errorf("stopped by %s, after %d runs", result.Stop, finished)
 	}

@@ -93,33 +93,37 @@ func TestStaleAndMalformedReportsAreDropped(t *testing.T) {
 }
 
 func TestLossTakesBothGossipAndSilence(t *testing.T) {
-	for _, c := range []struct {
-		silence                        time.Duration
-		alive, connected, frozen, lost bool
-	}{
-		{time.Second, false, true, false, false}, {20 * time.Second, true, true, false, false}, {20 * time.Second, false, true, false, true},
-		{time.Hour, true, true, false, true}, {time.Hour, true, false, false, false}, {time.Hour, false, true, true, false},
-	} {
-		r := coordinatorIn(t, t.TempDir(), 0)
-		join(r, nil).reports(1, 0.5)
-		r.holders[0].heard, r.reviewed = time.Now().Add(-c.silence), time.Now()
-		if c.frozen {
-			r.reviewed = r.holders[0].heard
+	synctest.Test(t, func(t *testing.T) {
+		for _, c := range []struct {
+			silence                        time.Duration
+			alive, connected, frozen, lost bool
+		}{
+			{time.Second, false, true, false, false}, {20 * time.Second, true, true, false, false}, {20 * time.Second, false, true, false, true},
+			{time.Hour, true, true, false, true}, {time.Hour, true, false, false, false}, {time.Hour, false, true, true, false},
+		} {
+			r := coordinatorIn(t, t.TempDir(), 0)
+			join(r, nil).reports(1, 0.5)
+			r.holders[0].heard, r.reviewed = time.Now().Add(-c.silence), time.Now()
+			if c.frozen {
+				r.reviewed = r.holders[0].heard
+			}
+			if lost := r.review(func(string) bool { return c.alive }, c.connected); (len(lost) > 0) != c.lost {
+				t.Errorf("%+v: lost %v", c, lost)
+			}
 		}
-		if lost := r.review(func(string) bool { return c.alive }, c.connected); (len(lost) > 0) != c.lost {
-			t.Errorf("%+v: lost %v", c, lost)
-		}
-	}
+	})
 }
 
 func TestTimeWithNoIslandDoesNotCount(t *testing.T) {
-	r := coordinatorIn(t, t.TempDir(), 0, "stop.stall=10m")
-	join(r, nil).reports(1, 0.5)
-	r.clock, r.countsUntil = r.clock.Add(-time.Hour), r.countsUntil.Add(-time.Hour)
-	r.review(func(string) bool { return true }, true)
-	if r.over() || r.current().Result.Seconds > 2 {
-		t.Errorf("got %+v", r.current().Result)
-	}
+	synctest.Test(t, func(t *testing.T) {
+		r := coordinatorIn(t, t.TempDir(), 0, "stop.stall=10m")
+		join(r, nil).reports(1, 0.5)
+		r.clock, r.countsUntil = r.clock.Add(-time.Hour), r.countsUntil.Add(-time.Hour)
+		r.review(func(string) bool { return true }, true)
+		if r.over() || r.current().Result.Seconds > 2 {
+			t.Errorf("got %+v", r.current().Result)
+		}
+	})
 }
 
 func TestAFailureElsewhereEndsTheRunOnlyIfItIsTheLast(t *testing.T) {

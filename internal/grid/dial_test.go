@@ -43,7 +43,7 @@ func (r *transcript) count(text string) int {
 
 // listen serves each connection to a port until the test ends, and returns the address.
 func listen(t *testing.T, port int, serve func(net.Conn)) string {
-	listener := testkit.Must(net.Listen("tcp", urlOf(port)))
+	listener := testkit.Must(net.Listen("tcp", testkit.Address(port)))
 	t.Cleanup(func() { listener.Close() })
 	go func() {
 		for {
@@ -107,7 +107,7 @@ func reach(a Access) string {
 func TestNothingCrossesInTheClearToTheEmbeddedServer(t *testing.T) {
 	port, crossed := startServer(t, 0).Port(), new(transcript)
 	relay := listen(t, 0, func(client net.Conn) {
-		server := testkit.Must(net.Dial("tcp", urlOf(port)))
+		server := testkit.Must(net.Dial("tcp", testkit.Address(port)))
 		defer server.Close()
 		go func() { _, _ = io.Copy(client, io.TeeReader(server, crossed)) }()
 		_, _ = io.Copy(server, io.TeeReader(client, crossed))
@@ -145,7 +145,7 @@ func TestReachingTheEmbeddedServer(t *testing.T) {
 			t.Errorf("%+v: %s, want %s", c, got, c.want)
 		}
 	}
-	if _, err := nats.Connect(urlOf(plain), nats.Secure(&tls.Config{InsecureSkipVerify: true})); !errors.Is(err, nats.ErrAuthorization) {
+	if _, err := nats.Connect(testkit.Address(plain), nats.Secure(&tls.Config{InsecureSkipVerify: true})); !errors.Is(err, nats.ErrAuthorization) {
 		t.Errorf("no token gave %v", err)
 	}
 }
@@ -161,7 +161,7 @@ func TestReachingOutsideServers(t *testing.T) {
 	}{
 		{"", nil, Access{}, "clear"},
 		{"", nil, Access{URL: "tls://"}, "secure connection not available"},
-		{"", nil, Access{URL: urlOf(1) + ","}, "clear"},
+		{"", nil, Access{URL: testkit.Address(1) + ","}, "clear"},
 		{`accounts {$SYS {users: [{user: admin, password: p}]}}`, nil, Access{}, "clear"},
 		{"accounts {A {users: [{user: a, password: p}]}}\nno_auth_user: a", nil, Access{}, "clear"},
 		{user, nil, Access{User: "me", Password: "a/b c"}, "clear"},
@@ -192,7 +192,7 @@ func TestAServerThatClaimsNoTLSIsNotSentThePassword(t *testing.T) {
 }
 
 func TestAnEncryptedConnectionNeverComesBackInTheClear(t *testing.T) {
-	s := startServer(t, 0)
+	s := startServer(t, testkit.Port(t))
 	port := s.Port()
 	connect(t, s)
 	s.Close()
@@ -206,7 +206,7 @@ func TestAnEncryptedConnectionNeverComesBackInTheClear(t *testing.T) {
 }
 
 func TestAServerWithAnotherTokenIsNoticed(t *testing.T) {
-	s := startServer(t, 0)
+	s := startServer(t, testkit.Port(t))
 	c, port := connect(t, s), s.Port()
 	s.Close()
 	if c.Supplanted() {

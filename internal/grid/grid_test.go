@@ -3,7 +3,6 @@ package grid
 import (
 	"bytes"
 	"crypto/tls"
-	"net"
 	"strings"
 	"testing"
 
@@ -32,16 +31,14 @@ func startServerOf(t *testing.T, token Token, port int, given *tls.Config) *serv
 	return s
 }
 
-func urlOf(port int) string { return (&net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: port}).String() }
-
 func connect(t *testing.T, s *server.Server) *Conn {
-	c := testkit.Must(Connect(Access{URL: urlOf(s.Port()), Token: token}, zap.NewNop()))
+	c := testkit.Must(Connect(Access{URL: testkit.Address(s.Port()), Token: token}, zap.NewNop()))
 	t.Cleanup(c.Close)
 	return c
 }
 
 func TestNothingIsBufferedDuringAnOutage(t *testing.T) {
-	s := startServer(t, 0)
+	s := startServer(t, testkit.Port(t))
 	c, port := connect(t, s), s.Port()
 	s.Close()
 	testkit.Eventually(t, "the outage is noticed", c.NATS.IsReconnecting)

@@ -3,7 +3,6 @@ package grid
 import (
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"path/filepath"
 	"strings"
@@ -44,12 +43,6 @@ const oneUser = "user: me, password: pass"
 func startHosted(t *testing.T, serverLimit, accountLimits string) *Conn {
 	return connectOutside(t, startOutside(t, "jetstream {STORE, max_file_store: %s}\naccounts {A {jetstream {max_bytes_required: true, %s}, users: [{%s}]}}",
 		serverLimit, accountLimits, oneUser))
-}
-
-func freePort() int {
-	listener := testkit.Must(net.Listen("tcp", "127.0.0.1:0"))
-	defer listener.Close()
-	return listener.Addr().(*net.TCPAddr).Port
 }
 
 func maxBytes(t *testing.T, s *Store) int64 {
@@ -94,7 +87,7 @@ func TestAFullHostedStreamRefusesAndGrowsOnAResume(t *testing.T) {
 func startCluster(t *testing.T, size int, accounts string) (servers []*natsserver.Server) {
 	var routes []string
 	for range size {
-		routes = append(routes, fmt.Sprint("127.0.0.1:", freePort()))
+		routes = append(routes, testkit.Address(testkit.Port(t)))
 	}
 	for i, route := range routes {
 		servers = append(servers, startOutside(t, "server_name: n%d\njetstream {STORE}\ncluster {name: c, listen: %q, routes: [\"nats://%s\"]}\n%s",
@@ -161,7 +154,7 @@ func TestRunsTakeTheTiersThatHaveRoom(t *testing.T) {
 }
 
 func startHubAndLeaf(t *testing.T, hubConfig, leafConfig string) (hub, leaf *Conn) {
-	port := freePort()
+	port := testkit.Port(t)
 	hubServer := startOutside(t, "server_name: hub\n%s\nleafnodes {listen: \"127.0.0.1:%d\"}", hubConfig, port)
 	leafServer := startOutside(t, "server_name: leaf\n%s\nleafnodes {remotes: [{url: \"nats://127.0.0.1:%d\"}]}", leafConfig, port)
 	testkit.Eventually(t, "the leaf is linked", func() bool { return hubServer.NumLeafNodes()+leafServer.NumLeafNodes() == 2 })

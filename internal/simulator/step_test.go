@@ -69,7 +69,7 @@ func TestABannerIsFoundThoughTheFirstPointNeverEnds(t *testing.T) {
 	}
 	wantError(t, err, "out of step")
 
-	p = open(t, Config{Command: kept("echo 0; sleep 600"), Timeout: time.Second})
+	p = open(t, Config{Command: kept("echo 0; sleep 600"), Timeout: 5 * time.Second}) // That includes its start.
 	wantError(t, firstFault(t, p, 1, 2, 3), "out of step", "`timeout`")
 }
 

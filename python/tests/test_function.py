@@ -39,7 +39,8 @@ def test_variables_have_their_python_types():
         "even": range(4, 0, -2),
     }
     points = []
-    result = skerry.maximize(lambda point: points.append(point) or point["size"], variables, stop={"evaluations": 12})
+    keys = {"stop": {"evaluations": 12}, "seed": 1}
+    result = skerry.maximize(lambda point: points.append(point) or point["size"], variables, **keys)
     for point in [*points, result.variables]:
         assert [type(value) for value in point.values()] == [float, list, int, int, str, int]
         assert point["even"] in (2, 4)
@@ -111,7 +112,7 @@ def test_an_exception_costs_one_point_and_shows_its_traceback_once(capsys):
             raise ArithmeticError("the mesh folded")
         return x * x
 
-    failed = [trial for trial in skerry.minimize(cost, X, stop={"evaluations": 20}).trials if trial["failure"]]
+    failed = [trial for trial in skerry.minimize(cost, X, stop={"evaluations": 20}, seed=1).trials if trial["failure"]]
     assert len(failed) == 2
     assert "ArithmeticError: the mesh folded" in failed[0]["failure"]
     shown = capsys.readouterr().err
@@ -151,7 +152,7 @@ def test_a_run_resumes_only_with_the_same_function():
         return (x - centre) ** 2
 
     centre = 1
-    first = skerry.minimize(cost, X, out="kept", stop={"evaluations": 10})
+    first = skerry.minimize(cost, X, out="kept", stop={"evaluations": 10}, seed=1)
     second = skerry.minimize(cost, X, out="kept", stop={"evaluations": 20})
     assert (second.trials[:10], len(second.trials)) == (first.trials, 20)
     with pytest.raises(ValueError, match="has changed"):

@@ -41,8 +41,13 @@ def start_stalled(code):
     )
     assert python.stdout.readline() == "stalled\n"
     children = psutil.Process(python.pid).children(recursive=True)
-    assert {"coordinator", "island"} <= {child.name() for child in children}
+    assert {"coordinator", "island"} <= set(map(name_of, children))
     return python, children
+
+
+def name_of(process):
+    with suppress(psutil.NoSuchProcess):  # Another worker's calls come and go.
+        return process.name()
 
 
 def is_alive(process):
@@ -95,7 +100,7 @@ def test_a_callback_gets_the_result_so_far(monkeypatch):
         if so_far.state == "running" and 0 < so_far.evaluations < 20:
             seen_under_way.set()
 
-    result = skerry.minimize(cost, {"x": (-5, 5)}, workers=2, stop={"evaluations": 20}, progress=watch)
+    result = skerry.minimize(cost, {"x": (-5, 5)}, workers=2, stop={"evaluations": 20}, seed=1, progress=watch)
     assert seen_under_way.is_set()
     assert seen[-1].objective == result.objective
 
