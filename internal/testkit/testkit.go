@@ -31,12 +31,17 @@ func Check(t testing.TB, err error) {
 }
 
 // Eventually polls until holds does. The deadline only turns a hang into a failure.
+//
+// A costly poll, such as one that starts a program, comes less often in a long wait, and so leaves the cores to what is awaited.
 func Eventually(t testing.TB, what string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(2 * time.Minute); !holds(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
+	began := time.Now()
+	for polled := began; !holds(); polled = time.Now() {
+		waited, cost := time.Since(began), time.Since(polled)
+		if waited > 2*time.Minute {
 			t.Fatalf("gave up waiting until %s", what)
 		}
+		time.Sleep(max(10*time.Millisecond, min(waited/10, 10*cost, time.Second)))
 	}
 }
 
