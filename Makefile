@@ -39,23 +39,28 @@ wheel: build ## pack the Python package, with both commands inside, into dist/
 image: ## build the container image, as "skerry"
 	$(ENGINE) build --file Containerfile --tag skerry $(IMAGE_FLAGS) .
 
-# The race detector makes these packages' arithmetic ten times slower. Only one of their tests, which gets it, runs goroutines side by side.
-SERIAL := $(addprefix ./internal/,fit formula local minimum multistart surrogate table)
+# The race detector makes arithmetic ten times slower, and cannot see into the processes that e2e starts.
+# What these packages run side by side also runs in the tests of island and internal/discover, or in the one test named below.
+UNRACED := ./e2e ./spec $(addprefix ./internal/,convergence fit formula front local minimum multistart ordering route surrogate table verify)
+
+# The property tests try the same cases each time. RAPID_SEED=0 makes them try new ones.
+export RAPID_SEED ?= 1
 
 # The tests leave vetting to lint.
 test: ## run the tests, on the best OpenCL device or on $SKERRY_TEST_DEVICE
 	@scripts/setup $(TEST_TOOLS)
-	go test -vet=off $(SERIAL)
+	go test -race -vet=off -timeout 30m $$(go list ./... | grep -vxF "$$(go list $(UNRACED))")
 	go test -race -vet=off ./internal/multistart -run NotOnTheCores
-	go test -race -vet=off -timeout 30m $$(go list ./... | grep -vxF "$$(go list $(SERIAL))")
+	go test -vet=off -timeout 30m $(UNRACED)
 
 privileged: ## as root: test a full disk and a network partition
 	@scripts/setup $(NETWORK_TOOLS)
 	scripts/privileged
 
+# These tests build their own commands, so SKERRY_TEST_BIN spares them the harness's.
 packages: ## test the tarball, go install and an importing module
 	@scripts/setup git
-	go test ./e2e -vet=off -count 1 -timeout 30m -tags packages -run TestPackage
+	SKERRY_TEST_BIN=/nonexistent go test ./e2e -vet=off -count 1 -timeout 30m -tags packages -run TestPackage
 
 python-test: build ## lint and test the Python package, and its wheel
 	scripts/python-test

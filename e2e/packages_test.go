@@ -17,10 +17,13 @@ import (
 	"github.com/skerry-ea/skerry/spec"
 )
 
-func clone(t *testing.T) (folder string) {
-	folder = t.TempDir()
-	shell(t, "git clone --quiet 'file://%s' %s", testkit.Must(filepath.Abs("..")), folder)
-	return folder
+// Go compiles a package again for each folder that holds it, so all share one clone.
+func TestPackages(t *testing.T) {
+	source := t.TempDir()
+	shell(t, "git clone --quiet 'file://%s' %s", testkit.Must(filepath.Abs("..")), source)
+	t.Run("go install", func(t *testing.T) { installsWithGo(t, source) })
+	t.Run("import", func(t *testing.T) { isImported(t, source) })
+	t.Run("tarball", func(t *testing.T) { packsATarball(t, source) }) // This comes last, since it empties the clone.
 }
 
 // compile is shell for a script that builds Go code, and so may take as long as go test allows.
@@ -41,8 +44,8 @@ func solvesDecay(t *testing.T, coordinator, examples string) {
 	}
 }
 
-func TestPackageTarball(t *testing.T) {
-	source, unpacked := clone(t), t.TempDir()
+func packsATarball(t *testing.T, source string) {
+	unpacked := t.TempDir()
 	commit := shell(t, "git -C %s rev-parse --short=12 HEAD", source)
 	compile(t, "make -C %s dist; tar -C %s --strip-components=1 -xf %[1]s/dist/skerry-*.tar.gz; rm -r %[1]s/*", source, unpacked)
 	solvesDecay(t, unpacked+"/bin/coordinator", unpacked+"/examples")
@@ -55,14 +58,14 @@ func TestPackageTarball(t *testing.T) {
 	shell(t, "cd %s; ls docs/kubernetes.md run-file.schema.json examples/Kustomization; test -x deploy/k8s/fetch", unpacked)
 }
 
-func TestPackageGoInstall(t *testing.T) {
-	source, installed := clone(t), t.TempDir()
+func installsWithGo(t *testing.T, source string) {
+	installed := t.TempDir()
 	compile(t, "cd %s; GOBIN=%s go install ./cmd/...", source, installed)
 	solvesDecay(t, installed+"/coordinator", source+"/examples")
 }
 
-func TestPackageImport(t *testing.T) {
-	source, module := clone(t), t.TempDir()
+func isImported(t *testing.T, source string) {
+	module := t.TempDir()
 	testkit.Check(t, os.WriteFile(module+"/main.go", []byte(`package main
 
 import (
