@@ -78,10 +78,18 @@ func TestRunsShareAClusterThatLosesANode(t *testing.T) {
 	for _, node := range nodes {
 		node.says("(metadata leader|metagroup leader)")
 	}
+	url := strings.Join(urls, ",")
+	conn := testkit.Must(nats.Connect(url, nats.UserCredentials(credentials), nats.RootCAs(certificate)))
+	defer conn.Close()
+	js := testkit.Must(jetstream.New(conn))
+	testkit.Eventually(t, "the leader can place a stream on all three", func() bool {
+		_, err := js.CreateStream(t.Context(), jetstream.StreamConfig{Name: "probe", Replicas: 3})
+		return err == nil
+	})
 
 	// Both runs have one token, which is the harder case.
 	const token = "SKERRY_TOKEN=shared"
-	url, access := strings.Join(urls, ","), []string{"--creds=" + credentials, "--tls-ca=" + certificate}
+	access := []string{"--creds=" + credentials, "--tls-ca=" + certificate}
 	flags := slices.Concat(access, []string{token, "--nats=" + url, "--islands=1", "--set=population.demes=2", often})
 	startRun(t, write(t, sphere), token, "--nats="+url, "--tls-ca="+certificate).exits(1, "refused")
 	a := startRun(t, write(t, endless), flags...)
@@ -96,9 +104,7 @@ func TestRunsShareAClusterThatLosesANode(t *testing.T) {
 	testkit.Check(t, os.WriteFile(filepath.Join(copied, "state/0.json"), []byte(a.file("state/0.json")), 0o600))
 	a.again("--out="+copied).exits(2, "another coordinator is running this run")
 
-	conn := testkit.Must(nats.Connect(url, nats.UserCredentials(credentials), nats.RootCAs(certificate)))
-	defer conn.Close()
-	stream := testkit.Must(testkit.Must(jetstream.New(conn)).Stream(t.Context(), grid.StreamName(name))).CachedInfo()
+	stream := testkit.Must(js.Stream(t.Context(), grid.StreamName(name))).CachedInfo()
 	if stream.Config.Replicas != 3 {
 		t.Errorf("the store has %d replicas", stream.Config.Replicas)
 	}

@@ -42,10 +42,11 @@ func TestExamples(t *testing.T) {
 			return testkit.Near(r.Variables.Number("amount"), 1200, 0.01) && testkit.Near(r.Variables.Number("rate"), 0.03, 0.02)
 		},
 	}
+	flags := map[string][]string{"spring": {"--set=simulate.workers=1"}} // Several would answer in any order.
 	for _, file := range testkit.Must(filepath.Glob("../examples/*.yaml")) {
 		name := strings.TrimSuffix(filepath.Base(file), ".yaml")
 		t.Run(name, func(t *testing.T) {
-			r := startSeeded(t, example(name+".yaml")).result(0)
+			r := startSeeded(t, example(name+".yaml"), flags[name]...).result(0)
 			if !right[name](r) {
 				t.Errorf("got %+v", r)
 			}
