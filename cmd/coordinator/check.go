@@ -1,16 +1,14 @@
 package main
 
 import (
-	"cmp"
+	"errors"
 	"fmt"
-	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
 	"github.com/skerry-ea/skerry/internal/cli"
 	"github.com/skerry-ea/skerry/internal/simulator"
-	"github.com/skerry-ea/skerry/internal/suggest"
 	"github.com/skerry-ea/skerry/internal/task"
 	"github.com/skerry-ea/skerry/internal/terminal"
 	"github.com/skerry-ea/skerry/spec"
@@ -88,60 +86,44 @@ func checkCommand() *cobra.Command {
 	return command
 }
 
-// describe is the resolved run file, with the seed as the user gave it, and
-// comments on how its matrices and its data were read.
-func describe(p *task.Task, seed *uint64) string {
-	run := *p.Run
-	run.Seed = seed
-	text := string(run.YAML())
-	for _, d := range run.Matrices() {
-		m, shape := d.Matrix, fmt.Sprintf("an array of %d number(s)", len(d.Matrix.Numbers))
-		if m.Columns > 0 {
-			shape = fmt.Sprintf("a matrix of %d rows and %d columns", m.Shape()[0], m.Columns)
+// checkRunsAt prints the objective of every run at one point.
+func checkRunsAt(command *cobra.Command, s *task.Sweep, assignments []string) error {
+	if _, _, err := s.Sample.Point(assignments); err != nil {
+		return cli.Refuse("%v", err)
+	}
+	objectiveOf := func(i int) (string, error) {
+		t, err := s.Task(i)
+		if err != nil {
+			return "", err
 		}
-		text += fmt.Sprintf("# %s is %s, and starts %v\n", d.Name, shape, m.Numbers[:min(4, len(m.Numbers))])
+		values, _, err := t.Point(assignments)
+		if err != nil {
+			return "", err
+		}
+		answer, err := t.At(command.Context(), values)
+		switch {
+		case err != nil:
+			return "", err
+		case answer.Violation > 0:
+			return fmt.Sprint(t.Objective(answer.Fitness), " (not feasible)"), nil
+		default:
+			return fmt.Sprint(t.Objective(answer.Fitness)), nil
+		}
 	}
-	if len(p.Data.Columns) > 0 {
-		text += describeData(p)
+	table := tabwriter.NewWriter(command.OutOrStdout(), 0, 0, 2, ' ', 0)
+	for i := 0; i < s.Len() && command.Context().Err() == nil; i++ {
+		text, err := objectiveOf(i)
+		if err != nil {
+			text = "failed: " + reasonOf(err)
+		}
+		fmt.Fprintf(table, "%s\t%s\n", terminal.EachText(s.Each(i)), text)
 	}
-	if p.Sweep != nil {
-		text += describeRuns(p.Sweep)
-	}
-	for _, note := range p.Data.Notes() {
-		text += "# Note: " + note + "\n"
-	}
-	return text
+	return errors.Join(table.Flush(), command.Context().Err())
 }
 
-func describeData(p *task.Task) (text string) {
-	reading := p.Data.Reading
-	if reading.HeaderLine > 0 {
-		text += "# The data's header is on " + reading.Place() + "."
-	} else {
-		text += "# The data has no header."
+func reasonOf(err error) string {
+	if fault := (*spec.Error)(nil); errors.As(err, &fault) {
+		return terminal.Printable(fault.Message)
 	}
-	if reading.Sheet == "" {
-		text += fmt.Sprintf(" The separator is %q and the decimal mark %q.", string(reading.Separator), reading.Decimal)
-	}
-	lacking := "value"
-	if p.Sweep != nil {
-		lacking = "label" // Each run leaves out its own rows with a missing value.
-	}
-	text += fmt.Sprintf("\n# The data has %d row(s), after leaving out %d with a missing %s", p.Data.Rows(), p.Data.Dropped, lacking)
-	if p.Run.Data.Where != "" {
-		text += fmt.Sprintf(" and %d by data.where", p.Data.Filtered)
-	}
-	uses, lines := map[string][]string{}, []string{text + ".\n"}
-	for _, c := range p.Data.Columns {
-		use := fmt.Sprint("starts ", c.Numbers[:min(4, len(c.Numbers))])
-		if c.Labels != nil {
-			use = fmt.Sprintf("has %d label(s): %s", len(c.Labels), suggest.Few(c.Labels))
-		}
-		uses[c.Name] = append(uses[c.Name], use)
-	}
-	for _, header := range reading.Headers {
-		use := cmp.Or(strings.Join(uses[header.Name], ", and "), "serves data.where")
-		lines = append(lines, fmt.Sprintf("#   %s is column %d (%q) and %s\n", header.Name, header.Column, header.Text, use))
-	}
-	return strings.Join(lines, "")
+	return terminal.Printable(err.Error())
 }

@@ -4,7 +4,6 @@ package runfolder
 
 import (
 	"cmp"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -13,7 +12,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -21,7 +19,6 @@ import (
 
 	"github.com/skerry-ea/skerry/internal/cli"
 	"github.com/skerry-ea/skerry/internal/core"
-	"github.com/skerry-ea/skerry/internal/grid"
 )
 
 // What a run keeps in its folder, beside logs/ and the lock.
@@ -147,52 +144,6 @@ func together(writes ...func() error) error {
 
 // Store is the folder of the embedded server's store.
 func (f *Folder) Store() string { return f.file(storeFolder) }
-
-// TokenFile is the file that Token keeps.
-func (f *Folder) TokenFile() string { return f.file(tokenFile) }
-
-// SavePageAccess writes what a scraper of the status page needs: its key, and its certificate as PEM.
-func (f *Folder) SavePageAccess(key string, certificate []byte) error {
-	return together(
-		func() error { return f.write(pageKeyFile, []byte(key+"\n"), 0o600) },
-		func() error { return f.write(pageCertificateFile, certificate, 0o666) })
-}
-
-// SavePagePort records a port that the status page was not sure to get.
-func (f *Folder) SavePagePort(port int) error {
-	return f.write(pagePortFile, []byte(strconv.Itoa(port)), 0o666)
-}
-
-// PagePort is the port that was recorded, or 0.
-func (f *Folder) PagePort() int {
-	text, _ := os.ReadFile(f.file(pagePortFile)) // There may be none.
-	port, _ := strconv.Atoi(string(text))
-	return port
-}
-
-// Token returns the folder's token, which it makes if there is none.
-func (f *Folder) Token() (grid.Token, error) {
-	kept, err := os.ReadFile(f.file(tokenFile))
-	if token := grid.ParseToken(string(kept)); token != "" || err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return token, err
-	}
-	token := rand.Text()
-	return grid.Token(token), f.write(tokenFile, []byte(token+"\n"), 0o600)
-}
-
-// OpenLog opens a log to add to. One that has grown large is first set aside,
-// over the one set aside before.
-func (f *Folder) OpenLog(name string) (*os.File, error) {
-	const large = 8 << 20
-	path := f.file("logs", name+".log")
-	if info, err := os.Stat(path); err == nil && info.Size() > large {
-		_ = os.Rename(path, path+".old") // At worst it grows on.
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return nil, err
-	}
-	return os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o666)
-}
 
 var unsafeInName = regexp.MustCompile(`[^\pL\pN_]+`)
 

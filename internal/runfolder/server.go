@@ -3,11 +3,9 @@ package runfolder
 import (
 	"encoding/json"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"sync"
 
 	"github.com/skerry-ea/skerry/internal/cli"
 	"github.com/skerry-ea/skerry/internal/core"
@@ -77,37 +75,4 @@ const ReportFile = reportFile
 // IsInternal reports whether a path within a run's folder serves only to resume the run.
 func IsInternal(path string) bool {
 	return filepath.Dir(path) == stateFolder || path == "lock"
-}
-
-// LongLog is a log for a process that runs for months. It is opened again as it grows, and so set aside when it is large.
-func (f *Folder) LongLog(name string) io.WriteCloser { return &longLog{folder: f, name: name} }
-
-type longLog struct {
-	folder *Folder
-	name   string
-
-	mu      sync.Mutex
-	file    *os.File // nil until a write needs it
-	written int      // since it was opened
-}
-
-func (l *longLog) Write(text []byte) (n int, err error) {
-	const reopenAfter = 1 << 20
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.file == nil || l.written > reopenAfter {
-		_ = l.file.Close() // Writes are not buffered.
-		l.written = 0
-		if l.file, err = l.folder.OpenLog(l.name); err != nil {
-			return 0, err
-		}
-	}
-	l.written += len(text)
-	return l.file.Write(text)
-}
-
-func (l *longLog) Close() error {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.file.Close()
 }

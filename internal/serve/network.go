@@ -3,10 +3,7 @@ package serve
 import (
 	"cmp"
 	"context"
-	"crypto/tls"
-	"crypto/x509"
 	"fmt"
-	"os"
 	"slices"
 
 	"go.uber.org/zap"
@@ -27,18 +24,6 @@ type network struct {
 	conn     *grid.Conn
 	group    *membership.Group
 	closers  []func()
-}
-
-// serverTLS holds the certificate that the user gave for the embedded server, or is nil.
-func serverTLS(a grid.Access) (*tls.Config, error) {
-	if a.URL != "" || a.Certificate == "" && a.Key == "" {
-		return nil, nil
-	}
-	pair, err := tls.LoadX509KeyPair(a.Certificate, a.Key)
-	if err != nil {
-		return nil, cli.Refuse("--tls-cert and --tls-key: %v", err)
-	}
-	return &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS12}, nil
 }
 
 // openNetwork publishes the run, and lets the coordinator answer the islands.
@@ -129,24 +114,6 @@ func (n *network) embed(h *host, lastPort int) (err error) {
 		n.joinURL = url("tls", h.address.host, n.embedded.Port())
 	}
 	return nil
-}
-
-// isTrusted reports whether an island on this machine would accept a certificate for a host, by the authority in a
-// file or else by the system's. One that would not can still join by the certificate that is derived from the token.
-func isTrusted(certificate tls.Certificate, host, authorityFile string) bool {
-	options := x509.VerifyOptions{DNSName: host, Intermediates: x509.NewCertPool()}
-	if authorityFile != "" {
-		pem, _ := os.ReadFile(authorityFile) // A file that cannot be read holds no certificate.
-		options.Roots = x509.NewCertPool()
-		options.Roots.AppendCertsFromPEM(pem)
-	}
-	for _, encoded := range certificate.Certificate[1:] {
-		if intermediate, err := x509.ParseCertificate(encoded); err == nil {
-			options.Intermediates.AddCert(intermediate)
-		}
-	}
-	_, err := certificate.Leaf.Verify(options)
-	return err == nil
 }
 
 // gossipHost returns the address at which islands reach this machine.

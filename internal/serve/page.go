@@ -2,25 +2,17 @@ package serve
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"crypto/tls"
-	"crypto/x509"
 	"encoding/pem"
 	"fmt"
 	"net"
 	"path/filepath"
 	"slices"
-	"strings"
-
-	"go.uber.org/zap"
 
 	"github.com/skerry-ea/skerry/internal/cli"
 	"github.com/skerry-ea/skerry/internal/coordinator"
 	"github.com/skerry-ea/skerry/internal/grid"
 	"github.com/skerry-ea/skerry/internal/runfolder"
 	"github.com/skerry-ea/skerry/internal/statuspage"
-	"github.com/skerry-ea/skerry/internal/terminal"
-	"github.com/skerry-ea/skerry/spec"
 )
 
 // page is the status page, and how others reach it.
@@ -113,59 +105,4 @@ func pageHost(ip net.IP, advertise string) string {
 		return cmp.Or(advertise, outwardIP())
 	}
 	return ip.String()
-}
-
-// givenPageCertificate is the certificate of --tls-cert, or nil. Under --nats that
-// is a client's, and serves the page only if it is also valid for a server at host.
-func givenPageCertificate(a grid.Access, host string) (*tls.Certificate, error) {
-	if a.Certificate == "" && a.Key == "" {
-		return nil, nil
-	}
-	pair, err := tls.LoadX509KeyPair(a.Certificate, a.Key)
-	if err != nil {
-		return nil, cli.Refuse("--tls-cert and --tls-key: %v", err)
-	}
-	uses := pair.Leaf.ExtKeyUsage
-	forServers := len(uses) == 0 || slices.Contains(uses, x509.ExtKeyUsageServerAuth)
-	if a.URL != "" && (!forServers || pair.Leaf.VerifyHostname(host) != nil) {
-		return nil, nil
-	}
-	return &pair, nil
-}
-
-// pageTLS presents the given certificate, unless there is none or the client asks for the self-signed one by name.
-func pageTLS(given, selfSigned *tls.Certificate) *tls.Config {
-	return &tls.Config{MinVersion: tls.VersionTLS12, GetCertificate: func(hello *tls.ClientHelloInfo) (*tls.Certificate, error) {
-		if given == nil || hello.ServerName == grid.PageName {
-			return selfSigned, nil
-		}
-		return given, nil
-	}}
-}
-
-// fingerprint is a certificate's SHA-256, as openssl writes it.
-func fingerprint(certificate *x509.Certificate) string {
-	return strings.ReplaceAll(fmt.Sprintf("% X", sha256.Sum256(certificate.Raw)), " ", ":")
-}
-
-// announce says where the page is, and how to join.
-func (s *session) announce(p *page) {
-	opening := s.opening(p, s.network, s.plan, s.task.Run.Simulator(), zap.String("name", s.task.Run.Name), zap.Uint64("seed", s.found.Seed))
-	opening.HasReport = true
-	s.display.Open(s.coordinator.Snapshot().Result, opening)
-}
-
-// opening logs the start, and returns what the terminal says of it. The log, which others may read, does not get the key.
-func (h *host) opening(p *page, n *network, local plan, objective spec.Objective, fields ...zap.Field) terminal.Opening {
-	join := h.joinCommand(n, objective)
-	h.log.Info("started", append(fields, zap.String("join", join),
-		zap.String("page", p.url), zap.String("fingerprint", p.fingerprint), zap.String("out", h.out.Path), zap.String("advice", local.advice))...)
-	opening := terminal.Opening{
-		Advice: local.advice, Page: p.url + "/?" + statuspage.KeyParameter + "=" + p.key, Fingerprint: p.fingerprint,
-		Folder: h.out.Path, JoinCommand: h.joinLine(join, objective), JoinSecrets: h.joinSecrets(n),
-	}
-	for _, d := range local.devices {
-		opening.Devices = append(opening.Devices, d.Name)
-	}
-	return opening
 }

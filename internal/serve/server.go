@@ -23,8 +23,9 @@ import (
 	"github.com/skerry-ea/skerry/spec"
 )
 
-// service is a server, which keeps a queue of runs. This file starts and ends it; runs.go answers its clients, and upload.go
-// takes their runs; pool.go follows the islands, schedule.go shares them out, and turn.go runs a run on them.
+// service is a server, which keeps a queue of runs. This file starts and ends it. upload.go takes a run, job.go keeps it,
+// and runs.go answers clients about it. pool.go follows the islands, and schedule.go shares them out.
+// turn.go runs a run on them for a while, and judge.go says whether it goes on after that.
 type service struct {
 	host
 	display *terminal.Display
