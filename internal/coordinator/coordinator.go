@@ -88,7 +88,7 @@ type Coordinator struct {
 // holder is the process in a slot.
 type holder struct {
 	stored.Holder           // with no name until a local island has said hello
-	joined, heard time.Time // joined moves on when it begins to wait for its kernels
+	joined, heard time.Time // startUpLimit counts from joined, which is set anew when a compile begins
 	building      bool
 	serial        int64
 	flushed       bool

@@ -31,9 +31,9 @@ func (a *Access) AddFlags(flags *pflag.FlagSet, certificateUse string) {
 	flags.StringVar(&a.Key, "tls-key", "", "PEM file of the key for --tls-cert")
 }
 
-// CheckURLs refuses a list of URLs in which a password cannot be told from the
+// checkURLs refuses a list of URLs in which a password cannot be told from the
 // rest. It reads the list as nats.go does, and its error quotes none of it.
-func CheckURLs(urls string) error {
+func checkURLs(urls string) error {
 	for one := range strings.SplitSeq(urls, ",") {
 		one = strings.TrimSpace(one)
 		if !strings.Contains(one, "://") {
@@ -50,5 +50,5 @@ const redacted = "…@"
 
 var userInfo = regexp.MustCompile(`(^|//|\s)[^/\s]*@`)
 
-// Redact takes the passwords out of URLs that have passed CheckURLs.
+// Redact takes the passwords out of URLs that have passed checkURLs.
 func Redact(urls string) string { return userInfo.ReplaceAllString(urls, "${1}"+redacted) }

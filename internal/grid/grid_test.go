@@ -106,7 +106,7 @@ func TestNamesAndSecrets(t *testing.T) {
 	for urls, want := range map[string]string{
 		"nats://a:p@=%2C@h:1,tls://t0k@i": "nats://…@h:1,tls://…@i", "u:p@h:1, v:q@i\n": "…@h:1, …@i\n", "nats://[::1]:1": "nats://[::1]:1",
 	} {
-		testkit.Check(t, CheckURLs(urls))
+		testkit.Check(t, checkURLs(urls))
 		if got := Redact(urls); got != want {
 			t.Errorf("%s became %s", urls, got)
 		}

@@ -37,7 +37,7 @@ func (a *Access) FindLogin() error {
 func (a *Access) hidePassword() error {
 	typed := a.URL
 	a.URL = strings.ReplaceAll(typed, redacted, "") // It may be from a command that Skerry printed.
-	if err := CheckURLs(a.URL); err != nil || Redact(a.URL) == a.URL {
+	if err := checkURLs(a.URL); err != nil || Redact(a.URL) == a.URL {
 		return err
 	}
 	args := slices.Clone(os.Args)

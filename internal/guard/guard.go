@@ -39,8 +39,8 @@ type started struct {
 	Failure string
 }
 
-// ErrLost says that something has killed the guard. It can start no more programs.
-var ErrLost = errors.New("the process " + processName + ", which watches over the program, was killed")
+// errLost says that something has killed the guard. It can start no more programs.
+var errLost = errors.New("the process " + processName + ", which watches over the program, was killed")
 
 // Guard runs one program at a time.
 type Guard struct {
@@ -104,7 +104,7 @@ func (g *Guard) Start(c Command, stdin, stdout, stderr *os.File) error {
 		g.encoder.Encode(c) != nil || g.decoder.Decode(&answer) != nil
 	switch {
 	case g.isLost:
-		return ErrLost
+		return errLost
 	case answer.Failure != "":
 		return errors.New(answer.Failure)
 	}
@@ -115,7 +115,7 @@ func (g *Guard) Start(c Command, stdin, stdout, stderr *os.File) error {
 // Wait waits for the program itself to end.
 func (g *Guard) Wait() (status syscall.WaitStatus, err error) {
 	if g.decoder.Decode(&status) != nil {
-		return 0, ErrLost
+		return 0, errLost
 	}
 	return status, nil
 }

@@ -21,13 +21,13 @@ import (
 	"github.com/skerry-ea/skerry/internal/core"
 )
 
-// What a run keeps in its folder, beside logs/ and the lock.
+// What a run keeps in its folder, beside logs/ and the report.
 const (
 	runFile             = "run.yaml"
 	resolvedRunFile     = "run.resolved.yaml" // in place of a runFile that its user has edited
 	resultFile          = "result.json"
 	historyFile         = "history.csv"
-	reportFile          = "report.html"
+	lockFile            = "lock"
 	identityFile        = "identity.json"
 	programFile         = "program.sha256"
 	checkpointsFile     = "checkpoints.zip" // of a run whose store is on an outside server
@@ -39,6 +39,9 @@ const (
 	pagePortFile        = stateFolder + "/page-port"
 	pendingFolder       = stateFolder + "/skerry-pending" // files that are being written
 )
+
+// ReportFile is the name of the report in a run's folder.
+const ReportFile = "report.html"
 
 // runsFolder holds the folders of the runs that are given none.
 const runsFolder = "runs"
@@ -65,7 +68,7 @@ func Lock(path, name string) (f *Folder, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("create the folder for the results: %w", err)
 	}
-	f.lock = flock.New(f.file("lock"))
+	f.lock = flock.New(f.file(lockFile))
 	if locked, err := f.lock.TryLock(); err != nil {
 		return nil, fmt.Errorf("lock %s: %w", f.Path, err)
 	} else if !locked {

@@ -28,7 +28,7 @@ func (f *Folder) SaveResults(t *task.Task, r spec.Result, samples []convergence.
 	err = f.write(resultFile, append(result, '\n'), 0o666) // It has the first claim on a disk that is nearly full.
 	return cmp.Or(err, together(
 		func() error { return f.write(historyFile, history.Bytes(), 0o666) },
-		func() error { return f.stream(reportFile, 0o666, report) },
+		func() error { return f.stream(ReportFile, 0o666, report) },
 		func() error { return f.saveRun(t, r) },
 		func() error { return f.saveFiles(files) }))
 }

@@ -67,7 +67,7 @@ func (f *Folder) findState(t *task.Task, seedGiven bool) (*State, error) {
 	case err != nil:
 		return nil, err
 	case s == nil:
-		names := append(task.FileNames(), runFile, resultFile, historyFile, reportFile, identityFile, programFile, tokenFile, storeFolder, checkpointsFile, pageKeyFile, pageCertificateFile)
+		names := append(task.FileNames(), runFile, resultFile, historyFile, ReportFile, identityFile, programFile, tokenFile, storeFolder, checkpointsFile, pageKeyFile, pageCertificateFile)
 		if t.Trials != nil {
 			names = append(names, journalFile, trials.File)
 		}

@@ -69,10 +69,7 @@ func (f *Folder) Uploads() string { return f.file(uploadsFolder) }
 // Run is the path of the folder of one of a server's runs.
 func (f *Folder) Run(id string) string { return f.file(runsFolder, id) }
 
-// ReportFile is the name of the report in a run's folder.
-const ReportFile = reportFile
-
 // IsInternal reports whether a path within a run's folder serves only to resume the run.
 func IsInternal(path string) bool {
-	return filepath.Dir(path) == stateFolder || path == "lock"
+	return filepath.Dir(path) == stateFolder || path == lockFile
 }

@@ -13,16 +13,28 @@ import (
 	"github.com/skerry-ea/skerry/internal/grid"
 )
 
-// serverTLS holds the certificate that the user gave for the embedded server, or is nil.
-func serverTLS(a grid.Access) (*tls.Config, error) {
-	if a.URL != "" || a.Certificate == "" && a.Key == "" {
+// givenCertificate is that of --tls-cert, or nil.
+func givenCertificate(a grid.Access) (*tls.Certificate, error) {
+	if a.Certificate == "" && a.Key == "" {
 		return nil, nil
 	}
 	pair, err := tls.LoadX509KeyPair(a.Certificate, a.Key)
 	if err != nil {
 		return nil, cli.Refuse("--tls-cert and --tls-key: %v", err)
 	}
-	return &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS12}, nil
+	return &pair, nil
+}
+
+// serverTLS holds the certificate that the user gave for the embedded server, or is nil.
+func serverTLS(a grid.Access) (*tls.Config, error) {
+	if a.URL != "" {
+		return nil, nil
+	}
+	pair, err := givenCertificate(a)
+	if pair == nil {
+		return nil, err
+	}
+	return &tls.Config{Certificates: []tls.Certificate{*pair}, MinVersion: tls.VersionTLS12}, nil
 }
 
 // isTrusted reports whether an island on this machine would accept a certificate for a host, by the authority in a
@@ -46,19 +58,16 @@ func isTrusted(certificate tls.Certificate, host, authorityFile string) bool {
 // givenPageCertificate is the certificate of --tls-cert, or nil. Under --nats that
 // is a client's, and serves the page only if it is also valid for a server at host.
 func givenPageCertificate(a grid.Access, host string) (*tls.Certificate, error) {
-	if a.Certificate == "" && a.Key == "" {
-		return nil, nil
-	}
-	pair, err := tls.LoadX509KeyPair(a.Certificate, a.Key)
-	if err != nil {
-		return nil, cli.Refuse("--tls-cert and --tls-key: %v", err)
+	pair, err := givenCertificate(a)
+	if pair == nil {
+		return nil, err
 	}
 	uses := pair.Leaf.ExtKeyUsage
 	forServers := len(uses) == 0 || slices.Contains(uses, x509.ExtKeyUsageServerAuth)
 	if a.URL != "" && (!forServers || pair.Leaf.VerifyHostname(host) != nil) {
 		return nil, nil
 	}
-	return &pair, nil
+	return pair, nil
 }
 
 // pageTLS presents the given certificate, unless there is none or the client asks for the self-signed one by name.

@@ -26,24 +26,24 @@ type job struct {
 	live   *live      // nil once it has ended
 
 	turn     *turn     // nil unless it has one
-	since    time.Time // from when it waits; zero while it does not
+	since    time.Time // when it began to wait for a turn; zero while it does not wait
 	promoted bool      // it goes first, once
 	unpacked bool      // this process has put its files in its folder; only its turns use this
 
-	kept      int64 // of its work, at the end of its last turn
-	fruitless int   // whole turns in a row that added nothing to that; each doubles the next
+	kept      int64 // workKept, at the end of its last turn
+	fruitless int   // full-length turns in a row that kept no more; each doubles the length of the next
 	cuts      int   // turns that were cut short while they drained
 
 	deaths    map[string]int  // by the name of the island
 	decliners map[string]bool // likewise
 	lastFault error
-	failure   error // with which it is to end
+	failure   error // once set, the run is to end with it
 }
 
-// live is what is shown of a run that has not ended, and by the pages that were open when it did.
+// live is what the pages show of a run until it ends. Those that are open then keep it.
 type live struct {
 	session *session            // nil between turns
-	parked  statuspage.Snapshot // for then
+	parked  statuspage.Snapshot // the last that a turn showed
 	page    http.Handler
 	end     *grid.TicketEnd
 	ended   chan struct{}

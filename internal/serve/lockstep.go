@@ -17,6 +17,10 @@ func defaultLockstepIslands(m *spec.Migration, islands int) {
 	}
 }
 
+func refuseOtherIslands(given, inLockstep int) error {
+	return cli.Refuse("--islands is %d, but the run is in lockstep, and its migration.islands is %d", given, inLockstep)
+}
+
 // withLockstep makes --islands and migration.islands agree. Each is the other's default.
 func (c Config) withLockstep() (Config, error) {
 	run := *c.Run
@@ -33,7 +37,7 @@ func (c Config) withLockstep() (Config, error) {
 	}
 	islands := resolved.Migration.Islands
 	if c.Islands != nil && *c.Islands > islands {
-		return c, cli.Refuse("--islands is %d, but the run is in lockstep, and its migration.islands is %d", *c.Islands, islands)
+		return c, refuseOtherIslands(*c.Islands, islands)
 	}
 	if c.Islands == nil && islands > mostUnasked {
 		return c, cli.Refuse("the run has %d islands in lockstep; say with --islands how many of them to start here", islands)

@@ -26,10 +26,10 @@ type member struct {
 // duty is a member's process in a turn.
 type duty struct {
 	grid.Duty
-	ended chan string // gives how
+	ended chan string // gives how the process ended
 }
 
-// endDuty ends one, unless it has ended. The island kills any process that it still has.
+// endDuty ends a duty, unless it has ended. The island kills any process that it still has.
 func (m *member) endDuty(d *duty, how string) {
 	if slices.Contains(m.duties, d) {
 		m.duties = filter(m.duties, func(other *duty) bool { return other != d })

@@ -167,7 +167,7 @@ var ErrNoRoute = errors.New("has no such route")
 
 var (
 	errNoAnswer = errors.New("no coordinator answers")
-	errUnsent   = fmt.Errorf("%w", errNoAnswer) // nothing has shown itself to be one, so it has not got the request
+	errUnsent   = fmt.Errorf("%w", errNoAnswer) // no connection was made, so the request has had no effect
 )
 
 // send returns the response to a request that has succeeded.

@@ -26,7 +26,7 @@ type schedule struct {
 	members    []*member // in the order in which they joined
 	waiting    []*job
 	running    []*turn
-	promoted   time.Time // when a run last was
+	promoted   time.Time // when a run was last promoted
 }
 
 // turn is a time for which a run has some islands: what "coordinator run" is between its start and a Ctrl-C.
@@ -39,7 +39,7 @@ type turn struct {
 	starting bool // its islands are not all evolving yet
 	yielding bool // it is to end
 
-	draining time.Time // since when; zero before
+	draining time.Time // when it began to drain; zero until then
 }
 
 func (t *turn) isOver(now time.Time) bool {
@@ -98,7 +98,7 @@ func filter[T any](all []T, keep func(T) bool) []T {
 func (s *schedule) next(now time.Time) (begun []*turn) {
 	s.promote(now)
 	slices.SortStableFunc(s.waiting, func(a, b *job) int { return cmp.Or(cmp.Compare(b.rank(), a.rank()), a.since.Compare(b.since)) })
-	open := slices.Clone(s.members) // that no run further up has a claim on
+	open := slices.Clone(s.members) // the islands on which no run ahead in the queue has a claim
 	waiting := slices.Clone(s.waiting)
 	for i, j := range waiting {
 		if j.lastFault != nil && !s.hasEnough(j, j.canUse) && s.hasEnough(j, j.suits) {

@@ -224,7 +224,7 @@ func (s *service) check(ticket *grid.Ticket, folder, runFile string) error {
 	ticket.Name, ticket.Program, ticket.Each = fmt.Sprintf("%.200s", t.Run.Name), t.Program != nil, t.Sweep != nil
 	if m := t.Run.Migration; m.Lockstep && !ticket.Each {
 		if ticket.Islands > 0 && ticket.Islands != m.Islands {
-			return cli.Refuse("--islands is %d, but the run is in lockstep, and its migration.islands is %d", ticket.Islands, m.Islands)
+			return refuseOtherIslands(ticket.Islands, m.Islands)
 		}
 		ticket.Islands = m.Islands
 	}

@@ -21,8 +21,8 @@ import (
 // SummaryFile is the name of the table of all runs in their folder.
 const SummaryFile = "summary.csv"
 
-// TableNames are those of the tables that a single run may have.
-func TableNames() []string { return append(task.FileNames(), trials.File) }
+// tableNames are those of the tables that a single run may have.
+func tableNames() []string { return append(task.FileNames(), trials.File) }
 
 // Files are the summary, and each of the runs' own tables with the rows of all runs.
 func (l *Ledger) Files() []answer.File {
@@ -30,7 +30,7 @@ func (l *Ledger) Files() []answer.File {
 	outcomes := slices.Clone(l.outcomes)
 	l.mu.Unlock()
 	files := []answer.File{{Name: SummaryFile, Write: func(to io.Writer) error { return writeSummary(to, outcomes) }}}
-	for _, name := range TableNames() {
+	for _, name := range tableNames() {
 		if slices.ContainsFunc(outcomes, func(o Outcome) bool { return o.Tables[name] != "" }) {
 			files = append(files, answer.File{Name: name, Write: func(to io.Writer) error { return writeJoined(to, outcomes, name) }})
 		}
