@@ -135,7 +135,7 @@ func QueueRoutes(q Queue, token string) http.Handler {
 		}
 	})
 	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) { writeList(w, q.List()) })
-	mux.HandleFunc("GET /api/v1/list", func(w http.ResponseWriter, _ *http.Request) { reply(w, http.StatusOK, listViewOf(q.List())) })
+	mux.HandleFunc("GET "+viewPath, func(w http.ResponseWriter, _ *http.Request) { reply(w, http.StatusOK, listViewOf(q.List())) })
 	mux.HandleFunc("/runs/{id}/", func(w http.ResponseWriter, r *http.Request) {
 		page, err := q.Page(r.PathValue("id"))
 		if err != nil {

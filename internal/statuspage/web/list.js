@@ -15,7 +15,7 @@ function drawList({ runs, running, queued, ended }) {
 
 async function refresh() {
   try {
-    const response = await fetch(new URL("api/v1/list" + location.search, location.origin + location.pathname), { cache: "no-store", signal: AbortSignal.timeout(8000) });
+    const response = await fetch(new URL("api/v1/view" + location.search, location.origin + location.pathname), { cache: "no-store", signal: AbortSignal.timeout(8000) });
     drawList(await response.json());
     $("offline").hidden = true;
   } catch {
