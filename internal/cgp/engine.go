@@ -1,12 +1,13 @@
 // Package cgp is the engine for Cartesian genetic programming, after Harding and
 // Banzhaf (2007): each program runs over all rows at once on the device. So do
-// mutation, decoding and selection; the host only restarts demes.
+// mutation, decoding and selection; the host restarts demes, and refines their best graphs.
 package cgp
 
 import (
 	"cmp"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/skerry-ea/skerry/clgpu"
 	"github.com/skerry-ea/skerry/internal/core"
@@ -26,10 +27,10 @@ type Config struct {
 
 // Engine evolves graphs. It implements engine.Engine, which describes its methods.
 type Engine struct {
-	device   *device
-	run      genome.Layout // of the genes that come and go
-	rows     int
-	sendBest bool
+	device    *device
+	discovery *discover.Discovery
+	run       genome.Layout // of the genes that come and go
+	sendBest  bool
 	state
 }
 
@@ -51,7 +52,7 @@ type state struct {
 func New(c Config) (*Engine, error) { return newInShape(c, shapeFor(c)) }
 
 func newInShape(c Config, s shape) (*Engine, error) {
-	e := &Engine{device: newDevice(c, s), run: c.Discovery.Layout, rows: c.Discovery.Training.Count(), sendBest: c.Migration.Send == "best"}
+	e := &Engine{device: newDevice(c, s), discovery: c.Discovery, run: c.Discovery.Layout, sendBest: c.Migration.Send == "best"}
 	e.viewRecords = slices.Repeat([]float64{math.Inf(1)}, len(s.space.Views))
 	for deme := range s.demes {
 		e.searches = append(e.searches, e.newSearch(deme, int64(deme)))
@@ -88,17 +89,20 @@ func (e *Engine) Advance(generation, allowance int64) error {
 		if n <= 0 {
 			break
 		}
+		var refining sync.WaitGroup
+		if e.generation%d.launch == 0 {
+			finds := e.promisingFinds(e.recordGains())
+			e.restartSettled()
+			refining.Go(func() { e.refine(finds) }) // The host refines while the device evolves.
+		}
 		scores, executed := d.evolve(e.generation, n, d.children)
-		e.scores, e.executed = scores, e.executed+executed*float64(e.rows)/float64(d.tiles)
+		refining.Wait()
+		e.scores, e.executed = scores, e.executed+executed*float64(e.discovery.Training.Count())/float64(d.tiles)
 		e.generation, e.evaluations = e.generation+n, e.evaluations+n*e.childrenPerGeneration()
 		for deme := range e.searches {
 			e.searches[deme].parent = scored
 		}
 		e.growFront()
-		if e.generation%d.launch == 0 {
-			e.refineBest(e.recordGains())
-			e.restartSettled()
-		}
 	}
 	return d.queue.Err()
 }
@@ -141,13 +145,10 @@ func (e *Engine) graphOf(deme int) genome.Graph {
 	return e.device.graphOf(e.device.readParents(deme, 1)[0], e.searches[deme])
 }
 
-// sizeOf is that of a deme's parent, with the nodes that would combine its features and undo its view.
+// sizeOf is that of the model which a deme's parent would be, with its view undone.
 func (e *Engine) sizeOf(deme int) int {
-	if e.device.circuit {
-		return e.scores[deme].Nodes
-	}
 	s := e.searches[deme]
-	return e.scores[deme].Nodes + 2*(s.outputs-1) + e.device.space.Views[s.view].Size()
+	return e.discovery.Size(e.scores[deme].Nodes, s.outputs) + e.device.space.Views[s.view].Size()
 }
 
 // Progress says how far the engine has come.

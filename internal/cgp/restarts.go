@@ -76,7 +76,7 @@ func (e *Engine) newSearch(deme int, number int64) search {
 func (e *Engine) recordGains() (gained []bool) {
 	gained = make([]bool, len(e.scores))
 	for deme, s := range e.scores {
-		if current := &e.searches[deme]; e.isGain(current.scoreAtLastGain, s) {
+		if current := &e.searches[deme]; current.parent == scored && e.isGain(current.scoreAtLastGain, s) {
 			current.scoreAtLastGain, current.lastGain, gained[deme] = s, e.generation, true
 		}
 	}

@@ -37,7 +37,7 @@ type shape struct {
 
 	demes, children int
 	launch, round   int64   // generations
-	refining        float64 // the host's work after each launch, on average, in rough nanoseconds
+	refining        float64 // the host's work during each launch, on average, in rough nanoseconds
 }
 
 // tileLength is how many numbers of a column are in one tile, and columnLength how many in all
@@ -86,7 +86,11 @@ func shapeFor(c Config) shape {
 	}
 	// After a round the host scores the new graphs, which on a large table takes a while.
 	s.launch, s.round = generations(0.02), generations(min(max(0.02, 4e-6*float64(d.Training.Count())), 1))
-	s.refining = 1e9 * seconds * float64(s.launch) * map[bool]float64{false: 0.4, true: 0.1}[c.Device.GPU] // A GPU would stand idle.
+	share := 0.4
+	if c.Device.GPU {
+		share = 0.1 // A refinement may outlast its launch, and then the whole GPU waits.
+	}
+	s.refining = share * 1e9 * seconds * float64(s.launch)
 	return s
 }
 

@@ -28,7 +28,7 @@ func (d *Discovery) draft(genes []float64, final bool) *draft {
 	if d.Kind == spec.Circuit {
 		return &draft{a, append(features, slices.Repeat(features[:1], len(d.Target)-len(features))...)}
 	}
-	rows, solve := d.Training.First(10*fittingRows), leastSquares
+	rows, solve := d.Training.First(10*fittingRows), linear
 	if d.Kind == spec.Classification && final {
 		rows, solve = rows.First(fittingRows), logistic
 	}

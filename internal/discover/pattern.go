@@ -14,7 +14,7 @@ const patternRows = 500
 func (d *Discovery) leavesPattern(genes []float64) bool {
 	rows := d.Training.First(patternRows)
 	features := d.Layout.Decode(genes).Active().Evaluate(rows.Inputs)
-	r := leastSquares(features, rows.Targets)
+	r := linear(features, rows.Targets)
 	if r == nil {
 		return false
 	}

@@ -130,14 +130,14 @@ func (s *Space) Refine(view int, g genome.Graph, front core.Front) (entries []co
 	var stages []refine.Stage
 	// With an offset that is a little below 0, a root may be undefined in some row.
 	for _, columns := range [][][]float64{append(features, ones), features} {
-		if coefficients, _ := weightedLeastSquares(columns, linked[0], weights); coefficients != nil && stages == nil {
+		if coefficients := weightedLeastSquares(columns, linked[0], weights).coefficients; coefficients != nil && stages == nil {
 			stages = s.refiner.Refined(s.model(s.Views[view], g, coefficients))
 		}
 	}
 	work = float64(s.sample.Count() * (500 + 10*len(g.Nodes)))
 	for _, stage := range stages {
 		terms := s.refiner.Terms(stage.Graph, d.Layout.Outputs)
-		if d.Layout.Holds(terms) && front.Admits(d.sizeOf(terms), max(stage.Error/d.spread, d.exact())) {
+		if d.Layout.Holds(terms) && front.Admits(d.Size(len(terms.Nodes), len(terms.Outputs)), max(stage.Error/d.spread, d.exact())) {
 			_, entry := d.Assess(d.Layout.Encode(terms))
 			entries, work = append(entries, entry), work+float64(d.Training.Count()*(200+10*len(terms.Nodes)))
 		}
