@@ -19,6 +19,7 @@ func TestSimplifying(t *testing.T) {
 		"2*x":         of(genome.Add, x, x),
 		"y":           of(genome.Subtract, of(genome.Add, x, y), x),
 		"0.5*x/y":     of(genome.Divide, of(genome.Multiply, x, x), of(genome.Multiply, of(genome.Add, y, y), x)),
+		"0.3*x":       of(genome.Multiply, a.Number(3), of(genome.Multiply, a.Number(0.1), x)),
 		"2 - x":       of(genome.Subtract, two, x),
 		"-x - 2":      of(genome.Subtract, of(genome.Subtract, of(genome.Subtract, x, x), x), two),
 		"(x + y)^2":   of(genome.Pow, of(genome.Add, y, x), two),

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/discover/genome"
 )
 
@@ -180,7 +181,7 @@ func (p *printer) sum(e *Expr) text {
 
 // number writes what is not finite so that it still parses.
 func number(x float64) string {
-	switch {
+	switch x = core.ToDigits(x, 15); { // Later digits are the rounding of products: 0.1*3 is 0.30000000000000004.
 	case math.IsNaN(x):
 		return "(0/0)"
 	case math.IsInf(x, 0):
