@@ -54,7 +54,7 @@ def main() -> None:
         plan = Plan(options.turns, fits, formulas, options.odes, options.limit, options.baseline)
         possible = {"gpu": "gpu" in devices, "odes": is_installed("scipy"), "trajectories": is_installed("scipy")}
         possible |= dict.fromkeys(["fronts", "front-rates"], is_installed("pygmo") and bool(which("micromamba")))
-        possible["laws"] = False  # It takes up to 80 minutes, so it runs only by name.
+        possible["laws"] = False  # It takes hours, so it runs only by name.
         possible["batches"] = is_installed("scipy")
         possible["simulators"] = all(map(is_installed, ["optuna", "cma", "scipy"]))
         for name in options.only or [name for name in SUITES if possible.get(name, True)]:

@@ -1,6 +1,7 @@
 """Laws to discover: 40 drawn at random from the 100 of Udrescu and Tegmark (2020), with their ranges."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -32,19 +33,19 @@ class Law:
         table = np.column_stack([*inputs.values(), out])
         np.savetxt(path, table, fmt="%.17g", delimiter=",", header=",".join([*inputs, "out"]), comments="")
 
-    def is_recovered(self, lines: list[str]) -> bool:
+    def is_recovered(self, lines: list[str], functions: Mapping[str, object] = NAMES) -> bool:
         """A model may differ from the law by a factor or an offset. Every other constant must be right."""
         inputs = self.inputs(np.random.default_rng(0))
-        law, model = evaluate([self.formula], inputs), evaluate(lines, inputs)
+        law, model = evaluate([self.formula], inputs), evaluate(lines, {**functions, **inputs})
         if not np.all(np.isfinite(model)) or np.ptp(model) == 0:
             return False
         rest = min(np.var(law - model), np.mean((law - model * (law @ model) / (model @ model)) ** 2))
         return bool(rest < 1e-16 * np.var(law))  # A long approximation can reach 1e-14.
 
 
-def evaluate(lines: list[str], inputs: dict[str, Column]) -> Column:
+def evaluate(lines: list[str], given: Mapping[str, object]) -> Column:
     """The value of the last line. Those before it define names, as in "t1 = x*x"."""
-    names: dict[str, object] = {**NAMES, **inputs}
+    names: dict[str, object] = {**NAMES, **given}
     with np.errstate(all="ignore"):
         for line in lines:
             name, _, formula = line.rpartition(" = ")

@@ -278,13 +278,14 @@ def to_many_fits(machine: Machine, plan: Plan) -> Table:
 def to_a_law(machine: Machine, plan: Plan) -> Table:
     """One turn, since the laws are many. A law that is not recovered is a miss."""
     machine, rows = replace(machine, device="cpu", cores=machine.cores[:2]), {}
-    for half, laws in {"": TUNED_ON, ", held back": HELD_BACK}.items():
-        for name, law in laws.items():
-            rows[name + half] = {
-                contender: [discoveries.seconds_to_recover(machine, law, noise, plan.limit)]
-                for contender, noise in {"Skerry": 0.0, "Skerry, 1% noise": 0.01}.items()
-            }
-    return Table("From a table to its law", "seconds", rows, more_is_better=False)
+    contenders = {"Skerry": discoveries.with_skerry, "gplearn": discoveries.with_gplearn}
+    for noisy, noise in {"": 0.0, ", 1% noise": 0.01}.items():
+        for half, laws in {"": TUNED_ON, ", held back": HELD_BACK}.items():
+            for name, law in laws.items():
+                rows[name + half + noisy] = {
+                    contender: [recover(machine, law, noise, plan.limit)] for contender, recover in contenders.items()
+                }
+    return Table("From a table to its law", "seconds", rows, more_is_better=False, counts_wins=True)
 
 
 def over_islands(machine: Machine, plan: Plan) -> Table:

@@ -139,7 +139,12 @@ class Laws(unittest.TestCase):
             self.assertFalse(law.is_recovered([exact, "out = t1*(1 + 1e-4*sin(t1/t1[0]))"]), name)
 
     def test_a_model_of_skerrys_is_judged(self):
-        self.assertLess(discoveries.seconds_to_recover(MACHINE, TUNED_ON["II.3.24"], 0, 600), math.inf)
+        self.assertLess(discoveries.with_skerry(MACHINE, TUNED_ON["II.3.24"], 0, 600), math.inf)
+
+    def test_a_model_of_gplearns_is_judged_with_its_functions(self):
+        law, functions = TUNED_ON["I.44.4"], discoveries.GPLEARN_FUNCTIONS
+        self.assertTrue(law.is_recovered(["mul(mul(n, kb), mul(T, log(div(sub(V2, add(V2, V2)), V1))))"], functions))
+        self.assertFalse(law.is_recovered(["mul(mul(n, kb), mul(T, sqrt(div(V2, V1))))"], functions))
 
 
 class Report(unittest.TestCase):
