@@ -3,16 +3,15 @@ package discover
 import (
 	"cmp"
 	"math"
-	"runtime"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/skerry-ea/skerry/internal/answer"
 	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/discover/algebra"
+	"github.com/skerry-ea/skerry/internal/local"
 	"github.com/skerry-ea/skerry/spec"
 )
 
@@ -93,17 +92,11 @@ func frontOf(all []*candidate, chosen *candidate) (front []spec.Candidate) {
 // candidates returns the models of a front that are finite, the smallest first. If final, their constants are fitted.
 func (d *Discovery) candidates(front core.Front, final bool) []*candidate {
 	all := make([]*candidate, len(front))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, entry := range front {
-		group.Go(func() error {
-			if m := d.draft(entry.Genes, final); m != nil {
-				all[i] = d.score(m)
-			}
-			return nil
-		})
-	}
-	_ = group.Wait() // None returns an error.
+	local.InParallel(len(front), func(i int) {
+		if m := d.draft(front[i].Genes, final); m != nil {
+			all[i] = d.score(m)
+		}
+	})
 	all = slices.DeleteFunc(all, func(c *candidate) bool { return c == nil || c.Training.Error == nil })
 	slices.SortStableFunc(all, smallerFirst)
 	return all
