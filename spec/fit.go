@@ -58,10 +58,7 @@ func (r *Run) Responses() (responses []Response) {
 	return responses
 }
 
-const (
-	maxResponses = 200
-	maxReported  = 2000
-)
+const maxResponses = 200
 
 func (c *checker) fit(run *Run) {
 	c.require(run.IsFit() || run.Sigma == "", "sigma", "belongs to a fit")
@@ -99,11 +96,4 @@ func (c *checker) loss(key string, loss Loss, defaultName string) Loss {
 		loss.Delta = cmp.Or(loss.Delta, 1)
 	}
 	return loss
-}
-
-func (c *checker) report(run *Run) {
-	c.require(len(run.Report) <= maxReported, "report", "may have at most %d entries", maxReported)
-	for _, d := range run.Report {
-		c.require(d.Matrix == nil, "report."+d.Name, "must be a formula")
-	}
 }

@@ -2,16 +2,13 @@ package spec
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"reflect"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/skerry-ea/skerry/internal/core"
-	"github.com/skerry-ea/skerry/internal/suggest"
 )
 
 const (
@@ -23,10 +20,11 @@ const (
 	maxConstraints = 2000
 )
 
-// Resolve checks the run and returns a copy with every default filled in,
-// a random seed included, but for those that depend on the device. Formulas and
-// data are not read, so the defaults of the search wait until Data.Labels has those of each
-// variable with Per. An error is an *Error.
+// Resolve checks the run and returns a copy with its defaults filled in, a random
+// seed included. Those that depend on the device stay open. An error is an *Error.
+//
+// It reads neither formulas nor data. The search's defaults depend on the number of genes,
+// so with a variable that has Per they stay open too, until Data.Labels has its labels.
 func (r *Run) Resolve() (*Run, error) {
 	run := *r
 	c := &checker{run: r}
@@ -98,55 +96,6 @@ func defaultBudget(run *Run, genes int) int64 {
 		return int64(1000 * max(2, genes))
 	default:
 		return 0
-	}
-}
-
-// checker keeps the first fault that it is shown.
-type checker struct {
-	run *Run
-	err *Error
-}
-
-func (c *checker) require(holds bool, key, format string, args ...any) {
-	if !holds && c.err == nil {
-		c.err = c.run.ErrorAt(key, 0, strings.TrimSpace(key+" "+fmt.Sprintf(format, args...)))
-	}
-}
-
-func (c *checker) within(key string, x *float64, lo, hi float64) {
-	if x != nil {
-		c.require(lo <= *x && *x <= hi, key, "must be from %v to %v, not %v", lo, hi, *x)
-	}
-}
-
-func (c *checker) count(key string, n, lo, hi int) {
-	c.require(lo <= n && n <= hi, key, "must be from %d to %d, not %d", lo, hi, n)
-}
-
-// words checks every word against its "among" tag, and that no count or
-// duration is negative.
-func (c *checker) words(section reflect.Value, path string) {
-	for field, value := range section.Fields() {
-		key := keyOf(field)
-		value = reflect.Indirect(value)
-		if key == "" || !value.IsValid() || value.IsZero() {
-			continue
-		}
-		key = join(path, key)
-		among, isWord := field.Tag.Lookup("among")
-		switch {
-		case isWord:
-			known := strings.Fields(among)
-			c.require(slices.Contains(known, value.String()), key, "cannot be %q%s", value, suggest.HintOrList(value.String(), known))
-		case value.CanInt():
-			c.require(value.Int() >= 0, key, "cannot be negative")
-		case value.Kind() == reflect.Struct:
-			c.words(value, key)
-		case isListOfSections(value.Type()):
-			for i := range value.Len() {
-				c.words(value.Index(i), fmt.Sprint(key, ".", i))
-			}
-		}
 	}
 }
 

@@ -65,14 +65,3 @@ func Compare(a, b Fitness) int {
 // Patience is the number of generations without a gain after which a deme
 // is taken to have settled.
 func Patience(genes int) int64 { return 50 + 15*int64(genes) }
-
-// IsFinite reports whether x is neither infinite nor NaN.
-func IsFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
-
-// IfFinite returns nil for a number that is not finite, which JSON cannot hold.
-func IfFinite(x float64) *float64 {
-	if !IsFinite(x) {
-		return nil
-	}
-	return &x
-}

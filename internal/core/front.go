@@ -2,21 +2,21 @@ package core
 
 import "slices"
 
-// Entry is a program on a front.
+// Entry is a graph on a discovery's front.
 type Entry struct {
 	Size  int       `json:"size"`
 	Error float64   `json:"error"`
 	Genes []float64 `json:"genes"`
 }
 
-// Front is the programs that no other is both as small and as good as, the
-// smallest first. It is never changed in place.
+// Front is a discovery's trade of size against error: each entry is larger and better than
+// the one before. It is never changed in place. For several objectives, see Finds.Undominated.
 type Front []Entry
 
 // longestFront keeps a front within a message.
 const longestFront = 24
 
-// Admits reports whether a program of this size and error would be on the front.
+// Admits reports whether a graph of this size and error would be on the front.
 func (f Front) Admits(size int, err float64) bool {
 	return IsFinite(err) && !slices.ContainsFunc(f, func(e Entry) bool { return e.Size <= size && e.Error <= err })
 }

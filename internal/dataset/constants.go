@@ -19,7 +19,7 @@ func meansConstant(run *spec.Run, t *table.Table, cells cells, use formula.Use) 
 	if !formula.IsConstant(use.Name) || run.Data.Columns[use.Name] != "" || run.Discovers() {
 		return false, nil
 	}
-	uses, err := allUses(run)
+	uses, err := AllUses(run)
 	used := symbols.Used(uses)
 	if err != nil || !used[use.Name] { // OpenCL C asks for it.
 		return false, symbols.Locate(run, err)
@@ -63,34 +63,6 @@ func isRenamed(run *spec.Run, t *table.Table, column int) bool {
 		}
 	}
 	return false
-}
-
-// allUses lists each use of a name in the run's formulas.
-func allUses(run *spec.Run) (uses []formula.Use, err error) {
-	all, err := allFormulas(run)
-	for _, f := range all {
-		uses = append(uses, f.Uses()...)
-	}
-	return uses, err
-}
-
-func allFormulas(run *spec.Run) ([]*formula.Formula, error) {
-	f, err := symbols.Parse(run)
-	if err != nil {
-		return nil, err
-	}
-	all := f.Roots()
-	for _, d := range f.Let {
-		all = append(all, d.Formula)
-	}
-	if run.Data.Where != "" {
-		w, err := parseWhere(run)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, w.formula)
-	}
-	return all, nil
 }
 
 // powerOfE has a group if the exponent is a plain number.

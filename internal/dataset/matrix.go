@@ -12,9 +12,9 @@ import (
 	"github.com/skerry-ea/skerry/spec"
 )
 
-// ReadMatrices gives each matrix of the run the numbers of its file, unless it has
+// readMatrices gives each matrix of the run the numbers of its file, unless it has
 // them already. It returns notes on the lines that it left out.
-func ReadMatrices(run *spec.Run) (notes []string, err error) {
+func readMatrices(run *spec.Run) (notes []string, err error) {
 	room := spec.MaxMatrixNumbers
 	for _, d := range run.Matrices() {
 		if len(d.Matrix.Numbers) == 0 {

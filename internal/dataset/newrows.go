@@ -15,7 +15,7 @@ import (
 // ReadNewRows reads the run's matrices, and every row of a table that has the needed
 // columns. A missing value is NaN. It also returns those optional ones that the table lacks.
 func ReadNewRows(run *spec.Run, needed, optional []formula.Use) (data Data, absent []formula.Use, err error) {
-	if _, err := ReadMatrices(run); err != nil {
+	if _, err := readMatrices(run); err != nil {
 		return Data{}, nil, err
 	}
 	err = withTable(run, namesOf(slices.Concat(needed, optional)), func(t *table.Table, cells cells) (err error) {

@@ -1,8 +1,6 @@
 package formula
 
-import (
-	"slices"
-)
+import "slices"
 
 // Value is a bound formula: one number, or one for each row of the data and
 // each turn of a comparison's "for".
@@ -143,4 +141,16 @@ func (m *machine) terms(sum *instruction, nests []nest) []float64 {
 	terms := make([]float64, 0, m.trips(&nests[0]))
 	m.loop(sum, nests, func(term float64) { terms = append(terms, term) })
 	return terms
+}
+
+// Padded returns a value that has equally many numbers at every point. Where an "if" of its
+// comparison's "for" depends on the genes and is false, it has a 0 in place of no number.
+func (s *Scope) Padded(v Value) Value {
+	v.levels = slices.Clone(v.levels)
+	for i, l := range v.levels {
+		if l.filter.varying {
+			v.node, v.levels[i].filter = s.choose(l.filter, v.node, s.number(0)), s.number(1)
+		}
+	}
+	return v
 }

@@ -52,18 +52,6 @@ func (p *Problem) VariableOf(gene int) (v spec.Variable, element int) {
 	return spec.Variable{}, 0
 }
 
-// TextOf returns the text that a gene's value stands for, or "" unless its coding is Unordered.
-func (p *Problem) TextOf(gene int, value float64) string {
-	v, _ := p.VariableOf(gene)
-	return v.Value([]float64{value}).Text(0)
-}
-
-// ValueOfText is the reverse of TextOf. Its error says that the text is not among the choices.
-func (p *Problem) ValueOfText(gene int, text string) (float64, error) {
-	v, _ := p.VariableOf(gene)
-	return v.IndexOf(text)
-}
-
 // GenesOf returns genes for a point, which may have been read from JSON, or says what is wrong with it.
 func (p *Problem) GenesOf(point spec.Values) ([]float64, error) {
 	var values []float64

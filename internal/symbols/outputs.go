@@ -3,7 +3,6 @@ package symbols
 import (
 	"slices"
 
-	"github.com/skerry-ea/skerry/internal/formula"
 	"github.com/skerry-ea/skerry/spec"
 )
 
@@ -14,27 +13,6 @@ func Inputs(run *spec.Run) []spec.Variable {
 		inputs = append(inputs, spec.Variable{Name: name})
 	}
 	return inputs
-}
-
-// ConstraintsUsing says of each constraint whether it uses one of some names, directly or through let.
-func (f Formulas) ConstraintsUsing(names []string) []bool {
-	reached := map[string]bool{}
-	for _, name := range names {
-		reached[name] = true
-	}
-	reaches := func(f *formula.Formula) bool {
-		return len(reached) > 0 && slices.ContainsFunc(f.Uses(), func(use formula.Use) bool { return reached[use.Name] })
-	}
-	for _, d := range f.Let {
-		if reaches(d.Formula) {
-			reached[d.Name] = true
-		}
-	}
-	using := make([]bool, len(f.Constraints))
-	for i, c := range f.Constraints {
-		using[i] = reaches(c.Formula)
-	}
-	return using
 }
 
 // refuseNamesOfOutputs refuses an entry of let that would hide an output.

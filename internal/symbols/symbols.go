@@ -3,9 +3,7 @@ package symbols
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/skerry-ea/skerry/internal/formula"
@@ -43,7 +41,7 @@ func Parse(run *spec.Run) (f Formulas, err error) {
 	}
 	switch {
 	case run.IsFit():
-		f.Responses, err = ParseResponses(run.Responses())
+		f.Responses, err = parseResponses(run.Responses())
 	case run.HasFront():
 		f.Objectives, err = parseGoals(run.Objectives)
 	default:
@@ -62,7 +60,7 @@ func Parse(run *spec.Run) (f Formulas, err error) {
 	if err := f.settleNames(run); err != nil {
 		return f, err
 	}
-	f.LinkReport(Inputs(run))
+	f.linkReport(Inputs(run))
 	return f, nil
 }
 
@@ -100,116 +98,6 @@ func (f Formulas) Roots() []*formula.Formula {
 	return slices.DeleteFunc(roots, func(f *formula.Formula) bool { return f == nil })
 }
 
-// FreeNames lists the names that formulas use and the run file does not define,
-// which are those to look for among the columns. It has the first use of each.
-func FreeNames(variables []spec.Variable, let []Definition, roots ...*formula.Formula) []formula.Use {
-	return FirstUses(FreeUses(variables, let, roots...))
-}
-
-// FreeUses is FreeNames with every use. A variable per label uses its column, unless text indexes it.
-func FreeUses(variables []spec.Variable, let []Definition, roots ...*formula.Formula) (free []formula.Use) {
-	known, all, perLabel := namesOf(variables), slices.Clone(let), map[string]*spec.Variable{}
-	for i, v := range variables {
-		if v.Per != "" {
-			perLabel[v.Name] = &variables[i]
-		}
-	}
-	if o := ODEOf(let); o != nil {
-		free = slices.Clone(o.columns)
-		for _, name := range o.names {
-			known[name] = true
-		}
-	}
-	for _, root := range roots {
-		all = append(all, Definition{Formula: root})
-	}
-	for _, d := range all {
-		for _, use := range d.Uses() {
-			if indexed := perLabel[use.IndexOf]; indexed != nil && indexed.Count == 0 {
-				use.As = formula.AsText
-			}
-			switch v := perLabel[use.Name]; {
-			case use.Called:
-			case !known[use.Name]:
-				free = append(free, use)
-			case v != nil && !use.ByText:
-				free = append(free, use.Naming(v.Per, formula.AsText))
-			}
-		}
-		known[d.Name] = true
-	}
-	return free
-}
-
-// FirstUses keeps the first use of each name.
-func FirstUses(uses []formula.Use) (first []formula.Use) {
-	seen := map[string]bool{}
-	for _, use := range uses {
-		if !seen[use.Name] {
-			first, seen[use.Name] = append(first, use), true
-		}
-	}
-	return first
-}
-
-// Locate points a formula's error at its place in the run file.
-func Locate(run *spec.Run, err error) error {
-	if fault := (*formula.Error)(nil); errors.As(err, &fault) {
-		located := run.ErrorAt(fault.Key, fault.Offset, fault.Message)
-		if located.File == "" {
-			located.Message = fault.Error()
-		}
-		return located
-	}
-	return err
-}
-
-// NeededBy picks the definitions that a formula uses, directly or through others.
-func NeededBy(f *formula.Formula, let []Definition) []Definition {
-	return NeededByAll([]*formula.Formula{f}, let)
-}
-
-// NeededByAll is NeededBy for several formulas.
-func NeededByAll(roots []*formula.Formula, let []Definition) []Definition {
-	needed, used := neededBy(roots, let)
-	if !slices.ContainsFunc(ODEOf(let).defined(), func(name string) bool { return used[name] }) {
-		return needed
-	}
-	equations := let[len(let)-1]
-	needed, _ = neededBy(append(slices.Clip(roots), equations.Formula), let)
-	return append(needed, equations)
-}
-
-func neededBy(roots []*formula.Formula, let []Definition) (needed []Definition, used map[string]bool) {
-	used = map[string]bool{}
-	for _, f := range roots {
-		maps.Copy(used, Used(f.Uses()))
-	}
-	for _, d := range slices.Backward(let) {
-		if used[d.Name] {
-			needed = append(needed, d)
-			maps.Copy(used, Used(d.Uses()))
-		}
-	}
-	slices.Reverse(needed)
-	return needed, used
-}
-
-// ColumnUses is FreeUses for some formulas and only those definitions that they need.
-// It leaves out the columns that differential equations take from a trajectory's first row.
-func ColumnUses(variables []spec.Variable, let []Definition, roots ...*formula.Formula) []formula.Use {
-	return FreeUses(variables, NeededByAll(roots, withoutEquations(let)), roots...)
-}
-
-// Used is the set of the names in some uses.
-func Used(uses []formula.Use) map[string]bool {
-	used := map[string]bool{}
-	for _, use := range uses {
-		used[use.Name] = true
-	}
-	return used
-}
-
 // ParseLet reads the entries of let. None may have a variable's name, or an earlier entry's.
 func ParseLet(let []spec.Definition, variables []spec.Variable) (parsed []Definition, err error) {
 	taken := namesOf(variables)
@@ -229,9 +117,4 @@ func ParseLet(let []spec.Definition, variables []spec.Variable) (parsed []Defini
 		parsed = append(parsed, Definition{Name: name, Formula: body, Matrix: d.Matrix})
 	}
 	return parsed, nil
-}
-
-// Errorf returns an error in the value of a key of the run file, for Locate.
-func Errorf(key, format string, args ...any) error {
-	return &formula.Error{Key: key, Message: fmt.Sprintf(format, args...)}
 }

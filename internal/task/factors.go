@@ -5,14 +5,18 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skerry-ea/skerry/internal/formula"
+	"github.com/skerry-ea/skerry/internal/dataset"
 	"github.com/skerry-ea/skerry/internal/symbols"
 	"github.com/skerry-ea/skerry/spec"
 )
 
 // checkFactors refuses a factor of each that could not reach its runs, which would then all be the same.
 func checkFactors(run *spec.Run, formulas symbols.Formulas) error {
-	used := usedNames(run, formulas)
+	uses, err := dataset.AllUses(run)
+	if err != nil {
+		return err
+	}
+	used := symbols.Used(uses)
 	usesRows := run.Discovers() || run.Simulator().OpenCL != "" ||
 		slices.ContainsFunc(run.Variables, func(v spec.Variable) bool { return v.Per != "" }) ||
 		len(symbols.FreeUses(symbols.Inputs(run), formulas.Let, formulas.Roots()...)) > 0
@@ -33,21 +37,4 @@ func checkFactors(run *spec.Run, formulas symbols.Formulas) error {
 		}
 	}
 	return nil
-}
-
-// usedNames are those that stand in any formula of a run, data.where included.
-func usedNames(run *spec.Run, formulas symbols.Formulas) map[string]bool {
-	all, declared := formulas.Roots(), []string{}
-	for _, d := range formulas.Let {
-		all, declared = append(all, d.Formula), append(declared, d.Name)
-	}
-	if where, err := formula.Parse("data.where", run.Data.Where); err == nil {
-		where.Respell(formula.NewSpellings(declared))
-		all = append(all, where)
-	}
-	var uses []formula.Use
-	for _, f := range all {
-		uses = append(uses, f.Uses()...)
-	}
-	return symbols.Used(uses)
 }

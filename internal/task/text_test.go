@@ -79,8 +79,8 @@ func TestAPointIsGivenAsText(t *testing.T) {
 			t.Errorf("%s: got %v, want %s", assignment, err, want)
 		}
 	}
-	if p.TextOf(2, 1) != "b" || testkit.Must(p.ValueOfText(0, "a")) != 2 || !p.Codings[1].Unordered {
-		t.Error("a gene and its text do not go together")
+	if !p.Codings[1].Unordered {
+		t.Error("texts are searched as if they had an order")
 	}
 }
 

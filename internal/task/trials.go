@@ -10,14 +10,14 @@ import (
 // Trials says how a run whose calls are dear spends them.
 type Trials struct {
 	// Opening is the number of calls whose points a model chooses, before the engines
-	// take over. It is AllTrials if they never do.
+	// take over. If they never do, it is more than any run makes.
 	Opening int64
 	// Planned is the number that the model should make the most of.
 	Planned int64
 }
 
-// AllTrials is the Opening of a run that has no engines.
-const AllTrials = math.MaxInt64
+// allTrials is the Opening of a run that has no engines.
+const allTrials = math.MaxInt64
 
 const (
 	// modelledBudget is the largest that the model spends alone.
@@ -38,7 +38,7 @@ func (t *Task) planTrials() {
 	isSmall := t.Genome == Reals && 0 < budget && budget <= modelledBudget
 	switch {
 	case t.Objectives > 0 || !asksForEngines && (run.Noisy || isSmall):
-		t.Trials, t.Restarts = &Trials{Opening: AllTrials, Planned: cmp.Or(budget, modelledBudget)}, false
+		t.Trials, t.Restarts = &Trials{Opening: allTrials, Planned: cmp.Or(budget, modelledBudget)}, false
 	case asksForEngines || t.Genome != Reals:
 		t.Trials = &Trials{Planned: cmp.Or(budget, modelledBudget)}
 	default:
@@ -56,4 +56,4 @@ func (t *Task) EarlierTrials() (earlier []trials.Trial, notes []string, err erro
 }
 
 // HasEngines reports whether the run may come to evolve a population.
-func (t *Task) HasEngines() bool { return t.Trials == nil || t.Trials.Opening != AllTrials }
+func (t *Task) HasEngines() bool { return t.Trials == nil || t.Trials.Opening != allTrials }
