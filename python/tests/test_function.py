@@ -64,6 +64,11 @@ def test_text_stays_text_in_the_trials_of_each():
     assert {(trial["seed"], trial["grade"]) for trial in result.trials} == set(itertools.product([1, 2], "12"))
 
 
+def test_the_runs_of_each_keep_the_types_of_their_variables():
+    result = skerry.minimize(lambda x: x, {"x": {"choices": [1.0, 2.0]}}, each={"seed": [1, 2]})
+    assert [repr(run.variables["x"]) for run in result.runs] == ["1.0", "1.0"]
+
+
 def test_constraints_hold():
     result = skerry.minimize(
         lambda x: {"cost": x * x, "constraints": np.array([2 - x])}, X, stop={"evaluations": 30}, seed=1

@@ -105,8 +105,7 @@ def _optimize(
             bridge.join()
             raise _explained(failure) from bridge.last_error
         bridge.join()
-    front = [point | {"variables": declared.typed(point["variables"])} for point in result.front]
-    return dataclasses.replace(result, variables=declared.typed(result.variables), front=front)
+    return declared.typed_result(result)
 
 
 def _explained(failure: RunFailed) -> RunFailed:
@@ -184,6 +183,11 @@ class _Variables:
 
     def typed(self, point: dict[str, Any]) -> dict[str, Any]:
         return {name: _convert(value, self._types.get(name, float)) for name, value in point.items()}
+
+    def typed_result(self, result: Result) -> Result:
+        front = [point | {"variables": self.typed(point["variables"])} for point in result.front]
+        runs = list(map(self.typed_result, result.runs))
+        return dataclasses.replace(result, variables=self.typed(result.variables), front=front, runs=runs)
 
 
 def _type_of(variable: Any) -> type:
