@@ -69,6 +69,11 @@ def test_the_runs_of_each_keep_the_types_of_their_variables():
     assert [repr(run.variables["x"]) for run in result.runs] == ["1.0", "1.0"]
 
 
+def test_a_table_serves_the_formulas_beside_a_function():
+    keys = {"outputs": ["u"], "objective": "abs(u - mean(y))", "data": {"y": [1, 3]}}
+    assert skerry.minimize(lambda x: {"u": x}, {"x": range(4)}, **keys).variables == {"x": 2}
+
+
 def test_constraints_hold():
     result = skerry.minimize(
         lambda x: {"cost": x * x, "constraints": np.array([2 - x])}, X, stop={"evaluations": 30}, seed=1

@@ -98,9 +98,9 @@ def _optimize(
         bridge = Bridge(listener, lambda point: call(declared.typed(point)), threaded=workers != 1)
         environment = {_relay.SOCKET_VARIABLE: listener.getsockname()}
         try:
-            result = solve(
-                problem, folder, {"islands": 1, "device": device}, Display(progress), environment, bridge.serve
-            )
+            with run_folder(folder, problem.name, problem.files):  # A table is known only now.
+                flags = {"islands": 1, "device": device}
+                result = solve(problem, folder, flags, Display(progress), environment, bridge.serve)
         except RunFailed as failure:
             bridge.join()
             raise _explained(failure) from bridge.last_error
