@@ -51,6 +51,24 @@ func TestAGoFunctionRunsInParallelWithinItsBudget(t *testing.T) {
 	}
 }
 
+func TestABudgetOfAFewCallsIsSpent(t *testing.T) {
+	for _, kind := range []string{"minimum", "noisy", "front"} {
+		for budget := int64(1); budget <= 3; budget++ {
+			run := simulatedBowl()
+			run.Population, run.SubjectTo, run.Stop.Evaluations, run.Noisy = spec.Population{}, nil, budget, kind == "noisy"
+			if kind == "front" {
+				run.Objectives = []spec.Goal{{Name: "a", Minimize: "near"}, {Name: "b", Minimize: "far"}}
+			} else {
+				run.Minimize.Formula = "near"
+			}
+			r, err := Optimize(t.Context(), run)
+			if err != nil || r.Evaluations != budget || r.Stop != spec.StopEvaluations {
+				t.Errorf("%s with a budget of %d: %+v, %v", kind, budget, r, err)
+			}
+		}
+	}
+}
+
 func TestCancellingStopsAFunctionInMidGeneration(t *testing.T) {
 	t.Parallel()
 	ctx, cancel := context.WithCancel(t.Context())

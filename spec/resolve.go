@@ -73,6 +73,9 @@ func (c *checker) search(run *Run, genes int) {
 	switch {
 	case run.Simulator().OnHost():
 		smallestDeme, largestDeme = minSize, minSize
+		if run.Population.Demes == 0 {
+			largestDeme = 1 // A budget is spent call by call, so any will do unless the run asks for a population.
+		}
 		run.Stop.Evaluations = cmp.Or(run.Stop.Evaluations, defaultBudget(run, genes))
 	case run.HasPermutations():
 		smallestDeme, largestDeme = 16, 16
