@@ -177,11 +177,6 @@ func (pr *predictor) withFittedFirstRows(data dataset.Data, uses []formula.Use, 
 		return data, uses[0].Errorf("the new rows have no column %q", uses[0].Name)
 	}
 	run := spec.Run{Data: spec.Data{File: filepath.Join(pr.Folder, ResidualsFile), Decimal: ".", Labels: pr.run.Data.Labels}}
-	for _, use := range uses {
-		if formula.IsConstant(use.Name) {
-			run.Data.Columns = map[string]string{use.Name: use.Name}
-		}
-	}
 	fitted, _, err := dataset.ReadNewRows(&run, slices.Concat(o.Columns(), uses), nil)
 	if err != nil {
 		return data, uses[0].Errorf("the new rows have no column %q, and the fit's own cannot be read: %v", uses[0].Name, err)

@@ -125,6 +125,14 @@ fit: y ~ 2*A`
 	shared.wantRefusal(t, "t,id\n11,new", "has no value for it")
 }
 
+func TestAStartNamedLikeAConstantComesFromTheFitsRows(t *testing.T) {
+	const text = `variables: {k: [0, 9]}
+ode: {time: t, states: {A: {start: e, rate: -k*A}, B: {start: 1, rate: k*A}}}
+fit: y ~ A`
+	f := folderAt(t, text, []string{"t,e,y", "0,8,8", "1,8,4"}, false, math.Ln2)
+	f.wantTable(t, "t\n2", "t,e,predicted,A,B", "2,8,2,2,7")
+}
+
 func TestAPredictionSaysWhatItCouldNotUse(t *testing.T) {
 	const text = "variables: {k: [0, 9]}\node: {time: t, states: {A: {start: dose, rate: k*A^2}}}\nfit: y ~ A"
 	f := folderAt(t, text, []string{"t,dose,y", "0,1,1", "0.5,1,2"}, false, 1)
