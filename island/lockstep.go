@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 
-	"github.com/skerry-ea/skerry/internal/convergence"
 	"github.com/skerry-ea/skerry/internal/core"
 )
 
@@ -99,7 +98,7 @@ func (i *Island) evolveLeg(s LockstepSupervisor) (finished bool, err error) {
 }
 
 func (i *Island) endsLeg(r core.Report) bool {
-	return r.Generation%i.legLength() == 0 || r.Generation%i.migrationPeriod() == 0 || convergence.OnTarget(i.task, r.Fitness())
+	return r.Generation%i.legLength() == 0 || r.Generation%i.migrationPeriod() == 0 || i.task.MeetsTarget(r.Fitness())
 }
 
 // legLength is the most generations between two meetings.

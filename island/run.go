@@ -51,7 +51,7 @@ func (i *Island) Run(s Supervisor) error {
 // alone also applies the stop rules itself, and starts no round that its allowance
 // might cut short, so that the timing of its orders cannot change the result.
 func (i *Island) mustWait(report core.Report, orders Orders) bool {
-	if convergence.OnTarget(i.task, report.Fitness()) {
+	if i.task.MeetsTarget(report.Fitness()) {
 		return true
 	}
 	short := orders.More && orders.Allowance-report.Evaluations < convergence.Reserve(report.Progress)

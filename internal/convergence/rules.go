@@ -84,7 +84,7 @@ func (t *Tracker) convergenceRule(reports []core.Report) Rule {
 
 func (t *Tracker) wayToTarget(target float64) string {
 	switch best := t.Best(); {
-	case OnTarget(t.task, best):
+	case t.task.MeetsTarget(best):
 		return fmt.Sprintf("%g is reached", target)
 	case best.Feasible():
 		return fmt.Sprintf("%g is %.3g away", target, best.Cost-t.task.Cost(target))

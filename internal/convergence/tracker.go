@@ -298,7 +298,7 @@ func (t *Tracker) Verdict() spec.StopReason {
 	switch {
 	case t.study != nil:
 		verdict = t.studyVerdict(verdict)
-	case OnTarget(t.task, t.Best()):
+	case t.task.MeetsTarget(t.Best()):
 		verdict = spec.StopTarget
 	case verdict == "" && t.spent():
 		verdict = spec.StopEvaluations

@@ -22,7 +22,7 @@ func Verdict(t *task.Task, reports ...core.Report) spec.StopReason {
 		return len(reports) > 0 && !slices.ContainsFunc(reports, func(r core.Report) bool { return !holds(r) })
 	}
 	switch {
-	case slices.ContainsFunc(reports, func(r core.Report) bool { return OnTarget(t, r.Fitness()) }):
+	case slices.ContainsFunc(reports, func(r core.Report) bool { return t.MeetsTarget(r.Fitness()) }):
 		return spec.StopTarget
 	case stop.Spread != nil && all(func(r core.Report) bool { return r.Spread != nil && *r.Spread <= *stop.Spread }):
 		return spec.StopSpread
@@ -34,10 +34,4 @@ func Verdict(t *task.Task, reports ...core.Report) spec.StopReason {
 		return spec.StopConverged
 	}
 	return ""
-}
-
-// OnTarget reports whether a fitness meets the run's target.
-func OnTarget(t *task.Task, f core.Fitness) bool {
-	target := t.Run.Stop.Target
-	return target != nil && !(core.Fitness{Cost: t.Cost(*target)}).Better(f)
 }

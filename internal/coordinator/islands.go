@@ -9,7 +9,6 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/skerry-ea/skerry/internal/cli"
-	"github.com/skerry-ea/skerry/internal/convergence"
 	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/grid"
 	"github.com/skerry-ea/skerry/internal/stored"
@@ -193,7 +192,7 @@ func (c *Coordinator) observe(s grid.Status) {
 		c.state, c.countsUntil = spec.Running, c.clock.Add(c.reportEvery()+time.Second)
 	}
 	// A search on the host, before the first generation, takes less than a Tick. Otherwise the next review is soon enough.
-	if s.Idle || s.Report.Generation == 0 || convergence.OnTarget(c.task, s.Report.Fitness()) {
+	if s.Idle || s.Report.Generation == 0 || c.task.MeetsTarget(s.Report.Fitness()) {
 		c.applyStopRules()
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"math"
 	"time"
 
-	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/trials"
 	"github.com/skerry-ea/skerry/spec"
 )
@@ -69,7 +68,7 @@ func (s *Study) review() {
 	case s.closed != "":
 	case noisy:
 		s.reviewEstimate()
-	case s.meetsTarget(s.archive.Finds().Fitness()):
+	case s.task.MeetsTarget(s.archive.Finds().Fitness()):
 		s.close(spec.StopTarget)
 	case len(s.underWay) == 0 && (s.dry || float64(len(s.byPoint)) >= s.task.Problem.Points()):
 		s.close(spec.StopExhausted)
@@ -78,11 +77,6 @@ func (s *Study) review() {
 		s.notes = append(s.notes, "the search came up with nothing but points that had been tried")
 		s.knownInARow = 0
 	}
-}
-
-func (s *Study) meetsTarget(f core.Fitness) bool {
-	target := s.task.Run.Stop.Target
-	return target != nil && !(core.Fitness{Cost: s.task.Cost(*target)}).Better(f)
 }
 
 // reason says why no more points are to be searched, or is empty.

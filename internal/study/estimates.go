@@ -99,12 +99,12 @@ func (e *exchange) orderEstimate() {
 func (s *Study) reviewEstimate() {
 	n, mean := s.shown, s.archive.Finds().Fitness()
 	switch {
-	case n == nil || n != s.nomination || n.ended < n.begun || s.owesEstimates() || !s.meetsTarget(mean):
+	case n == nil || n != s.nomination || n.ended < n.begun || s.owesEstimates() || !s.task.MeetsTarget(mean):
 	case n.at != s.confirmation:
 		s.confirmation = s.calls
 	case s.estimate.StandardError != nil:
 		mean.Cost += 2 * *s.estimate.StandardError
-		if s.meetsTarget(mean) {
+		if s.task.MeetsTarget(mean) {
 			s.close(spec.StopTarget)
 		}
 	}

@@ -77,5 +77,11 @@ func (t *Task) Cost(objective float64) float64 {
 	return objective
 }
 
+// MeetsTarget reports whether a fitness is as good as stop.target, if the run has that.
+func (t *Task) MeetsTarget(f core.Fitness) bool {
+	target := t.Run.Stop.Target
+	return target != nil && !(core.Fitness{Cost: t.Cost(*target)}).Better(f)
+}
+
 // Objective is a fitness as the user sees it.
 func (t *Task) Objective(f core.Fitness) float64 { return t.Cost(f.Cost) }
