@@ -243,7 +243,7 @@ func (e *Engine) Emigrants() ([][]float64, error) {
 // generation. It returns how many it had room for.
 func (e *Engine) Admit(migrants [][]float64) (admitted int, err error) {
 	every := e.searches.openEvery
-	open := (e.device.demes + every - 1) / every
+	open := core.CeilDiv(e.device.demes, every)
 	for k, first := 0, e.draw(toAdmit, open); k < open && admitted < len(migrants); k++ {
 		deme := (first + k) % open * every
 		if current := &e.searches.demes[deme]; !current.closed {

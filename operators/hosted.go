@@ -40,7 +40,7 @@ func newHostScoring(p *population, m *method, host *objective.Host) *hostScoring
 func (s *stages) turnsWholeDemes() bool { return s.host != nil && s.host.turnKernel != nil }
 
 // width is the number of columns that each deme has in the lists of children and scores.
-func (s *stages) width() int { return roundUp(s.largestDeme(), s.groupColumns()) }
+func (s *stages) width() int { return core.RoundUp(s.largestDeme(), s.groupColumns()) }
 
 // evolveInTurns is evolve with one launch for each generation, and one more.
 func (s *stages) evolveInTurns(generations int64) (unscored int64, err error) {
@@ -55,7 +55,7 @@ func (s *stages) evolveInTurns(generations int64) (unscored int64, err error) {
 
 func (s *stages) turn(scored, goesOn bool) {
 	h := s.host
-	s.launch(h.turnKernel, s.demes, s.bestSoFar, s.demePlans, h.children, h.scores, uint32(s.width()), boolToUint(scored), boolToUint(goesOn))
+	s.launch(h.turnKernel, s.demes, s.bestSoFar, s.demePlans, h.children, h.scores, uint32(s.width()), core.Bit(scored), core.Bit(goesOn))
 }
 
 // breedOnHost is breed with the host to score the children.

@@ -41,7 +41,7 @@ func TestLearningDemesStartInTheirBoxesAndOthersAnywhere(t *testing.T) {
 					t.Fatalf("gene %d of deme %d is %v, for the box from %v to %v", j, d, all, lower, upper)
 				}
 			}
-			learning += int(boolToUint(!s.independent()))
+			learning += int(core.Bit(!s.independent()))
 		}
 		if learning != 32 {
 			t.Errorf("%d of 64 learn", learning)
@@ -53,7 +53,7 @@ func TestCMAESTakesItsFirstShapeFromItsBox(t *testing.T) {
 	t.Parallel()
 	r, fromElite := learner(t, native, "cmaes"), 0
 	for d, s := range r.searches.demes {
-		fromElite += int(boolToUint(s.seeding == fromCentre && slices.Equal(r.deme(d)[0].genes, s.box.Centre)))
+		fromElite += int(core.Bit(s.seeding == fromCentre && slices.Equal(r.deme(d)[0].genes, s.box.Centre)))
 	}
 	r.advance(2)
 	for d, s := range r.searches.demes {

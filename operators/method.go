@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/objective"
 	"github.com/skerry-ea/skerry/spec"
 )
@@ -136,17 +137,10 @@ func (m *method) cmaes(a spec.Algorithm, genes int) {
 
 // flag defines a macro as 1 or 0.
 func (m *method) flag(name string, holds bool) {
-	fmt.Fprintf(&m.defines, "#define %s %d\n", name, boolToUint(holds))
+	fmt.Fprintf(&m.defines, "#define %s %d\n", name, core.Bit(holds))
 }
 
 func isConstant(numbers []float64) bool { return slices.Min(numbers) == slices.Max(numbers) }
-
-func boolToUint(holds bool) uint32 {
-	if holds {
-		return 1
-	}
-	return 0
-}
 
 // choose defines a macro such as CROSSOVER_ONE_POINT. The word is one that
 // spec has checked.
@@ -167,8 +161,8 @@ func (m *method) source(s shape, e objective.Evaluator) string {
 	text := fmt.Sprintf("#define GENES %d\n#define WIDE %d\n#define STRATEGY_PARAMS %d\n#define STATE %d\n#define SIZE %d\n#define CAPACITY %d\n"+
 		"#define ITEMS %d\n#define IN_LOCAL %d\n#define STAGED %d\n#define GROUP %d\n#define RUN %d\n#define COPIES_DONORS %d\n"+
 		"#define TEAMS %d\n#define SMALLEST_TEAM %d\n#define CHILDREN_IN_LOCAL %d\n%s%s",
-		s.genes, s.wide(), s.strategyParams, m.state.operatorReals(), s.size, s.capacity(), s.items, boolToUint(s.inLocal()), boolToUint(s.staged), s.group, sortRun,
-		boolToUint(s.copiesDonors()), boolToUint(s.hasTeams()), max(1, s.smallestTeam), boolToUint(s.LocalGenes), &m.defines, e.Source)
+		s.genes, s.wide(), s.strategyParams, m.state.operatorReals(), s.size, s.capacity(), s.items, core.Bit(s.inLocal()), core.Bit(s.staged), s.group, sortRun,
+		core.Bit(s.copiesDonors()), core.Bit(s.hasTeams()), max(1, s.smallestTeam), core.Bit(s.LocalGenes), &m.defines, e.Source)
 	layout := []string{"resident"}
 	if s.staged {
 		layout = []string{"sort", "staged"}

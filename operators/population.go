@@ -68,7 +68,7 @@ func newPopulation(c Config, s shape, m *method) *population {
 	p.outbox, p.inbox = p.reals(s.demes*p.migrants*p.record()), p.reals(min(s.size/2, maxImmigrants)*p.record())
 	p.leaders, p.boxes = p.reals(s.demes*p.record()), p.reals(s.demes*2*s.genes)
 	p.shapes, p.listed = clgpu.NewBuffer[uint32](q, s.demes*shapeWords), clgpu.NewBuffer[uint32](q, s.demes*2)
-	p.lists = clgpu.NewBuffer[uint32](q, int(boolToUint(s.staged))*s.demes*4*s.capacity())
+	p.lists = clgpu.NewBuffer[uint32](q, int(core.Bit(s.staged))*s.demes*4*s.capacity())
 	p.bounds = clgpu.RealsOf(q, s.Dialect, c.Bounds.Lower, c.Bounds.Upper, c.Levels)
 	p.rates, p.data = clgpu.RealsOf(q, s.Dialect, m.rates), clgpu.RealsOf(q, s.Dialect, c.Evaluator.Data...)
 	if q.Err() == nil {
@@ -149,7 +149,7 @@ func (p *population) countGenerations(generations int64) {
 // exchange gives demes 0, every, 2*every… the emigrants of the deme that is offset places
 // further on. It must follow a survey, which selects them.
 func (p *population) exchange(offset, every int) {
-	p.launch(p.admitKernel, (p.demes+every-1)/every,
+	p.launch(p.admitKernel, core.CeilDiv(p.demes, every),
 		p.outbox, uint32(p.demes), uint32(p.migrants), uint32(offset), uint32(0), uint32(every))
 }
 

@@ -27,7 +27,7 @@ func TestWhenASearchEnds(t *testing.T) {
 	} {
 		l := searches{demes: []search{{batches: 1, bestAtLastGain: cost(c.atLastGain), best: cost(c.atLastGain)}}, patience: 100, largest: 8, roundingTolerance: 1e-14, populationOf: func(int64, uint32) int { return 8 }}
 		s := demeStats{best: cost(c.best), worst: cost(c.worst), bestSoFar: cost(c.best), spread: (c.worst - c.best) / 3}
-		if ended := len(l.restartSettled([]demeStats{s}, cost(c.islandBest), c.waited, nil)) > 0; ended != c.ends || len(l.endings) != int(boolToUint(ended)) {
+		if ended := len(l.restartSettled([]demeStats{s}, cost(c.islandBest), c.waited, nil)) > 0; ended != c.ends || len(l.endings) != int(core.Bit(ended)) {
 			t.Errorf("%s: ended is %v, with the endings %v", name, ended, l.endings)
 		}
 	}
@@ -40,10 +40,10 @@ func TestADemeWithMigrantsIsNoEvidence(t *testing.T) {
 		for range 40 {
 			before := slices.Clone(r.searches.demes)
 			for _, ending := range r.advance(core.Review).TakeEndings() {
-				endings += int(boolToUint(ending.Independent))
+				endings += int(core.Bit(ending.Independent))
 			}
 			for d, deme := range r.searches.demes {
-				ended[d] += int(boolToUint(deme.unscored && before[d].seeding != nearBest))
+				ended[d] += int(core.Bit(deme.unscored && before[d].seeding != nearBest))
 			}
 		}
 		want := ended[1] + ended[2] + ended[3] + ended[0]*(independent-3)

@@ -187,7 +187,7 @@ func weights(n int, of func(i float64) float64) (all []float64) {
 	return all
 }
 
-func indicator(holds bool) float64 { return float64(boolToUint(holds)) }
+func indicator(holds bool) float64 { return float64(core.Bit(holds)) }
 
 func algorithm(format string, args ...any) string {
 	return "algorithm={" + fmt.Sprintf(format, args...) + "}"

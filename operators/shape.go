@@ -47,7 +47,7 @@ func (s shape) childrenFitInLocal(c Config) bool {
 	if !s.staged || s.Lanes > 1 || c.Evaluator.Host != nil {
 		return false
 	}
-	bytes := s.groupColumns() * (s.wide() + 4) * (1 + int(boolToUint(c.Evaluator.Coded))) * s.Bits / 8
+	bytes := s.groupColumns() * (s.wide() + 4) * (1 + int(core.Bit(c.Evaluator.Coded))) * s.Bits / 8
 	return bytes <= min(s.localMemory/2, 256*s.group)
 }
 
@@ -66,7 +66,7 @@ const (
 
 // registers is a guess at the 32-bit registers of a resident work-item that
 // holds its column. It is fitted to what NVIDIA's assembler allots.
-func (s shape) registers() int { return max(64, roundUp((32+s.rows())*s.Bits/32-8, 8)) }
+func (s shape) registers() int { return max(64, core.RoundUp((32+s.rows())*s.Bits/32-8, 8)) }
 
 // occupancy is the number of resident work-groups that a GPU's compute unit runs at once.
 func (s shape) occupancy() int {
@@ -164,13 +164,13 @@ func isStaged(c Config, size int) bool {
 
 func (s *shape) fitGPU(c Config) {
 	most := core.PowerOfTwoBelow(min(256, c.Device.MaxGroupSize))
-	s.items, s.localMemory, s.overlaps = min(powerOfTwoAbove(s.size), most), c.Device.LocalMemory, true
+	s.items, s.localMemory, s.overlaps = min(core.PowerOfTwoAbove(s.size), most), c.Device.LocalMemory, true
 	if c.Population.Size == 0 {
 		s.smallestTeam = warp
 	}
 	if s.staged {
-		s.items, s.SubGroup = most, min(powerOfTwoAbove(max(min(4, (s.genes+7)/8), max(s.genes, c.Evaluator.Breadth)/32)), most)
-		s.group = min(most, max(s.SubGroup, 64), s.SubGroup*powerOfTwoAbove(s.size))
+		s.items, s.SubGroup = most, min(core.PowerOfTwoAbove(max(min(4, (s.genes+7)/8), max(s.genes, c.Evaluator.Breadth)/32)), most)
+		s.group = min(most, max(s.SubGroup, 64), s.SubGroup*core.PowerOfTwoAbove(s.size))
 		s.LocalGenes = s.childrenFitInLocal(c)
 	}
 }
@@ -209,7 +209,7 @@ func (s shape) defaultDemes(c Config, m *method, work float64, typical int) int 
 // generationSeconds is a guess, given the work of one individual and the size of a deme.
 func (s shape) generationSeconds(c Config, work float64, size int) float64 {
 	units, demes := c.Device.ComputeUnits, max(1, s.demes)
-	perUnit := float64(size * ((demes + units - 1) / units))
+	perUnit := float64(size * core.CeilDiv(demes, units))
 	if s.staged {
 		perUnit = float64(size*demes) / float64(units)
 	}
@@ -223,6 +223,3 @@ func (s shape) generationSeconds(c Config, work float64, size int) float64 {
 	}
 	return seconds
 }
-
-// powerOfTwoAbove is the smallest power of two from n up.
-func powerOfTwoAbove(n int) int { return core.PowerOfTwoBelow(2*n - 1) }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/skerry-ea/skerry/clgpu"
+	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/objective"
 )
 
@@ -29,8 +30,8 @@ type stages struct {
 func newStages(p *population, m *method, e objective.Evaluator) *stages {
 	s := &stages{
 		population: p, method: m, demePlans: clgpu.NewBuffer[uint32](p.queue, 4*p.demes),
-		values:     p.reals(int(boolToUint(e.Coded && !p.LocalGenes)) * p.demes * p.capacity() * p.genes),
-		donors:     p.reals(int(boolToUint(p.copiesDonors())) * p.demes * p.capacity() * p.genes),
+		values:     p.reals(int(core.Bit(e.Coded && !p.LocalGenes)) * p.demes * p.capacity() * p.genes),
+		donors:     p.reals(int(core.Bit(p.copiesDonors())) * p.demes * p.capacity() * p.genes),
 		sortKernel: p.kernel("sort_runs", p.group), mergeKernel: p.kernel("merge_runs", p.group),
 		scanKernel: p.kernel("scan_wheels", p.group), prepareKernel: p.kernel("prepare_demes", p.items),
 	}
@@ -48,7 +49,7 @@ func newStages(p *population, m *method, e objective.Evaluator) *stages {
 // launchPlaces gives a work-item to each vector of places in every deme.
 func (s *stages) launchPlaces(k *clgpu.Kernel, args ...any) {
 	places := s.demes * s.capacity() / s.Lanes
-	k.Launch((places+s.group-1)/s.group, s.group, s.arguments(append(args, uint32(places)))...)
+	k.Launch(core.CeilDiv(places, s.group), s.group, s.arguments(append(args, uint32(places)))...)
 }
 
 func (s *stages) groups() int { return s.demes * s.capacity() / s.groupColumns() }
@@ -65,16 +66,16 @@ func (s *stages) largestDeme() (size int) {
 // the order.
 func (s *stages) rank(useEpsilon bool) {
 	merges := bits.Len(uint((s.largestDeme() - 1) / sortRun))
-	s.launchPlaces(s.sortKernel, boolToUint(useEpsilon), boolToUint(merges%2 == 0))
+	s.launchPlaces(s.sortKernel, core.Bit(useEpsilon), core.Bit(merges%2 == 0))
 	for pass := range merges {
-		s.launchPlaces(s.mergeKernel, boolToUint(useEpsilon), boolToUint((merges-pass)%2 == 1), uint32(sortRun<<pass))
+		s.launchPlaces(s.mergeKernel, core.Bit(useEpsilon), core.Bit((merges-pass)%2 == 1), uint32(sortRun<<pass))
 	}
 }
 
 // scan turns every wheel into its running totals, in an even number of passes.
 func (s *stages) scan() {
-	for pass := range roundUp(bits.Len(uint(s.size-1)), 2) {
-		s.launchPlaces(s.scanKernel, boolToUint(pass%2 == 1), uint32(1<<pass))
+	for pass := range core.RoundUp(bits.Len(uint(s.size-1)), 2) {
+		s.launchPlaces(s.scanKernel, core.Bit(pass%2 == 1), uint32(1<<pass))
 	}
 }
 

@@ -1,5 +1,7 @@
 package operators
 
+import "github.com/skerry-ea/skerry/internal/core"
+
 // A deme's state is what the kernels keep for it beside its table: a header, and for CMA-ES
 // three vectors and a matrix. On the device it lies as kernels/deme.cl and kernels/cmaes.cl say.
 // In a snapshot the header comes first, then the vectors, and then the matrix row by row.
@@ -10,11 +12,11 @@ const headerReals = 6
 type stateLayout struct{ genes, width int }
 
 func (l stateLayout) vectorReals() int { return 3 * l.genes * min(1, l.width) }
-func (l stateLayout) matrixReals() int { return l.width * roundUp(l.genes, 4) }
+func (l stateLayout) matrixReals() int { return l.width * core.RoundUp(l.genes, 4) }
 
 // operatorReals is the kernels' STATE, and reals is all that a deme takes on the device.
 func (l stateLayout) operatorReals() int { return l.matrixReals() + l.vectorReals() }
-func (l stateLayout) reals() int         { return roundUp(l.operatorReals()+headerReals, 4) }
+func (l stateLayout) reals() int         { return core.RoundUp(l.operatorReals()+headerReals, 4) }
 
 // places lists where on the device each number of a snapshot lies.
 func (l stateLayout) places() (places []int) {
@@ -25,7 +27,7 @@ func (l stateLayout) places() (places []int) {
 		places = append(places, l.matrixReals()+k)
 	}
 	for k := range l.genes * l.width {
-		places = append(places, k%l.width*roundUp(l.genes, 4)+k/l.width)
+		places = append(places, k%l.width*core.RoundUp(l.genes, 4)+k/l.width)
 	}
 	return places
 }

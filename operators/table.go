@@ -1,11 +1,13 @@
 package operators
 
+import "github.com/skerry-ea/skerry/internal/core"
+
 // The memory layout of a deme, which must match kernels/table.cl.
 
 // wide is the room that an individual's genes take.
 func (s shape) wide() int {
 	if s.staged && s.Lanes == 1 {
-		return roundUp(s.genes, 4)
+		return core.RoundUp(s.genes, 4)
 	}
 	return s.genes
 }
@@ -13,9 +15,9 @@ func (s shape) wide() int {
 // capacity is the number of columns in a deme's table.
 func (s shape) capacity() int {
 	if s.staged {
-		return roundUp(s.size, max(4, s.groupColumns()))
+		return core.RoundUp(s.size, max(4, s.groupColumns()))
 	}
-	columns := roundUp(s.size, max(4, s.Lanes))
+	columns := core.RoundUp(s.size, max(4, s.Lanes))
 	if s.Lanes > 1 && columns%64 == 0 {
 		columns += s.Lanes // Rows whose length is a power of two compete for the same lines of a CPU's cache.
 	}
@@ -62,5 +64,3 @@ func (s shape) pack(rows [][]float64) []float64 {
 	}
 	return table
 }
-
-func roundUp(n, unit int) int { return (n + unit - 1) / unit * unit }

@@ -4,12 +4,13 @@ import (
 	"slices"
 
 	"github.com/skerry-ea/skerry/clgpu"
+	"github.com/skerry-ea/skerry/internal/core"
 )
 
 // Where a GPU's demes differ in size, several small ones share a work-group. See evolve, in kernels/resident.cl.
 
 func (p *population) newRoster() *clgpu.Buffer[uint32] {
-	return clgpu.NewBuffer[uint32](p.queue, int(boolToUint(p.hasTeams()))*2*p.demes*p.items/max(1, p.smallestTeam))
+	return clgpu.NewBuffer[uint32](p.queue, int(core.Bit(p.hasTeams()))*2*p.demes*p.items/max(1, p.smallestTeam))
 }
 
 func (r *resident) resize() {
@@ -28,7 +29,7 @@ func (s shape) rosterOf(demes []search) []uint32 {
 	roster, waiting := make([]uint32, 0, 2*len(demes)*s.items/s.smallestTeam), make([]int, 0, len(demes))
 	for team := s.smallestTeam; team <= s.items; team *= 2 {
 		for d := range demes {
-			if max(s.smallestTeam, powerOfTwoAbove(demes[d].size)) == team {
+			if max(s.smallestTeam, core.PowerOfTwoAbove(demes[d].size)) == team {
 				waiting = append(waiting, d)
 			}
 		}

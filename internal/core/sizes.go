@@ -1,7 +1,5 @@
 package core
 
-import "math/bits"
-
 // The largest size of a gene in each precision. Operators add up a few
 // differences of genes, which must not overflow.
 const (
@@ -23,8 +21,5 @@ func FrugalSize(method string, genes, workers int) int {
 	if method == "cmaes" {
 		size /= 2
 	}
-	return (size + workers - 1) / workers * workers
+	return RoundUp(size, workers)
 }
-
-// PowerOfTwoBelow is the largest power of two up to n, or 1.
-func PowerOfTwoBelow(n int) int { return 1 << (bits.Len(uint(max(1, n))) - 1) }

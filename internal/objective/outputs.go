@@ -31,15 +31,11 @@ type OutputReader struct {
 // NewOutputReader builds the kernel. The caller must call Close.
 func NewOutputReader(device clgpu.Device, bits int, t *task.Task) (*OutputReader, error) {
 	e, q := For(t, bits), clgpu.Open(device)
-	dialect, coded := clgpu.Dialect{Bits: bits, Lanes: device.Lanes(), Preface: e.Preface}, 0
-	if e.Coded {
-		coded = 1
-	}
-	genes := t.Bounds.Genes()
+	dialect, genes := clgpu.Dialect{Bits: bits, Lanes: device.Lanes(), Preface: e.Preface}, t.Bounds.Genes()
 	r := &OutputReader{
 		task: t, evaluator: e, lanes: dialect.Lanes, queue: q, data: clgpu.RealsOf(q, dialect, e.Data...),
 		points: clgpu.NewReals(q, dialect, pointsPerLaunch*genes), outputs: clgpu.NewReals(q, dialect, pointsPerLaunch*len(t.Problem.Outputs)),
-		kernel: q.Build("read_outputs", dialect, fmt.Sprintf("#define GENES %d\n#define CODED %d\n", genes, coded)+e.Source+outputsSource).Kernel("read_outputs"),
+		kernel: q.Build("read_outputs", dialect, fmt.Sprintf("#define GENES %d\n#define CODED %d\n", genes, core.Bit(e.Coded))+e.Source+outputsSource).Kernel("read_outputs"),
 	}
 	if err := q.Finish(); err != nil {
 		q.Close()
@@ -65,7 +61,7 @@ func (r *OutputReader) AddOutputs(points []core.Individual) error {
 }
 
 func (r *OutputReader) launch(points []core.Individual) error {
-	genes, outputs, blocks := r.task.Bounds.Genes(), len(r.task.Problem.Outputs), (len(points)+r.lanes-1)/r.lanes
+	genes, outputs, blocks := r.task.Bounds.Genes(), len(r.task.Problem.Outputs), core.CeilDiv(len(points), r.lanes)
 	place := func(point, row, rows int) int { return (point/r.lanes*rows+row)*r.lanes + point%r.lanes }
 	packed := make([]float64, blocks*r.lanes*genes)
 	for i := range blocks * r.lanes {

@@ -36,7 +36,7 @@ func newTrips(c Config, s shape) (*trips, error) {
 		orders: clgpu.NewBuffer[uint32](q, s.childCount()*r.Places), nearest: wordsOf(q, r.Nearest()), legs: clgpu.RealsOf(q, dialect, r.Legs),
 	}
 	t.kernel = q.Build("trips", dialect, fmt.Sprintf("#define PLACES %d\n#define NEIGHBOURS %d\n#define SYMMETRIC %d\n%s",
-		r.Places, route.Neighbours, flag(r.Symmetric), tripsSource)).Kernel("shorten_trips")
+		r.Places, route.Neighbours, core.Bit(r.Symmetric), tripsSource)).Kernel("shorten_trips")
 	t.group = min(t.group, t.kernel.MaxGroupSize())
 	t.launch(0, 0) // Some drivers compile a kernel at its first launch.
 	if err := q.Finish(); err != nil {
@@ -49,7 +49,7 @@ func newTrips(c Config, s shape) (*trips, error) {
 func (t *trips) close() { t.queue.Close() }
 
 func (t *trips) launch(count int, generation int64) {
-	t.kernel.Launch(groupsFor(t.childCount(), t.group), t.group, t.orders, t.legs, t.nearest,
+	t.kernel.Launch(core.CeilDiv(t.childCount(), t.group), t.group, t.orders, t.legs, t.nearest,
 		uint32(count), uint32(t.steps), t.stream.Seed, uint32(t.stream.Slot), uint64(generation))
 }
 

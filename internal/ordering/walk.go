@@ -44,8 +44,8 @@ type walk struct {
 func newWalk(c Config, s shape, m *moves) (*walk, error) {
 	q, bounds := clgpu.Open(c.Device), c.Task.Bounds
 	dialect := clgpu.Dialect{Bits: c.Bits, Lanes: s.lanes, Preface: c.Evaluator.Preface}
-	vectors, index := groupsFor(s.childCount(), s.lanes), indexTerms(c)
-	w := &walk{shape: s, genes: bounds.Genes(), objectives: c.Task.Objectives, witnesses: min(vectors, groupsFor(witnessCount, s.lanes)), moves: m, queue: q}
+	vectors, index := core.CeilDiv(s.childCount(), s.lanes), indexTerms(c)
+	w := &walk{shape: s, genes: bounds.Genes(), objectives: c.Task.Objectives, witnesses: min(vectors, core.CeilDiv(witnessCount, s.lanes)), moves: m, queue: q}
 	w.records = make([]float64, vectors*s.lanes*w.record())
 	w.walkers, w.gains = clgpu.NewReals(q, dialect, len(w.records)), clgpu.NewReals(q, dialect, w.witnesses*int(s.steps))
 	w.words, w.amounts = clgpu.NewBuffer[uint32](q, 4*int(s.steps)), clgpu.NewReals(q, dialect, 3*int(s.steps))
@@ -53,7 +53,7 @@ func newWalk(c Config, s shape, m *moves) (*walk, error) {
 	w.data, w.termData = clgpu.RealsOf(q, dialect, c.Evaluator.Data...), clgpu.RealsOf(q, dialect, index.data...)
 	w.terms, w.starts, w.readers = wordsOf(q, index.terms), wordsOf(q, index.starts), wordsOf(q, index.readers)
 	w.kernel = q.Build("walk", dialect, fmt.Sprintf("#define GENES %d\n#define CODED %d\n%s%s%s",
-		w.genes, flag(c.Evaluator.Coded), c.Evaluator.Source, index.source, walkSource)).Kernel("walk_all")
+		w.genes, core.Bit(c.Evaluator.Coded), c.Evaluator.Source, index.source, walkSource)).Kernel("walk_all")
 	w.group = min(w.group, w.kernel.MaxGroupSize())
 	w.launch(0, 0) // Some drivers compile a kernel at its first launch.
 	if err := q.Finish(); err != nil {
@@ -70,7 +70,7 @@ func (w *walk) close() { w.queue.Close() }
 
 // launch takes the first so many vectors through so many moves.
 func (w *walk) launch(vectors, moves int) {
-	w.kernel.Launch(groupsFor(groupsFor(w.childCount(), w.lanes), w.group), w.group, w.walkers, uint32(vectors), w.words, w.amounts, w.bounds,
+	w.kernel.Launch(core.CeilDiv(core.CeilDiv(w.childCount(), w.lanes), w.group), w.group, w.walkers, uint32(vectors), w.words, w.amounts, w.bounds,
 		uint32(moves), w.gains, uint32(w.witnesses), w.data, w.termData, w.terms, w.starts, w.readers)
 }
 
@@ -95,7 +95,7 @@ func (w *walk) climb(children []*child, _ int64, random *rand.Rand) (evaluations
 
 // run takes children through the moves that the device has.
 func (w *walk) run(children []*child, moves int) error {
-	vectors := groupsFor(len(children), w.lanes)
+	vectors := core.CeilDiv(len(children), w.lanes)
 	records := w.records[:vectors*w.lanes*w.record()]
 	for i := range vectors * w.lanes {
 		c, cell := children[i%len(children)], w.cellsOf(i) // A spare lane repeats a child.
@@ -157,13 +157,4 @@ func wordsOf(q *clgpu.Queue, words []uint32) *clgpu.Buffer[uint32] {
 	b := clgpu.NewBuffer[uint32](q, max(1, len(words)))
 	b.Write(0, words)
 	return b
-}
-
-func groupsFor(count, each int) int { return (count + each - 1) / each }
-
-func flag(set bool) int {
-	if set {
-		return 1
-	}
-	return 0
 }

@@ -108,7 +108,7 @@ func (e *Engine) Progress() core.Progress {
 	return core.Progress{Generation: e.generation, Evaluations: e.evaluations, Next: int64(e.demes * e.size), Restarts: e.restarts}
 }
 
-func (e *Engine) openDemes() int { return (e.demes + e.stride - 1) / e.stride }
+func (e *Engine) openDemes() int { return core.CeilDiv(e.demes, e.stride) }
 
 // Advance evolves up to the given generation. It stops earlier if the next generation would
 // take the engine's total of evaluations past allowance.

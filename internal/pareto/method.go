@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/spec"
 )
 
@@ -43,13 +44,12 @@ var methods = map[string]method{
 // noteWords is the room for a deme's notebook, in 32-bit words.
 func (m method) noteWords(s shape) int {
 	reals, words := m.notebook(s)
-	return (reals*s.Bits/32 + words + 15) / 16 * 16
+	return core.RoundUp(reals*s.Bits/32+words, 16)
 }
 
 func (m method) source(c Config, s shape) string {
-	flag := map[bool]int{true: 1}
 	text := fmt.Sprintf("#define GENES %d\n#define SIZE %d\n#define CAPACITY %d\n#define ITEMS %d\n#define NOTES %d\n#define CONSTRAINED %d\n#define CODED %d\n%s%s",
-		s.genes, s.size, s.capacity(), s.items, m.noteWords(s), flag[c.Evaluator.Constrained], flag[c.Evaluator.Coded], m.defines(s), c.Evaluator.Source)
+		s.genes, s.size, s.capacity(), s.items, m.noteWords(s), core.Bit(c.Evaluator.Constrained), core.Bit(c.Evaluator.Coded), m.defines(s), c.Evaluator.Source)
 	for _, name := range slices.Concat([]string{"deme"}, m.files, []string{"evolve"}) {
 		file, _ := kernels.ReadFile("kernels/" + name + ".cl") // Embedded, so there.
 		text += fmt.Sprintf("\n#line 1 %q\n%s", name+".cl", file)

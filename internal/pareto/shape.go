@@ -41,7 +41,7 @@ func shapeFor(c Config) shape {
 	}
 	s.size = cmp.Or(c.Population.Size, s.size)
 	if c.Device.GPU {
-		s.items = min(core.PowerOfTwoBelow(2*s.size-1), core.PowerOfTwoBelow(min(128, c.Device.MaxGroupSize)))
+		s.items = min(core.PowerOfTwoAbove(s.size), core.PowerOfTwoBelow(min(128, c.Device.MaxGroupSize)))
 	}
 	s.demes = cmp.Or(c.Population.Demes, s.defaultDemes(c))
 	if methods[c.Algorithm.Name].explores && s.demes > 1 && *c.Migration.BetweenDemes > 0 && s.lifeSeconds(c) < longestLife {
@@ -82,7 +82,7 @@ func (s shape) lifeSeconds(c Config) float64 {
 // generationSeconds is a guess.
 func (s shape) generationSeconds(c Config) float64 {
 	work := c.Evaluator.Work + float64(40*s.genes) + methods[c.Algorithm.Name].pairWork*float64(s.size*(s.objectives+2))
-	demesInTurn := float64((s.demes + c.Device.ComputeUnits - 1) / c.Device.ComputeUnits)
+	demesInTurn := float64(core.CeilDiv(s.demes, c.Device.ComputeUnits))
 	if c.Device.GPU {
 		return work * math.Ceil(float64(s.size)/largestSize) * math.Ceil(demesInTurn/demesPerUnit) * gpuAddition * float64(s.Bits/32)
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 // capacity is the size, in whole vectors of any device.
-func (s shape) capacity() int { return (s.size + 15) / 16 * 16 }
+func (s shape) capacity() int { return core.RoundUp(s.size, 16) }
 
 // rows, pitch and tableReals measure a deme's table, which kernels/deme.cl describes.
 func (s shape) pitch() int      { return 2*s.capacity() + 8 }
