@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/engine"
 	"github.com/skerry-ea/skerry/internal/objective"
 	"github.com/skerry-ea/skerry/spec"
 )
@@ -167,9 +168,5 @@ func (m *method) source(s shape, e objective.Evaluator) string {
 	if s.staged {
 		layout = []string{"sort", "staged"}
 	}
-	for _, name := range append([]string{"table", "deme", "collective", "migrants", "operator", m.file, "seed", "survey", "admit", "generation"}, layout...) {
-		file, _ := kernels.ReadFile("kernels/" + name + ".cl") // Embedded, so there.
-		text += fmt.Sprintf("\n#line 1 %q\n%s", name+".cl", file)
-	}
-	return text
+	return text + engine.Kernels(kernels, append([]string{"table", "deme", "collective", "migrants", "operator", m.file, "seed", "survey", "admit", "generation"}, layout...)...)
 }

@@ -1,6 +1,7 @@
 package operators
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -26,16 +27,13 @@ func (e *Engine) Scorer() objective.Scorer {
 		}
 		p.current.Write(0, p.pack(rows))
 
-		for _, patch := range patches {
-			p.data.Write(patch.At, patch.Numbers)
-		}
-		_, _ = p.layout.evolve(1) // Only an objective on the host can fail it.
-		for _, patch := range patches {
-			p.data.Write(patch.At, make([]float64, len(patch.Numbers)))
-		}
+		err := objective.WithPatches(p.data, patches, func() error {
+			_, err := p.layout.evolve(1)
+			return err
+		})
 		p.survey()
 		p.readSurvey()
-		return p.findings.demes[0].best, p.queue.Err()
+		return p.findings.demes[0].best, cmp.Or(err, p.queue.Err())
 	}
 }
 

@@ -87,14 +87,8 @@ func (r *OutputReader) launch(points []core.Individual) error {
 // CheckReads is the evaluator's, for every output, whether or not a formula uses it.
 func (r *OutputReader) CheckReads(point core.Individual) error {
 	return r.evaluator.checkReads(r.task, point.Outputs, func(patches ...Patch) ([]float64, error) {
-		for _, patch := range patches {
-			r.data.Write(patch.At, patch.Numbers)
-		}
 		observed := []core.Individual{{Genes: point.Genes}}
-		err := r.launch(observed)
-		for _, patch := range patches {
-			r.data.Write(patch.At, make([]float64, len(patch.Numbers)))
-		}
+		err := WithPatches(r.data, patches, func() error { return r.launch(observed) })
 		return observed[0].Outputs, err
 	})
 }

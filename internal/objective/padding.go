@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/skerry-ea/skerry/clgpu"
 	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/dataset"
 	"github.com/skerry-ea/skerry/internal/task"
@@ -28,6 +29,18 @@ type padding struct {
 type Patch struct {
 	At      int
 	Numbers []float64
+}
+
+// WithPatches calls run while the patches are in a device's copy of an evaluator's data.
+func WithPatches(data clgpu.Reals, patches []Patch, run func() error) error {
+	for _, patch := range patches {
+		data.Write(patch.At, patch.Numbers)
+	}
+	err := run()
+	for _, patch := range patches {
+		data.Write(patch.At, make([]float64, len(patch.Numbers)))
+	}
+	return err
 }
 
 // Scorer scores a point on the device, with patches in the evaluator's data.

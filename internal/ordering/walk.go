@@ -140,14 +140,8 @@ func (w *walk) cellsOf(i int) func(j int) int {
 func (e *Engine) Scorer() objective.Scorer {
 	w := e.climber.(*walk)
 	return func(genes []float64, patches ...objective.Patch) (core.Fitness, error) {
-		for _, patch := range patches {
-			w.data.Write(patch.At, patch.Numbers)
-		}
 		c := &child{Individual: core.Individual{Genes: slices.Clone(genes)}}
-		err := w.run([]*child{c}, 0)
-		for _, patch := range patches {
-			w.data.Write(patch.At, make([]float64, len(patch.Numbers)))
-		}
+		err := objective.WithPatches(w.data, patches, func() error { return w.run([]*child{c}, 0) })
 		return c.Fitness, err
 	}
 }

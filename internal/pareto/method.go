@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/engine"
 	"github.com/skerry-ea/skerry/spec"
 )
 
@@ -50,11 +51,7 @@ func (m method) noteWords(s shape) int {
 func (m method) source(c Config, s shape) string {
 	text := fmt.Sprintf("#define GENES %d\n#define SIZE %d\n#define CAPACITY %d\n#define ITEMS %d\n#define NOTES %d\n#define CONSTRAINED %d\n#define CODED %d\n%s%s",
 		s.genes, s.size, s.capacity(), s.items, m.noteWords(s), core.Bit(c.Evaluator.Constrained), core.Bit(c.Evaluator.Coded), m.defines(s), c.Evaluator.Source)
-	for _, name := range slices.Concat([]string{"deme"}, m.files, []string{"evolve"}) {
-		file, _ := kernels.ReadFile("kernels/" + name + ".cl") // Embedded, so there.
-		text += fmt.Sprintf("\n#line 1 %q\n%s", name+".cl", file)
-	}
-	return text
+	return text + engine.Kernels(kernels, slices.Concat([]string{"deme"}, m.files, []string{"evolve"})...)
 }
 
 // aimDefines gives kernels/aims.cl its constants. Most follow from the distance between a hundred points that cover a front.
