@@ -18,10 +18,9 @@ import (
 
 const (
 	firstNomination = 16
-	// A nomination gets one repeat for so many calls until then, and at least two.
-	callsPerEarlyRepeat, callsPerLastRepeat = 25, 12
-	callsPerRepeatOfAFront                  = 4 // whose points share the repeats
-	mostRepeats                             = 400
+	// An early nomination gets one repeat for so many calls until then, and at least two.
+	callsPerEarlyRepeat    = 25
+	callsPerRepeatOfAFront = 4 // whose points share the repeats
 	// leastToConfirm is the fewest repeats that can show a target to be met.
 	leastToConfirm = 8
 )
@@ -39,7 +38,7 @@ func (s *Study) lastRepeats(calls int64) int64 {
 	if s.task.Objectives > 0 {
 		return min(calls/callsPerRepeatOfAFront, 4*int64(s.task.Run.Front.Size))
 	}
-	return min(max(2, calls/callsPerLastRepeat), calls/2, mostRepeats)
+	return min(max(2, calls/trials.CallsPerEstimate), calls/2, trials.MostEstimates)
 }
 
 // dueNomination says after how many calls the present nomination is to be made, and with how many repeats. They are 0 if none is due.
@@ -59,7 +58,7 @@ func (s *Study) dueNomination() (at, repeats int64) {
 	case s.task.Objectives > 0:
 		return doubled, s.lastRepeats(doubled) / 2
 	default:
-		return doubled, min(max(2, doubled/callsPerEarlyRepeat), mostRepeats)
+		return doubled, min(max(2, doubled/callsPerEarlyRepeat), trials.MostEstimates)
 	}
 }
 
@@ -135,14 +134,14 @@ func (s *Study) endEstimate(t trials.Trial) {
 		n.begun--
 	case !t.Finite():
 	case isOfLatest:
-		key := keyOf(t.Values)
+		key := trials.Key(t.Values)
 		n.answers[key] = append(n.answers[key], t)
 		if s.shown == nil || s.shown == n || len(n.answers[key]) > 1 {
 			s.shown = n
 			s.show(n.points, n.answers)
 		}
 	case s.shown == nil && (!best.Finite() || t.Feasible() && !best.Feasible()):
-		s.show([][]float64{t.Values}, map[string][]trials.Trial{keyOf(t.Values): {t}})
+		s.show([][]float64{t.Values}, map[string][]trials.Trial{trials.Key(t.Values): {t}})
 	}
 }
 
@@ -150,7 +149,7 @@ func (s *Study) endEstimate(t trials.Trial) {
 func (s *Study) show(points [][]float64, answers map[string][]trials.Trial) {
 	s.archive = s.task.NewArchive()
 	for _, values := range points {
-		repeats := answers[keyOf(values)]
+		repeats := answers[trials.Key(values)]
 		if len(repeats) == 0 {
 			continue
 		}

@@ -106,7 +106,7 @@ func (e *exchange) orderAgain() {
 func (e *exchange) rule() {
 	for _, values := range e.Claims {
 		var ruling Ruling
-		switch number := e.byPoint[keyOf(values)]; {
+		switch number := e.byPoint[trials.Key(values)]; {
 		case e.signal() != EnginesSearch:
 			return
 		case number > 0 && !e.task.Run.Noisy:
@@ -145,7 +145,7 @@ func (e *exchange) orderProposal() {
 		values = e.proposer.Propose(func(values []float64) bool {
 			e.mu.Lock()
 			defer e.mu.Unlock()
-			return e.task.Run.Noisy || e.byPoint[keyOf(values)] == 0
+			return e.task.Run.Noisy || e.byPoint[trials.Key(values)] == 0
 		})
 	})
 	if values == nil {

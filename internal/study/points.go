@@ -1,20 +1,10 @@
 package study
 
 import (
-	"encoding/binary"
 	"math"
 
 	"github.com/skerry-ea/skerry/internal/problem"
 )
-
-// keyOf is the same for two points just if a program could not tell them apart.
-func keyOf(values []float64) string {
-	key := make([]byte, 0, 8*len(values))
-	for _, x := range values {
-		key = binary.LittleEndian.AppendUint64(key, math.Float64bits(x+0)) // -0 is 0.
-	}
-	return string(key)
-}
 
 // genesOf returns genes for values that the problem allows. The logarithm of a value may
 // be a little off the gene that gives it exactly, so the genes nearby are tried too.

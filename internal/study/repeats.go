@@ -79,7 +79,7 @@ func (s *Study) beginRepeat(t trials.Trial) {
 func (s *Study) endRepeat(t trials.Trial) {
 	switch {
 	case t.Purpose == trials.Check && t.State.Informs():
-		s.compare(*s.trial(s.byPoint[keyOf(t.Values)]), t)
+		s.compare(*s.trial(s.byPoint[trials.Key(t.Values)]), t)
 	case t.Number == s.check: // It was lost, and is owed again.
 		s.check = 0
 	case s.task.Run.Noisy:

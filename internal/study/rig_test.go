@@ -123,7 +123,7 @@ func (r *rig) with(purpose trials.Purpose) []trials.Trial {
 func distinct(all []trials.Trial) int {
 	points := map[string]bool{}
 	for _, t := range all {
-		points[keyOf(t.Values)] = true
+		points[trials.Key(t.Values)] = true
 	}
 	return len(points)
 }

@@ -123,7 +123,7 @@ func (s *Study) begin(t trials.Trial) int64 {
 	if t.Island != trials.Earlier {
 		s.calls++
 	}
-	if key := keyOf(t.Values); s.byPoint[key] == 0 {
+	if key := trials.Key(t.Values); s.byPoint[key] == 0 {
 		s.byPoint[key] = t.Number
 	}
 	s.beginRepeat(t)
@@ -140,7 +140,7 @@ func (s *Study) end(t trials.Trial) {
 	s.count(t)
 	*s.trial(t.Number), s.unseen = t, append(s.unseen, t.Number)
 	delete(s.underWay, t.Number)
-	switch key := keyOf(t.Values); {
+	switch key := trials.Key(t.Values); {
 	case t.State.Informs() && s.byPoint[key] == 0:
 		s.byPoint[key] = t.Number
 	case !t.State.Informs() && s.byPoint[key] == t.Number:

@@ -48,19 +48,19 @@ func byFitness(a, b *site) int { return core.Compare(a.Fitness, b.Fitness) }
 // archive holds the sites that models are fitted to.
 type archive struct {
 	*space
-	sites  []*site
-	byHash map[uint64]*site
-	best   *site // nil until there is an answer
-	trials int64 // that it has taken in
+	sites   []*site
+	byPoint map[string]*site
+	best    *site // nil until there is an answer
+	trials  int64 // that it has taken in
 }
 
 func (a *archive) add(t trials.Trial) *site {
 	a.trials++
-	key := hash(t.Values)
-	s := a.byHash[key]
+	key := trials.Key(t.Values)
+	s := a.byPoint[key]
 	if s == nil {
 		s = &site{values: t.Values, point: a.point(t.Values), Outcome: problem.Outcome{Fitness: core.Worst()}}
-		a.sites, a.byHash[key] = append(a.sites, s), s
+		a.sites, a.byPoint[key] = append(a.sites, s), s
 	}
 	if t.State == trials.Answered {
 		s.add(t.Outcome)
@@ -80,7 +80,7 @@ func (a *archive) thin(named []*site, random *rand.Rand) {
 	a.sites = slices.DeleteFunc(a.sites, func(s *site) bool {
 		forgets := !keeps[s] && random.Float64() > min(0.15*(1+s.answers/4), 0.5)
 		if forgets {
-			delete(a.byHash, hash(s.values))
+			delete(a.byPoint, trials.Key(s.values))
 		}
 		return forgets
 	})

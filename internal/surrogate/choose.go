@@ -1,6 +1,10 @@
 package surrogate
 
-import "math"
+import (
+	"math"
+
+	"github.com/skerry-ea/skerry/internal/trials"
+)
 
 const (
 	// manyTrials is how many trials there may be before a model serves several proposals, and is searched less.
@@ -17,7 +21,7 @@ const (
 
 // choose returns the next proposal. Its values are nil if it has found none that passes the gate.
 func (p *Proposer) choose() proposal {
-	isFirst := !p.started && (p.archive.trials == 0 || p.Problem.Start != nil && p.archive.byHash[hash(p.Problem.Decode(p.Problem.Start))] == nil)
+	isFirst := !p.started && (p.archive.trials == 0 || p.Problem.Start != nil && p.archive.byPoint[trials.Key(p.Problem.Decode(p.Problem.Start))] == nil)
 	p.started = true
 	switch {
 	case isFirst:

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/skerry-ea/skerry/internal/core"
 )
 
 // mostOnFront bounds the front that is kept.
@@ -14,22 +16,13 @@ const mostOnFront = 600
 // front is the feasible sites that no other dominates, under several objectives.
 type front struct{ sites []*site }
 
-func covers(a, b []float64) bool {
-	for k := range a {
-		if a[k] > b[k] {
-			return false
-		}
-	}
-	return true
-}
-
 // add takes in a site that is new, or has new costs. If the front is full, that replaces its nearest neighbour, unless that is an end.
 func (f *front) add(s *site) {
 	f.sites = slices.DeleteFunc(f.sites, func(other *site) bool { return other == s })
-	if !s.Feasible() || slices.ContainsFunc(f.sites, func(other *site) bool { return covers(other.Costs, s.Costs) }) {
+	if !s.Feasible() || slices.ContainsFunc(f.sites, func(other *site) bool { return core.NoWorse(other.Costs, s.Costs) }) {
 		return
 	}
-	f.sites = slices.DeleteFunc(f.sites, func(other *site) bool { return covers(s.Costs, other.Costs) })
+	f.sites = slices.DeleteFunc(f.sites, func(other *site) bool { return core.NoWorse(s.Costs, other.Costs) })
 	if len(f.sites) >= mostOnFront {
 		ends, distance := f.ends(), f.distance()
 		nearest, least := 0, math.Inf(1)

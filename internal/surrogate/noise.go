@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/trials"
 )
 
 // leader returns the site that is best as far as is known. Under noise that is by a model, since the best draw is mostly luck.
@@ -155,9 +156,9 @@ func amidNoise(all []neighbour, least int) []neighbour {
 }
 
 // margin is how many times its noise a recommended point keeps inside a limit: two standard errors of the mean of the
-// repeats that will judge it. Those are about a twelfth of the trials so far, or two for each point of a front.
+// repeats that will judge it. Each point of a front gets two.
 func (p *Proposer) margin() float64 {
-	repeats := min(max(float64(p.archive.trials)/12, 2), 400)
+	repeats := min(max(float64(p.archive.trials)/trials.CallsPerEstimate, 2), trials.MostEstimates)
 	if len(p.front.sites) > 0 {
 		repeats = 2
 	}

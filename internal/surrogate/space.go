@@ -1,7 +1,6 @@
 package surrogate
 
 import (
-	"encoding/binary"
 	"hash/fnv"
 	"math"
 	"math/rand/v2"
@@ -10,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/skerry-ea/skerry/internal/problem"
+	"github.com/skerry-ea/skerry/internal/trials"
 )
 
 // labelDistance is how far apart two labels are, where a whole range is 1.
@@ -52,9 +52,16 @@ func (s *space) point(values []float64) []float64 {
 		point = append(point, s.coordinate(i, values[j]))
 	}
 	for _, p := range s.Bounds.Permutations {
-		point = append(point, float64(hash(p.Of(values))>>11))
+		point = append(point, labelOf(p.Of(values)))
 	}
 	return point
+}
+
+// labelOf is a hash of a permutation, short enough for a float64 to hold.
+func labelOf(items []float64) float64 {
+	hash := fnv.New64a()
+	hash.Write([]byte(trials.Key(items)))
+	return float64(hash.Sum64() >> 11)
 }
 
 func (s *space) coordinate(i int, value float64) float64 {
@@ -185,13 +192,3 @@ func (b box) contains(point []float64) bool {
 
 // size is the length of its longest side.
 func (b box) size() float64 { return floats.Distance(b.lower, b.upper, math.Inf(1)) }
-
-func hash(values []float64) uint64 {
-	h := fnv.New64a()
-	var bytes [8]byte
-	for _, x := range values {
-		binary.BigEndian.PutUint64(bytes[:], math.Float64bits(x+0)) // Adding 0 turns -0 into 0.
-		h.Write(bytes[:])
-	}
-	return h.Sum64()
-}

@@ -53,7 +53,7 @@ type proposal struct {
 // New returns a proposer that knows no trial. After a resume, a new one observes all that have ended.
 func New(c Config) *Proposer {
 	s, random := newSpace(c.Problem), rand.New(rand.NewPCG(c.Seed, 0))
-	a := &archive{space: s, byHash: map[uint64]*site{}}
+	a := &archive{space: s, byPoint: map[string]*site{}}
 	return &Proposer{
 		Config: c, space: s, random: random, archive: a, gate: &gate{space: s, random: random},
 		fine: newModeller(a, c.Noisy), local: newModeller(a, c.Noisy), global: newModeller(a, c.Noisy), basins: basins{archive: a},

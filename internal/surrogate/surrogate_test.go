@@ -135,8 +135,8 @@ func TestALongHistoryIsThinnedAndKeepsItsBest(t *testing.T) {
 		r.tell(r.space.randomValues(r.random))
 	}
 	r.Observe(trials.Trial{Values: []float64{0, 0, 0}, State: trials.Failed, Outcome: problem.Outcome{Fitness: core.Worst()}})
-	if len(r.archive.sites) > mostSites || len(r.archive.byHash) != len(r.archive.sites) || sphere(r.Recommend(1)[0]) != r.regret() {
-		t.Fatalf("%d sites, %d hashes, and the best is %v", len(r.archive.sites), len(r.archive.byHash), r.Recommend(1))
+	if len(r.archive.sites) > mostSites || len(r.archive.byPoint) != len(r.archive.sites) || sphere(r.Recommend(1)[0]) != r.regret() {
+		t.Fatalf("%d sites, %d hashes, and the best is %v", len(r.archive.sites), len(r.archive.byPoint), r.Recommend(1))
 	}
 	if got := r.run(20030, 1).regret(); got > 1e-6 {
 		t.Errorf("the least cost is %g", got)

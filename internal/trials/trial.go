@@ -61,3 +61,9 @@ const (
 	Check    Purpose = "check"    // a repeat of the best point, to see that its answer is the same
 	Estimate Purpose = "estimate" // a repeat under noisy, of a point that was chosen beforehand
 )
+
+// The answer of a noisy run gets one estimate for so many calls, up to MostEstimates.
+const (
+	CallsPerEstimate = 12
+	MostEstimates    = 400
+)
