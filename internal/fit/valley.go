@@ -9,14 +9,13 @@ import (
 	"github.com/skerry-ea/skerry/internal/local"
 )
 
-// valley finds the stations of a profile from the objective's slopes alone, by BFGS (Nocedal and Wright,
-// 2006, algorithm 7.4). It starts from the answer's covariance, which is near the inverse of the curvature
+// valley finds the stations of a profile from the objective's slopes alone, by limited-memory
+// BFGS. It starts from the answer's covariance, which is near the inverse of the curvature
 // all over an interval. So it needs few steps, and no Jacobian, whose work grows with the square of the variables.
 type valley struct {
 	*profile
 	factor [][]float64 // of that covariance
-
-	moves, turns [][]float64 // of the genes and of the slopes, in the last steps
+	memory local.Memory
 }
 
 // valleySteps is the most steps for a station, and the most that are remembered.
@@ -57,8 +56,7 @@ func (v *valley) descend(values []float64, budget *local.Budget) (best local.Poi
 		}
 		there, slopesThere := v.evaluate(values, budget)
 		if turn := floats.SubTo(make([]float64, len(slopes)), slopesThere, slopes); there.Finite() && floats.Dot(move, turn) > 0 {
-			kept := max(0, len(v.moves)+1-valleySteps)
-			v.moves, v.turns = append(v.moves[kept:], move), append(v.turns[kept:], turn)
+			v.memory.Add(move, turn, valleySteps)
 		}
 		if there.Better(best.Fitness) {
 			best, slopes, length = there, slopesThere, 1
@@ -84,15 +82,8 @@ func (v *valley) evaluate(values []float64, budget *local.Budget) (local.Point, 
 
 // direction is the step to the least objective with the profile's value held.
 func (v *valley) direction(slopes []float64) []float64 {
-	q, shares := slices.Clone(slopes), make([]float64, len(v.moves))
-	for i, move := range slices.Backward(v.moves) {
-		shares[i] = floats.Dot(move, q) / floats.Dot(move, v.turns[i])
-		floats.AddScaled(q, -shares[i], v.turns[i])
-	}
-	q = v.timesCovariance(q)
-	for i, move := range v.moves {
-		floats.AddScaled(q, shares[i]-floats.Dot(v.turns[i], q)/floats.Dot(move, v.turns[i]), move)
-	}
+	q := slices.Clone(slopes)
+	v.memory.Solve(q, func(x []float64) { copy(x, v.timesCovariance(x)) })
 	floats.Scale(-1, q)
 	return q
 }

@@ -10,9 +10,6 @@ import (
 )
 
 const (
-	// mostPairs is the most steps that L-BFGS remembers. With as many as the
-	// variables, it learns a narrow valley about as fast as BFGS does.
-	mostPairs = 40
 	// The weak Wolfe conditions: the least part of the promised gain, and the most of the slope that may remain.
 	leastGain, mostSlope = 1e-4, 0.9
 	// firstMove is the part of the box that a step tries when no curvature is known.
@@ -31,13 +28,7 @@ type lbfgs struct {
 	budget              *Budget
 	free                []int
 	lower, upper, width []float64 // of each free gene
-	pairs               []pair    // the oldest first
-}
-
-// pair is a step, and the change of the slopes along it.
-type pair struct {
-	move, change []float64
-	curvature    float64 // their dot product
+	pairs               Memory
 }
 
 // sloped is a point with its free genes, and the cost's slopes by those.
@@ -98,7 +89,7 @@ func (l *lbfgs) pressed(p sloped, k int) bool {
 	return p.genes[k] == l.lower[k] && p.slopes[k] >= 0 || p.genes[k] == l.upper[k] && p.slopes[k] <= 0
 }
 
-// direction is the step to the minimum that the remembered curvature predicts, by the two-loop recursion.
+// direction is the step to the minimum that the remembered curvature predicts.
 func (l *lbfgs) direction(here sloped) []float64 {
 	d := floats.ScaleTo(make([]float64, len(l.free)), -1, here.slopes)
 	holdPressed := func() {
@@ -116,17 +107,9 @@ func (l *lbfgs) direction(here sloped) []float64 {
 		}
 		return d
 	}
-	var shares [mostPairs]float64
-	for i, p := range slices.Backward(l.pairs) {
-		shares[i] = floats.Dot(p.move, d) / p.curvature
-		floats.AddScaled(d, -shares[i], p.change)
-	}
 	newest := l.pairs[len(l.pairs)-1]
 	length := floats.Norm(newest.change, 2)
-	floats.Scale(newest.curvature/length/length, d)
-	for i, p := range l.pairs {
-		floats.AddScaled(d, shares[i]-floats.Dot(p.change, d)/p.curvature, p.move)
-	}
+	l.pairs.Solve(d, func(x []float64) { floats.Scale(newest.curvature/length/length, x) })
 	holdPressed()
 	return d
 }
@@ -199,19 +182,14 @@ func (l *lbfgs) slopeAlong(p sloped, d []float64) (slope float64) {
 }
 
 func (l *lbfgs) remember(from, to sloped) {
-	p := pair{move: floats.SubTo(make([]float64, len(l.free)), to.genes, from.genes), change: make([]float64, len(l.free))}
-	floats.Div(p.move, l.width)
-	for k := range p.change {
-		if p.move[k] != 0 || !l.pressed(to, k) {
-			p.change[k] = to.slopes[k] - from.slopes[k]
+	move, change := floats.SubTo(make([]float64, len(l.free)), to.genes, from.genes), make([]float64, len(l.free))
+	floats.Div(move, l.width)
+	for k := range change {
+		if move[k] != 0 || !l.pressed(to, k) {
+			change[k] = to.slopes[k] - from.slopes[k]
 		}
 	}
-	p.curvature = floats.Dot(p.move, p.change)
-	if !(p.curvature > 1e-12*floats.Norm(p.move, 2)*floats.Norm(p.change, 2)) {
-		return
+	if floats.Dot(move, change) > 1e-12*floats.Norm(move, 2)*floats.Norm(change, 2) {
+		l.pairs.Add(move, change, 2+2*len(l.free))
 	}
-	if len(l.pairs) == min(mostPairs, 2+2*len(l.free)) {
-		l.pairs = slices.Delete(l.pairs, 0, 1)
-	}
-	l.pairs = append(l.pairs, p)
 }
