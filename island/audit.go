@@ -21,10 +21,6 @@ func (i *Island) Finish(ctx context.Context) error {
 // puts every cost so far in doubt, so the island drops its finds and retracts
 // those that it has reported. Any other error loses nothing.
 func (i *Island) audit() error {
-	misranks := func(e engine.Engine) bool {
-		ranker, sorts := e.(engine.Ranker)
-		return sorts && ranker.Misranks()
-	}
 	if i.portfolio != nil && slices.ContainsFunc(i.portfolio.engines(), misranks) {
 		return fmt.Errorf("%s ranks individuals wrongly, so its driver is faulty; run \"island verify\", and use another driver or device", i.report.Device)
 	}
@@ -33,4 +29,10 @@ func (i *Island) audit() error {
 		i.archive, i.report.Retracted = i.task.NewArchive(), true
 	}
 	return err
+}
+
+// misranks is false for an engine that does not sort.
+func misranks(e engine.Engine) bool {
+	ranker, sorts := e.(engine.Ranker)
+	return sorts && ranker.Misranks()
 }

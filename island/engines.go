@@ -225,10 +225,7 @@ func (e hostScored) Advance(generation, allowance int64) error {
 }
 
 // Misranks passes the question on to an engine that sorts.
-func (e hostScored) Misranks() bool {
-	ranker, sorts := e.Member.(engine.Ranker)
-	return sorts && ranker.Misranks()
-}
+func (e hostScored) Misranks() bool { return misranks(e.Member) }
 
 // TakeCandidates gives the host's best, whose genes are exactly those that were scored.
 func (e hostScored) TakeCandidates(int) ([]core.Individual, error) {

@@ -221,7 +221,7 @@ func (p *portfolio) takeCandidates(n int) (all []core.Individual, err error) {
 		}
 		all = append(all, candidates...)
 	}
-	slices.SortStableFunc(all, func(a, b core.Individual) int { return core.Compare(a.Fitness, b.Fitness) })
+	slices.SortStableFunc(all, core.ByFitness)
 	return all[:min(n, len(all))], nil
 }
 

@@ -23,6 +23,9 @@ func (i *Individual) Precedes(other *Individual) bool {
 	return slices.Compare(i.Genes, other.Genes) < 0
 }
 
+// ByFitness orders individuals best first, for the slices package.
+func ByFitness(a, b Individual) int { return Compare(a.Fitness, b.Fitness) }
+
 // NoWorse reports whether the costs a dominate b, or equal them.
 func NoWorse(a, b []float64) bool {
 	for k, cost := range a {

@@ -32,7 +32,7 @@ func (s Set) With(ends []core.Individual) Set {
 	room := min(most, max(2, mostGenes/s.Bounds.Genes()))
 	// Most ends add nothing, and are not worth sorting.
 	ends = slices.DeleteFunc(slices.Clone(ends), func(end core.Individual) bool { return !end.Finite() || s.placeOf(end, room) >= room })
-	slices.SortFunc(ends, byFitness)
+	slices.SortFunc(ends, byPrecedence)
 	s.Members = slices.Clone(s.Members)
 	for _, end := range ends {
 		if place := s.placeOf(end, room); place < room {
@@ -58,7 +58,8 @@ func (s Set) placeOf(point core.Individual, room int) int {
 	return len(s.Members)
 }
 
-func byFitness(a, b core.Individual) int {
+// byPrecedence breaks ties of fitness, so that any order of ends sorts alike.
+func byPrecedence(a, b core.Individual) int {
 	switch {
 	case a.Precedes(&b):
 		return -1

@@ -64,7 +64,7 @@ func (f *Fit) fillMixedCovariance(c *spec.Covariance, values []float64, u uncert
 		return effects
 	}
 	onKnown := effectsOn(f.responsesThat((*response).hasKnownVariance))
-	onEstimated := effectsOn(f.responsesThat(func(r *response) bool { return !r.hasKnownVariance() }))
+	onEstimated := effectsOn(f.responsesThat((*response).hasEstimatedVariance))
 	c.DegreesOfFreedom -= math.Pow(mat.Norm(onEstimated, 2), 2)
 	c.Deviation = math.Sqrt(estimated.pearson / c.DegreesOfFreedom)
 	onEstimated.Scale(c.Deviation, onEstimated)

@@ -88,6 +88,8 @@ func (r *response) isRobust() bool { return r.Loss.Name == "absolute" || r.Loss.
 // hasKnownVariance tells a response whose scatter is given from one whose scatter the residuals must show.
 func (r *response) hasKnownVariance() bool { return r.Sigma != nil || r.isCount() }
 
+func (r *response) hasEstimatedVariance() bool { return !r.hasKnownVariance() }
+
 // responsesThat lists the responses that pass a test.
 func (f *Fit) responsesThat(test func(*response) bool) (passing []int) {
 	for i := range f.responses {
@@ -126,3 +128,5 @@ func (f *Fit) checkResponses() error {
 		return symbols.Errorf(f.responses[i].ModelKey, "no row of the data has all the columns that this entry of fit uses")
 	}
 }
+
+func (f *Fit) allResponses() []int { return f.responsesThat(func(*response) bool { return true }) }

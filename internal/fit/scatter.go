@@ -72,13 +72,18 @@ func (s scatter) deviation(freedom float64) *float64 {
 	return core.IfFinite(math.Sqrt(s.pearson / freedom))
 }
 
-// describeResponses gives each of several responses its share of the degrees of freedom.
+// freedomIn is its share of a fit's degrees of freedom.
+func (s scatter) freedomIn(stats *spec.FitStatistics) float64 {
+	return float64(stats.DegreesOfFreedom) * float64(s.count) / float64(stats.Observations)
+}
+
+// describeResponses gives each of several responses statistics of its own.
 func (f *Fit) describeResponses(each []scatter, stats *spec.FitStatistics) {
 	if len(each) == 1 {
 		return
 	}
 	for i, s := range each {
-		freedom := float64(stats.DegreesOfFreedom) * float64(s.count) / float64(stats.Observations)
+		freedom := s.freedomIn(stats)
 		stats.Responses = append(stats.Responses, spec.ResponseStatistics{
 			Response: f.responses[i].Name, Rows: s.count, RSquared: s.rSquared(), ResidualDeviation: s.deviation(freedom),
 		})
@@ -96,7 +101,7 @@ func (f *Fit) noteScatter(s *minimum.Solution, each []scatter, stats *spec.FitSt
 		if each[i].fractions > 0 {
 			s.Notes.Add("%s is not a whole number in %d row(s); errors under loss: poisson hold only for counts as they were measured, so put any scale or background in the model", r.Name, each[i].fractions)
 		}
-		freedom := float64(stats.DegreesOfFreedom) * float64(each[i].count) / float64(stats.Observations)
+		freedom := each[i].freedomIn(stats)
 		if freedom < 1 {
 			continue
 		}

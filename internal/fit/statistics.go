@@ -4,11 +4,12 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/local"
 	"github.com/skerry-ea/skerry/internal/minimum"
 	"github.com/skerry-ea/skerry/spec"
-	"gonum.org/v1/gonum/floats"
 )
 
 // mostCorrelated is the most values for which a result has correlations and a covariance, whose sizes grow with the square.
@@ -20,7 +21,7 @@ func (f *Fit) statistics(s *minimum.Solution) (stats *spec.FitStatistics, c *spe
 	each, rows := f.scatterAt(s.Values)
 	all, u := pool(each, f.allResponses()), f.uncertaintyAt(s)
 	known := pool(each, f.responsesThat((*response).hasKnownVariance))
-	estimated := pool(each, f.responsesThat(func(r *response) bool { return !r.hasKnownVariance() }))
+	estimated := pool(each, f.responsesThat((*response).hasEstimatedVariance))
 	freedom := max(0, all.count-u.fitted)
 	stats = &spec.FitStatistics{
 		Rows: rows, Observations: all.count, DegreesOfFreedom: freedom, RSquared: all.rSquared(), ResidualDeviation: all.deviation(float64(freedom)),
@@ -71,8 +72,6 @@ func (f *Fit) statistics(s *minimum.Solution) (stats *spec.FitStatistics, c *spe
 	}
 	return stats, c, better
 }
-
-func (f *Fit) allResponses() []int { return f.responsesThat(func(*response) bool { return true }) }
 
 // criteria are Akaike's and Schwarz's, without the terms that no model of the same data can change.
 func criteria(known, estimated scatter, fitted int) (aic, bic *float64) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/skerry-ea/skerry/internal/answer"
 	"github.com/skerry-ea/skerry/internal/core"
+	"github.com/skerry-ea/skerry/internal/minimum"
 	"github.com/skerry-ea/skerry/internal/stored"
 )
 
@@ -112,7 +113,7 @@ func (a *archive) deservesRepair(p point, generation int64, affordable int) bool
 		return false
 	}
 	if len(a.points) == 0 {
-		return affordable >= 0 && generation >= core.Review && generation&(generation-1) == 0
+		return affordable >= 0 && minimum.RepairIsDue(generation)
 	}
 	return affordable > 0 && !addsNothing(p.Costs, a.points)
 }

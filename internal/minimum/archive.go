@@ -76,14 +76,18 @@ func (a *archive) try(candidate core.Individual) (_ core.Fitness, taken bool) {
 // rescue looks near the device's best candidate, if the host has scored it worse.
 func (a *archive) rescue(candidate core.Individual, scored core.Fitness, taken bool, generation int64) {
 	best := a.Finds().Fitness()
-	// While no point is feasible, a repair is worth a try even from afar, at doubling generations.
-	stuck := !best.Feasible() && generation >= core.Review && generation&(generation-1) == 0
+	stuck := !best.Feasible() && RepairIsDue(generation)
 	if scored.Violation > 0 && (stuck || candidate.Feasible() && candidate.Better(best)) {
 		scored, taken = a.try(a.repair(core.Individual{Genes: candidate.Genes, Fitness: scored}))
 	}
 	if !taken && disagree(candidate.Fitness, scored) {
 		a.approach(candidate.Genes)
 	}
+}
+
+// RepairIsDue holds at doubling generations. While no point is feasible, a repair is then worth a try even from afar.
+func RepairIsDue(generation int64) bool {
+	return generation >= core.Review && generation&(generation-1) == 0
 }
 
 // disagree reports whether the host finds a point worse by more than rounding explains.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/local"
 	"github.com/skerry-ea/skerry/internal/problem"
 )
@@ -142,7 +143,7 @@ func (e *explorer) tolerance(a, b local.Point) float64 {
 		return math.Abs(e.Try(values).Cost - from.Cost)
 	}
 	rounding, least := max(1e-13, e.integrationError())*math.Abs(a.Cost), min(rise(a, b), rise(b, a))
-	if math.IsNaN(least) || math.IsInf(least, 0) {
+	if !core.IsFinite(least) {
 		return rounding
 	}
 	return rounding + 1e-6*least

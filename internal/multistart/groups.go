@@ -33,6 +33,6 @@ func (s groupSearcher) search(from []float64, _ bool, random *rand.Rand, budget 
 	if s.Rough != nil && o.best.Finite() {
 		o.best = s.Minimize(o.best, &left)
 	}
-	o.spent = local.Budget{Work: budget.Work - left.Work, Evaluations: budget.Evaluations - left.Evaluations}
+	o.spent = spentOf(budget, left)
 	return o
 }

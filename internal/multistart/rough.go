@@ -47,7 +47,7 @@ func (s *roughSearcher) search(from []float64, probes bool, random *rand.Rand, b
 		end := s.descend(s.try(s.randomPoint(), core.Worst()))
 		o.probed, o.valleys = &end.Point, append(o.valleys, end)
 	}
-	o.spent = local.Budget{Work: budget.Work - s.budget.Work, Evaluations: budget.Evaluations - s.budget.Evaluations}
+	o.spent = spentOf(budget, s.budget)
 	return o
 }
 

@@ -44,6 +44,11 @@ type outcome struct {
 	spent   local.Budget
 }
 
+// spentOf is what has been used of a budget, given what is left.
+func spentOf(budget, left local.Budget) local.Budget {
+	return local.Budget{Work: budget.Work - left.Work, Evaluations: budget.Evaluations - left.Evaluations}
+}
+
 func newSearcher(s *local.Search, goal core.Fitness) *searcher {
 	points := make([][]float64, problem.BatchSize)
 	for i := range points {
@@ -87,7 +92,7 @@ func (s *searcher) finish(o outcome, probes bool, budget local.Budget) outcome {
 	if probes && o.counts && s.budget.Affords(1) {
 		o.probed = new(s.probe())
 	}
-	o.spent = local.Budget{Work: budget.Work - s.budget.Work, Evaluations: budget.Evaluations - s.budget.Evaluations}
+	o.spent = spentOf(budget, s.budget)
 	return o
 }
 

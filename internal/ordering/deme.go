@@ -147,7 +147,7 @@ func (d *deme) selects(m *member, margin float64) (gained bool) {
 // end counts an independent search as evidence, and lets the deme go on with the island's best and the latest migrants. When that
 // stalls too, the deme starts afresh.
 func (e *Engine) end(d *deme, random *rand.Rand) {
-	leader := &child{Individual: slices.MinFunc(d.parents(), func(a, b core.Individual) int { return core.Compare(a.Fitness, b.Fitness) })}
+	leader := &child{Individual: slices.MinFunc(d.parents(), core.ByFitness)}
 	if e.polish != nil {
 		leader.Individual = e.polish(leader.Genes)
 		e.offer(leader)

@@ -194,7 +194,7 @@ func (e *Engine) Emigrants() (emigrants [][]float64, err error) {
 	others := e.demes[random.IntN(len(e.demes))].parents()
 	random.Shuffle(len(others), func(i, j int) { others[i], others[j] = others[j], others[i] })
 	if e.sendBest {
-		slices.SortStableFunc(others, func(a, b core.Individual) int { return core.Compare(a.Fitness, b.Fitness) })
+		slices.SortStableFunc(others, core.ByFitness)
 	}
 	for _, i := range slices.Insert(others, 0, *e.best)[:min(e.migrants, 1+len(others))] {
 		emigrants = append(emigrants, slices.Clone(i.Genes))

@@ -59,7 +59,7 @@ func (a *archive) add(t trials.Trial) *site {
 	key := trials.Key(t.Values)
 	s := a.byPoint[key]
 	if s == nil {
-		s = &site{values: t.Values, point: a.point(t.Values), Outcome: problem.Outcome{Fitness: core.Worst()}}
+		s = &site{values: t.Values, point: a.point(t.Values), Outcome: trials.Unanswered()}
 		a.sites, a.byPoint[key] = append(a.sites, s), s
 	}
 	if t.State == trials.Answered {

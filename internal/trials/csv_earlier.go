@@ -11,7 +11,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/problem"
 	"github.com/skerry-ea/skerry/internal/table"
 	"github.com/skerry-ea/skerry/spec"
@@ -168,7 +167,7 @@ func (r *reader) complete(t *Trial, row int) (err error) {
 		t.Seconds = seconds
 	}
 	if t.State == Failed {
-		t.Failure, t.Outcome = oneLine(r.text(r.columns.failure, row)), problem.Outcome{Fitness: core.Worst()}
+		t.Failure, t.Outcome = oneLine(r.text(r.columns.failure, row)), Unanswered()
 		return nil
 	}
 	if r.columns.outputs != nil {
