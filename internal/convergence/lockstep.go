@@ -37,6 +37,3 @@ func (t *Tracker) sharesSpent(reports []core.Report) bool {
 		return share-r.Evaluations >= r.Next && (last == 0 || r.Generation < last)
 	})
 }
-
-// ComputeUnits is what the islands in a slot have planned their sizes for, or 0 if none has reported.
-func (t *Tracker) ComputeUnits(slot int) int { return t.island(slot).ComputeUnits }

@@ -92,17 +92,3 @@ func (t *Tracker) wayToTarget(target float64) string {
 		return fmt.Sprint(target)
 	}
 }
-
-// Spread is the largest spread of the running islands' leading demes, or NaN if none has one.
-func (t *Tracker) Spread() float64 {
-	spread := math.NaN()
-	for _, i := range t.islands {
-		if i.state == spec.Running && i.Spread != nil && !(spread >= *i.Spread) {
-			spread = *i.Spread
-		}
-	}
-	return spread
-}
-
-// Front is a discovery's front so far.
-func (t *Tracker) Front() core.Front { return t.archive.Finds().Front }

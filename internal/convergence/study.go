@@ -11,14 +11,6 @@ import (
 // A run that has a study takes its finds, its counts of calls and its budget from there.
 // The islands' reports then only say how their engines fare.
 
-// CallsOf counts a slot's evaluations.
-func (t *Tracker) CallsOf(slot int) int64 {
-	return t.island(slot).Evaluations + t.island(slot).unreported()
-}
-
-// Finds are what the run's archive holds.
-func (t *Tracker) Finds() core.Finds { return t.archive.Finds() }
-
 // Attach gives the run its study.
 func (t *Tracker) Attach(s *study.Study) {
 	t.study, t.summary.Revision = s, -1

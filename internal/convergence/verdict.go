@@ -4,6 +4,7 @@
 package convergence
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/skerry-ea/skerry/internal/core"
@@ -34,4 +35,49 @@ func Verdict(t *task.Task, reports ...core.Report) spec.StopReason {
 		return spec.StopConverged
 	}
 	return ""
+}
+
+// Verdict says why the run should stop. It is empty while it should go on.
+func (t *Tracker) Verdict() spec.StopReason {
+	if t.ledger != nil {
+		return t.sweepVerdict()
+	}
+	if t.inLockstep() {
+		return cmp.Or(t.metVerdict, t.clockVerdict())
+	}
+	reports := make([]core.Report, 0, len(t.islands))
+	for _, i := range t.islands {
+		if i.awaited() {
+			reports = append(reports, i.Report)
+		}
+	}
+	verdict := Verdict(t.task, reports...)
+	if verdict == spec.StopConverged && !t.decisive.Suffices() {
+		t.decisive = t.task.Evidence(reports)
+	}
+	switch {
+	case t.study != nil:
+		verdict = t.studyVerdict(verdict)
+	case t.task.MeetsTarget(t.Best()):
+		verdict = spec.StopTarget
+	case verdict == "" && t.spent():
+		verdict = spec.StopEvaluations
+	}
+	return cmp.Or(verdict, t.clockVerdict())
+}
+
+// clockVerdict applies the rules of time.
+func (t *Tracker) clockVerdict() spec.StopReason {
+	switch limit := t.task.Run.Stop.Time; {
+	case limit > 0 && t.elapsed >= limit:
+		return spec.StopTime
+	case t.study == nil && t.hasStalled():
+		return spec.StopStall
+	}
+	return ""
+}
+
+func (t *Tracker) hasStalled() bool {
+	limit := t.task.Run.Stop.Stall.Time
+	return limit > 0 && t.elapsed-t.gainedAt >= limit
 }

@@ -2,14 +2,12 @@ package local
 
 import (
 	"cmp"
-	"iter"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/skerry-ea/skerry/internal/core"
-	"github.com/skerry-ea/skerry/internal/formula"
 )
 
 // Linear is a fit near a point, taken as linear in its real values: the triangle
@@ -90,35 +88,6 @@ func (r *Residuals) triangleOf(values []float64, free []int, weigh weighing, fro
 	}
 	t.fold()
 	return t
-}
-
-// weighedRow is a residual whose loss, with its weight, is taken as the square of target + scale × (its change).
-type weighedRow struct {
-	keptRow
-	target float64
-	*formula.Gradient
-}
-
-// weighedRows yields the residuals of some rows that have a weight.
-func (r *Residuals) weighedRows(values []float64, weigh weighing, from, to int) iter.Seq[weighedRow] {
-	return func(yield func(weighedRow) bool) {
-		weights, i := r.Weight.Rows(nil, from, to), -1
-		observed := weights // Only the weighing of a count reads it.
-		if r.hasCounts() {
-			observed = r.Observed.Rows(values, from, to)
-		}
-		for residual, gradient := range r.Residual.DifferentiateRows(values, from, to) {
-			i++
-			if weights[i] == 0 {
-				continue
-			}
-			scale, target := weigh(i%len(r.Losses), observed[i], residual)
-			root := math.Sqrt(weights[i])
-			if !yield(weighedRow{keptRow{from*len(r.Losses) + i, residual, root * scale}, root * target, gradient}) {
-				return
-			}
-		}
-	}
 }
 
 func (r *Residuals) leastSingular() float64 {

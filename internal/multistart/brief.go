@@ -27,15 +27,6 @@ func (m *Multistart) reviewShortcut() {
 	}
 }
 
-// searchWith makes the search of a given number.
-func (m *Multistart) searchWith(s anySearcher, search int64, budget local.Budget) outcome {
-	from, probes, random := m.startOf(search), search%probeEvery == 1, m.randomOf(search)
-	if plain, ok := s.(*searcher); ok && from == nil && m.isBrief(search) {
-		return plain.searchBriefly(int(search), probes, random, budget)
-	}
-	return s.search(from, probes, random, budget)
-}
-
 // searchBriefly descends from the best of one batch, and then scans some genes. The brief searches together scan them all.
 func (s *searcher) searchBriefly(nth int, probes bool, random *rand.Rand, budget local.Budget) outcome {
 	s.sampler, s.budget = sampler{Problem: s.Problem, random: random}, budget

@@ -16,43 +16,6 @@ import (
 	"github.com/skerry-ea/skerry/internal/problem"
 )
 
-// effort is amounts of work, in additions. A core does about 3e8 in a second.
-type effort struct {
-	round float64
-	// undisturbed comes before the kernels are built, since a compiler would slow the search down.
-	undisturbed float64
-	// usual is what any problem gets.
-	usual float64
-	// most is what one gets whose searches agree, if it is enough for them to be conclusive.
-	most float64
-
-	// Searches are conclusive only after so many, and after the least work, which gives a cheap formula more of them.
-	leastSearches int64
-	least         float64
-	// furtherLone adds to mostLone where nine in ten searches agree. It allows for probes that stall on a plateau, as one of rate constants.
-	furtherLone float64
-}
-
-var (
-	plainEffort = effort{round: 3e6, undisturbed: 1e7, usual: 5e7, most: 7e8, leastSearches: fullSearches, least: 1e8}
-	// Differential equations take longer to compile, and descents gain more on a population there. A system whose
-	// searches can miss the best minimum, as an oscillator's do, shows that early by ending in many others.
-	roughEffort = effort{round: 8e6, undisturbed: 2e8, usual: 2e9, most: 1e10, leastSearches: 64, least: 3e7, furtherLone: 0.12}
-	// A population gets nowhere with the values of many labels.
-	groupedEffort = effort{round: 1e9, undisturbed: 1.5e9, usual: 3e9, most: 5e10}
-)
-
-func effortOf(s *local.Search) effort {
-	switch {
-	case s.IsGrouped():
-		return groupedEffort
-	case s.Rough != nil:
-		return roughEffort
-	default:
-		return plainEffort
-	}
-}
-
 const (
 	// mostInRound bounds the searches of a round.
 	mostInRound = 64
@@ -90,17 +53,6 @@ type Multistart struct {
 // anySearcher makes one search after another. Each is from the given values or, if those are nil, from random ones. A probe may follow it.
 type anySearcher interface {
 	search(from []float64, probes bool, random *rand.Rand, budget local.Budget) outcome
-}
-
-// Affordable reports whether a problem is cheap enough for the host to get anywhere.
-func Affordable(s *local.Search) bool {
-	if s.IsGrouped() {
-		return leastGroupedSteps*s.Quickest().GroupedWork() <= groupedEffort.usual
-	}
-	if s.Rough != nil {
-		return 100*s.Rough.Work() <= roughEffort.usual
-	}
-	return 4*batchWork(s.Problem, problem.BatchSize) <= plainEffort.usual
 }
 
 // New returns a multistart that has not searched yet.
@@ -247,4 +199,13 @@ func (m *Multistart) Ends() (ends []core.Individual) {
 		ends = append(ends, core.Individual{Genes: genesOf(m.config.Problem, end.Values), Fitness: end.Fitness})
 	}
 	return ends
+}
+
+// searchWith makes the search of a given number.
+func (m *Multistart) searchWith(s anySearcher, search int64, budget local.Budget) outcome {
+	from, probes, random := m.startOf(search), search%probeEvery == 1, m.randomOf(search)
+	if plain, ok := s.(*searcher); ok && from == nil && m.isBrief(search) {
+		return plain.searchBriefly(int(search), probes, random, budget)
+	}
+	return s.search(from, probes, random, budget)
 }

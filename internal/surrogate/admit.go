@@ -3,7 +3,6 @@ package surrogate
 import (
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/skerry-ea/skerry/internal/local"
 )
@@ -137,25 +136,4 @@ func (g *gate) anywhere() []float64 {
 		g.passes(g.nth(n))
 	}
 	return g.leastBroken
-}
-
-// nth returns the values of a point of a discrete space, by the digits of its number.
-func (s *space) nth(n uint64) []float64 {
-	digit := func(base int) int {
-		d := n % uint64(base)
-		n /= uint64(base)
-		return int(d)
-	}
-	values := s.Decode(s.Bounds.Lower)
-	for i, j := range s.genes {
-		values[j] = s.coding(i).Level(float64(digit(int(s.coding(i).Levels))))
-	}
-	for _, p := range s.Bounds.Permutations {
-		var items []float64
-		for item := range p.Count {
-			items = slices.Insert(items, digit(item+1), float64(item))
-		}
-		copy(p.Of(values), items)
-	}
-	return values
 }

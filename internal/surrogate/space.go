@@ -6,8 +6,6 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/skerry-ea/skerry/internal/problem"
 	"github.com/skerry-ea/skerry/internal/trials"
 )
@@ -169,26 +167,23 @@ func reorder(items []float64, random *rand.Rand) {
 	}
 }
 
-// box is a part of the space, round the point of a site.
-type box struct {
-	centre       *site
-	lower, upper []float64 // of the ordered coordinates
-	holdsLabels  bool      // every point in it has the centre's text choices
-}
-
-// whole is the box of all points.
-func (s *space) whole(centre *site) box {
-	return box{centre: centre, lower: make([]float64, s.ordered), upper: slices.Repeat([]float64{1}, s.ordered)}
-}
-
-func (b box) contains(point []float64) bool {
-	for i, lower := range b.lower {
-		if point[i] < lower || point[i] > b.upper[i] {
-			return false
-		}
+// nth returns the values of a point of a discrete space, by the digits of its number.
+func (s *space) nth(n uint64) []float64 {
+	digit := func(base int) int {
+		d := n % uint64(base)
+		n /= uint64(base)
+		return int(d)
 	}
-	return true
+	values := s.Decode(s.Bounds.Lower)
+	for i, j := range s.genes {
+		values[j] = s.coding(i).Level(float64(digit(int(s.coding(i).Levels))))
+	}
+	for _, p := range s.Bounds.Permutations {
+		var items []float64
+		for item := range p.Count {
+			items = slices.Insert(items, digit(item+1), float64(item))
+		}
+		copy(p.Of(values), items)
+	}
+	return values
 }
-
-// size is the length of its longest side.
-func (b box) size() float64 { return floats.Distance(b.lower, b.upper, math.Inf(1)) }
