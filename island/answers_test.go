@@ -120,7 +120,7 @@ func TestAutoGivesASkewValleyToCMAES(t *testing.T) {
 	t.Parallel()
 	// An ellipsoid that lies askew to every axis.
 	run := runOf("minimize=sum(1e6^(i/31) * sum(cos(pi/32 * i * (j + 0.5)) * (x[j] - 1) for j in range(32))^2 for i in range(32))")
-	i := testkit.Must(New(t.Context(), Config{Task: testkit.Must(task.New(run)), Device: testkit.Must(clgpu.Fastest(testkit.Device())), DeviceOnly: true}))
+	i := testkit.Must(New(t.Context(), Config{Task: testkit.Must(task.New(run)), Device: testkit.Must(clgpu.Fastest(testkit.Device())), deviceOnly: true}))
 	defer i.Close()
 	most := 0
 	for r := i.Report(); r.Fitness().Cost > 1e-10; r = i.stepTo(r.Generation + 1) {

@@ -7,8 +7,8 @@ import (
 
 // chooseDevice returns the fastest device that the options name. If they name none,
 // a task that prefers the CPU gets that, unless the device itself is being measured.
-func chooseDevice(p *task.Task, o options) (clgpu.Device, error) {
-	if o.device == "" && !o.deviceOnly && p.PrefersCPU() != "" {
+func chooseDevice(t *task.Task, o options) (clgpu.Device, error) {
+	if o.device == "" && !o.deviceOnly && t.PrefersCPU() != "" {
 		if cpu, err := clgpu.Fastest("cpu"); err == nil {
 			return cpu, nil
 		}

@@ -76,14 +76,14 @@ func orderingEngines(ctx context.Context, c Config) (set engine.Set, err error) 
 
 // frontEngines evolve real genes under several objectives.
 func frontEngines(c Config) (engine.Set, error) {
-	p := c.Task
-	evaluator := objective.For(p, c.bits())
+	t := c.Task
+	evaluator := objective.For(t, c.bits())
 	e, err := pareto.New(pareto.Config{
-		Device: c.Device, Bits: c.bits(), Settings: engine.SettingsOf(p.Run), Stream: c.stream(),
-		Bounds: p.Bounds, Levels: p.Problem.Levels(), Evaluator: evaluator,
+		Device: c.Device, Bits: c.bits(), Settings: engine.SettingsOf(t.Run), Stream: c.stream(),
+		Bounds: t.Bounds, Levels: t.Problem.Levels(), Evaluator: evaluator,
 	})
 	if err != nil {
-		return engine.Set{}, objective.Blame(p, evaluator, err)
+		return engine.Set{}, objective.Blame(t, evaluator, err)
 	}
 	return engine.Set{Primary: e, Objective: engine.InKernel{}}, nil
 }
@@ -100,12 +100,12 @@ func deviceEngines(c Config) (engine.Set, error) {
 
 // lateSecondariesOf returns what builds the secondaries of deviceEngines, or nil if there are
 // none. Each must compile the objective, which is worth putting off.
-func lateSecondariesOf(p *task.Task) func(Config) ([]engine.Secondary, error) {
-	if p.Genome != task.Reals || p.OnHost || len(secondaryMethods(p)) == 0 {
+func lateSecondariesOf(t *task.Task) func(Config) ([]engine.Secondary, error) {
+	if t.Genome != task.Reals || t.OnHost || len(secondaryMethods(t)) == 0 {
 		return nil
 	}
 	return func(c Config) ([]engine.Secondary, error) {
-		return buildSecondaries(c, objective.For(p, c.bits()), func(e *operators.Engine) engine.Member { return e })
+		return buildSecondaries(c, objective.For(t, c.bits()), func(e *operators.Engine) engine.Member { return e })
 	}
 }
 
@@ -132,14 +132,14 @@ func hostEngines(ctx context.Context, c Config) (engine.Set, error) {
 
 // secondaryMethods lists the methods that search beside DE under auto. DE suits many
 // minima, CMA-ES a narrow valley that lies askew to the axes, and a GA binary genes.
-func secondaryMethods(p *task.Task) (methods []string) {
-	if p.Run.Algorithm.Name != "auto" || p.Objectives > 1 {
+func secondaryMethods(t *task.Task) (methods []string) {
+	if t.Run.Algorithm.Name != "auto" || t.Objectives > 1 {
 		return nil
 	}
-	if p.Problem.HasRanges() {
+	if t.Problem.HasRanges() {
 		methods = append(methods, "cmaes")
 	}
-	if slices.Contains(p.Problem.Levels(), 2) {
+	if slices.Contains(t.Problem.Levels(), 2) {
 		methods = append(methods, "ga")
 	}
 	return methods
@@ -173,13 +173,13 @@ func secondaryConfig(c Config, evaluator objective.Evaluator, method string, num
 }
 
 func operatorsConfig(c Config, evaluator objective.Evaluator, settings engine.Settings, stream core.Stream) operators.Config {
-	p := c.Task
+	t := c.Task
 	config := operators.Config{
 		Device: c.Device, Bits: c.bits(), Settings: settings, Stream: stream,
-		Bounds: p.Bounds, Levels: p.Problem.Levels(), SubjectTo: p.Problem.IsConstrained() || p.Problem.ConstrainsOutputs(), Evaluator: evaluator,
-		Learns: p.Run.Algorithm.Name == "auto",
+		Bounds: t.Bounds, Levels: t.Problem.Levels(), SubjectTo: t.Problem.IsConstrained() || t.Problem.ConstrainsOutputs(), Evaluator: evaluator,
+		Learns: t.Run.Algorithm.Name == "auto",
 	}
-	if p.Frugal {
+	if t.Frugal {
 		config.Population = frugalPopulation(config)
 	}
 	return config

@@ -118,7 +118,7 @@ func TestADeviceWithoutFloat64UsesFloat32(t *testing.T) {
 	t.Parallel()
 	device := testkit.Must(clgpu.Fastest(testkit.Device()))
 	device.Float64 = false
-	i := testkit.Must(New(t.Context(), Config{Task: testkit.Must(task.New(runOf())), Device: device, DeviceOnly: true}))
+	i := testkit.Must(New(t.Context(), Config{Task: testkit.Must(task.New(runOf())), Device: device, deviceOnly: true}))
 	defer i.Close()
 	testkit.Must(i.Step(math.MaxInt64))
 	if r := i.Report(); r.Precision != "float32" || fmt.Sprint(float32(r.Best.Genes[0])) != fmt.Sprint(r.Best.Genes[0]) {

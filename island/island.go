@@ -33,8 +33,8 @@ type Config struct {
 	Study  objective.Exchange // of a task that has Trials; without one, the engines have all their points scored
 	Cores  int                // for work on the host; 0 for all
 
-	// DeviceOnly leaves out the search on the host, and builds all engines at once. It is for measuring a device.
-	DeviceOnly bool
+	// deviceOnly leaves out the search on the host, and builds all engines at once. It is for measuring a device.
+	deviceOnly bool
 
 	// Engines, unless it is nil, builds engines in place of those that suit the task.
 	Engines func(context.Context, Config) (engine.Set, error)
@@ -85,25 +85,25 @@ type Island struct {
 // New makes an island. Unless the host can search first, it builds the primary's kernels and seeds
 // the population. When ctx ends, an objective on the host stops in the middle of its generation.
 func New(ctx context.Context, c Config) (*Island, error) {
-	p := c.Task
+	t := c.Task
 	c.Device.Profile = profile.From(ctx)
-	c.Device.ComputeUnits = cmp.Or(p.Run.ComputeUnits(c.Slot), c.Device.ComputeUnits)
+	c.Device.ComputeUnits = cmp.Or(t.Run.ComputeUnits(c.Slot), c.Device.ComputeUnits)
 	c.Cores = cmp.Or(c.Cores, runtime.GOMAXPROCS(0))
 	if c.Engines == nil {
-		c.Engines, c.lateSecondaries = newEngines, lateSecondariesOf(p)
+		c.Engines, c.lateSecondaries = newEngines, lateSecondariesOf(t)
 	}
-	precision := p.Run.Precision
+	precision := t.Run.Precision
 	if c.bits() == 32 {
 		precision = spec.Float32
-		if widest := max(-slices.Min(p.Bounds.Lower), slices.Max(p.Bounds.Upper)); widest > core.MaxGene32 {
+		if widest := max(-slices.Min(t.Bounds.Lower), slices.Max(t.Bounds.Upper)); widest > core.MaxGene32 {
 			return nil, fmt.Errorf("%s has no float64, and a bound of size %v is too large for float32", c.Device.Name, widest)
 		}
 	}
-	i := &Island{task: p, archive: p.NewArchive(), objective: engine.InKernel{}, link: c.Link, onHost: newMultistart(c), timedRound: 1}
+	i := &Island{task: t, archive: t.NewArchive(), objective: engine.InKernel{}, link: c.Link, onHost: newMultistart(c), timedRound: 1}
 	i.report = core.Report{
-		Device: c.Device.Name, Precision: string(precision), Tally: core.Tally{Coarse: c.bits() == 32 || p.Coarse}, Sizes: core.Sizes{ComputeUnits: c.Device.ComputeUnits},
+		Device: c.Device.Name, Precision: string(precision), Tally: core.Tally{Coarse: c.bits() == 32 || t.Coarse}, Sizes: core.Sizes{ComputeUnits: c.Device.ComputeUnits},
 	}
-	if p.Run.Migration.Lockstep {
+	if t.Run.Migration.Lockstep {
 		i.mailbox = new(mailbox)
 		i.link = i.mailbox
 	}
@@ -116,12 +116,12 @@ func New(ctx context.Context, c Config) (*Island, error) {
 	i.planBuilds(ctx, c)
 	switch err = i.admitStart(); {
 	case err != nil || i.onHost != nil:
-	case i.crew == nil || p.Trials.Opening == 0:
+	case i.crew == nil || t.Trials.Opening == 0:
 		err = i.joinPrimary()
-	case p.HasEngines():
+	case t.HasEngines():
 		i.startPrimary()
 	}
-	if err == nil && c.DeviceOnly {
+	if err == nil && c.deviceOnly {
 		err = i.joinSecondaries()
 	}
 	if err != nil {

@@ -51,7 +51,7 @@ func (*memoryLink) Counts() (int64, int64) { return 0, 0 }
 func evaluationsToTarget(b *testing.B, file string, count int, traffic string, seed int) float64 {
 	// On a core, 256 generations of a trajectory take about as long as the default migration.every.
 	run := testkit.Must(spec.Load(file, fmt.Sprint("seed=", seed), "population.compute_units=1", "migration.generations=256"))
-	config := Config{Task: testkit.Must(task.New(run)), Device: testkit.Must(clgpu.Fastest(testkit.Device())), DeviceOnly: true}
+	config := Config{Task: testkit.Must(task.New(run)), Device: testkit.Must(clgpu.Fastest(testkit.Device())), deviceOnly: true}
 	islands, grid := make([]*Island, count), make([]*memoryLink, count)
 	for slot := range islands {
 		config.Slot, grid[slot] = slot, &memoryLink{grid: grid, random: rand.New(rand.NewPCG(uint64(seed), uint64(slot))), traffic: traffic}

@@ -14,12 +14,12 @@ import (
 // These fit each kind of objective to the contracts of package engine.
 
 // inKernel is an objective that the device scores.
-func inKernel(p *task.Task, evaluator objective.Evaluator, scorer func() objective.Scorer) engine.Objective {
-	if !evaluator.Padded() || p.Run.Simulates() { // The reader of a simulator's outputs checks its reads.
+func inKernel(t *task.Task, evaluator objective.Evaluator, scorer func() objective.Scorer) engine.Objective {
+	if !evaluator.Padded() || t.Run.Simulates() { // The reader of a simulator's outputs checks its reads.
 		return engine.InKernel{}
 	}
 	score := scorer()
-	return &userCode{task: p, checkReads: func(point core.Individual) error { return evaluator.CheckReads(p, point, score) }}
+	return &userCode{task: t, checkReads: func(point core.Individual) error { return evaluator.CheckReads(t, point, score) }}
 }
 
 // userCode is an objective in OpenCL C, which may read outside its arrays.

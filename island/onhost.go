@@ -9,20 +9,20 @@ import (
 
 // newMultistart returns the search that comes before the first generation, or nil if there is none.
 func newMultistart(c Config) *multistart.Multistart {
-	p := c.Task
-	if p.Multistart == nil || c.DeviceOnly {
+	t := c.Task
+	if t.Multistart == nil || c.deviceOnly {
 		return nil
 	}
-	config := multistart.Config{Search: p.Multistart, Stream: c.stream(), Cores: c.Cores, Evaluations: math.MaxInt64, Converges: p.ConvergesOnHost}
-	if budget := p.Run.Stop.Evaluations; budget > 0 {
+	config := multistart.Config{Search: t.Multistart, Stream: c.stream(), Cores: c.Cores, Evaluations: math.MaxInt64, Converges: t.ConvergesOnHost}
+	if budget := t.Run.Stop.Evaluations; budget > 0 {
 		// Each slot gets half as much as the last, so that all together leave the devices half of the budget.
 		config.Evaluations = budget >> (2 + c.Slot)
-		if p.Run.Migration.Lockstep {
-			config.Evaluations = p.Run.IslandBudget() / 4
+		if t.Run.Migration.Lockstep {
+			config.Evaluations = t.Run.IslandBudget() / 4
 		}
 	}
-	if target := p.Run.Stop.Target; target != nil && !p.OnSample {
-		config.Target = new(p.Cost(*target))
+	if target := t.Run.Stop.Target; target != nil && !t.OnSample {
+		config.Target = new(t.Cost(*target))
 	}
 	if m := multistart.New(config); !m.Done() {
 		return m

@@ -52,20 +52,20 @@ func optimizeWith(ctx context.Context, run *spec.Run, o options, opts []Option) 
 	for _, apply := range opts {
 		apply(&o)
 	}
-	p, err := task.New(run)
+	t, err := task.New(run)
 	if err != nil {
 		return nil, err
 	}
-	if err := p.FindProgram(); err != nil {
+	if err := t.FindProgram(); err != nil {
 		return nil, err
 	}
-	device, err := chooseDevice(p, o)
+	device, err := chooseDevice(t, o)
 	if err != nil {
 		return nil, err
 	}
-	c := Config{Task: p, Device: device, DeviceOnly: o.deviceOnly}
+	c := Config{Task: t, Device: device, deviceOnly: o.deviceOnly}
 	switch {
-	case p.Sweep == nil:
+	case t.Sweep == nil:
 		return optimize(ctx, c, o.progress)
 	case o.deviceOnly:
 		return nil, run.ErrorAt("each", 0, "a device is measured on one run; add --set each=null")
@@ -91,7 +91,7 @@ type singleRun struct {
 
 func newSingleRun(c Config) (*singleRun, error) {
 	r := &singleRun{config: c, tracker: convergence.NewTracker(c.Task)}
-	if c.Task.Trials == nil || c.DeviceOnly {
+	if c.Task.Trials == nil || c.deviceOnly {
 		return r, nil
 	}
 	earlier, notes, err := c.Task.EarlierTrials()
@@ -105,7 +105,7 @@ func newSingleRun(c Config) (*singleRun, error) {
 }
 
 func (r *singleRun) optimize(ctx context.Context, progress func(*spec.Result)) (*spec.Result, error) {
-	p, tracker := r.config.Task, r.tracker
+	t, tracker := r.config.Task, r.tracker
 	scoring, stopScoring := context.WithCancel(ctx)
 	defer stopScoring()
 	island, err := New(scoring, r.config)
@@ -114,7 +114,7 @@ func (r *singleRun) optimize(ctx context.Context, progress func(*spec.Result)) (
 	}
 	defer island.Close()
 	// A generation on the host can outlast the time limit by far, so a timer interrupts it.
-	if limit := p.Run.Stop.Time; limit > 0 && p.OnHost {
+	if limit := t.Run.Stop.Time; limit > 0 && t.OnHost {
 		defer time.AfterFunc(limit, stopScoring).Stop()
 	}
 
@@ -137,7 +137,7 @@ func (r *singleRun) optimize(ctx context.Context, progress func(*spec.Result)) (
 	if interrupted && !result.Feasible {
 		return &result, ctx.Err()
 	}
-	return &result, convergence.Failure(p, result)
+	return &result, convergence.Failure(t, result)
 }
 
 // Idle has nothing to wait for but a study's last calls: the next orders are up to date.

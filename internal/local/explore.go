@@ -116,7 +116,7 @@ func (e *Explorer) DescendBeside(answer, from Point, focus ...int) Point {
 	if e.Rough == nil || e.Spent() {
 		return e.Descend(from, focus...)
 	}
-	terrain := Terrain{Search: e.Search, Valleys: []Valley{e.ValleyAt(answer)}, Opening: from.Cost + math.Abs(answer.Cost), IsImpatient: true}
+	terrain := Terrain{Search: e.Search, Valleys: []Valley{e.valleyAt(answer)}, Opening: from.Cost + math.Abs(answer.Cost), IsImpatient: true}
 	budget := Budget{Work: e.left, Evaluations: math.MaxInt64}
 	defer func() { e.left = budget.Work }()
 	return terrain.Descend(from, &budget).Point

@@ -16,8 +16,8 @@ type Valley struct {
 	RoughCost float64 // at the same values
 }
 
-// ValleyAt is the valley of an exact point.
-func (s *Search) ValleyAt(p Point) Valley { return Valley{p, s.Rough.Fitness(p.Values).Cost} }
+// valleyAt is the valley of an exact point.
+func (s *Search) valleyAt(p Point) Valley { return Valley{p, s.Rough.Fitness(p.Values).Cost} }
 
 // Terrain is what is known of such a problem.
 type Terrain struct {
@@ -65,7 +65,7 @@ func (t *Terrain) Descend(from Point, budget *Budget) Valley {
 		exact = t.Minimize(exact, budget)
 		budget.IsEnough = nil
 	}
-	return t.ValleyAt(exact)
+	return t.valleyAt(exact)
 }
 
 func (t *Terrain) descendRoughly(from Point, budget *Budget) Point {

@@ -14,7 +14,7 @@ import (
 var diagnostic = regexp.MustCompile(`(error: )?(<kernel>|` + regexp.QuoteMeta(userFile) + `):(\d+):(\d+)(?: <Spelling=[^>]*>)?: (error: )?(.*)`)
 
 // Blame turns a failure to build into the user's own error, if it lies in their OpenCL C.
-func Blame(p *task.Task, e Evaluator, err error) error {
+func Blame(t *task.Task, e Evaluator, err error) error {
 	header, _, _ := strings.Cut(e.Preface, userFile)
 	for _, m := range diagnostic.FindAllStringSubmatch(err.Error(), -1) {
 		line, _ := strconv.Atoi(m[3]) // They are digits.
@@ -22,8 +22,8 @@ func Blame(p *task.Task, e Evaluator, err error) error {
 		if m[2] != userFile { // NVIDIA's compiler takes no notice of #line.
 			line -= 1 + strings.Count(header, "\n")
 		}
-		if m[1]+m[5] != "" && header != "" && 1 <= line && line <= 1+strings.Count(p.Data.Source, "\n") {
-			return spec.ErrorIn(filepath.Base(p.Run.Simulator().OpenCL), p.Data.Source, line, column, strings.ReplaceAll(m[6], userPrefix, ""))
+		if m[1]+m[5] != "" && header != "" && 1 <= line && line <= 1+strings.Count(t.Data.Source, "\n") {
+			return spec.ErrorIn(filepath.Base(t.Run.Simulator().OpenCL), t.Data.Source, line, column, strings.ReplaceAll(m[6], userPrefix, ""))
 		}
 	}
 	return err

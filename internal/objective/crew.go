@@ -85,8 +85,8 @@ func (h *Host) Join(exchange Exchange) *Crew {
 	return h.crew
 }
 
-// Dismiss cuts short the calls that are under way, and waits until the study has been told.
-func (c *Crew) Dismiss() {
+// close cuts short the calls that are under way, and waits until the study has been told.
+func (c *Crew) close() {
 	c.dismiss()
 	<-c.gone
 }

@@ -49,11 +49,11 @@ type Host struct {
 
 // OnHost returns the evaluator of a problem that runs on the host. It stops
 // scoring when ctx ends. Its Host must be closed.
-func OnHost(ctx context.Context, p *task.Task, cores int) (Evaluator, error) {
-	h := &Host{Workers: cmp.Or(p.Run.Simulator().Workers, cores), task: p, subject: "the function"}
-	h.evaluate = functionOf(p.Run.Simulator())
-	if p.Program != nil {
-		config := *p.Program
+func OnHost(ctx context.Context, t *task.Task, cores int) (Evaluator, error) {
+	h := &Host{Workers: cmp.Or(t.Run.Simulator().Workers, cores), task: t, subject: "the function"}
+	h.evaluate = functionOf(t.Run.Simulator())
+	if t.Program != nil {
+		config := *t.Program
 		config.Workers = h.Workers
 		var err error
 		if h.pool, err = simulator.Open(config); err != nil {
@@ -66,7 +66,7 @@ func OnHost(ctx context.Context, p *task.Task, cores int) (Evaluator, error) {
 	}
 	h.slots = make(chan struct{}, h.Workers)
 	h.ctx, h.giveUp = context.WithCancelCause(ctx)
-	return Evaluator{Host: h, Work: p.Work, Constrained: true}, nil
+	return Evaluator{Host: h, Work: t.Work, Constrained: true}, nil
 }
 
 // functionOf returns the objective's Go function in its long form.
@@ -90,7 +90,7 @@ func (h *Host) Close() {
 
 func (h *Host) dismissCrew() {
 	if h.crew != nil {
-		h.crew.Dismiss()
+		h.crew.close()
 	}
 }
 

@@ -49,27 +49,27 @@ var (
 // For returns the evaluator of a problem that runs on the device, for reals of
 // the given size in bits. The data whose length depends on the table come last, so that
 // no offset in the source does.
-func For(p *task.Task, bits int) Evaluator {
-	program := p.Problem.OnDevice(bits)
+func For(t *task.Task, bits int) Evaluator {
+	program := t.Problem.OnDevice(bits)
 	e := Evaluator{
-		Objectives: p.Objectives, Work: p.Work, Breadth: program.Breadth(), Constrained: len(p.Run.SubjectTo) > 0,
-		Coded: slices.ContainsFunc(p.Problem.Codings, func(c problem.Coding) bool { return !c.Plain() }),
+		Objectives: t.Objectives, Work: t.Work, Breadth: program.Breadth(), Constrained: len(t.Run.SubjectTo) > 0,
+		Coded: slices.ContainsFunc(t.Problem.Codings, func(c problem.Coding) bool { return !c.Plain() }),
 	}
-	signs, entry := signsAndEntry(p.Problem)
+	signs, entry := signsAndEntry(t.Problem)
 	e.Source = signs
 	if e.Coded {
-		e.addDecoder(p)
+		e.addDecoder(t)
 	}
-	if p.UserCode {
-		e.addUserCode(p, bits)
+	if t.UserCode {
+		e.addUserCode(t, bits)
 	}
 	source, data := program.OpenCL("formula", bits)
-	if p.Run.Simulates() {
-		source = withOutputs(source, p.Bounds.Genes(), len(p.Problem.Outputs))
+	if t.Run.Simulates() {
+		source = withOutputs(source, t.Bounds.Genes(), len(t.Problem.Outputs))
 	}
 	e.Source += fmt.Sprintf("#define FORMULA_DATA %d\n", e.addData(data...)) + source
-	if p.UserCode {
-		e.addUserTable(p)
+	if t.UserCode {
+		e.addUserTable(t)
 		e.Source += userSource
 	}
 	e.Source += resultsSource + entry
@@ -110,11 +110,11 @@ func (e *Evaluator) addData(numbers ...[]float64) (at int) {
 }
 
 // addDecoder defines decode, which turns genes into values.
-func (e *Evaluator) addDecoder(p *task.Task) {
+func (e *Evaluator) addDecoder(t *task.Task) {
 	e.Source += codingSource + "INLINE void decode(GENE_SPACE const vreal *genes, global const real *data, GENE_SPACE vreal *values) {\n"
 	first := 0
-	for _, v := range p.Run.Variables {
-		c := p.Problem.Codings[first]
+	for _, v := range t.Run.Variables {
+		c := t.Problem.Codings[first]
 		lower, upper := c.Box()
 		at := e.addData(append([]float64{c.Min, c.Max, lower, upper, c.Levels, c.Base, c.Stride, c.Divisor}, c.Choices...))
 		e.Source += fmt.Sprintf("  FOR_MY_SHARE(j, %d, 1, %d) values[j] = decode_%s(genes[j], data + %d);\n", first, v.Genes(), kindOf(c), at)

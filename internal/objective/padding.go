@@ -73,8 +73,8 @@ func (e *Evaluator) Padded() bool { return len(e.paddings) > 0 }
 
 // CheckReads refuses OpenCL C whose cost at a point changes with the padding round
 // its columns and array variables. If the point's cost is the device's, that saves an evaluation.
-func (e *Evaluator) CheckReads(p *task.Task, point core.Individual, score Scorer) error {
-	return e.checkReads(p, []float64{point.Cost}, func(patches ...Patch) ([]float64, error) {
+func (e *Evaluator) CheckReads(t *task.Task, point core.Individual, score Scorer) error {
+	return e.checkReads(t, []float64{point.Cost}, func(patches ...Patch) ([]float64, error) {
 		fitness, err := score(point.Genes, patches...)
 		return []float64{fitness.Cost}, err
 	})
@@ -87,7 +87,7 @@ type observer func(patches ...Patch) ([]float64, error)
 func areSame(a, b []float64) bool { return slices.Compare(a, b) == 0 }
 
 // checkReads takes the results that are expected with no patches. It observes them again before it finds fault.
-func (e *Evaluator) checkReads(p *task.Task, plain []float64, observe observer) error {
+func (e *Evaluator) checkReads(t *task.Task, plain []float64, observe observer) error {
 	if !e.Padded() {
 		return nil
 	}
@@ -107,7 +107,7 @@ func (e *Evaluator) checkReads(p *task.Task, plain []float64, observe observer) 
 			return err
 		}
 		if !areSame(patched, plain) {
-			return &spec.Error{File: filepath.Base(p.Run.Simulator().OpenCL), Message: e.function + " " + e.findFault(plain, patches, observe)}
+			return &spec.Error{File: filepath.Base(t.Run.Simulator().OpenCL), Message: e.function + " " + e.findFault(plain, patches, observe)}
 		}
 	}
 	return nil

@@ -25,13 +25,13 @@ const userFile = "skerry-objective.cl"
 var userSource string
 
 // addUserCode defines skerry_call, which calls the user's function, and all else that user.cl needs.
-func (e *Evaluator) addUserCode(p *task.Task, bits int) {
-	file, outputs := userc.Scan(p.Data.Source), p.Problem.Outputs
+func (e *Evaluator) addUserCode(t *task.Task, bits int) {
+	file, outputs := userc.Scan(t.Data.Source), t.Problem.Outputs
 	names, call := []string{"real", "variables", "table"}, "  *skerry_results = cost(skerry_v, skerry_t);\n"
 	e.function, e.userTable = "cost", make([]float64, 4)
 	start := e.addData(e.userTable)
-	variables, fill := e.addVariables(p.Run.Variables, start)
-	table, columns := tableOf(p.Data.Columns)
+	variables, fill := e.addVariables(t.Run.Variables, start)
+	table, columns := tableOf(t.Data.Columns)
 
 	var text strings.Builder
 	fmt.Fprintf(&text, "typedef %s real;\n%s%s", map[int]string{32: "float", 64: "double"}[bits], variables, table)
@@ -39,7 +39,7 @@ func (e *Evaluator) addUserCode(p *task.Task, bits int) {
 		text.WriteString(outputsOf(outputs))
 		e.function, names, call = "simulate", append(names, "outputs"), callOfSimulate(outputs)
 	}
-	fmt.Fprintf(&text, "#line 1 %q\n%s\n\n#line 1 \"skerry.cl\"\n", userFile, p.Data.Source)
+	fmt.Fprintf(&text, "#line 1 %q\n%s\n\n#line 1 \"skerry.cl\"\n", userFile, t.Data.Source)
 	for _, name := range file.Macros {
 		fmt.Fprintf(&text, "#undef %s\n", name)
 	}
@@ -129,9 +129,9 @@ func (e *Evaluator) addVectorForm(file userc.File, bits int) {
 }
 
 // addUserTable adds the columns, and tells the kernel how long they are and where they start.
-func (e *Evaluator) addUserTable(p *task.Task) {
-	copy(e.userTable, append(formula.IntegerAsData(p.Data.Rows()), formula.IntegerAsData(e.addData())...))
-	for _, column := range p.Data.Columns {
+func (e *Evaluator) addUserTable(t *task.Task) {
+	copy(e.userTable, append(formula.IntegerAsData(t.Data.Rows()), formula.IntegerAsData(e.addData())...))
+	for _, column := range t.Data.Columns {
 		e.addColumn(column)
 	}
 }
