@@ -1,5 +1,5 @@
 // Package clgpu is Skerry's way to OpenCL: devices, programs, typed buffers,
-// and the prelude that every kernel starts with.
+// and the prelude that every kernel starts with. Go programs use it through island.Optimize.
 package clgpu
 
 import (

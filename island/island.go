@@ -42,7 +42,7 @@ type Config struct {
 	// lateSecondaries, unless it is nil, builds those that join the Engines later.
 	lateSecondaries func(Config) ([]engine.Secondary, error)
 
-	studied *objective.Evaluator // whose workers are under the Study
+	studied *objective.Evaluator // the evaluator whose workers have joined the Study, or nil
 }
 
 // bits is the size of a real on the device.

@@ -11,7 +11,7 @@ import (
 // ended, and the secondaries at a fixed generation. If their kernels are not ready by then
 // the island waits for them, so that a compiler's speed cannot change the result.
 
-// planBuilds starts none of them yet.
+// planBuilds sets up the builds of the engines, but starts none yet.
 //
 // A driver builds one program at a time, so the secondaries wait until they are due. But a run
 // that is to converge is sure to need them, and PoCL stops the running kernels while it builds.
@@ -87,7 +87,7 @@ func (i *Island) secondariesDue() int64 {
 	return max(soonest, 4*i.portfolio.primary.Round())
 }
 
-// joinSecondaries waits for those that are still to join.
+// joinSecondaries waits for any secondaries that are still to join.
 func (i *Island) joinSecondaries() error {
 	if i.secondariesBuild == nil {
 		return nil

@@ -40,7 +40,7 @@ type LockstepSupervisor interface {
 
 // mailbox is the link of an island in lockstep.
 type mailbox struct {
-	meeting            int64 // that the island is at, or has last left
+	meeting            int64 // the number of the one that the island is at, or has last left
 	incoming, outgoing core.Travellers
 }
 

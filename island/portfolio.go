@@ -225,7 +225,7 @@ func (p *portfolio) takeCandidates(n int) (all []core.Individual, err error) {
 	return all[:min(n, len(all))], nil
 }
 
-// demes counts those of all engines.
+// demes counts the demes of all engines.
 func (p *portfolio) demes() (n int) {
 	for _, e := range p.engines() {
 		n += e.Demes()

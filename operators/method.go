@@ -19,7 +19,7 @@ var kernels embed.FS
 // method is an algorithm's settings in the form that the kernels take. Choices and sizes are
 // compiled in; rates are data, so that tuning one needs no new build.
 type method struct {
-	file           string
+	file           string // of the operator, in kernels/
 	defines        strings.Builder
 	rates          []float64
 	strategyParams int // rows that the operator adds to a deme

@@ -21,7 +21,7 @@ type island struct {
 	// forfeited counts the evaluations whose checkpoints were lost. The slot's
 	// reports no longer include them, and the run's totals do.
 	forfeited int64
-	// earlier counts those of a search on the host that ended the run, before that was resumed.
+	// earlier counts the evaluations of a search on the host that ended the run, before that was resumed.
 	earlier int64
 }
 

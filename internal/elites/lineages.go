@@ -30,8 +30,8 @@ type Lineage struct {
 	Set
 	Number   int64
 	Searches int64        // that have ended
-	Gained   int64        // that count at its last gain
-	Record   core.Fitness // and its best then
+	Gained   int64        // the Searches at its last gain
+	Record   core.Fitness // its best at that gain
 	Stalled  bool
 }
 

@@ -10,7 +10,7 @@ type Settings struct {
 	Budget     int64 // the evaluations that the island may get, or 0 for no limit
 }
 
-// SettingsOf returns those of a resolved run.
+// SettingsOf returns the settings of a resolved run.
 func SettingsOf(run *spec.Run) Settings {
 	return Settings{Algorithm: run.Algorithm, Population: run.Population, Migration: run.Migration, Budget: run.IslandBudget()}
 }

@@ -34,7 +34,7 @@ type survey struct {
 	largestRow int
 
 	input         *dataset.Column // nil if there is no one column to draw against
-	leastPositive float64         // in that
+	leastPositive float64         // the least number above 0 in the input
 	named         []*group
 	labels        []string
 }

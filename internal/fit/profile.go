@@ -29,14 +29,14 @@ type profile struct {
 	gene   int
 	side   float64 // -1 or 1
 	rise   float64
-	bound  float64 // its distance
+	bound  float64 // the distance to the value's bound on this side
 
 	valley *valley // nil where each station takes Levenberg and Marquardt's method
 
 	inside   station   // the furthest that is within the interval
 	heading  []float64 // how the genes change with the distance there
 	outside  *station  // the nearest that is beyond, if one is known
-	reach    float64   // how far from inside that one's descent began
+	reach    float64   // how far outside was from the inside station when it was tried
 	last     station   // the newest that was feasible
 	next     float64   // the distance to try
 	first    float64   // the first that was tried
@@ -46,7 +46,7 @@ type profile struct {
 	state           profileState
 	end             *float64     // the value, once it is closed
 	stoppedOnBounds []int        // the other values that have reached a bound there
-	better          *local.Point // than the answer
+	better          *local.Point // a point better than the answer, if one has turned up
 }
 
 type profileState int

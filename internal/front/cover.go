@@ -47,7 +47,7 @@ func newCover(r *rays, f frame, points []point) *cover {
 	return c
 }
 
-// points are in the order of their costs.
+// points lists the members, in the order of their costs.
 func (c *cover) points() (points []point) {
 	for _, m := range c.slots {
 		if m != nil {

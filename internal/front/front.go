@@ -33,7 +33,7 @@ type Front struct {
 	size     int
 	polishes bool
 
-	continuous      []int // the genes that are
+	continuous      []int // the genes that a descent can move
 	exactEqualities bool
 	rays            func() *rays
 }

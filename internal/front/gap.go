@@ -52,7 +52,7 @@ func (s *selection) gapBelow(top []float64, without *member) gap {
 type openRays struct {
 	*rays
 	open    []int
-	covered []float64 // the length of each that is
+	covered []float64 // for each of those, the length that members cover
 }
 
 func (c *cover) uncoveredRays(top []float64, without *member) *openRays {

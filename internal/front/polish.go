@@ -40,7 +40,7 @@ type polisher struct {
 	left   float64 // of its work
 	gained float64 // hypervolume, in this pass
 
-	landmarks []point             // are on the front, and show how far it reaches
+	landmarks []point             // points of the true front, which show how far it reaches
 	shares    map[*member]float64 // as they were last computed
 	fineRays  *rays               // nil if gaps are exact
 }

@@ -18,7 +18,7 @@ type rays struct {
 	greatest          []float64 // the same for each bundle: the most of its rays
 }
 
-// newRays makes at least so many.
+// newRays makes at least so many rays, rounded up to a power of two.
 func newRays(objectives, least int) *rays {
 	r := &rays{objectives: objectives, count: bundleSize}
 	for r.count < least {

@@ -50,7 +50,7 @@ func (s *Search) movedTo(values []float64, best core.Individual) core.Individual
 type Restored struct {
 	Point
 	off  float64 // the most that an edge is off, in rounding errors
-	Work float64 // that it took
+	Work float64 // what restoring it took, in additions
 }
 
 // Exact reports whether the point needs no tolerance but a stated one.

@@ -19,7 +19,7 @@ type Valley struct {
 // valleyAt is the valley of an exact point.
 func (s *Search) valleyAt(p Point) Valley { return Valley{p, s.Rough.Fitness(p.Values).Cost} }
 
-// Terrain is what is known of such a problem.
+// Terrain is what is known of a problem that has a Rough form.
 type Terrain struct {
 	*Search
 	Valleys []Valley // the best first

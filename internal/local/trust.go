@@ -20,7 +20,7 @@ const (
 	leastTrustedGain = 1e-3
 )
 
-// origin is what the jth value moves by factors of its distance from, if it does.
+// origin exists if the jth value moves by factors. A step then multiplies its distance from the origin.
 func (s *Search) origin(j int) (origin float64, exists bool) {
 	if c := &s.Codings[j]; !c.Log {
 		return -1e-7 * c.Max, c.Min >= 0

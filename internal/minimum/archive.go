@@ -43,7 +43,7 @@ func (a *archive) Merge(finds core.Finds) {
 func (a *archive) Record() stored.Record     { return stored.Record{Best: stored.Fitness(a.record)} }
 func (a *archive) SetRecord(r stored.Record) { a.record = core.Fitness(r.Best) }
 
-// Batch is the device's best few, or if scoring is slow, its best one.
+// Batch is how many of the device's candidates are scored again: a few, or one if scoring is slow.
 func (a *archive) Batch() int {
 	if a.work > 1e5 {
 		return 1

@@ -19,7 +19,7 @@ type BlackBox struct {
 	// Otherwise a device scores them, and the host computes their violation again.
 	OnHost bool
 
-	Guess  float64 // at the work of one evaluation, in additions
+	Guess  float64 // a guess at the work of one evaluation, in additions
 	Report Report
 }
 

@@ -10,12 +10,12 @@ import (
 // A fit with a shortcut begins with brief searches, which cost a fifth of a full one. They are the
 // more likely to end apart if there is a second minimum, and full ones follow if they do.
 
-// isBrief reports whether a search is one of those.
+// isBrief reports whether the search of this number is a brief one.
 func (m *Multistart) isBrief(search int64) bool {
 	return search < fewestSearches && m.config.Shortcut != nil
 }
 
-// reviewShortcut withdraws it, from the last checks too, unless the best end is plain. A few searches
+// reviewShortcut withdraws the shortcut, from the last checks too, unless the best end is plain. A few searches
 // can all agree on a broad minimum, and miss a narrow one that hundreds would find.
 func (m *Multistart) reviewShortcut() {
 	shortcut := m.config.Shortcut

@@ -61,7 +61,7 @@ func New(c Config) *Multistart { return &Multistart{config: c, effort: effortOf(
 // LeastRound is the fewest evaluations in which a round gets anywhere.
 const LeastRound = 2 * problem.BatchSize
 
-// Evaluations counts those so far. One with its slopes counts once.
+// Evaluations counts the evaluations so far. One with its slopes counts once.
 func (m *Multistart) Evaluations() int64 { return m.spent.Evaluations }
 
 // Evidence is what the searches have shown so far.

@@ -46,7 +46,7 @@ type Crew struct {
 	leaders [][]float64
 	busy    bool // it had calls in hand after the last response
 
-	// These belong to run.
+	// Only the goroutine of run uses these.
 	claims  []*claim         // that have no ruling yet
 	calling map[int64]*claim // the trials in hand, each with the claim that it will settle, or nil
 	waiting []study.Order    // for a worker

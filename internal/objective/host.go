@@ -26,7 +26,7 @@ type Host struct {
 	pool     *simulator.Pool // nil for a function
 	crew     *Crew           // nil unless it has joined a study
 	closing  sync.Once
-	subject  string // of messages
+	subject  string // what messages call the objective
 	ctx      context.Context
 	giveUp   context.CancelCauseFunc
 	slots    chan struct{} // holds a token for each worker that is busy
@@ -34,7 +34,7 @@ type Host struct {
 	// collection every few thousand calls. ballast counts as heap, but is never touched, and so takes no memory itself.
 	ballast []byte
 
-	brief   atomic.Bool // the last batch was, so one worker begins the next alone
+	brief   atomic.Bool // the last batch was brief, so one worker begins the next alone
 	working atomic.Bool // the last point to be scored got an answer
 
 	mu          sync.Mutex

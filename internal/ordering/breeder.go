@@ -22,7 +22,7 @@ type breeder struct {
 	bounds    core.Bounds
 	moves     *moves
 	operators []crossover // nil stands for mutation alone
-	success   []float64   // of each
+	success   []float64   // for each operator, the share of its latest children that have gained
 	mutates   bool        // false where a climb has kicks of its own
 }
 

@@ -34,9 +34,9 @@ type child struct {
 
 	opening float64 // its merit after the first generation
 	idle    int64   // moves since it last gained
-	raises  int     // of its weight
+	raises  int     // how often its weight has been raised
 
-	hasJoined bool // the front, at some time in its climb
+	hasJoined bool // it has been on the front at some time in its climb
 }
 
 func (c *child) meritOf(i core.Individual) float64 { return c.aim.costOf(i) + c.weight*i.Violation }

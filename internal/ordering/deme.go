@@ -31,8 +31,8 @@ type deme struct {
 	stalled int          // climbs that have settled since it gained
 	isMixed bool         // it has taken in points from elsewhere
 
-	searches int     // that it has begun
-	weight   float64 // that new children get
+	searches int     // how many it has begun
+	weight   float64 // of violation, which new children get
 }
 
 func (d *deme) parents() (parents []core.Individual) {

@@ -50,7 +50,7 @@ type Engine struct {
 	climber climber
 	moves   *moves
 	breeder *breeder
-	polish  func(genes []float64) core.Individual // or nil
+	polish  func(genes []float64) core.Individual // of the real genes, or nil
 
 	generation, evaluations, restarts int64
 	demes                             []*deme
@@ -223,10 +223,10 @@ func (e *Engine) TakeEndings() (endings []core.Ending) {
 	return endings
 }
 
-// Review is of no account, since the engine has its device to itself.
+// Review is a placeholder. It paces a portfolio, and this engine has its device to itself.
 func (*Engine) Review() int64 { return core.Review }
 
-// EvaluationSeconds is of no account, since the engine has its device to itself.
+// EvaluationSeconds is a placeholder too, since there is no other engine to compare with.
 func (e *Engine) EvaluationSeconds() float64 { return 1 }
 
 // SetRival does nothing: the engine has none.

@@ -24,7 +24,7 @@ const (
 
 	// Guesses at times, in seconds, which are good to a factor of a few.
 	roundSeconds, longestGeneration = 0.025, 0.05
-	usualLife, longestLife          = 2, 30 // With more there are fewer demes; and then none that explores.
+	usualLife, longestLife          = 2, 30 // of an exploring deme: past the first there are fewer demes, and past the second none explores
 	cpuAddition, gpuAddition        = 1 / 8e9, 4e-9
 )
 

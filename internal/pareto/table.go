@@ -31,7 +31,7 @@ func (s shape) emptyTable() table {
 // child is the column of a member's child.
 func (t table) child(member int) int { return t.capacity() + member }
 
-// column returns a copy of one: genes, costs and violation.
+// column returns a copy of a column: genes, costs and violation.
 func (t table) column(column int) []float64 {
 	numbers, pitch := make([]float64, t.rows()), t.pitch()
 	for row := range numbers {
@@ -40,14 +40,14 @@ func (t table) column(column int) []float64 {
 	return numbers
 }
 
-// setColumn sets the first rows of one.
+// setColumn sets the first rows of a column.
 func (t table) setColumn(column int, numbers []float64) {
 	for row, x := range numbers {
 		t.numbers[row*t.pitch()+column] = x
 	}
 }
 
-// members returns copies of them.
+// members returns copies of the deme's members.
 func (t table) members() []core.Individual {
 	members := make([]core.Individual, t.size)
 	for i := range members {

@@ -35,7 +35,7 @@ type process struct {
 	killed  context.Context
 	kill    context.CancelFunc
 	ended   chan struct{} // is closed once it has exited and its descendants are killed
-	failure error         // is then why, or nil after exit code 0
+	failure error         // why it exited, or nil after exit code 0; read it only once it has ended
 }
 
 // startProcess has a guard start a program. The caller must call stop.

@@ -109,7 +109,7 @@ func (s *Study) signal() Signal {
 	}
 }
 
-// anyUnderWay reports whether a trial of some kind is.
+// anyUnderWay reports whether a trial that passes a test is under way.
 func (s *Study) anyUnderWay(is func(*trials.Trial) bool) bool {
 	for number := range s.underWay {
 		if is(s.trial(number)) {

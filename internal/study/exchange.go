@@ -19,6 +19,7 @@ const (
 	// Calls that take so long are worth the model's thought, where a worker would otherwise wait for the engines.
 	worthFilling = 0.02 // seconds
 
+	// leaders is how many of the best trials the engines start from.
 	leaders = 4
 )
 

@@ -15,10 +15,10 @@ import (
 // leastForACheck is the smallest budget that gives up a call for the check.
 const leastForACheck = 10
 
-// repeats is the state of those.
+// repeats is the state of the check, and of the estimates.
 type repeats struct {
 	check int64  // the number of the check that has come after the last point of the search, or 0
-	doubt string // that a check has raised
+	doubt string // the note that a check has given rise to, if any
 
 	nomination   *nomination // the latest
 	shown        *nomination // the one that the archive holds
@@ -54,7 +54,7 @@ func (e *exchange) orderRepeats() {
 
 func (s *Study) owesCheck() bool { return s.best > 0 && s.check == 0 && s.reason() != "" }
 
-// owesRepeats reports whether one is under way, or has yet to be handed out.
+// owesRepeats reports whether a repeat is under way, or has yet to be handed out.
 func (s *Study) owesRepeats() bool {
 	if s.anyUnderWay(func(t *trials.Trial) bool { return t.Purpose != trials.Search }) {
 		return true

@@ -47,7 +47,7 @@ type Study struct {
 	ledger
 	ending
 	unstored []trials.Trial // changes that have yet to be recorded
-	err      error          // of recording
+	err      error          // the first failure to record
 	revision int64          // counts the changes
 	notes    []string
 }
@@ -59,8 +59,8 @@ type ledger struct {
 	underWay map[int64]bool
 
 	unseen      []int64 // trials that have ended, and that the proposer has yet to observe
-	hasProposer bool    // the proposer is this ledger's
-	dry         bool    // and has no new point
+	hasProposer bool    // false after a replay, when the study's proposer is out of date
+	dry         bool    // the proposer has no new point
 
 	calls   int64 // that count against the budget, with those under way
 	seconds float64

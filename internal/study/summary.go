@@ -35,7 +35,7 @@ func (s *Study) Summary() Summary {
 	return summary
 }
 
-// Trials returns all of them, but for those that were withdrawn.
+// Trials returns all of the study's trials, but for those that were withdrawn.
 func (s *Study) Trials() []trials.Trial {
 	s.mu.Lock()
 	defer s.mu.Unlock()

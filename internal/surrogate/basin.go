@@ -8,16 +8,16 @@ import (
 // basin is one local search. It takes short steps, which are the model's own choice, and long ones, which have a least
 // length. A model that is wrong tends to creep, and to mistake ripples for the bottom; long steps get past both.
 type basin struct {
-	centre   *site   // its best
+	centre   *site   // the best site of the search
 	prices   prices  // of the equalities there
-	markup   float64 // of those
+	markup   float64 // the multiple of its usual worth at which a gap is priced
 	restored *site   // the last centre from which a step went straight back to them
 	isLast   bool    // it polishes the best point at the end of the budget
 
 	reach  float64 // of its trust region, in units of the distance to the centre's neighbours
 	stride float64 // the least that a long step moves each coordinate, on average
 
-	shortGain, longGain float64 // running means
+	shortGain, longGain float64 // running means of what each kind of step has gained
 
 	mark   *site // the centre at its last gain that counted
 	stalls int   // its trials since then

@@ -9,7 +9,7 @@ import (
 
 // descend moves x downhill within so many evaluations of f, which also gives its slopes, and returns the least value.
 // It is BFGS with a weak Wolfe search, which copes with the near kinks that sure limits make (Lewis and Overton, 2013).
-// Both x and f should vary by about 1.
+// Both x and f should vary by about 1. Unlike the methods of package local, it needs no problem and has no bounds.
 func descend(x []float64, evaluations int, f func(x, slopes []float64) float64) float64 {
 	n := len(x)
 	vector := func() []float64 { return make([]float64, n) }

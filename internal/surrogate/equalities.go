@@ -9,8 +9,8 @@ import (
 	"github.com/skerry-ea/skerry/internal/core"
 )
 
-// prices has, for each gap, what a unit of it is worth in cost if it is one side of an equality, and else 0. It is nil if
-// there is no equality. Hardly any step along a curved equality meets it, so a search goes by an exact penalty (Han, 1977).
+// prices are the weights of an exact penalty (Han, 1977), which a search needs since hardly any step along a curved equality
+// meets it. A gap that is one side of an equality has the cost of a unit of it, and any other 0. With no equality they are nil.
 type prices []float64
 
 // pricesAt finds the equalities among some sites: pairs of gaps whose sum is small and all but constant. The first

@@ -16,7 +16,7 @@ const mostOnFront = 600
 // front is the feasible sites that no other dominates, under several objectives.
 type front struct{ sites []*site }
 
-// add takes in a site that is new, or has new costs. If the front is full, that replaces its nearest neighbour, unless that is an end.
+// add takes in a site that is new, or has new costs. In a full front, it replaces the nearest site that is no end.
 func (f *front) add(s *site) {
 	f.sites = slices.DeleteFunc(f.sites, func(other *site) bool { return other == s })
 	if !s.Feasible() || slices.ContainsFunc(f.sites, func(other *site) bool { return core.NoWorse(other.Costs, s.Costs) }) {

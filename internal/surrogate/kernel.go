@@ -24,7 +24,7 @@ const (
 	squareTerms         // of all the terms of a quadratic
 	bowlTerm            // of the squared distance from the centre
 	noiseTerm           // of an answer about the model
-	commonParams        // how many those are
+	commonParams        // the number of these parameters
 )
 
 // kernel is the covariance of a Gaussian process (Rasmussen and Williams, 2006): a rational quadratic term, plus a
@@ -35,7 +35,7 @@ type kernel struct {
 
 	// logs has the logarithms of the common parameters, of each ordered coordinate's scale, and of each label's squared distance.
 	logs     []float64
-	params   []float64  // e to those
+	params   []float64  // the exponentials of logs
 	rotation *mat.Dense // follows the scales, or is nil
 
 	tuner

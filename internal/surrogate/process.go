@@ -27,12 +27,12 @@ type process struct {
 	weights    []float64 // of each site in the mean
 	offset     float64   // of the mean
 	variance   float64   // by which the kernel is multiplied
-	likelihood float64   // its logarithm
+	likelihood float64   // as a logarithm
 
 	last prediction
 }
 
-// prediction is what a process keeps of its latest, for the slopes.
+// prediction is what a process keeps of its latest prediction, for addSlopes.
 type prediction struct {
 	place
 	pairs     []pair // with each place, and then with itself
