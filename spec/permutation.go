@@ -44,6 +44,7 @@ func (c *checker) orderingAlgorithm(run *Run) {
 	c.require(a.Crossover == "" || slices.Contains(orderingCrossovers, a.Crossover), "algorithm.crossover", "must be order, position or edge for a permutation")
 	c.require(a.Mutation == "" || slices.Contains(orderingMutations, a.Mutation), "algorithm.mutation", "must be swap, inversion or insertion for a permutation")
 	c.require(run.Population.Layout == "", "population.layout", "has no effect with a permutation")
+	c.require(run.Migration.Replace != "random", "migration.replace", "cannot be random with a permutation, whose search decides itself where a migrant goes")
 }
 
 func (c *checker) noOrderingOperators(a Algorithm) {

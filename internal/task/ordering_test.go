@@ -24,6 +24,7 @@ func TestABadOrderingIsRefusedWithItsCause(t *testing.T) {
 		"algorithm=de":                              "a permutation takes auto or ga",
 		"algorithm={name: ga, crossover: sbx}":      "must be order, position or edge",
 		"algorithm={name: ga, mutation_rate: 0.1}":  "has no effect with a permutation",
+		"migration.replace=random":                  "cannot be random with a permutation",
 		"population.layout=staged":                  "has no effect with a permutation",
 	} {
 		if _, err := tasktest.Load(t, threeItems, nil, override); err == nil || !strings.Contains(err.Error(), want) {
