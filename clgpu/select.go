@@ -54,10 +54,10 @@ func Named(devices []Device, selector string) ([]Device, error) {
 		if matches {
 			chosen = append(chosen, d)
 		}
-		all = append(all, fmt.Sprintf("%d: %s", d.Index, d.Name))
+		all = append(all, fmt.Sprintf("device %d, %s", d.Index, d.Name))
 	}
 	if len(chosen) == 0 {
-		return nil, fmt.Errorf("%w %q (there are %s)%s", ErrNoMatch, selector, strings.Join(all, "; "), strings.TrimRight(". "+Advice(devices), " "))
+		return nil, fmt.Errorf("%w %q (there is only %s)%s", ErrNoMatch, selector, strings.Join(all, "; "), strings.TrimRight(". "+Advice(devices), " "))
 	}
 	slices.SortStableFunc(chosen, func(a, b Device) int { return slices.Compare(b.preference(), a.preference()) })
 	return chosen, nil

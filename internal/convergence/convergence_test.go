@@ -1,7 +1,9 @@
 package convergence
 
 import (
+	"errors"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -186,5 +188,14 @@ func TestNoRestartAgreesWithAnAnswerThatALastCheckFound(t *testing.T) {
 	tracker.Conclude(&answer.Answer{Elsewhere: true})
 	if after := *tracker.Result().Restarts; before.Agreeing != 8 || after != (spec.Restarts{Finished: 9}) {
 		t.Errorf("%+v became %+v", before, after)
+	}
+}
+
+func TestARunThatNeverSearchedSaysSo(t *testing.T) {
+	for evaluations, want := range map[int64]string{0: "before its first evaluation", 10: "was found"} {
+		err := Failure(newTracker(1).task, spec.Result{Evaluations: evaluations})
+		if !errors.Is(err, spec.ErrNoFeasiblePoint) || !strings.HasSuffix(err.Error(), want) {
+			t.Errorf("after %d evaluations: %v", evaluations, err)
+		}
 	}
 }

@@ -43,6 +43,8 @@ func Failure(t *task.Task, result spec.Result) error {
 		return failureOfRuns(result.Runs)
 	case result.Variables == nil && t.Doubt() != "":
 		return fmt.Errorf("%w: %s", spec.ErrNoFeasiblePoint, t.Doubt())
+	case result.Variables == nil && result.Evaluations == 0:
+		return fmt.Errorf("%w: the run ended before its first evaluation", spec.ErrNoFeasiblePoint)
 	default:
 		return spec.ErrNoFeasiblePoint
 	}

@@ -15,7 +15,7 @@ import (
 )
 
 // matchNames finds the column of each name that is no constant.
-func matchNames(run *spec.Run, t *table.Table, cells cells, names []formula.Use) (headers []Header, err error) {
+func matchNames(run *spec.Run, t *table.Table, cells cells, names []formula.Use, why purpose) (headers []Header, err error) {
 	namesOfColumn := map[int][]string{}
 	for _, use := range names {
 		isConstant, err := meansConstant(run, t, cells, use)
@@ -30,7 +30,9 @@ func matchNames(run *spec.Run, t *table.Table, cells cells, names []formula.Use)
 		if err != nil {
 			return nil, err
 		}
-		if at < 0 {
+		if at < 0 && why == predicting {
+			return nil, &table.Error{Line: t.HeaderLine, Message: fmt.Sprintf("the model needs a column %q%s%s", wanted, suggest.HintOrList(wanted, t.Header), t.Advice())}
+		} else if at < 0 {
 			return nil, unknownName(run, use, t)
 		}
 		if j := slices.IndexFunc(namesOfColumn[at], func(name string) bool { return strings.EqualFold(use.Name, name) }); j >= 0 {

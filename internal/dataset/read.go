@@ -139,7 +139,7 @@ func parseData(run *spec.Run, t *table.Table, cells cells, uses []formula.Use, w
 	if err := checkHeader(run, t, names, why); err != nil {
 		return Data{}, err
 	}
-	headers, err := matchNames(run, t, cells, names)
+	headers, err := matchNames(run, t, cells, names, why)
 	if err != nil {
 		return Data{}, err
 	}

@@ -124,6 +124,8 @@ func filled(v spec.Variable, name string, numbers []float64, count int) ([]float
 	switch {
 	case len(numbers) == 1:
 		return slices.Repeat(numbers, count), nil
+	case len(numbers) == 0:
+		return nil, fmt.Errorf("%s has no value; add %s=VALUE", name, name)
 	case len(numbers) != count && v.IsText():
 		return nil, fmt.Errorf("%s needs %d text(s), such as %q, and has %d", name, count, v.Texts[0], len(numbers))
 	case len(numbers) > count:

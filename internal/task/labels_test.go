@@ -166,7 +166,7 @@ algorithm: ga`, groups))
 		if got := fmt.Sprint(p.Point([]string{"k=2", "k[10]=4", "n[a]=1,2", "n[b]=3"})); got != "[2 4 1 2 3 3] <nil>" {
 			t.Error(got)
 		}
-		if _, err := p.Point([]string{"n=1", "k[5]=1"}); err == nil || !strings.HasPrefix(err.Error(), "k[10] needs 1 number") {
+		if _, err := p.Point([]string{"n=1", "k[5]=1"}); err == nil || !strings.HasPrefix(err.Error(), "k[10] has no value; add k[10]=VALUE") {
 			t.Error(err)
 		}
 		if rate := *tk.Run.Algorithm.MutationRate; rate != 1.0/6 {

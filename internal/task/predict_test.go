@@ -83,7 +83,7 @@ func TestPredictsEachResponseForEachLabel(t *testing.T) {
 		"g,x,arm,predicted_p,predicted_log(q)", "'=cmd,5,b,15,6", "treated,1,a,2,1", ",1,a,,1", "'=cmd,2,,6,")
 	f.wantRefusal(t, "arm,x,g\na,1,treated\na,1,treatd", `new.csv:3: column 3 ("g"): "treatd" is a label that the run never saw (did you mean "treated"?)`)
 	f.wantRefusal(t, "arm,x,g\nc,1,treated", `"c" is a label that the run never saw`)
-	f.wantRefusal(t, "arm,x\na,1", `unknown name "g"`)
+	f.wantRefusal(t, "arm,x\na,1", `the model needs a column "g"`)
 }
 
 // The bands of a mean have closed forms. Student's t for 3 degrees of freedom is 3.182446.
