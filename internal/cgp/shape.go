@@ -55,18 +55,18 @@ func shapeFor(c Config) shape {
 	}
 	length, most := d.Training.Count(), 4*64/c.Bits // A CPU's tile of each slot stays in its first cache.
 	if s.circuit {
-		length, s.demes = ceil(length, 32), 2*c.Device.ComputeUnits
+		length, s.demes = core.CeilDiv(length, 32), 2*c.Device.ComputeUnits
 	}
 	if c.Device.GPU {
 		// A small table gets small groups, and so many demes.
 		s.SubGroup, most = min(max(32, core.PowerOfTwoBelow(length/128)), 256, core.PowerOfTwoBelow(c.Device.MaxGroupSize)), 8
 		s.demes = c.Device.ComputeUnits * min(16, 2048/s.SubGroup)
 	}
-	vectors := ceil(length, s.SubGroup*s.Lanes)
-	s.tiles = ceil(vectors, most)
-	s.tile = ceil(vectors, s.tiles)
+	vectors := core.CeilDiv(length, s.SubGroup*s.Lanes)
+	s.tiles = core.CeilDiv(vectors, most)
+	s.tile = core.CeilDiv(vectors, s.tiles)
 	if s.tiles > 1 && !s.absolute {
-		s.screenTiles = ceil(s.tiles, 8)
+		s.screenTiles = core.CeilDiv(s.tiles, 8)
 	}
 	if c.Device.GPU {
 		s.localSlots = min(12, (c.Device.LocalMemory-4096)/(s.tile*s.SubGroup*c.Bits/8))
@@ -77,9 +77,9 @@ func shapeFor(c Config) shape {
 	s.demes = cmp.Or(c.Population.Demes, s.demes)
 
 	// A guess at the seconds of a generation, for launches of about 20 ms.
-	seconds := float64(s.children) * (1e-6 + float64(s.columnLength())*3e-9) * float64(ceil(s.demes, c.Device.ComputeUnits))
+	seconds := float64(s.children) * (1e-6 + float64(s.columnLength())*3e-9) * float64(core.CeilDiv(s.demes, c.Device.ComputeUnits))
 	if c.Device.GPU {
-		seconds = float64(s.children) * (3e-5 + float64(s.columnLength()*ceil(s.demes, c.Device.ComputeUnits))*1e-9)
+		seconds = float64(s.children) * (3e-5 + float64(s.columnLength()*core.CeilDiv(s.demes, c.Device.ComputeUnits))*1e-9)
 	}
 	generations := func(time float64) int64 {
 		return int64(core.PowerOfTwoBelow(int(min(core.LongestRound, time/seconds))))
@@ -109,11 +109,10 @@ func (s shape) floor() float64 {
 }
 
 func (s shape) source() string {
-	flag := map[bool]int{true: 1}
 	return fmt.Sprintf("#define INPUTS %d\n#define CONSTANTS %d\n#define NODES %d\n#define OUTPUTS %d\n#define TARGETS %d\n#define FUNCTIONS %du\n"+
 		"#define CIRCUIT %d\n#define ABSOLUTE %d\n#define TILE %d\n#define ONE_TILE %d\n#define LOCAL_SLOTS %d\n#define SLOTS %d\n#define FLOOR ((real)%ef)\n",
 		s.Inputs, s.Constants, s.Nodes, s.Outputs, s.targets, maskOf(s.Functions),
-		flag[s.circuit], flag[s.absolute], s.tile, flag[s.tiles == 1], s.localSlots, min(s.cells(), s.slots()), s.floor()) +
+		core.Bit(s.circuit), core.Bit(s.absolute), s.tile, core.Bit(s.tiles == 1), s.localSlots, min(s.cells(), s.slots()), s.floor()) +
 		interpretSource + scoreSource + mutateSource + evolveSource
 }
 
@@ -131,5 +130,3 @@ func maskOf(functions []genome.Function) (mask uint32) {
 	}
 	return mask
 }
-
-func ceil(n, unit int) int { return (n + unit - 1) / unit }

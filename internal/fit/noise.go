@@ -11,7 +11,7 @@ func (f *Fit) LeavesOnlyNoise(values []float64) bool {
 	type pattern struct{ last, neighbours, largest float64 }
 	patterns := make([]pattern, len(f.responses))
 	for o := range f.observations(values) {
-		p, residual := &patterns[o.response], (o.observed-o.model)*math.Sqrt(f.responses[o.response].precision(o))
+		p, residual := &patterns[o.response], f.responses[o.response].standardise(o)
 		*p = pattern{residual, p.neighbours + p.last*residual, max(p.largest, residual*residual)}
 	}
 	each, _ := f.scatterAt(values)
