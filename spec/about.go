@@ -22,7 +22,7 @@ var about = map[string]string{
 	"data.sheet":    "The sheet of a workbook to read.",
 	"data.where":    "A formula of the columns. Only rows where it holds are used.",
 	"data.header":   "false for a file with no header, whose columns are then c1, c2 and so on.",
-	"data.plain":    "true for a file with no titles, units or footers: the header is its first line, and every other is a row.",
+	"data.plain":    "true for a file with no titles, units or footers: the header is its first line, and text in a column of numbers is an error.",
 	"data.encoding": "The encoding of a text file, such as windows-1252. Default: utf-8.",
 	"data.elapsed":  "Columns of dates or times, as column: days, hours, minutes or seconds.",
 	"data.origin":   "What such a column counts from, as column: date or time. Default: its earliest.",

@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"sync"
 
 	"github.com/skerry-ea/skerry/clgpu"
 	"github.com/skerry-ea/skerry/internal/core"
@@ -89,7 +88,7 @@ func (e *Engine) Advance(generation, allowance int64) error {
 		if n <= 0 {
 			break
 		}
-		var refining sync.WaitGroup
+		var refining core.Group
 		if e.generation%d.launch == 0 {
 			finds := e.promisingFinds(e.recordGains())
 			e.restartSettled()

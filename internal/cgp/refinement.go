@@ -33,6 +33,8 @@ func (f find) merit() float64 { return math.Log(f.error) + 0.1*float64(f.size) }
 // fingerprint is the same for finds that are likely to be one graph. Exact ones differ in nothing but their view.
 func (f find) fingerprint() float64 { return f.merit() + 1e-3*float64(f.view) }
 
+func (f find) matches(fingerprint float64) bool { return math.Abs(f.fingerprint()-fingerprint) < 1e-7 }
+
 // lag is the logarithm of a find's error over the front's at its size.
 func (e *Engine) lag(f find) float64 {
 	least := math.Inf(1)
@@ -49,8 +51,7 @@ const creditPerLag, mostLag = 5e6, 12
 // isPromising reports whether a find is new, and near enough to the front. The more credit
 // the host has, the further a find may lag, so it spends its share on the most promising.
 func (e *Engine) isPromising(f find) bool {
-	isKnown := slices.ContainsFunc(e.refined, func(other float64) bool { return math.Abs(f.fingerprint()-other) < 1e-7 })
-	return !isKnown && max(e.lag(f), -mostLag) <= e.credit/creditPerLag
+	return !slices.ContainsFunc(e.refined, f.matches) && max(e.lag(f), -mostLag) <= e.credit/creditPerLag
 }
 
 // promisingFinds gives the host its credit for a launch, and fetches the best
@@ -72,6 +73,7 @@ func (e *Engine) promisingFinds(gained []bool) (finds []find) {
 		}
 	}
 	slices.SortStableFunc(finds, func(a, b find) int { return cmp.Compare(a.merit(), b.merit()) })
+	finds = slices.CompactFunc(finds, func(a, b find) bool { return a.matches(b.fingerprint()) }) // Many demes may settle on one graph.
 	finds = finds[:min(len(finds), most)]
 	for k, f := range finds {
 		finds[k].graph = e.graphOf(f.deme)

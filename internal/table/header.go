@@ -30,13 +30,13 @@ func want(names []string) wantedNames {
 
 // findHeader returns the line with the most merit under any separator; among
 // equals, that of the earlier separator. It also returns all lines as that parts them.
-func findHeader(lines []string, wanted wantedNames) (best candidate, all []candidate, separator rune) {
+func findHeader(lines []string, wanted wantedNames, format Format) (best candidate, all []candidate, separator rune) {
 	for _, s := range separators {
 		candidates, splitter := make([]candidate, len(lines)), newSplitter(s)
 		for i := range lines {
 			candidates[i] = lineCandidate(lines, i, splitter, wanted)
 		}
-		if c := likeliest(candidates, s == ' '); slices.Compare(c.merit, best.merit) > 0 {
+		if c := likeliest(mayHoldHeader(candidates, format), s == ' '); slices.Compare(c.merit, best.merit) > 0 {
 			best, all, separator = c, candidates, s
 		}
 	}

@@ -56,12 +56,15 @@ func TestEveryLineIsUsedOrNamed(t *testing.T) {
 	}
 }
 
-func TestEveryLineOfAPlainFileIsARow(t *testing.T) {
+func TestAPlainFileHasNoUnitsOrFooters(t *testing.T) {
 	for file, want := range map[string]string{
 		"time,y\ns,mV\n1,5\n":                  `line 2: column 1 ("time"): "s" is not a number`,
 		"time,y\n1,5\nRows,1\n":                `line 3: column 1 ("time"): "Rows" is not a number`,
 		"time,y\n1,5\nTotal,5\n":               `line 3: column 1 ("time"): "Total" is not a number`,
 		"time,y\ntime,y\n1,5\n":                `line 2: column 1 ("time"): "time" is not a number`,
+		"time,y,remark\n1,5\n2,6,odd\n":        "[[1 2] [5 6]]",
+		"time,y,z\n1,5,a,\n2,6,b,\n":           "[[1 2] [5 6]]",
+		"id,time,y\n1,1,5\n# 2,2,99\n3,3,7\n":  "[[1 3] [5 7]]",
 		"id;time;y\nGain:;1;5\na;2;6\nb;3;7\n": "[[1 2 3] [5 6 7]] []",
 	} {
 		numbers, err := numbersOf(file, Format{Plain: true}, Options{})

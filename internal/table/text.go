@@ -42,7 +42,7 @@ func openText(file *io.SectionReader, wanted wantedNames, format Format) (t *Tab
 		lines, separator = findSeparator(top, format.Decimal)
 		header = numberedHeader(commonest(lines))
 	} else {
-		header, lines, separator = findHeader(mayHoldHeader(top, format), wanted)
+		header, lines, separator = findHeader(top, wanted, format)
 	}
 	if len(header.names) == 0 {
 		return nil, errorAt(0, "the file is empty, or holds no table")
