@@ -50,7 +50,7 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 		}
 	}
 	counts := map[spec.State]float64{spec.Starting: 0, spec.Running: 0, spec.Left: 0, spec.Lost: 0, spec.Finished: 0, spec.Failed: 0}
-	for k, i := range r.Islands {
+	for _, i := range r.Islands {
 		counts[i.State]++
 		slot := prometheus.Labels{"slot": strconv.Itoa(i.Slot)}
 		add("island_evaluations_total", "An island's evaluations.", float64(i.Evaluations), slot)
@@ -61,8 +61,10 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 		if i.Objective != nil {
 			add("island_objective", "An island's best objective.", *i.Objective, slot)
 		}
-		if age := ago(s.Islands[k].SavedAt); age != nil {
-			add("island_checkpoint_age_seconds", "Time since an island's last checkpoint.", *age, slot)
+	}
+	for _, i := range s.Islands {
+		if age := ago(i.SavedAt); age != nil {
+			add("island_checkpoint_age_seconds", "Time since an island's last checkpoint.", *age, prometheus.Labels{"slot": strconv.Itoa(i.Slot)})
 		}
 	}
 	for state, n := range counts {

@@ -89,6 +89,12 @@ func TestRoutesFollowTheRun(t *testing.T) {
 	s.gives("/api/v1/result?wait", 200, `"objective":2.5`)
 }
 
+// A server keeps only the result of a run that has ended.
+func TestAResultAloneGivesMetrics(t *testing.T) {
+	s := serve(t, Snapshot{Result: running().Result, Final: true})
+	s.gives("/metrics", 200, `skerry_island_evaluations_total{slot="3"} 0`, `skerry_islands{state="lost"} 1`)
+}
+
 func TestResultWaitsForTheEnd(t *testing.T) {
 	s := serve(t, running())
 	time.AfterFunc(50*time.Millisecond, func() {

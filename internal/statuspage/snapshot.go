@@ -21,7 +21,7 @@ type Snapshot struct {
 	Rules     []convergence.Rule
 	History   []convergence.Sample
 	Diversity []convergence.Sample // with a spread in place of the objective
-	Islands   []Island             // as in the result
+	Islands   []Island             // in the result's order; nil for a server's run that has ended
 	Events    []Event
 	Front     core.Front
 	Picture   func() *answer.Picture // may be nil, and may give nil
