@@ -26,7 +26,7 @@ type estimate struct {
 	Interval string  `json:"interval,omitempty"`
 	Bounds   *bounds `json:"bounds,omitempty"`
 
-	value, element int // its place among the values
+	value, element int // its place among the values; value is -1 in a row that counts those left out
 	variable       spec.Variable
 }
 
@@ -36,7 +36,7 @@ type bounds struct {
 	Log bool    `json:"log,omitempty"`
 }
 
-// estimator makes the rows of some values. It has what else is known of them, if anything.
+// estimator makes the rows of some values, with their declarations, standard errors and intervals. Any of those may be nil.
 type estimator struct {
 	variables []spec.Variable
 	errors    spec.Values

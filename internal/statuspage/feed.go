@@ -29,7 +29,7 @@ type Home struct {
 type feed struct {
 	snapshot func() Snapshot
 	home     *Home
-	closing  chan struct{} // a view from before that will not do
+	closing  chan struct{} // once it is closed, each request gets a fresh view
 
 	mu         sync.Mutex
 	current    encoded

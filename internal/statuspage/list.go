@@ -62,5 +62,5 @@ func writeList(w http.ResponseWriter, entries []Entry) {
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.Header().Set("Content-Security-Policy", listPage().policy+"; frame-ancestors 'none'")
-	_ = listPage().write(w, dataStart+string(data)+dataEnd) // The client has gone.
+	_ = listPage().write(w, dataStart+string(data)+dataEnd) // It fails only if the client has gone.
 }

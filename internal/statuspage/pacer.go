@@ -22,7 +22,7 @@ type pacer struct {
 
 	mu       sync.Mutex
 	held     map[string]int // by peer
-	answered time.Time      // when a page last was, while the server was open
+	answered time.Time      // when a page was last answered, before the server began to close
 }
 
 func newPacer() *pacer { return &pacer{closing: make(chan struct{}), held: map[string]int{}} }

@@ -45,10 +45,11 @@ func EndedPage(final Snapshot, report []byte, token string) http.Handler {
 		mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Content-Type", "text/html; charset=utf-8")
 			w.Header().Set("Content-Security-Policy", "frame-ancestors 'none'") // It has the rest of its policy, which an upgrade may have changed.
-			_, _ = w.Write(report)                                              // The client has gone.
+			_, _ = w.Write(report)                                              // It fails only if the client has gone.
 		})
 	}
-	if _, data, found := bytes.Cut(report, []byte(dataStart)); found { // It has more than the result, and is the last view of a page that was open.
+	// A page that is still open gets its last view from the report, which holds more than the result does.
+	if _, data, found := bytes.Cut(report, []byte(dataStart)); found {
 		view, _, _ := bytes.Cut(data, []byte(dataEnd))
 		mux.HandleFunc("GET "+viewPath, func(w http.ResponseWriter, _ *http.Request) { encoded{view: view}.write(w, nil) })
 	}
@@ -63,7 +64,7 @@ func routes(c Config, closing chan struct{}) http.Handler {
 	}
 	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
-		_ = thePage().write(w, "") // The client has gone.
+		_ = thePage().write(w, "") // It fails only if the client has gone.
 	})
 	mux.Handle("GET "+viewPath, &feed{snapshot: c.Snapshot, home: c.Home, closing: closing})
 	mux.Handle("GET /metrics", metricsHandler(c.Snapshot))
@@ -74,7 +75,7 @@ func routes(c Config, closing chan struct{}) http.Handler {
 	})
 	mux.HandleFunc("GET /api/v1/result", func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Query().Has("wait") && !c.Snapshot().Final {
-			_ = http.NewResponseController(w).SetWriteDeadline(time.Time{}) // The write fails too.
+			_ = http.NewResponseController(w).SetWriteDeadline(time.Time{}) // If this fails, so will the write.
 			select {
 			case <-closing:
 			case <-r.Context().Done():
@@ -96,5 +97,5 @@ func routes(c Config, closing chan struct{}) http.Handler {
 func reply(w http.ResponseWriter, code int, value any) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(code)
-	_ = json.NewEncoder(w).Encode(value) // The client has gone.
+	_ = json.NewEncoder(w).Encode(value) // It fails only if the client has gone.
 }

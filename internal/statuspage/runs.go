@@ -131,7 +131,7 @@ func QueueRoutes(q Queue, token string) http.Handler {
 		w.Header().Set("Content-Type", "application/zip")
 		archive := zip.NewWriter(w)
 		if err := write(archive); err == nil { // Otherwise the archive has no index, and so cannot pass for whole.
-			_ = archive.Close() // The client has gone.
+			_ = archive.Close() // It fails only if the client has gone.
 		}
 	})
 	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) { writeList(w, q.List()) })
@@ -149,7 +149,7 @@ func QueueRoutes(q Queue, token string) http.Handler {
 
 func allowTransfer(w http.ResponseWriter) {
 	controller, deadline := http.NewResponseController(w), time.Now().Add(TransferLimit)
-	_, _ = controller.SetReadDeadline(deadline), controller.SetWriteDeadline(deadline) // The transfer fails too.
+	_, _ = controller.SetReadDeadline(deadline), controller.SetWriteDeadline(deadline) // If these fail, so will the transfer.
 }
 
 func replyOrRefuse(w http.ResponseWriter, code int, value any, err error) {

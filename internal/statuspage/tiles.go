@@ -13,7 +13,7 @@ import (
 // What a run's tile has room for.
 const tileValues, tileNotes, tileConstraints, tileLetters = 16, 3, 3, 400
 
-// runsView is the runs of each: their counts, and tiles for the first of them and for further ones that have failed.
+// runsView is the runs that "each" makes: their counts, and tiles for the first of them and for further ones that have failed.
 type runsView struct {
 	Total    int    `json:"total"`
 	Finished int    `json:"finished"`
@@ -34,7 +34,7 @@ type tile struct {
 	Broken []spec.ConstraintResult `json:"broken,omitempty"` // the first few
 }
 
-// addRuns gives the view the runs of each.
+// addRuns gives the view the runs that "each" makes.
 func (v *view) addRuns(sketches []*sweep.Sketch, variables []spec.Variable) {
 	const mostTiles = sweep.MostSketches + 100
 	runs := v.Result.Runs
