@@ -75,7 +75,7 @@ func (s *Store) exportSlot(ctx context.Context, key string, add func(name string
 	return slot, fmt.Errorf("the checkpoints of %s change faster than they can be read", key)
 }
 
-// Import puts back an archive's checkpoints, but for slots where the store has
+// Import puts back an archive's checkpoints, except in slots where the store has
 // later ones, so it may be cut short and repeated. With ErrDamagedArchive it has
 // still put back all that could be read.
 func (s *Store) Import(ctx context.Context, from io.ReaderAt, size int64) error {

@@ -29,7 +29,7 @@ type Claim struct {
 	serial      int
 }
 
-// ClaimSlot takes a slot from whoever held it, with an epoch of at least least.
+// ClaimSlot takes a slot from whoever held it, with an epoch no lower than least.
 func (s *Store) ClaimSlot(ctx context.Context, slot int, holder string, least int64) (*Claim, error) {
 	return s.claim(ctx, fmt.Sprintf("slot.%d", slot), holder, least)
 }
@@ -79,7 +79,8 @@ func (s *Store) changeRecord(ctx context.Context, key string, edit func(*record)
 	}
 }
 
-// holds goes by a higher epoch alone: a lower one means that the store has lost a write.
+// holds returns ErrSuperseded if the record shows another's claim. One with a lower
+// epoch does not count: it means only that the store has lost a write.
 func (c *Claim) holds(r *record) error {
 	if r.Epoch > c.Epoch || r.Epoch == c.Epoch && r.Holder != c.holder {
 		return ErrSuperseded
@@ -107,6 +108,9 @@ func (c *Claim) Load(ctx context.Context) (checkpoint []byte, corrupt int, err e
 	}
 	return nil, corrupt, nil
 }
+
+// PassOver makes Load and Save do without the newest checkpoint. The record names it until the next Save.
+func (c *Claim) PassOver() { c.checkpoints = c.checkpoints[min(1, len(c.checkpoints)):] }
 
 // Save writes a checkpoint under a new name, and then points the record at it
 // and at the one before. A failure at any step leaves the record as it was.

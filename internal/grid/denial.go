@@ -14,14 +14,14 @@ import (
 
 // Errors that trying again will not mend.
 var (
-	ErrDenied      = errors.New("the NATS server's permissions deny this user")
-	ErrNoJetStream = errors.New("the NATS server offers this account no JetStream")
-	ErrTooLarge    = errors.New("more than the NATS server's max_payload")
+	errDenied      = errors.New("the NATS server's permissions deny this user")
+	errNoJetStream = errors.New("the NATS server offers this account no JetStream")
+	errTooLarge    = errors.New("more than the NATS server's max_payload")
 )
 
 // IsBarred reports whether the server's configuration rules out what was tried.
 func IsBarred(err error) bool {
-	return errors.Is(err, ErrDenied) || errors.Is(err, ErrNoJetStream) || errors.Is(err, ErrTooLarge)
+	return errors.Is(err, errDenied) || errors.Is(err, errNoJetStream) || errors.Is(err, errTooLarge)
 }
 
 var violation = regexp.MustCompile(`Permissions Violation for (Publish|Subscription) to "([^"]+)"`)
@@ -45,9 +45,9 @@ func parseDenial(err error) (d denial, ok bool) {
 
 func (d denial) err() error {
 	if d.subscribe {
-		return fmt.Errorf("%w a subscription to %s", ErrDenied, d.subject)
+		return fmt.Errorf("%w a subscription to %s", errDenied, d.subject)
 	}
-	return fmt.Errorf("%w publishing to %s", ErrDenied, d.subject)
+	return fmt.Errorf("%w publishing to %s", errDenied, d.subject)
 }
 
 // denials passes the server's refusals on to those who wait. NATS tells only the
@@ -113,7 +113,7 @@ func (d *denials) watch(ctx context.Context, prefixes ...string) (_ context.Cont
 
 // denialOf returns the refusal that has ended a context from watch, or nil.
 func denialOf(ctx context.Context) error {
-	if cause := context.Cause(ctx); errors.Is(cause, ErrDenied) {
+	if cause := context.Cause(ctx); errors.Is(cause, errDenied) {
 		return cause
 	}
 	return nil

@@ -43,7 +43,7 @@ func TestADeniedSubjectIsNamed(t *testing.T) {
 		}},
 	} {
 		server := startOutside(t, "jetstream {STORE}\nauthorization {users: [{%s, permissions: {%s: {deny: %q}}}]}", oneUser, c.action, c.denied)
-		if err := c.try(connectOutside(t, server)); !errors.Is(err, ErrDenied) || !strings.Contains(fmt.Sprint(err), c.want) {
+		if err := c.try(connectOutside(t, server)); !errors.Is(err, errDenied) || !strings.Contains(fmt.Sprint(err), c.want) {
 			t.Errorf("with no right to %s %s: %v", c.action, c.denied, err)
 		}
 	}

@@ -73,6 +73,7 @@ func persist[T any](ctx context.Context, s *Store, request func(context.Context)
 	}
 }
 
+// isPassing reports whether an error is temporary, so that the request is worth repeating.
 func isPassing(err error) bool {
 	if refusal, ok := errors.AsType[*jetstream.APIError](err); ok {
 		return isRefusal(err, clusterUnavailable, streamOffline) || refusal.Code == http.StatusTooManyRequests

@@ -22,6 +22,3 @@ type Departure struct {
 	Save      bool     `json:"save,omitempty"`      // all islands checkpoint before they go on
 	Parcels   [][]byte `json:"parcels,omitempty"`
 }
-
-// PassOver makes Load and Save do without the newest checkpoint. The record names it until the next Save.
-func (c *Claim) PassOver() { c.checkpoints = c.checkpoints[min(1, len(c.checkpoints)):] }

@@ -27,7 +27,7 @@ func TestMessagesUnderASmallMaxPayload(t *testing.T) {
 	}))
 	status := Status{State: spec.Running, Report: core.Report{Finds: core.Finds{Best: &core.Individual{Genes: slices.Repeat(point, 4)}}}}
 	_, err := c.Report(ctx, run, status)
-	if !errors.Is(err, ErrTooLarge) || !strings.Contains(err.Error(), "max_payload of 8192") {
+	if !errors.Is(err, errTooLarge) || !strings.Contains(err.Error(), "max_payload of 8192") {
 		t.Fatalf("a report that is too large gave %v", err)
 	}
 	status.State, status.Error = spec.Failed, err.Error()+strings.Repeat("<", 10_000)

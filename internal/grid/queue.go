@@ -7,50 +7,12 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"time"
-
-	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/skerry-ea/skerry/internal/core"
 )
 
 // Queue is a server's store: a ticket for each run, and the files of those that have not ended.
 type Queue struct{ store *Store }
-
-const ticketFormat = 1
-
-// Ticket is a run that a server has accepted. It is a stored form, as are the types in stored.go.
-type Ticket struct {
-	Format    int       `json:"format"`
-	ID        string    `json:"id"` // also the name of the run in subjects
-	Name      string    `json:"name"`
-	Submitted time.Time `json:"submitted"`
-	Priority  int       `json:"priority,omitempty"`
-	Islands   int       `json:"islands,omitempty"` // that it must have; 0 for its share
-	Program   bool      `json:"program,omitempty"` // it needs islands that start programs
-	Each      bool      `json:"each,omitempty"`    // it is made of many runs
-	Stopped   bool      `json:"stopped,omitempty"` // by a user
-
-	Files []TicketFile `json:"files,omitempty"` // until it has ended; the run file first
-	End   *TicketEnd   `json:"end,omitempty"`
-}
-
-// TicketFile is a file that came with a run.
-type TicketFile struct {
-	Name  string     `json:"name"`
-	Bytes int64      `json:"bytes"`
-	Blob  storedBlob `json:"blob"`
-}
-
-// TicketEnd is how a run has ended.
-type TicketEnd struct {
-	At          time.Time `json:"at"`
-	State       string    `json:"state"`
-	ExitCode    int       `json:"exit_code"`
-	Error       string    `json:"error,omitempty"`
-	Objective   *float64  `json:"objective,omitempty"`
-	Evaluations int64     `json:"evaluations"`
-}
 
 // OpenQueue makes the store of a server, or opens the one that there is.
 func (c *Conn) OpenQueue(ctx context.Context, name string, config StoreConfig) (*Queue, error) {
@@ -93,10 +55,7 @@ func (q *Queue) Save(ctx context.Context, t Ticket) error {
 
 // Remove deletes a run's ticket.
 func (q *Queue) Remove(ctx context.Context, run string) error {
-	_, err := persist(ctx, q.store, func(ctx context.Context) (any, error) {
-		return nil, q.store.stream.Purge(ctx, jetstream.WithPurgeSubject(q.store.prefix+"ticket."+run))
-	})
-	return err
+	return q.store.remove(ctx, "ticket."+run)
 }
 
 // PutFile stores a file of a ticket, and lists it there.

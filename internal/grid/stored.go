@@ -1,6 +1,10 @@
 package grid
 
-import "github.com/skerry-ea/skerry/internal/dataset"
+import (
+	"time"
+
+	"github.com/skerry-ea/skerry/internal/dataset"
+)
 
 // The types of this file are stored forms, apart from the working types because
 // gob and JSON match fields by name and drop the others without a word. Never
@@ -117,4 +121,39 @@ type archivedSlot struct {
 	Epoch       int64    `json:"epoch"`
 	Holder      string   `json:"holder"`
 	Checkpoints []string `json:"checkpoints"` // the names of their files, the newest first
+}
+
+const ticketFormat = 1
+
+// Ticket is a run that a server has accepted.
+type Ticket struct {
+	Format    int       `json:"format"`
+	ID        string    `json:"id"` // also the name of the run in subjects
+	Name      string    `json:"name"`
+	Submitted time.Time `json:"submitted"`
+	Priority  int       `json:"priority,omitempty"`
+	Islands   int       `json:"islands,omitempty"` // that it must have; 0 for its share
+	Program   bool      `json:"program,omitempty"` // it needs islands that start programs
+	Each      bool      `json:"each,omitempty"`    // it is made of many runs
+	Stopped   bool      `json:"stopped,omitempty"` // by a user
+
+	Files []TicketFile `json:"files,omitempty"` // until it has ended; the run file first
+	End   *TicketEnd   `json:"end,omitempty"`
+}
+
+// TicketFile is a file that came with a run.
+type TicketFile struct {
+	Name  string     `json:"name"`
+	Bytes int64      `json:"bytes"`
+	Blob  storedBlob `json:"blob"`
+}
+
+// TicketEnd is how a run has ended.
+type TicketEnd struct {
+	At          time.Time `json:"at"`
+	State       string    `json:"state"`
+	ExitCode    int       `json:"exit_code"`
+	Error       string    `json:"error,omitempty"`
+	Objective   *float64  `json:"objective,omitempty"`
+	Evaluations int64     `json:"evaluations"`
 }

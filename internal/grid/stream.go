@@ -84,9 +84,9 @@ func (c *Conn) OpenStore(ctx context.Context, run string, access StoreAccess) (s
 
 func (s *Store) noJetStream() error {
 	if s.access.Domain != "" {
-		return fmt.Errorf("%w in the domain %q", ErrNoJetStream, s.access.Domain)
+		return fmt.Errorf("%w in the domain %q", errNoJetStream, s.access.Domain)
 	}
-	return fmt.Errorf("%w; enable it (nats-server -js), or if it is beyond a leaf node, give the coordinator its domain with --js-domain", ErrNoJetStream)
+	return fmt.Errorf("%w; enable it (nats-server -js), or if it is beyond a leaf node, give the coordinator its domain with --js-domain", errNoJetStream)
 }
 
 // Access is what another connection needs to open the store.
@@ -136,6 +136,7 @@ func (s *Store) enlarge(ctx context.Context) {
 	})
 }
 
+// tierOf returns the account's limits and usage for streams of so many replicas.
 func tierOf(account *jetstream.AccountInfo, replicas int) jetstream.Tier {
 	if len(account.Tiers) == 0 {
 		return account.Tier

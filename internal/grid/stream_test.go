@@ -188,7 +188,7 @@ func TestAStoreIsReachedAcrossALeafLink(t *testing.T) {
 
 func TestTheLackOfJetStreamIsNamed(t *testing.T) {
 	for _, config := range []string{"", "jetstream {STORE}\naccounts {A {users: [{" + oneUser + "}]}}"} {
-		if _, _, err := connectOutside(t, startOutside(t, "%s", config)).CreateStore(t.Context(), run, StoreConfig{}); !errors.Is(err, ErrNoJetStream) {
+		if _, _, err := connectOutside(t, startOutside(t, "%s", config)).CreateStore(t.Context(), run, StoreConfig{}); !errors.Is(err, errNoJetStream) {
 			t.Errorf("under %q: %v", config, err)
 		}
 	}

@@ -17,7 +17,7 @@ type requestPiece struct {
 	Bytes  []byte       `json:"bytes"`
 }
 
-// Runs gives the ledger of a run with each a worker's request, and returns its response.
+// Runs sends a worker's request to the coordinator of a run file that has "each", and returns the response.
 func (c *Conn) Runs(ctx context.Context, run string, r sweep.Request) (response sweep.Response, err error) {
 	whole, err := json.Marshal(r)
 	if err != nil {
