@@ -93,6 +93,7 @@ func writeLabelled(to io.Writer, label, text string) {
 
 func writeContinued(to io.Writer, text string) { writeLabelled(to, "", text) }
 
+// counts matches the parts of a note that change as the run goes on.
 var counts = regexp.MustCompile(`\d+| point\(s\).*`)
 
 // Progress shows the result so far, and any new notes.

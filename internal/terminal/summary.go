@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"text/tabwriter"
-	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
 
@@ -90,11 +89,7 @@ func writePoint(to io.Writer, r *spec.Result, variables []spec.Variable) {
 	} else if r.Front == nil {
 		writeObjectives(to, r.Objectives)
 	}
-	declared := map[string]spec.Variable{}
-	for _, v := range variables {
-		declared[v.Name] = v
-	}
-	fit := cmp.Or(r.Fit, &spec.FitStatistics{})
+	declared, fit := byName(variables), cmp.Or(r.Fit, &spec.FitStatistics{})
 	for _, v := range r.Variables {
 		writeValue(to, v, fit.StandardErrors.Array(v.Name), fit.Intervals, declared[v.Name])
 	}
@@ -146,60 +141,6 @@ func writeReport(to io.Writer, report *spec.Report) {
 	for _, v := range report.Values {
 		writeValue(to, v, report.StandardErrors.Array(v.Name), nil, spec.Variable{})
 	}
-}
-
-// writeValue gives each number a line of its own, but for those of a plain array with no intervals.
-func writeValue(to io.Writer, v spec.Value, errors []float64, intervals spec.Intervals, declared spec.Variable) {
-	texts, hasIntervals := make([]string, min(len(v.Numbers), mostElements)), false
-	for i := range texts {
-		if v.IsText() {
-			texts[i] = Printable(v.Text(i))
-			continue
-		}
-		standardError := math.NaN()
-		if i < len(errors) {
-			standardError = errors[i]
-		}
-		texts[i] = digits.WithError(v.Numbers[i], standardError, declared)
-		if interval, found := intervals.Of(v.ElementName(i)); found {
-			texts[i], hasIntervals = texts[i]+"\t95%: "+digits.Interval(interval, v.Numbers[i], standardError), true
-		}
-	}
-	if v.IsArray && !v.IsPerLabel() && !hasIntervals {
-		fmt.Fprintf(to, "%s\t%s\n", Printable(v.Name), arrayText(texts, len(v.Numbers)))
-		return
-	}
-	for i, text := range texts {
-		fmt.Fprintf(to, "%s\t%s\n", Printable(v.ElementName(i)), text)
-	}
-	if left := len(v.Numbers) - len(texts); left > 0 {
-		fmt.Fprintf(to, "\t… and %d more in result.json\n", left)
-	}
-}
-
-const (
-	mostElements = 100 // of an array that are shown
-	columnWidth  = 66  // of an array or a formula, which leaves a terminal room for the columns before it
-)
-
-// arrayText wraps the first elements of an array of the given length. Each further line starts with a tab.
-func arrayText(elements []string, length int) string {
-	if left := length - len(elements); left > 0 {
-		elements = append(elements, fmt.Sprintf("… and %d more in result.json", left))
-	}
-	var lines []string
-	line := ""
-	for _, element := range elements {
-		switch {
-		case line == "":
-			line = element
-		case utf8.RuneCountInString(line+", "+element) > columnWidth:
-			lines, line = append(lines, line), element
-		default:
-			line += ", " + element
-		}
-	}
-	return "[" + strings.Join(append(lines, line), ",\n\t ") + "]"
 }
 
 // WriteConstraints writes a line for each constraint, with a tab after its slack.

@@ -15,7 +15,7 @@ import (
 func writeDiscovery(to io.Writer, r *spec.Result) {
 	d := r.Discovery
 	if d != nil && len(d.Front) > 1 {
-		writeFront(to, d, r.Model)
+		writeCandidates(to, d, r.Model)
 	}
 	writeModel(to, r.Model, d != nil && d.Kind == spec.Regression)
 	if d == nil {
@@ -32,7 +32,7 @@ func writeDiscovery(to io.Writer, r *spec.Result) {
 	fmt.Fprintln(to)
 }
 
-func writeFront(to io.Writer, d *spec.DiscoveryResult, chosen *spec.Model) {
+func writeCandidates(to io.Writer, d *spec.DiscoveryResult, chosen *spec.Model) {
 	fmt.Fprintln(to, "\tsize\ttraining error\theld-out error\tformula")
 	anyCut := false
 	for _, c := range d.Front {

@@ -14,14 +14,14 @@ import (
 // writeEnds writes the objectives of a front's ends and of its compromise, a row for each.
 func writeEnds(to io.Writer, r *spec.Result) {
 	fmt.Fprintf(to, "The front has %d point(s), which are in front.csv and result.json.\n\n", len(r.Front))
-	digits := 7
+	count := 7 // of digits
 	if len(r.Objectives) > 5 {
-		digits = 4 // Ten then fit a wide terminal.
+		count = 4 // Ten objectives then fit a wide terminal.
 	}
 	row := func(label string, objectives spec.Values) {
 		cells := []string{Printable(label)}
 		for k, v := range objectives {
-			cells = append(cells, frontText(v.Numbers[0], digits, r.Front, k))
+			cells = append(cells, frontText(v.Numbers[0], count, r.Front, k))
 		}
 		fmt.Fprintln(to, strings.Join(cells, "\t"))
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -64,11 +63,7 @@ func runsText(r *spec.Result) string {
 }
 
 func writeRuns(to io.Writer, runs []*spec.Result, variables []spec.Variable) {
-	declared := map[string]spec.Variable{}
-	for _, v := range variables {
-		declared[v.Name] = v
-	}
-	shown := runs[:min(len(runs), mostRuns)]
+	declared, shown := byName(variables), runs[:min(len(runs), mostRuns)]
 	var headings []string
 	rows, isCut := make([]map[string]string, len(shown)), len(shown) < len(runs)
 	for i, r := range shown {
@@ -145,17 +140,6 @@ func cellsOf(r *spec.Result, declared map[string]spec.Variable) (cells []cell) {
 		cells = append(cells, cell{"model", fmt.Sprintf("%.200s", Printable(r.Model.Line()))})
 	}
 	return cells
-}
-
-func elementText(v spec.Value, i int, standardErrors []float64, declared spec.Variable) string {
-	switch {
-	case v.IsText():
-		return Printable(v.Text(i))
-	case i < len(standardErrors):
-		return digits.WithError(v.Numbers[i], standardErrors[i], declared)
-	default:
-		return digits.WithError(v.Numbers[i], math.NaN(), declared)
-	}
 }
 
 // writeRemarks writes the runs' failures and then their notes. One that several runs have is written once.
