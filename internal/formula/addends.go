@@ -2,7 +2,6 @@ package formula
 
 import (
 	"iter"
-	"math"
 	"slices"
 )
 
@@ -77,20 +76,19 @@ func (s *splitting) add(n *node, as addend) {
 	times := func(o *op, by *node) addend {
 		return addend{s.apply(o, as.factor, by), as.filter, as.counters}
 	}
-	multiply, divide := operators["*"], operators["/"]
 	switch {
 	case !n.varying || len(s.sums) > maxForms:
-	case n.op == operators["+"]:
+	case n.op == addition:
 		s.add(a, as)
 		s.add(b, as)
-	case n.op == operators["-"]:
+	case n.op == subtraction:
 		s.add(a, as)
-		s.add(b, times(multiply, s.number(-1)))
-	case n.op == operators["negate"]:
-		s.add(a, times(multiply, s.number(-1)))
-	case n.op == multiply && !a.varying:
-		s.add(b, times(multiply, a))
-	case n.op == multiply && !b.varying, n.op == divide && !b.varying:
+		s.add(b, times(multiplication, s.number(-1)))
+	case n.op == negation:
+		s.add(a, times(multiplication, s.number(-1)))
+	case n.op == multiplication && !a.varying:
+		s.add(b, times(multiplication, a))
+	case n.op == multiplication && !b.varying, n.op == division && !b.varying:
 		s.add(a, times(n.op, b))
 	case n.kind == foldNode && n.folding.fold == folds["sum"]:
 		s.addLoops(n.folding, as)
@@ -121,8 +119,8 @@ func (s *splitting) addForm(n *node, as addend) {
 		levels = append(levels, level{counter, s.number(1)})
 	}
 	levels[len(levels)-1].filter = as.filter
-	sum := s.make(identity{kind: foldNode, folding: &folding{folds["sum"], levels, s.apply(operators["*"], as.factor, n)}}, unbounded())
-	r := rewriting{graph: s.graph, enters: func(*node) bool { return false }, limit: math.MaxInt}
+	sum := s.closeLoops(folds["sum"], levels, s.apply(multiplication, as.factor, n))
+	r := rewriting{graph: s.graph}
 	s.sums = append(s.sums, r.remakeLoops(sum, newFrame(nil)))
 }
 
@@ -134,7 +132,7 @@ func (p *Program) formOf(register int) (f termForm) {
 		if !needed[ins.out] {
 			continue
 		}
-		for _, operand := range operandsOf(ins) {
+		for _, operand := range registersRead(p.body[i : i+1]) {
 			needed[operand] = true
 		}
 		if ins.out == register {
@@ -150,28 +148,10 @@ func (p *Program) formOf(register int) (f termForm) {
 	}
 	for _, body := range bodies {
 		for i := range body {
-			f.all, f.operands = append(f.all, &body[i]), append(f.operands, operandsOf(&body[i]))
+			f.all, f.operands = append(f.all, &body[i]), append(f.operands, registersRead(body[i:i+1]))
 		}
 	}
 	return f
-}
-
-// operandsOf lists the registers that an instruction reads, in its loops too.
-func operandsOf(outer *instruction) (registers []int) {
-	walk([]instruction{*outer}, func(ins *instruction) {
-		switch {
-		case ins.items != nil:
-			registers = append(registers, ins.parts...)
-		case ins.folding != nil:
-			registers = append(registers, ins.in[0])
-		default:
-			registers = append(registers, ins.in[:len(ins.operands())]...)
-		}
-		for _, n := range ins.nests {
-			registers = append(registers, n.from, n.to, n.filter)
-		}
-	})
-	return registers
 }
 
 // hidesItsGenes reports whether a form's counters fail to say which genes an instruction reads.

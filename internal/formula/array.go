@@ -72,7 +72,7 @@ func (b block) length(*graph) *node { return b.shape.length }
 func (b block) element(g *graph, c check) value {
 	offset := g.clamp(c.index, b.shape.length)
 	if stride := b.shape.inner.size(); stride != 1 {
-		offset = g.apply(operators["*"], offset, g.number(stride))
+		offset = g.apply(multiplication, offset, g.number(stride))
 	}
 	offset = g.shift(offset, b.offset)
 	switch {

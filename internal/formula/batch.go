@@ -142,13 +142,7 @@ func (b *Batch) computeEach(ins *instruction) {
 	}
 }
 
-// The operations that have loops of their own, since a call would cost more than they do.
-var (
-	addition, subtraction, negation = operators["+"], operators["-"], operators["negate"]
-	multiplication, division        = operators["*"], operators["/"]
-	exponential                     = functions["exp"]
-)
-
+// applyToLanes gives the commonest operations loops of their own, since a call would cost more than they do.
 func applyToLanes(o *op, out []float64, first, second *vector) {
 	a, b := first[:len(out)], second[:len(out)]
 	switch o {

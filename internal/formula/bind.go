@@ -145,6 +145,11 @@ func asScalar(e *expr, v value) *node {
 	return n
 }
 
+// asScalarElement is asScalar for an element of the array e.
+func asScalarElement(e *expr, element value) *node {
+	return asScalar(&expr{place: e.place, form: indexForm, args: []*expr{e}}, element)
+}
+
 func (s *Scope) array(e *expr, in *names) array { return s.asArray(e, s.bind(e, in)) }
 
 func (s *Scope) asArray(e *expr, v value) array {
@@ -218,7 +223,7 @@ func (s *Scope) elementAt(a array, e *expr, at value) value {
 	written := e.args[1]
 	index := s.asIndex(asScalar(written, at))
 	if e.countsFromEnd() {
-		if fromEnd := s.apply(operators["+"], a.length(&s.graph), index); fromEnd.span.hi >= 0 {
+		if fromEnd := s.apply(addition, a.length(&s.graph), index); fromEnd.span.hi >= 0 {
 			index = fromEnd
 		}
 	}

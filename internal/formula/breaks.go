@@ -192,7 +192,6 @@ type scanner struct {
 	machine *machine
 	sides   map[*node]func(a, b, y float64) float64
 	times   []float64
-	found   int // the number of the last breaks
 }
 
 func (t *trajectory) newScanner() *scanner {
@@ -207,9 +206,9 @@ func (t *trajectory) newScanner() *scanner {
 	return s
 }
 
-// breaks returns those of one trajectory, between two times.
+// breaks returns those of one trajectory, between two times. The next call overwrites them.
 func (s *scanner) breaks(label int, from, to float64) []float64 {
-	s.times, s.found = s.times[:0], 0
+	s.times = s.times[:0]
 	if len(s.sides) == 0 {
 		return nil
 	}
@@ -224,7 +223,6 @@ func (s *scanner) breaks(label int, from, to float64) []float64 {
 		s.bisect(before, after, sidesBefore, sidesAfter)
 		before, sidesBefore = after, sidesAfter
 	}
-	s.found = len(s.times)
 	return s.times
 }
 

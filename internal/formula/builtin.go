@@ -66,11 +66,11 @@ func (s *Scope) scalarArguments(e *expr, count int, in *names) (args []*node) {
 func (s *Scope) mean(e *expr, in *names) *node {
 	total, series := s.reduce(folds["sum"], e, in), e.args[0]
 	if series.form != generatorForm {
-		return s.apply(operators["/"], total, s.array(series, in).length(&s.graph))
+		return s.apply(division, total, s.array(series, in).length(&s.graph))
 	}
 	ones := *series
 	ones.args = []*expr{{place: series.place, form: numberForm, number: 1}}
-	return s.apply(operators["/"], total, s.generate(folds["sum"], &ones, in))
+	return s.apply(division, total, s.generate(folds["sum"], &ones, in))
 }
 
 // expand binds a formula of Skerry's own. It sees only the given names, so none of the user's can hide a function.

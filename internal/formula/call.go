@@ -45,8 +45,7 @@ func (s *Scope) reduce(f *fold, e *expr, in *names) *node {
 		return s.generate(f, series, in)
 	}
 	counter, element := s.iterate(series, in)
-	term := asScalar(&expr{place: series.place, form: indexForm, args: e.args}, element)
-	return s.fold(f, term, level{counter, s.number(1)})
+	return s.fold(f, asScalarElement(series, element), level{counter, s.number(1)})
 }
 
 func (s *Scope) generate(f *fold, e *expr, in *names) *node {

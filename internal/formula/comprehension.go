@@ -85,7 +85,7 @@ func (g *graph) positions(at place, length *node) *node {
 		}
 		longest := length.span.hi
 		if !length.varying && len(levels) > 0 {
-			greatest := g.make(identity{kind: foldNode, folding: &folding{folds["max"], levels, length}}, unbounded())
+			greatest := g.closeLoops(folds["max"], levels, length)
 			longest = g.schedule(greatest).rehearse(&g.steps).result()
 		}
 		length = g.integer(pick(longest > 0, longest, 0), length.source, length)

@@ -40,7 +40,7 @@ func (g *graph) element(a *node, indices []*node) *node {
 	}
 	offset := indices[0]
 	for i, index := range indices[1:] {
-		offset = g.shift(index, g.apply(operators["*"], offset, a.folding.levels[i+1].counter.args[1]))
+		offset = g.shift(index, g.apply(multiplication, offset, a.folding.levels[i+1].counter.args[1]))
 	}
 	if at, known := offset.constant(); known && a.kind == listNode {
 		return (*a.items)[int(at)]

@@ -175,7 +175,7 @@ func (e *emitter) expression(ins *instruction) string {
 // inTurns writes the sine or cosine of a whole multiple of pi times x, and nothing else.
 func (e *emitter) inTurns(ins *instruction) string {
 	name, angle := map[*op]string{functions["sin"]: "sin", functions["cos"]: "cos"}[ins.op], ins.args[0]
-	if name == "" || !ins.varying || angle.op != operators["*"] {
+	if name == "" || !ins.varying || angle.op != multiplication {
 		return ""
 	}
 	factor, known := angle.args[0].constant()

@@ -179,7 +179,7 @@ func (in entering) enter(e *expr, n, time *node) *node {
 	} else if in.row == nil {
 		f.made[outside] = in.time
 	}
-	r := rewriting{graph: &in.graph, enters: func(n *node) bool { return n.integrated }, limit: maxNodes}
+	r := rewriting{graph: &in.graph, enters: func(n *node) bool { return n.integrated }}
 	n = r.rewrite(n, f)
 	if in.instant.loop.shapesOthers {
 		e.fail(`the length of a loop or an array cannot depend on the time; loop over the longest range, and add "if i < t"`)
@@ -249,7 +249,7 @@ func (in entering) bindTimes(e *expr) (at, counter *node) {
 	} else {
 		var element value
 		counter, element = in.iterate(e, in.names)
-		at = asScalar(&expr{place: e.place, form: indexForm, args: []*expr{e}}, element)
+		at = asScalarElement(e, element)
 	}
 	if !counter.hasConstantEnds() {
 		e.fail(`the number of an event's times cannot depend on a column; give the most, and let the change depend on it, as in "gut + (dose if t < last else 0)"`)
@@ -269,7 +269,7 @@ func (n *node) hasConstantEnds() bool {
 func (g *graph) unroll(n, counter *node) (each []*node) {
 	from, _ := counter.args[0].constant()
 	to, _ := counter.args[1].constant()
-	r := rewriting{graph: g, enters: func(*node) bool { return false }, limit: maxNodes}
+	r := rewriting{graph: g}
 	for i := range min(trips(from, to, counter.loop.step), mostMoving+1) {
 		f := newFrame(newFrame(nil))
 		f.replace(counter, g.number(from+float64(i)*counter.loop.step))

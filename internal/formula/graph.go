@@ -181,23 +181,23 @@ func (g *graph) shift(offset, start *node) *node {
 	if start == g.number(0) {
 		return offset
 	}
-	return g.apply(operators["+"], start, offset)
+	return g.apply(addition, start, offset)
 }
 
 // power multiplies by repeated squaring.
 func (g *graph) power(base *node, exponent int) *node {
 	switch {
 	case exponent < 0:
-		return g.apply(operators["/"], g.number(1), g.power(base, -exponent))
+		return g.apply(division, g.number(1), g.power(base, -exponent))
 	case exponent == 0:
 		return g.number(1)
 	case exponent == 1:
 		return base
 	case exponent%2 == 1:
-		return g.apply(operators["*"], g.power(base, exponent-1), base)
+		return g.apply(multiplication, g.power(base, exponent-1), base)
 	}
 	half := g.power(base, exponent/2)
-	return g.apply(operators["*"], half, half)
+	return g.apply(multiplication, half, half)
 }
 
 func (g *graph) choose(condition, yes, no *node) *node {
@@ -295,9 +295,14 @@ func (g *graph) counter(at place, from, to *node, step float64) *node {
 	return n
 }
 
-// fold closes loops. A fold that depends on nothing else becomes a constant.
+// closeLoops makes the fold of a term over loops that counter has opened.
+func (g *graph) closeLoops(f *fold, levels []level, term *node) *node {
+	return g.make(identity{kind: foldNode, folding: &folding{f, levels, term}}, unbounded())
+}
+
+// fold is closeLoops, but a fold that depends on no gene and no outer loop becomes a constant.
 func (g *graph) fold(f *fold, term *node, levels ...level) *node {
-	n := g.make(identity{kind: foldNode, folding: &folding{f, levels, term}}, unbounded())
+	n := g.closeLoops(f, levels, term)
 	if n.varying || len(n.loops) > 0 {
 		return n
 	}

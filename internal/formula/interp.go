@@ -11,9 +11,9 @@ func (s *Scope) interpolate(e *expr, in *names) *node {
 	e.wantArguments(3)
 	x, xs, ys := s.scalar(e.args[0], in), s.points(e.args[1], in), s.points(e.args[2], in)
 	s.checkPoints(xs, ys)
-	last := s.apply(operators["-"], xs.length, s.number(1))
+	last := s.apply(subtraction, xs.length, s.number(1))
 	left := s.bisect(x, xs, last)
-	right := s.apply(folds["min"].step, s.apply(operators["+"], left, s.number(1)), last)
+	right := s.apply(folds["min"].step, s.apply(addition, left, s.number(1)), last)
 	v := map[string]*node{"x": x, "x0": xs.at(left), "x1": xs.at(right), "y0": ys.at(left), "y1": ys.at(right)}
 	v["f"] = s.expand("(x - x0)/(x1 - x0)", v)
 	v["line"] = s.expand("y0 + f*(y1 - y0)", v)
@@ -25,7 +25,7 @@ func (s *Scope) interpolate(e *expr, in *names) *node {
 func (s *Scope) bisect(x *node, xs points, last *node) *node {
 	found, highest := s.number(0), s.expand("max(last - 1, 0)", map[string]*node{"last": last})
 	for step := 1 << bits.Len(uint(min(highest.span.hi, maxWhole-1))) / 2; step > 0; step /= 2 {
-		next := s.apply(folds["min"].step, s.apply(operators["+"], found, s.number(float64(step))), highest)
+		next := s.apply(folds["min"].step, s.apply(addition, found, s.number(float64(step))), highest)
 		found = s.choose(s.apply(operators["<="], xs.at(next), x), next, found)
 	}
 	return found
@@ -53,7 +53,7 @@ func (s *Scope) points(e *expr, in *names) points {
 	}
 	return points{e, length, func(index *node) *node {
 		element := a.element(&s.graph, check{index, length, site{e.place, e.subject()}})
-		return asScalar(&expr{place: e.place, form: indexForm, args: []*expr{e}}, element)
+		return asScalarElement(e, element)
 	}}
 }
 
@@ -66,7 +66,7 @@ func (s *Scope) checkPoints(xs, ys points) {
 		ys.fail("interp needs as many ys as xs, and there are %v xs and %v ys", lengths[0], lengths[1])
 	}
 	i := s.counter(xs.place, s.number(1), xs.length, 1)
-	before, this := xs.at(s.apply(operators["-"], i, s.number(1))), xs.at(i)
+	before, this := xs.at(s.apply(subtraction, i, s.number(1))), xs.at(i)
 	if fault, found := s.firstWhere(s.apply(operators[">="], before, this), i, this, before); found {
 		xs.fail("the xs of interp must increase, but element %v of %s is %v, after %v", fault[0], xs.subject(), fault[1], fault[2])
 	}
@@ -95,7 +95,7 @@ func (s *Scope) firstWhere(condition *node, numbers ...*node) (values []float64,
 	once := s.counter(place{}, s.number(0), s.number(1), 1)
 	levels = append(levels, level{once, condition})
 	first := func(n *node) float64 {
-		return s.schedule(s.make(identity{kind: foldNode, folding: &folding{firstTerm, levels, n}}, unbounded())).Evaluate(nil)[0]
+		return s.schedule(s.closeLoops(firstTerm, levels, n)).Evaluate(nil)[0]
 	}
 	if math.IsNaN(first(once)) {
 		return nil, false

@@ -34,7 +34,7 @@ func anything() interval { return interval{-math.MaxFloat64, math.MaxFloat64, tr
 func exactly(x float64) interval {
 	v := nothing()
 	v.minusInf, v.plusInf, v.nan = math.IsInf(x, -1), math.IsInf(x, 1), math.IsNaN(x)
-	if !v.minusInf && !v.plusInf && !v.nan {
+	if isFinite(x) {
 		v.lo, v.hi = x, x
 	}
 	return v
@@ -71,7 +71,7 @@ func (v interval) criticalPoints() (points []float64) {
 
 // monotone lists operations that neither turn nor jump between critical points.
 var monotone = []*op{
-	operators["+"], operators["-"], operators["*"], operators["/"], operators["negate"], folds["min"].step, folds["max"].step,
+	addition, subtraction, multiplication, division, negation, folds["min"].step, folds["max"].step,
 	functions["abs"], functions["sqrt"], functions["exp"], functions["log"], functions["log10"], functions["log2"],
 	functions["asin"], functions["acos"], functions["atan"], functions["tanh"], functions["erf"],
 	functions["erfc"], functions["log1p"], functions["expm1"], functions["sign"], functions["round"], atLeast, atMost,

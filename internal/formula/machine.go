@@ -61,7 +61,7 @@ const (
 
 var (
 	operationCodes = map[*op]code{
-		operators["+"]: addCode, operators["-"]: subtractCode, operators["*"]: multiplyCode, operators["/"]: divideCode, operators["negate"]: negateCode,
+		addition: addCode, subtraction: subtractCode, multiplication: multiplyCode, division: divideCode, negation: negateCode,
 	}
 	loadCodes = map[kind]code{geneNode: geneCode, dataNode: dataCode, elementNode: elementCode}
 )

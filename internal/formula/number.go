@@ -2,7 +2,6 @@ package formula
 
 import (
 	"fmt"
-	"math"
 	"regexp"
 	"strings"
 )
@@ -21,7 +20,7 @@ func Constant(text string) (x float64, ok bool) {
 		return 0, false
 	}
 	x = program.Evaluate(nil)[0]
-	return x, !math.IsNaN(x) && !math.IsInf(x, 0)
+	return x, isFinite(x)
 }
 
 // CommaAdvice is for a user who may have written a comma inside a number.

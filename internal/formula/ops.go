@@ -119,6 +119,13 @@ var functions = map[string]*op{
 		slopes: func(a, b, y float64) (float64, float64) { return chain(a, 1/y), chain(b, 1/y) }},
 }
 
+// The operations that this package often builds or looks for.
+var (
+	addition, subtraction, negation = operators["+"], operators["-"], operators["negate"]
+	multiplication, division        = operators["*"], operators["/"]
+	exponential                     = functions["exp"]
+)
+
 // As in NumPy, and unlike max and min, these give NaN if either number is NaN.
 var (
 	atLeast = &op{arity: 2, c: "($b > $a) | ($b != $b) ? $b : $a", cost: 3,
@@ -138,8 +145,8 @@ type fold struct {
 // As in Python, min and max keep the earlier number unless the later one
 // beats it, so the order decides whether a NaN comes through.
 var folds = map[string]*fold{
-	"sum":  {operators["+"], 0},
-	"prod": {operators["*"], 1},
+	"sum":  {addition, 0},
+	"prod": {multiplication, 1},
 	"min": {empty: math.NaN(), step: &op{arity: 2, c: "$b < $a ? $b : $a", cost: 2,
 		eval:   func(a, b float64) float64 { return pick(b < a, b, a) },
 		slopes: func(a, b, _ float64) (float64, float64) { return pick(b < a, 0, 1), pick(b < a, 1, 0) },
@@ -197,6 +204,8 @@ func pick(condition bool, yes, no float64) float64 {
 	}
 	return no
 }
+
+func isFinite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
 
 // modulo has the sign of its divisor.
 func modulo(a, b float64) float64 {

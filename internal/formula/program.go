@@ -45,7 +45,33 @@ type nest struct {
 	body                      []instruction
 }
 
-// order puts what roots are computed from in order.
+// walk visits instructions, and those in their loops.
+func walk(body []instruction, visit func(ins *instruction)) {
+	for i := range body {
+		visit(&body[i])
+		for _, n := range body[i].nests {
+			walk(n.body, visit)
+		}
+	}
+}
+
+// registersRead lists the registers that instructions read, in their loops too. An element reads its array's.
+func registersRead(body []instruction) (registers []int) {
+	walk(body, func(ins *instruction) {
+		registers = append(registers, ins.parts...)
+		for _, n := range ins.nests {
+			registers = append(registers, n.from, n.to, n.filter)
+		}
+		for i, arg := range ins.args {
+			if arg != nil || i == 0 && ins.folding != nil {
+				registers = append(registers, ins.in[i])
+			}
+		}
+	})
+	return registers
+}
+
+// order returns the program of roots, in which each node comes after its operands.
 func (g *graph) order(roots []*node) *Program {
 	p := &Program{data: g.data, layout: g.layout}
 	registers, firsts := map[*node]int{}, map[*node]int{}

@@ -8,7 +8,7 @@ import (
 // rewriting makes nodes anew, with others in the place of some counters.
 type rewriting struct {
 	*graph
-	enters     func(n *node) bool // picks further nodes to make anew; a constant among them becomes an integer
+	enters     func(n *node) bool // if not nil, picks further nodes to make anew; a constant among them becomes an integer
 	recomputed map[*node]bool     // arrays whose elements are to be computed where they are read
 	limit      int                // on the graph's operations, past which no further element is recomputed
 }
@@ -39,7 +39,7 @@ func (r *rewriting) rewrite(n *node, in *frame) *node {
 		return nil
 	}
 	in = in.of(n)
-	if in.outer == nil && !r.enters(n) {
+	if in.outer == nil && (r.enters == nil || !r.enters(n)) {
 		return n
 	}
 	if in.made[n] == nil {
@@ -107,7 +107,7 @@ func (r *rewriting) remakeLoops(n *node, in *frame) *node {
 	if n.kind == arrayNode {
 		return r.collect(n.site.place, term, levels, float64(n.size))
 	}
-	return r.make(identity{kind: foldNode, folding: &folding{n.folding.fold, levels, term}}, unbounded())
+	return r.closeLoops(n.folding.fold, levels, term)
 }
 
 func (r *rewriting) remakeElement(n *node, in *frame) *node {
@@ -140,6 +140,6 @@ func canRecompute(a *node, indices []*node) bool {
 
 // recompute returns an element as its array's term, if it can be had so.
 func (g *graph) recompute(element *node) *node {
-	r := rewriting{graph: g, enters: func(*node) bool { return false }, recomputed: map[*node]bool{element.args[1]: true}, limit: math.MaxInt}
+	r := rewriting{graph: g, recomputed: map[*node]bool{element.args[1]: true}, limit: math.MaxInt}
 	return r.remakeElement(element, newFrame(nil))
 }

@@ -75,8 +75,8 @@ func sortedSet(numbers []int) []int {
 }
 
 func (y *system) derivationOf(result int) derivation {
-	d := derivation{result: result, body: y.assignment([]int{result}).body, leaves: []int{result}}
-	eachRead(d.body, func(register int) { d.leaves = append(d.leaves, register) })
+	d := derivation{result: result, body: y.assignment([]int{result}).body}
+	d.leaves = append(registersRead(d.body), result)
 	computed := map[int]bool{}
 	walk(d.body, func(ins *instruction) { computed[ins.out] = true })
 	d.leaves = slices.DeleteFunc(sortedSet(d.leaves), func(register int) bool { return computed[register] || !y.nodes[register].varying })

@@ -161,13 +161,3 @@ func (p *Program) shareStorage() {
 		}
 	}
 }
-
-// walk visits instructions, and those in their loops.
-func walk(body []instruction, visit func(ins *instruction)) {
-	for i := range body {
-		visit(&body[i])
-		for _, n := range body[i].nests {
-			walk(n.body, visit)
-		}
-	}
-}

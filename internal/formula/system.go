@@ -44,7 +44,7 @@ func (s *Scope) arrange(e *equations, extra ...[]*node) *system {
 		items = append(items, e.end)
 	}
 	levels := []level{{e.label, s.number(1)}, {e.instant, s.number(1)}}
-	p := s.schedule(s.make(identity{kind: foldNode, folding: &folding{folds["sum"], levels, s.tuple(items)}}, unbounded()))
+	p := s.schedule(s.closeLoops(folds["sum"], levels, s.tuple(items)))
 	p.checkStorage()
 	p.dryRun(new(s.steps))
 
@@ -83,28 +83,11 @@ func (y *system) assignment(results []int) assignment {
 	for i, ins := range slices.Backward(y.stepBody) {
 		if needed[ins.out] {
 			a.body = append(a.body, ins)
-			eachRead(y.stepBody[i:i+1], func(register int) { needed[register] = true })
+			for _, register := range registersRead(y.stepBody[i : i+1]) {
+				needed[register] = true
+			}
 		}
 	}
 	slices.Reverse(a.body)
 	return a
-}
-
-// eachRead visits the registers that instructions read, in their loops too. An element reads its array's.
-func eachRead(body []instruction, visit func(register int)) {
-	walk(body, func(ins *instruction) {
-		for _, register := range ins.parts {
-			visit(register)
-		}
-		for _, n := range ins.nests {
-			visit(n.from)
-			visit(n.to)
-			visit(n.filter)
-		}
-		for i, arg := range ins.args {
-			if arg != nil || i == 0 && ins.folding != nil {
-				visit(ins.in[i])
-			}
-		}
-	})
 }

@@ -67,13 +67,13 @@ func (d *differentiation) ofOperation(n *node) *node {
 	a, b := n.args[0], n.args[1]
 	da, db := d.of(a), d.of(b)
 	switch n.op {
-	case operators["+"]:
+	case addition:
 		return d.plus(da, db)
-	case operators["-"]:
+	case subtraction:
 		return d.minus(da, db)
-	case operators["negate"]:
+	case negation:
 		return d.minus(d.zero, da)
-	case operators["*"]:
+	case multiplication:
 		return d.plus(d.times(n.op, b, da), d.times(n.op, a, db))
 	case folds["max"].step, atLeast:
 		return d.either(d.apply(operators[">"], b, a), db, da)
@@ -91,7 +91,7 @@ func (d *differentiation) ofOperation(n *node) *node {
 
 // slopeFormulas are the derivatives of y = op(a, b), by a and by b.
 var slopeFormulas = map[*op][2]string{
-	operators["/"]: {"1/b", "-y*(1/b)"}, operators["%"]: {"1", "-round((a - y)/b)"},
+	division: {"1/b", "-y*(1/b)"}, operators["%"]: {"1", "-round((a - y)/b)"},
 	operators["^"]:   {"y*b/a if a else 0 if b > 1 or b == 0 else 1 if b == 1 else 1/0", "y*log(a) if y else 0"},
 	functions["abs"]: {"sign(a)"}, functions["sqrt"]: {"0.5/y"}, functions["exp"]: {"y"}, functions["expm1"]: {"exp(a)"},
 	functions["log"]: {"1/a"}, functions["log1p"]: {"1/(1 + a)"}, functions["log10"]: {"1/log(10)/a"}, functions["log2"]: {"1/log(2)/a"},
@@ -142,7 +142,7 @@ func (d *differentiation) plus(a, b *node) *node {
 	case b:
 		return a
 	}
-	return d.apply(operators["+"], a, b)
+	return d.apply(addition, a, b)
 }
 
 func (d *differentiation) minus(a, b *node) *node {
@@ -150,9 +150,9 @@ func (d *differentiation) minus(a, b *node) *node {
 	case b:
 		return a
 	case a:
-		return d.apply(operators["negate"], b, b)
+		return d.apply(negation, b, b)
 	}
-	return d.apply(operators["-"], a, b)
+	return d.apply(subtraction, a, b)
 }
 
 func (d *differentiation) either(condition, yes, no *node) *node {
@@ -164,7 +164,7 @@ func (d *differentiation) either(condition, yes, no *node) *node {
 
 // reopen gives a fold or an array new loops, which lie inside any that a seed depends on.
 func (d *differentiation) reopen(n *node) *folding {
-	r := rewriting{graph: &d.graph, enters: func(*node) bool { return false }, limit: math.MaxInt}
+	r := rewriting{graph: &d.graph}
 	return r.remakeLoops(n, newFrame(nil)).folding
 }
 
@@ -196,7 +196,7 @@ func (d *differentiation) ofFold(n *node) *node {
 		if names["dt"] == d.zero {
 			return d.zero
 		}
-		return d.make(identity{kind: foldNode, folding: &folding{folds[name], f.levels, d.expand(text, names)}}, unbounded())
+		return d.closeLoops(folds[name], f.levels, d.expand(text, names))
 	}
 	switch sum := over("sum", "dt"); {
 	case sum == d.zero || n.folding.fold == folds["sum"]:
@@ -205,6 +205,6 @@ func (d *differentiation) ofFold(n *node) *node {
 		names["zeros"] = over("sum", "t == 0")
 		return d.apply(chained, over("prod", "t or 1"), over("sum", "dt/t if zeros == 0 else dt if zeros == 1 and t == 0 else 0"))
 	default: // Where several terms tie for the least or the greatest, it is the mean of theirs.
-		return d.apply(operators["/"], over("sum", "dt if t == y else 0"), over("sum", "t == y"))
+		return d.apply(division, over("sum", "dt if t == y else 0"), over("sum", "t == y"))
 	}
 }

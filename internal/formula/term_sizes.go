@@ -29,14 +29,14 @@ func (g *graph) termSizes(n *node, known map[*node]termSizes) termSizes {
 		sizes.fixed = sizes.largest
 	case n.kind == elementNode && a.kind == constantNode && canRecompute(b, n.indices):
 		sizes = of(g.recompute(n))
-	case n.op == operators["+"] || n.op == operators["-"]:
+	case n.op == addition || n.op == subtraction:
 		sizes = combine(folds["max"].step, of(a), of(b))
-	case n.op == operators["negate"] || n.op == functions["abs"]:
+	case n.op == negation || n.op == functions["abs"]:
 		sizes = of(a)
-	case n.op == operators["*"] && (!a.varying || !b.varying), n.op == operators["/"] && !b.varying:
+	case n.op == multiplication && (!a.varying || !b.varying), n.op == division && !b.varying:
 		sizes = combine(n.op, of(a), of(b))
 	case n.kind == foldNode && n.folding.fold == folds["sum"]:
-		sizes.largest = g.make(identity{kind: foldNode, folding: &folding{n.folding.fold, n.folding.levels, abs(n.folding.term)}}, unbounded())
+		sizes.largest = g.closeLoops(n.folding.fold, n.folding.levels, abs(n.folding.term))
 	}
 	known[n] = sizes
 	return sizes

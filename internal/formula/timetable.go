@@ -50,8 +50,6 @@ type fixedTimes struct {
 	times []float64
 }
 
-func isFinite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
-
 // earliest is the default of From.
 func (e Equations) earliest() float64 {
 	times := slices.DeleteFunc(slices.Clone(e.Times), math.IsNaN)
@@ -71,10 +69,10 @@ func (t *timetabling) stops() (all []stop) {
 		own := append([]stop{{from, beginStop, label}}, t.eventStops(label, rows, last)...)
 		own = append(own, rows...)
 		slices.SortFunc(own, byTime)
+		first := len(all)
 		for _, time := range scanner.breaks(label, from, last) {
 			all = append(all, stop{time: snap(time, own), kind: breakStop})
 		}
-		first := len(all) - scanner.found
 		all = append(all, own...)
 		slices.SortFunc(all[first:], byTime)
 		t.spans = append(t.spans, last-from)

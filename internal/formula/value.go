@@ -70,7 +70,7 @@ func (s *Scope) Sum(v Value) Value {
 	if len(levels) == 0 {
 		return v
 	}
-	return Value{node: s.make(identity{kind: foldNode, folding: &folding{folds["sum"], levels, v.node}}, unbounded()), place: v.place}
+	return Value{node: s.closeLoops(folds["sum"], levels, v.node), place: v.place}
 }
 
 // Program returns the program that computes values, each of which is one number.
