@@ -103,6 +103,7 @@ func (s *Scope) iterate(over *expr, in *names) (counter *node, element value) {
 	return counter, counter
 }
 
+// fixed returns n, which e was bound to, as the end of a loop. No gene may affect that.
 func (s *Scope) fixed(e *expr, n *node) *node {
 	if n.varying {
 		e.fail(`the length of a loop cannot depend on a variable; loop over the longest range, and add "if i < n"`)

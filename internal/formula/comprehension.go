@@ -93,7 +93,8 @@ func (g *graph) positions(at place, length *node) *node {
 	return g.counter(at, g.number(0), length, 1)
 }
 
-// room is the space for a constant length. Most tables with another number of rows need the same.
+// room is the storage for an array of a constant length. A length that comes from the table is
+// rounded up to a power of two, so that most other tables get the same kernel.
 func room(length *node) float64 {
 	x, _ := length.constant()
 	if length.source == fromTable && x > 0 {

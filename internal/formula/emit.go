@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 )
 
@@ -38,6 +39,18 @@ func (p *Program) OpenCL(name string, bits int) (source string, data [][]float64
 	source = p.supportSource() + steps.supportSource() + memorySource + t.onDevice.source() +
 		steps.function("go_to_stop", "walk *w, global const real *stop") + e.function(name, formulaParameters)
 	return source, [][]float64{e.header, p.data, e.numbers, t.timetableAsData()}
+}
+
+// supportSource is what the program's OpenCL C calls. The source of a special function
+// is there only if the program uses it, so that no other formula waits for it to compile.
+func (p *Program) supportSource() string {
+	sources := []string{support}
+	for _, n := range p.nodes {
+		if n.op != nil && n.op.source != "" && !slices.Contains(sources, n.op.source) {
+			sources = append(sources, n.op.source)
+		}
+	}
+	return strings.Join(sources, "")
 }
 
 const formulaParameters = "const subgroup *sg, vreal *values"
@@ -172,7 +185,7 @@ func (e *emitter) expression(ins *instruction) string {
 	}
 }
 
-// inTurns writes the sine or cosine of a whole multiple of pi times x, and nothing else.
+// inTurns writes sin(k*pi*x) or cos(k*pi*x), for a whole k, with the angle in turns. For any other instruction it is empty.
 func (e *emitter) inTurns(ins *instruction) string {
 	name, angle := map[*op]string{functions["sin"]: "sin", functions["cos"]: "cos"}[ins.op], ins.args[0]
 	if name == "" || !ins.varying || angle.op != multiplication {

@@ -1,18 +1,19 @@
 // Package formula is Skerry's formula language: Python's expressions, with
 // IEEE arithmetic.
 //
-// A formula is parsed into a syntax tree (lex.go, parse.go). A Scope binds its
-// names, inlines its functions and folds its constants, which leaves a graph
-// of arithmetic, loops and arrays (bind.go, builtin.go, call.go, array.go, comprehension.go,
-// element.go, roll.go, text.go, constant.go, graph.go). Its values (value.go, comparison.go) are put in order as a
-// Program (program.go), which stores the arrays that are read often and recomputes the others
-// (storage.go, rewrite.go). That gets a dry run to find bad indices and count its work (dryrun.go),
-// and is then evaluated in Go (machine.go, batch.go) or emitted as OpenCL C (emit*.go, hoist.go).
-// Both take each operation from one table (ops.go), which also has the slopes from
-// which a program is differentiated (derivative.go).
+// A formula goes through these stages:
+//
+//  1. It is parsed into a syntax tree (lex.go, parse.go).
+//  2. A Scope binds its names, inlines its functions and folds its constants (bind.go, call.go,
+//     array.go, text.go). That leaves a graph of arithmetic, loops and arrays (graph.go).
+//  3. Values of that graph (value.go) are put in order as a Program (program.go), which
+//     stores the arrays that are read often and recomputes the others (storage.go).
+//  4. A dry run finds bad indices and counts the work (dryrun.go).
+//  5. The program is evaluated in Go (machine.go, batch.go, series.go), differentiated (derivative.go)
+//     or emitted as OpenCL C (emit*.go). All three take each operation from one table (ops.go).
 //
 // Differential equations are bound to nodes (equations.go), which become a program of their own (system.go), with a
-// timetable of where its steps must land (timetable.go, breaks.go). The host integrates that (runner.go, sensitivity.go),
+// timetable of where its steps must land (timetable.go, breaks*.go). The host integrates that (runner.go, sensitivity.go),
 // and other programs read their states from the solution (trajectory.go).
 package formula
 

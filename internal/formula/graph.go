@@ -41,7 +41,7 @@ type identity struct {
 type node struct {
 	identity
 	varying    bool    // it depends on the genes
-	whole      bool    // it does not, and is an integer within span
+	whole      bool    // it depends on no gene, and is an integer within span
 	span       span    // infinite unless whole
 	loops      []*loop // the counters that it depends on, outermost first
 	source     source
@@ -54,6 +54,7 @@ type node struct {
 	itemOf     *node   // the length of the permutation that a gene is in
 }
 
+// site is where an array or an index was written, and what a message calls the array.
 type site struct {
 	place
 	array string
@@ -127,6 +128,7 @@ func newGraph(data []float64) graph {
 	return graph{nodes: map[identity]*node{}, data: slices.Clip(data), starts: map[*node]*node{}, indices: newFrame(nil)}
 }
 
+// make returns the node with an identity. If its value is an integer, s is the range of that.
 func (g *graph) make(id identity, s span) *node {
 	if n, ok := g.nodes[id]; ok {
 		return n
@@ -249,7 +251,7 @@ func inside(index, length float64) bool {
 	return 0 <= index && index < length && index == math.Trunc(index)
 }
 
-// clamp takes a constant length.
+// clamp is the index where that is inside a constant length, and else 0, so that a read at it is safe.
 func (g *graph) clamp(index, length *node) *node {
 	if surelyInside(index, length) {
 		return index
@@ -263,6 +265,7 @@ type check struct {
 	site
 }
 
+// guard is value where the index is inside its array, and else NaN.
 func (g *graph) guard(c check, value *node) *node {
 	if surelyInside(c.index, c.length) {
 		return value

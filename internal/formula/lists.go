@@ -9,7 +9,7 @@ func (s *Scope) Interleave(values ...Value) Value {
 	return s.List(values...).ForEachRow()
 }
 
-// List is Interleave for values that are one number each.
+// List returns a value whose series has each of the given values in turn. They are one number each.
 func (s *Scope) List(values ...Value) Value {
 	at, items := values[0].place, make([]*node, len(values))
 	for i, v := range values {

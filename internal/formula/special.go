@@ -3,24 +3,10 @@ package formula
 import (
 	_ "embed"
 	"math"
-	"slices"
-	"strings"
 )
 
 //go:embed bessel.cl
 var besselSource string
-
-// supportSource is what the program's OpenCL C calls. The source of a special function
-// is there only if the program uses it, so that no other formula waits for it to compile.
-func (p *Program) supportSource() string {
-	sources := []string{support}
-	for _, n := range p.nodes {
-		if n.op != nil && n.op.source != "" && !slices.Contains(sources, n.op.source) {
-			sources = append(sources, n.op.source)
-		}
-	}
-	return strings.Join(sources, "")
-}
 
 // logGamma is the logarithm of the size of the gamma function. math.Lgamma is wrong for subnormal numbers, as math.Log is.
 func logGamma(x float64) float64 {

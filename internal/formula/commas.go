@@ -6,23 +6,6 @@ import (
 	"strings"
 )
 
-// Constant reads a formula of constants whose value is finite.
-func Constant(text string) (x float64, ok bool) {
-	f, err := Parse("", text)
-	if err != nil {
-		return 0, false
-	}
-	if f.root.form == numberForm {
-		return f.root.number, true
-	}
-	program, err := NewScope().Compile(f)
-	if err != nil {
-		return 0, false
-	}
-	x = program.Evaluate(nil)[0]
-	return x, isFinite(x)
-}
-
 // CommaAdvice is for a user who may have written a comma inside a number.
 const CommaAdvice = "a number has no thousands separator, and its decimal mark is a point"
 
