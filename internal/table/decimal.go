@@ -6,14 +6,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/xuri/excelize/v2"
 	"golang.org/x/text/width"
 )
-
-type cell struct {
-	text         string
-	line, column int
-}
 
 // numberReader reads cells in the notation that goes with the file's separator,
 // until one such as 1.5 or 1,5 settles which the file has.
@@ -39,7 +33,7 @@ func newNumberReader(t *Table) *numberReader {
 	return r
 }
 
-// read also refuses a column such as 12%, 13, in which a percent sign may have been forgotten.
+// read returns a cell's number. It refuses a column such as 12%, 13, in which a percent sign may have been forgotten.
 func (r *numberReader) read(c cell) (float64, error) {
 	x, err := r.parse(c)
 	if err != nil {
@@ -112,20 +106,6 @@ func (r *numberReader) refuse(c cell) error {
 	}
 }
 
-// refuse says what is wrong with a cell, which by default is the given fault.
-func (t *Table) refuse(c cell, fault string) error {
-	switch {
-	case c.text == uncalculated:
-		c.text = "0"
-		return t.errorIn(c, "stands in for a formula that was never calculated; open the workbook in a spreadsheet, recalculate it and save it")
-	case c.text == ditto:
-		return t.errorIn(c, "is a ditto mark; write the value out")
-	case isUndecoded(c.text):
-		return t.errorIn(c, "cannot be decoded; %s", t.format.encodingAdvice())
-	}
-	return t.errorIn(c, "%s; if it marks a missing value, %s", fault, t.format.advise("list it under data.missing", "leave the cell empty"))
-}
-
 // doubt refuses a file whose decimal mark is still unknown. A cell such as 1,234
 // that uses the separator's usual mark is read with it. Points are taken to part
 // thousands only if a cell such as 1.234,5 shows it, so that one mistyped comma
@@ -142,13 +122,4 @@ func (r *numberReader) doubt() error {
 		return nil
 	}
 	return r.table.errorIn(*c, "is %v with a decimal point and %v with a decimal comma; %s", notations[point].parse(c.text), notations[comma].parse(c.text), fix)
-}
-
-func (t *Table) errorIn(c cell, format string, args ...any) error {
-	place := fmt.Sprint("column ", c.column+1)
-	if t.Sheet != "" {
-		letters, _ := excelize.ColumnNumberToName(c.column + 1) // The column is one of a sheet.
-		place = fmt.Sprintf("sheet %q, row %d, column %s", t.Sheet, c.line, letters)
-	}
-	return errorAt(c.line, "%s (%q): %.40q %s", place, t.Header[c.column], c.text, fmt.Sprintf(format, args...))
 }

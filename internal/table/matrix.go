@@ -21,7 +21,7 @@ type Matrix struct {
 }
 
 // ReadMatrix reads up to limit numbers. Unlike a table, a matrix may lack no cell and no row, since
-// each is known by its position. The header says whether the first row names the columns, if the user has.
+// each is known by its position. Header is whether the first row names the columns, or nil if the user has not said.
 func ReadMatrix(file *io.SectionReader, format Format, header *bool, limit int) (Matrix, error) {
 	format.NoHeader = true
 	t, err := Open(file, nil, format)

@@ -44,13 +44,14 @@ func (s *splitter) strictly(text string) ([]string, error) {
 	s.text.Reset(text)
 	s.buffer.Reset(&s.text)
 	cells, err := s.csv.Read()
-	if filled := trim(cells); s.separator == ' ' {
-		cells = filled
+	if err != nil {
+		return nil, errors.Unwrap(err) // The library counts lines from the start of this text.
 	}
-	if err == nil {
-		return cells, nil
+	filled := trim(cells) // That also strips each of cells.
+	if s.separator == ' ' {
+		return filled, nil
 	}
-	return nil, errors.Unwrap(err) // The library counts lines from the start of this text.
+	return cells, nil
 }
 
 // unquoted parts a text with no quotes, several times faster than the library.

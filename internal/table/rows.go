@@ -108,7 +108,7 @@ func (p *pass) hasAllValues(r row) bool {
 	return !slices.ContainsFunc(p.columns, func(c int) bool { return !isValue(cellAt(r.cells, c)) && !p.isLabel(c) })
 }
 
-// readValues reads the used cells but for a label, which only a row that is kept may add to.
+// readValues reads the used cells, except labels: keep reads those, so that a line of text adds no label.
 func (p *pass) readValues(r row) (err error) {
 	for i, c := range p.columns {
 		x := math.NaN()

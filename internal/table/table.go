@@ -186,7 +186,7 @@ func loosely(name string) string {
 	return strings.ToLower(strings.Join(strings.Fields(strings.ReplaceAll(norm.NFKC.String(name), "_", " ")), ""))
 }
 
-// trim strips the space round each cell, and returns the row without the
+// trim strips the space round each cell in place, and returns the row without the
 // empty cells at its end.
 func trim(row []string) []string {
 	filled := 0

@@ -54,13 +54,15 @@ func newTimeline(t *Table, e *Elapsed) *timeline {
 	return l
 }
 
+const noMoment = "is not a date or a time such as 2024-01-31, 14:30:00 or 2024-01-31 14:30+01:00"
+
 func (l *timeline) read(c cell) (float64, error) {
 	m, ok := l.parser.parse(c.text)
 	switch {
 	case !ok && isNumber(c.text):
 		return 0, l.table.errorIn(c, "is a plain number, not a date or a time; take the column out of data.elapsed")
 	case !ok:
-		return 0, l.table.refuse(c, "is not a date or a time such as 2024-01-31, 14:30:00 or 2024-01-31 14:30+01:00")
+		return 0, l.table.refuse(c, noMoment)
 	case !l.settled:
 		return 0, l.survey(c, m)
 	}
@@ -93,6 +95,7 @@ func (l *timeline) survey(c cell, m moment) error {
 	return l.narrowOrders(c, m)
 }
 
+// difference names what only one of two moments has, or is empty.
 func (m moment) difference(other moment) string {
 	switch {
 	case m.hasDate != other.hasDate:
@@ -171,7 +174,7 @@ func (l *timeline) settle() error {
 	}
 	origin, ok := l.parser.parse(l.Origin)
 	if !ok || origin.hasDate && (origin.dates[dayFirst].IsZero() || !origin.dates[dayFirst].Equal(origin.dates[monthFirst])) {
-		return errorAt(0, "data.origin: %q is not a date or a time such as 2024-01-31, 14:30:00 or 2024-01-31 14:30+01:00", l.Origin)
+		return errorAt(0, "data.origin: %q %s", l.Origin, noMoment)
 	}
 	if lack := l.like.difference(origin); lack != "" {
 		return l.table.errorIn(*l.first, "and its data.origin, %q, cannot be compared: only one has %s", l.Origin, lack)

@@ -96,7 +96,7 @@ func readPart[T any](archive *zip.Reader, name string, read func(io.Reader) (T, 
 	return read(part)
 }
 
-// partOf returns how the name of a sheet's part ends.
+// partOf returns the end of the name that a sheet has in the archive.
 func (w *workbook) partOf(sheet string) (string, error) {
 	return readPart(w.archive, "workbook.xml.rels", func(part io.Reader) (string, error) {
 		var parts struct {
@@ -118,6 +118,7 @@ func (w *workbook) partOf(sheet string) (string, error) {
 }
 
 // needsAmending looks for the tag of a merge or a stale formula, twenty times faster than a parser.
+// Stale says that the workbook asks to be calculated when it is opened.
 func needsAmending(part io.Reader, stale bool) bool {
 	for tags := bufio.NewReader(part); ; {
 		tag, err := tags.ReadSlice('>')
