@@ -29,7 +29,7 @@ type Use struct {
 }
 
 var (
-	tokens   = regexp.MustCompile(`(?s)//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|\\\n|\.?\d[\w.]*|\w+|->|\n|\S`)
+	tokens   = regexp.MustCompile(`(?s)//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'|\\\n|\.?\d[\w.]*|\w+|->|\n|\S`)
 	isName   = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 	reserved = regexp.MustCompile(`^(?:(?:u?(?:char|short|int|long)|float|double|half|bool|quad)(?:2|3|4|8|16)?|(?:__)?(?:kernel|global|local|constant|private|generic|read_only|write_only|read_write)|auto|break|case|const|continue|default|do|else|enum|extern|for|goto|if|inline|pipe|register|restrict|return|signed|sizeof|static|struct|switch|typedef|union|unsigned|void|volatile|while|true|false|complex|imaginary|uniform|__attribute__)$`)
 

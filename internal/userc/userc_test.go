@@ -38,3 +38,10 @@ func FuzzScan(f *testing.F) {
 		}
 	})
 }
+
+func TestScanTakesACharacterForNoPunctuation(t *testing.T) {
+	f := Scan(`constant char marks[] = {'{', '#', '\'', '"'}; real cost(variables v, table data) { return data.x[0] + '"'; }`)
+	if got, want := fmt.Sprint(f.Declared, len(f.Columns), f.Cost), "[cost marks] 1 true"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
