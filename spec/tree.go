@@ -94,14 +94,19 @@ func (n *node) formula() string {
 
 // treeReader turns the library's syntax tree into nodes.
 type treeReader struct {
-	source  *source
-	anchors map[string]ast.Node
-	pieces  map[*token.Token][]*ast.MappingValueNode // of long mappings, by the key that each follows
-	budget  int
+	source   *source
+	anchors  map[string]ast.Node                      // the last of each name so far
+	meanings map[ast.Node]ast.Node                    // of the anchors and aliases that have been read
+	pieces   map[*token.Token][]*ast.MappingValueNode // of long mappings, by the key that each follows
+	budget   int
+}
+
+func newTreeReader(from *source) *treeReader {
+	return &treeReader{source: from, anchors: map[string]ast.Node{}, meanings: map[ast.Node]ast.Node{}, budget: maxValues}
 }
 
 func readTree(from *source, text string) (*node, error) {
-	r := treeReader{source: from, anchors: map[string]ast.Node{}, budget: maxValues}
+	r := newTreeReader(from)
 	tokens := lexer.Tokenize(text)
 	if err := r.checkBrackets(tokens); err != nil {
 		return nil, err
@@ -169,14 +174,13 @@ func (r *treeReader) read(from ast.Node, depth int) (*node, error) {
 	case *ast.NullNode:
 		n.text = from.GetToken().Value
 	case *ast.AnchorNode:
-		r.anchors[from.Name.GetToken().Value] = from.Value
+		r.define(from)
 		return r.read(from.Value, depth)
 	case *ast.AliasNode:
-		name := from.Value.GetToken().Value
-		if target, ok := r.anchors[name]; ok {
+		if target, ok := r.resolve(from); ok {
 			return r.read(target, depth+1)
 		}
-		return nil, n.errorf("there is no anchor &%s above", name)
+		return nil, n.errorf("there is no anchor &%s above", from.Value.GetToken().Value)
 	case *ast.TagNode:
 		return r.read(from.Value, depth+1)
 	case *ast.SequenceNode:
@@ -192,6 +196,24 @@ func (r *treeReader) read(from ast.Node, depth int) (*node, error) {
 		return nil, n.errorf("this kind of YAML has no use in a run file")
 	}
 	return n, nil
+}
+
+// define gives an anchor's name its value. An alias reads its value anew, which must not define the anchors in it again.
+func (r *treeReader) define(anchor *ast.AnchorNode) {
+	if _, isDefined := r.meanings[anchor]; !isDefined {
+		r.anchors[anchor.Name.GetToken().Value], r.meanings[anchor] = anchor.Value, anchor.Value
+	}
+}
+
+// resolve returns the value of the last anchor above an alias, even if the alias is read again after its name was reused.
+func (r *treeReader) resolve(alias *ast.AliasNode) (target ast.Node, found bool) {
+	if target, found = r.meanings[alias]; !found {
+		target, found = r.anchors[alias.Value.GetToken().Value]
+	}
+	if found {
+		r.meanings[alias] = target
+	}
+	return target, found
 }
 
 func (r *treeReader) readList(n *node, from *ast.SequenceNode, depth int) error {

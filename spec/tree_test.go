@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/parser"
 
 	"github.com/skerry-ea/skerry/internal/testkit"
@@ -73,7 +72,7 @@ func TestALongMappingIsReadWhole(t *testing.T) {
 	}
 	for _, whole := range []string{long, "outer:\n  " + strings.ReplaceAll(long, "\n", "\n  ") + "\nafter: 1"} {
 		whole = tidy(whole)
-		reader := treeReader{source: &source{}, anchors: map[string]ast.Node{}, budget: maxValues}
+		reader := newTreeReader(&source{})
 		want := testkit.Must(reader.read(testkit.Must(parser.ParseBytes([]byte(whole), 0)).Docs[0].Body, 0))
 		if got := testkit.Must(readTree(&source{}, whole)); !reflect.DeepEqual(plain(got), plain(want)) {
 			t.Errorf("%.20q… is read otherwise in pieces", whole)
@@ -85,6 +84,19 @@ func TestALongMappingIsReadWhole(t *testing.T) {
 	} {
 		if _, err := readTree(&source{}, faulty); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.20q… gave %v, want %s", faulty, err, want)
+		}
+	}
+}
+
+func TestAnAliasMeansTheLastAnchorAboveIt(t *testing.T) {
+	for text, want := range map[string]string{
+		"a: &x 1\nb: &x 2\nlast: *x":                     "2",
+		"a: &x 1\nb: &list [*x]\nc: &x 2\nlast: *list":   "[1]",
+		"a: &list [&x 1]\nb: &x 2\nc: *list\nlast: [*x]": "[2]",
+	} {
+		tree := testkit.Must(readTree(&source{}, text))
+		if got := tree.valueOf("last").formula(); got != want {
+			t.Errorf("%q: got %s, want %s", text, got, want)
 		}
 	}
 }
