@@ -83,7 +83,7 @@ func (t *trial) run(ctx context.Context, files []string) error {
 
 func (t *trial) String() string {
 	i, seconds := t.result.Islands[0], t.result.Seconds
-	if seconds < 0.01 {
+	if seconds < 0.01 || i.Generations == 0 {
 		return fmt.Sprintf("%s: the run ended after %d generations, too soon to time", i.Device, i.Generations)
 	}
 	return fmt.Sprintf("%s, %s, %s: %.5g M evaluations/s, %.1f µs a generation of %d, %.1f s outside the generations, best %.6g",
