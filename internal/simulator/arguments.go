@@ -35,7 +35,8 @@ func bracedIn(arguments ...string) (all []braced) {
 	return all
 }
 
-func hasPlaceholder(arguments, names []string) bool {
+// HasPlaceholder reports whether a program's arguments hold {name} or {name[index]} for one of the names.
+func HasPlaceholder(arguments, names []string) bool {
 	return slices.ContainsFunc(bracedIn(arguments...), func(b braced) bool { return slices.Contains(names, b.word) })
 }
 
@@ -43,7 +44,7 @@ func hasPlaceholder(arguments, names []string) bool {
 // filled. Unlike the rest of Find, that does not depend on the machine.
 func CheckPlaceholders(c Config) error {
 	arguments, known := c.Command[1:], slices.Concat(c.Names, namesOf(c.Let))
-	unpassed := slices.IndexFunc(c.Names, func(name string) bool { return !hasPlaceholder(arguments, []string{name}) })
+	unpassed := slices.IndexFunc(c.Names, func(name string) bool { return !HasPlaceholder(arguments, []string{name}) })
 	for _, argument := range arguments {
 		isScript := strings.ContainsAny(argument, " \t\n;()") // Its braces may be its own.
 		for _, b := range bracedIn(argument) {
@@ -80,7 +81,7 @@ func namesOf(values spec.Values) (names []string) {
 func fill(arguments, names []string, point spec.Values) (filled []string, err error) {
 	for _, argument := range arguments {
 		filled = append(filled, braces().ReplaceAllStringFunc(argument, func(text string) string {
-			if !hasPlaceholder([]string{text}, names) {
+			if !HasPlaceholder([]string{text}, names) {
 				return text
 			}
 			value, failure := bracedIn(text)[0].valueIn(point)

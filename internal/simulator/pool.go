@@ -69,7 +69,7 @@ func Open(c Config) (*Pool, error) {
 	p := &Pool{
 		config:    c,
 		path:      path,
-		isKept:    !hasPlaceholder(c.Command[1:], c.Names),
+		isKept:    !HasPlaceholder(c.Command[1:], c.Names),
 		arguments: arguments,
 		turns:     semaphore.NewWeighted(int64(c.Workers)),
 	}

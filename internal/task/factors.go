@@ -3,9 +3,9 @@ package task
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/skerry-ea/skerry/internal/dataset"
+	"github.com/skerry-ea/skerry/internal/simulator"
 	"github.com/skerry-ea/skerry/internal/symbols"
 	"github.com/skerry-ea/skerry/spec"
 )
@@ -21,9 +21,7 @@ func checkFactors(run *spec.Run, formulas symbols.Formulas) error {
 		slices.ContainsFunc(run.Variables, func(v spec.Variable) bool { return v.Per != "" }) ||
 		len(symbols.FreeUses(symbols.Inputs(run), formulas.Let, formulas.Roots()...)) > 0
 	for _, f := range run.Each {
-		isInCommand := slices.ContainsFunc(run.Simulator().Command, func(argument string) bool {
-			return strings.Contains(strings.ReplaceAll(argument, "${", ""), "{"+f.Name+"}")
-		})
+		isInCommand := isPassed(run, f.Name)
 		isOfLet := slices.ContainsFunc(formulas.Let, func(d symbols.Definition) bool { return d.Name == f.Name })
 		switch {
 		case f.IsColumn() && isInCommand:
@@ -37,4 +35,10 @@ func checkFactors(run *spec.Run, formulas symbols.Formulas) error {
 		}
 	}
 	return nil
+}
+
+// isPassed reports whether the run has a program with a placeholder for the name.
+func isPassed(run *spec.Run, name string) bool {
+	command := run.Simulator().Command
+	return len(command) > 0 && simulator.HasPlaceholder(command[1:], []string{name})
 }

@@ -77,6 +77,7 @@ func TestAFactorThatReachesNoRunIsRefused(t *testing.T) {
 	for text, want := range map[string]string{
 		"each: {k: [1, 2]}\nfit: y ~ a*x":                                      "each.k is in no formula and no command",
 		"each: {k: [1, 2]}\nminimize: {command: [sh, -c, 'echo ${k} {a}']}":    "each.k is in no formula and no command",
+		"each: {k: [1, 2]}\nminimize: {command: ['./sim{k}', '{a}']}":          "each.k is in no formula and no command",
 		"each: well\nminimize: a":                                              "no formula uses a column",
 		"each: well\nminimize: {command: [./sim, '{a}', '--case={well}.txt']}": "{well} in the command is a label",
 	} {
@@ -86,6 +87,7 @@ func TestAFactorThatReachesNoRunIsRefused(t *testing.T) {
 	}
 	for _, text := range []string{
 		"each: {k: [1, 2]}\nminimize: {command: [./sim, '{a}', '{k}']}",
+		"each: {k: [1, 2]}\nminimize: {command: [./sim, '{a}', '{k[0]}']}",
 		"each: {k: [1, 2]}\node: {to: k, states: {s: {start: 1, rate: -a*s}}}\nminimize: s",
 		"each: {k: [1, 2]}\node: {to: 9, states: {s: {start: 1, rate: a}}, events: [{at: k, set: {s: 0}}]}\nminimize: s",
 		"each: {k: [1, 2]}\node: {from: k, to: 9, states: {s: {start: 1, rate: a}}}\nminimize: s",
