@@ -3,8 +3,8 @@ package core
 import (
 	"fmt"
 	"runtime/debug"
-	"sync"
-	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // Crash is a panic, as an error. A server has many runs, and a fault in the code of one must fail only that one.
@@ -29,25 +29,22 @@ func Catch(do func() error) (err error) {
 	return do()
 }
 
-// Group is a sync.WaitGroup that passes a goroutine's panic on to the caller of Wait, where Catch can reach it.
-type Group struct {
-	running sync.WaitGroup
-	crash   atomic.Pointer[error]
-}
+// Group is goroutines that pass a panic on to the caller of Wait, where Catch can reach it.
+type Group struct{ running errgroup.Group }
+
+// SetLimit has Go wait while so many are running. It comes before the first Go.
+func (g *Group) SetLimit(most int) { g.running.SetLimit(most) }
 
 // Go calls do in a new goroutine.
 func (g *Group) Go(do func()) {
-	g.running.Go(func() {
-		if crash := Catch(func() error { do(); return nil }); crash != nil {
-			g.crash.CompareAndSwap(nil, &crash)
-		}
+	g.running.Go(func() error {
+		return Catch(func() error { do(); return nil })
 	})
 }
 
 // Wait returns when all have returned, or panics with the first one's *Crash.
 func (g *Group) Wait() {
-	g.running.Wait()
-	if crash := g.crash.Load(); crash != nil {
-		panic(*crash)
+	if crash := g.running.Wait(); crash != nil {
+		panic(crash)
 	}
 }

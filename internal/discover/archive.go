@@ -4,8 +4,6 @@ import (
 	"math"
 	"runtime"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/skerry-ea/skerry/internal/answer"
 	"github.com/skerry-ea/skerry/internal/core"
 	"github.com/skerry-ea/skerry/internal/stored"
@@ -48,15 +46,12 @@ func (a *archive) Batch() int { return math.MaxInt }
 // Submit counts as a gain a fall of 1% in the least error, or a smaller graph with no more error.
 func (a *archive) Submit(candidates []core.Individual, _ int64) (gained bool) {
 	entries := make([]core.Entry, len(candidates))
-	var assessing errgroup.Group
+	var assessing core.Group
 	assessing.SetLimit(min(4, runtime.GOMAXPROCS(0)))
 	for k, candidate := range candidates {
-		assessing.Go(func() error {
-			candidates[k], entries[k] = a.discovery.Assess(candidate.Genes)
-			return nil
-		})
+		assessing.Go(func() { candidates[k], entries[k] = a.discovery.Assess(candidate.Genes) })
 	}
-	_ = assessing.Wait() // None returns an error.
+	assessing.Wait()
 	for k, scored := range candidates {
 		a.Merge(core.Finds{Best: &scored, Front: entries[k : k+1]})
 		if len(a.finds.Front) == 0 {

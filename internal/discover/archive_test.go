@@ -1,6 +1,7 @@
 package discover_test
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"testing"
@@ -49,6 +50,15 @@ func TestLessErrorOrASmallerGraphIsAGain(t *testing.T) {
 	}
 	if !slices.Equal(gains, []bool{true, false, true, true, false}) || !slices.Equal(frontSizes(a), []int{0, 1}) {
 		t.Errorf("the gains are %v, and the front has the sizes %v", gains, frontSizes(a))
+	}
+}
+
+func TestAPanicInAssessingReachesTheCaller(t *testing.T) {
+	tk, crude, _, _ := parabola(t)
+	tk.Discovery.Training.Inputs = nil
+	err := core.Catch(func() error { submit(tk.NewArchive(), crude); return nil })
+	if !errors.As(err, new(*core.Crash)) {
+		t.Errorf("a graph with no inputs to read gave %v", err)
 	}
 }
 
