@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/skerry-ea/skerry/internal/testkit"
 )
 
 // outcome is the columns, the number of incomplete rows and the notes, or else the refusal.
@@ -74,6 +76,19 @@ func TestAPlainFileHasNoUnitsOrFooters(t *testing.T) {
 		}
 		if !strings.HasPrefix(got, want) {
 			t.Errorf("%q: %s; want %s", file, got, want)
+		}
+	}
+}
+
+func TestAPlainFileWithQuotedTextAndKeptTotalsLosesNoRow(t *testing.T) {
+	const file = "id,time,y\n\"# a\",1,5\n\"#\",2,6\n\"Total\",3,11\n"
+	for policy, want := range map[string]string{
+		"keep": "[[1 2 3] [5 6 11]] []",
+		"":     "[[1 2] [5 6]] [1 row(s) of the data that sum up others were left out: line 4",
+	} {
+		numbers := testkit.Must(numbersOf(file, Format{Plain: true}, Options{Totals: policy}))
+		if got := fmt.Sprint(numbers.Columns, numbers.Notes); !strings.HasPrefix(got, want) {
+			t.Errorf("with totals %q: %s; want %s", policy, got, want)
 		}
 	}
 }

@@ -94,7 +94,7 @@ type Format struct {
 	Encoding string // of text, as the web names it; by default UTF-8
 	Decimal  string // "." or ","; empty to tell from the numbers
 	NoHeader bool   // the columns are c1, c2 and so on
-	Plain    bool   // the header is the first line, and every line below it is a row
+	Plain    bool   // there are no titles, units or footers; remarks and Options.Totals count as in any file
 
 	// NoKeys says that the user can say nothing of this file, so messages advise how to change it.
 	NoKeys bool

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Mapping, Set
 from typing import Any
 
 # Skerry's reader makes guesses about files that people typed. These keys of `data` turn them off.
+# Text is always quoted, so that no row passes for a remark.
 EXACT = {"plain": True, "decimal": ".", "totals": "keep", "case": "sensitive"}
 NOT_FOR_TABLES = ("sheet", "encoding", "header", "dates")
 
