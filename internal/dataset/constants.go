@@ -19,7 +19,7 @@ func meansConstant(run *spec.Run, t *table.Table, cells cells, use formula.Use) 
 	if !formula.IsConstant(use.Name) || run.Data.Columns[use.Name] != "" || run.Discovers() {
 		return false, nil
 	}
-	uses, err := AllUses(run)
+	uses, err := allUses(run)
 	used := symbols.Used(uses)
 	if err != nil || !used[use.Name] { // OpenCL C asks for it.
 		return false, symbols.Locate(run, err)

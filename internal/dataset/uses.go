@@ -8,8 +8,8 @@ import (
 	"github.com/skerry-ea/skerry/spec"
 )
 
-// AllUses lists each use of a name in the run's formulas, data.where included.
-func AllUses(run *spec.Run) (uses []formula.Use, err error) {
+// allUses lists each use of a name in the run's formulas, data.where included.
+func allUses(run *spec.Run) (uses []formula.Use, err error) {
 	all, err := allFormulas(run)
 	for _, f := range all {
 		uses = append(uses, f.Uses()...)

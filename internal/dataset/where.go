@@ -30,6 +30,15 @@ func whereOf(run *spec.Run) (*where, error) {
 	return parseWhere(run)
 }
 
+// NeededByWhere picks the entries of let that data.where uses, directly or through others.
+func NeededByWhere(run *spec.Run) ([]symbols.Definition, error) {
+	w, err := whereOf(run)
+	if err != nil {
+		return nil, err
+	}
+	return w.let, nil
+}
+
 func parseWhere(run *spec.Run) (*where, error) {
 	all, err := symbols.Parse(run)
 	if err != nil {

@@ -12,7 +12,7 @@ import (
 
 // oneOfMany is configOf for the first of a hundred runs.
 func oneOfMany(t *testing.T, runFile string, lines []string) multistart.Config {
-	const each = "\nlet: {j: 0, k: 0, well: 10*j + k}\neach: {j: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9], k: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]}"
+	const each = "\nlet: {j: 0, k: 0}\nreport: {well: 10*j + k}\neach: {j: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9], k: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]}"
 	p := testkit.Must(tasktest.Load(t, runFile+each, lines)).Sweep.Sample
 	return multistart.Config{Search: p.Multistart, Stream: core.Stream{Seed: 1}, Cores: 1, Evaluations: math.MaxInt64, Converges: true}
 }

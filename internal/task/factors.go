@@ -11,26 +11,40 @@ import (
 )
 
 // checkFactors refuses a factor of each that could not reach its runs, which would then all be the same.
-func checkFactors(run *spec.Run, formulas symbols.Formulas) error {
-	uses, err := dataset.AllUses(run)
+// It asks one of those runs, since there an entry of let that is a factor uses no other.
+func checkFactors(run *spec.Run, sample *Task) error {
+	formulas, err := symbols.Parse(sample.Run)
 	if err != nil {
 		return err
 	}
-	used := symbols.Used(uses)
+	roots := formulas.Roots()
+	for _, d := range formulas.Let {
+		if isPassed(run, d.Name) {
+			roots = append(roots, d.Formula)
+		}
+	}
+	needed := symbols.NeededByAll(roots, formulas.Let)
 	usesRows := run.Discovers() || run.Simulator().OpenCL != "" ||
 		slices.ContainsFunc(run.Variables, func(v spec.Variable) bool { return v.Per != "" }) ||
-		len(symbols.FreeUses(symbols.Inputs(run), formulas.Let, formulas.Roots()...)) > 0
+		len(sample.Data.Only(symbols.FreeUses(symbols.Inputs(run), needed, roots...))) > 0
+	if usesRows {
+		picking, err := dataset.NeededByWhere(sample.Run)
+		if err != nil {
+			return err
+		}
+		needed = append(needed, picking...)
+	}
 	for _, f := range run.Each {
 		isInCommand := isPassed(run, f.Name)
-		isOfLet := slices.ContainsFunc(formulas.Let, func(d symbols.Definition) bool { return d.Name == f.Name })
+		defines := func(d symbols.Definition) bool { return d.Name == f.Name }
 		switch {
 		case f.IsColumn() && isInCommand:
 			return run.ErrorAt(run.SimulatorKey()+".command", 0, fmt.Sprintf(
 				`{%s} in the command is a label, and a program gets only numbers from each; number the cases, as in "each: {case: [1, 2, 3]}", and pass {case}`, f.Name))
 		case f.IsColumn() && !usesRows:
-			return run.ErrorAt(f.Key(), 0, f.Key()+" divides the rows of the data, but no formula uses a column, so all runs would be the same")
-		case isOfLet && !used[f.Name] && !isInCommand:
-			return run.ErrorAt(f.Key(), 0, f.Key()+" is in no formula and no command, so all runs would be the same; "+
+			return run.ErrorAt(f.Key(), 0, f.Key()+" divides the rows of the data, but no formula that the run depends on uses a column, so all runs would be the same")
+		case slices.ContainsFunc(formulas.Let, defines) && !slices.ContainsFunc(needed, defines) && !isInCommand:
+			return run.ErrorAt(f.Key(), 0, f.Key()+" is in no formula and no command that the run depends on, so all runs would be the same; "+
 				`OpenCL C and a function do not see let; to repeat a run, write "each: {seed: [1, 2, 3]}"`)
 		}
 	}

@@ -30,7 +30,7 @@ const (
 
 // initSweep makes the task of a run file with each. It is never searched itself. It has
 // the properties of its runs, so that it gets the devices and the permissions that they need.
-func (t *Task) initSweep(formulas symbols.Formulas) error {
+func (t *Task) initSweep() error {
 	parts, err := dataset.Divide(t.Run, t.Data)
 	if err != nil {
 		return err
@@ -45,7 +45,7 @@ func (t *Task) initSweep(formulas symbols.Formulas) error {
 	if s.Sample, err = s.firstTask(); err != nil {
 		return err
 	}
-	if err := checkFactors(t.Run, formulas); err != nil {
+	if err := checkFactors(t.Run, s.Sample); err != nil {
 		return err
 	}
 	sample := s.Sample

@@ -78,7 +78,7 @@ func TestAFactorThatReachesNoRunIsRefused(t *testing.T) {
 		"each: {k: [1, 2]}\nfit: y ~ a*x":                                      "each.k is in no formula and no command",
 		"each: {k: [1, 2]}\nminimize: {command: [sh, -c, 'echo ${k} {a}']}":    "each.k is in no formula and no command",
 		"each: {k: [1, 2]}\nminimize: {command: ['./sim{k}', '{a}']}":          "each.k is in no formula and no command",
-		"each: well\nminimize: a":                                              "no formula uses a column",
+		"each: well\nminimize: a":                                              "each.well divides the rows",
 		"each: well\nminimize: {command: [./sim, '{a}', '--case={well}.txt']}": "{well} in the command is a label",
 	} {
 		if _, err := tasktest.Load(t, file+text, wells); err == nil || !strings.Contains(err.Error(), want) {
@@ -95,6 +95,32 @@ func TestAFactorThatReachesNoRunIsRefused(t *testing.T) {
 	} {
 		if _, err := tasktest.Load(t, file+text, wells); err != nil {
 			t.Errorf("%s gave %v", text, err)
+		}
+	}
+}
+
+func TestAFactorMustReachWhatTheRunDependsOn(t *testing.T) {
+	const number, column = "each.k is in no formula", "each.well divides the rows"
+	for _, c := range []struct{ each, let, rest, refusal string }{
+		{"{k: [1, 2]}", "{k: 0, j: 2*k}", "fit: y ~ a*x", number},
+		{"{k: [1, 2]}", "{k: 0, j: 2*k}", "fit: y ~ a*x + j", ""},
+		{"{k: [1, 2]}", "{k: 0, f(u): k*u}", "fit: y ~ a*f(x)", ""},
+		{"{k: [1, 2]}", "{k: 0, j: 2*k}", "minimize: a\nreport: {r: j, s: 2*r}", ""},
+		{"{k: [1, 2]}", "{k: 0, j: 2*k}", "minimize: {command: [./sim, '{a}', '{j}']}", ""},
+		{"{k: [1, 2], j: [3, 4]}", "{k: 0, j: 2*k}", "fit: y ~ a*x + j", number},
+		{"{pi: [3, 4]}", "{pi: 2*pi}", "fit: y ~ a*x", "each.pi is in no formula"},
+		{"{pi: [3, 4]}", "{pi: 3}", "fit: y ~ a*x + pi", ""},
+		{"well", "{k: 0}", "minimize: a*pi", column},
+		{"well", "{j: sum(x)}", "minimize: a", column},
+		{"well", "{j: sum(x)}", "minimize: a*j", ""},
+		{"well", "{j: sum(x)}", "minimize: {command: [./sim, '{a}', '{j}']}", ""},
+		{"well", "{k: 0}", `minimize: a*sum(kind[i] == "p" for i in range(len(kind)))`, ""},
+		{"well", "{k: 0}", "fit: y ~ s\node: {time: x, states: {s: {start: 1, rate: a}}}", ""},
+	} {
+		text := fmt.Sprintf("variables: {a: [0, 9]}\neach: %s\nlet: %s\n%s", c.each, c.let, c.rest)
+		_, err := tasktest.Load(t, text, wells)
+		if (err == nil) != (c.refusal == "") || !strings.Contains(fmt.Sprint(err), c.refusal) {
+			t.Errorf("%s\ngave %v, want %q", text, err, c.refusal)
 		}
 	}
 }

@@ -100,7 +100,7 @@ func build(run *spec.Run, share float64, read reader) (*Task, error) {
 		return nil, err
 	}
 	if run.HasEach() {
-		if err := t.initSweep(formulas); err != nil {
+		if err := t.initSweep(); err != nil {
 			return nil, symbols.Locate(run, err)
 		}
 		return t, nil
