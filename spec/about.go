@@ -144,7 +144,7 @@ var about = map[string]string{
 	"migration.generations":   "Generations between sendings, in place of every.",
 	"migration.migrants":      "Individuals in a sending.",
 	"migration.send":          "Who leaves.",
-	"migration.replace":       "Whom arrivals replace.",
+	"migration.replace":       "Whom arrivals replace. A discovery ignores it.",
 	"migration.between_demes": "Generations between exchanges among the demes of an island; 0 for none.",
 	"migration.lockstep":      "Whether the islands wait for each other, so that the run repeats from its seed.",
 	"migration.islands":       "The number of islands in lockstep. Default: --islands, or else 2.",
