@@ -3,6 +3,8 @@
 //
 // Who leaves and who is replaced is decided on the device, by the same code
 // that serves the demes of one island: see operators/kernels/migrants.cl.
+//
+// It is for Skerry's own commands, and may change in any release.
 package migration
 
 import (

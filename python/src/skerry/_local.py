@@ -129,6 +129,6 @@ def _result_so_far(coordinator: Coordinator, folder: Path) -> Result | None:
         # urllib would send the key to any proxy that the environment names.
         with closing(http.client.HTTPConnection(urllib.parse.urlsplit(page).netloc, timeout=2)) as connection:
             connection.request("GET", "/api/v1/status", headers={"Authorization": f"Bearer {key}"})
-            return Result.from_json(json.load(connection.getresponse()))
+            return Result._from_json(json.load(connection.getresponse()))
     except (OSError, http.client.HTTPException, json.JSONDecodeError):
         return None

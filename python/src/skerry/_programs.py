@@ -83,7 +83,7 @@ class Coordinator:
     def result(self, folder: Path | None) -> Result | None:
         """What it printed under --json, if it got that far."""
         try:
-            return Result.from_json(json.loads(self.output()), folder)
+            return Result._from_json(json.loads(self.output()), folder)
         except json.JSONDecodeError:
             return None
 

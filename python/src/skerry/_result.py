@@ -55,13 +55,13 @@ class Result:
     """All of result.json, as it stands."""
 
     @classmethod
-    def from_json(cls, fields: dict[str, Any], folder: Path | None = None) -> Self:
+    def _from_json(cls, fields: dict[str, Any], folder: Path | None = None) -> Self:
         if fields.get("format", FORMAT) != FORMAT:
             raise ValueError(f"the result has the format {fields['format']}, and this skerry reads {FORMAT}")
         names = {field.name for field in dataclasses.fields(cls)}
         known = {name: value for name, value in fields.items() if name in names and value is not None}
         known["objective"] = float(known.get("objective", math.nan))
-        known["runs"] = [cls.from_json(run) for run in known.get("runs", [])]
+        known["runs"] = [cls._from_json(run) for run in known.get("runs", [])]
         known["trials"] = _read_trials(folder / "trials.csv", _text_columns(fields)) if folder else []
         return cls(**known, folder=folder, json=fields)
 
@@ -98,7 +98,7 @@ class Infeasible(RunFailed):
 def load(folder: str | os.PathLike[str]) -> Result:
     """Reads the result in a run's folder."""
     path = Path(folder).absolute()
-    return Result.from_json(json.loads((path / "result.json").read_bytes()), path)
+    return Result._from_json(json.loads((path / "result.json").read_bytes()), path)
 
 
 def progress_line(result: Result) -> str:

@@ -53,7 +53,7 @@ class Job:
 
     def status(self) -> Result:
         """The result so far."""
-        return Result.from_json(json.loads(self.server._call("status", "--json", run=self.id)))
+        return Result._from_json(json.loads(self.server._call("status", "--json", run=self.id)))
 
     def wait(self, *, out: Folder | None = None, progress: Progress = None) -> Result:
         """Waits for the end, fetches the run's files, and returns or raises as `skerry.run` does.
