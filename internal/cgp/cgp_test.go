@@ -34,7 +34,7 @@ func taskOf(name string, rows int) *task.Task {
 	random, data := rand.New(rand.NewPCG(1, 1)), dataset.Data{Labels: []string{"p", "q", "r"}}
 	d.Inputs, d.Target, d.Holdout, d.Nodes = []string{"a", "b", "c"}, []string{"y"}, new(0.0), 12
 	if d.Kind == spec.Circuit {
-		d.Target = append(d.Target, "z")
+		d.Target, d.Nodes = append(d.Target, "z"), 96 // Only a long program copies its inputs to slots on a GPU.
 	}
 	for _, header := range slices.Concat(d.Inputs, d.Target) {
 		column := make([]float64, rows)
@@ -155,6 +155,10 @@ func TestDeviceAndHostAgreeOnRandomPrograms(t *testing.T) {
 				finite++
 			}
 		}
+		isLong := func(g genome.Graph) bool { return len(g.Active().Nodes) > 40 }
+		if p.Discovery.Kind == spec.Circuit && !slices.ContainsFunc(graphs, isLong) {
+			t.Error("no program was long")
+		}
 		if finite < 300 {
 			t.Errorf("only %d programs were finite", finite)
 		}
@@ -187,6 +191,9 @@ func TestEveryKernel(t *testing.T) {
 			want := inView(p, e, g, e.searches[deme].view)
 			if s := e.scores[deme]; !agree(p, s.Error, want) || s.Nodes != len(g.Nodes) {
 				t.Errorf("%+v has the score %+v, not %v", g, s, want)
+			}
+			if record := e.searches[deme].scoreAtLastGain; !math.IsInf(record.Error, 1) {
+				t.Errorf("a parent that was yet to be scored set the record %+v", record)
 			}
 		}
 	})

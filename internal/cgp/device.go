@@ -19,9 +19,9 @@ type device struct {
 	stream core.Stream
 	work   []float64 // the nodes that each deme ran in the last launch
 
-	graphs, instructions, scratch, searches, order *clgpu.Buffer[uint32] // a ushort4 is two words
-	constants, scores                              clgpu.Reals
-	data                                           any
+	graphs, workspaces, searches, order *clgpu.Buffer[uint32] // a ushort4 is two words
+	constants, scores                   clgpu.Reals
+	data                                any
 }
 
 // score is the error and the number of active nodes of a deme's parent.
@@ -43,9 +43,9 @@ func newDevice(c Config, s shape) *device {
 	}
 	d := &device{
 		shape: s, queue: q, stream: c.Stream,
-		graphs: zeros(s.demes * 6 * s.cells()), instructions: zeros(s.demes * 2 * s.cells()), scratch: zeros(s.demes * s.cells()), searches: zeros(s.demes * searchWords),
+		graphs: zeros(s.demes * 2 * s.cells()), workspaces: clgpu.NewBuffer[uint32](q, s.demes*s.workspaceBytes()/4), searches: zeros(s.demes * searchWords),
 		order: zeros(s.demes), work: make([]float64, s.demes),
-		constants: clgpu.RealsOf(q, s.Dialect, make([]float64, s.demes*3*s.Constants)), scores: clgpu.RealsOf(q, s.Dialect, make([]float64, s.demes*3)),
+		constants: clgpu.RealsOf(q, s.Dialect, make([]float64, s.demes*s.Constants)), scores: clgpu.RealsOf(q, s.Dialect, make([]float64, s.demes*3)),
 	}
 	if c.Discovery.Kind == spec.Circuit {
 		words := s.words(c.Discovery.Training)
@@ -63,7 +63,7 @@ func newDevice(c Config, s shape) *device {
 // summed over tiles.
 func (d *device) evolve(generation, count int64, children int) (scores []score, executed float64) {
 	d.order.Write(0, d.startingOrder())
-	d.kernel.Launch(d.demes, d.SubGroup, d.graphs, d.constants, d.instructions, d.scratch, d.searches, d.order, d.scores, d.data,
+	d.kernel.Launch(d.demes, d.SubGroup, d.graphs, d.constants, d.workspaces, d.searches, d.order, d.scores, d.data,
 		uint32(d.tiles), uint32(d.screenTiles), uint32(len(d.space.Views)), d.stream.Seed, uint32(d.stream.Slot), uint64(generation), uint32(count), uint32(children))
 	for s := range slices.Chunk(d.scores.Read(0, 3*d.demes), 3) {
 		d.work[len(scores)] = s[2]
@@ -102,17 +102,17 @@ type parent struct {
 }
 
 func (d *device) readParents(first, count int) (parents []parent) {
-	words, reals := 6*d.cells(), 3*d.Constants
+	words, reals := 2*d.cells(), d.Constants
 	cells, constants := d.graphs.Read(first*words, count*words), d.constants.Read(first*reals, count*reals)
 	for i := range count {
-		parents = append(parents, parent{cells[i*words:][:words/3], constants[i*reals:][:reals/3]})
+		parents = append(parents, parent{cells[i*words:][:words], constants[i*reals:][:reals]})
 	}
 	return parents
 }
 
 func (d *device) writeParent(deme int, p parent, s score) {
-	d.graphs.Write(deme*6*d.cells(), p.Cells)
-	d.constants.Write(deme*3*d.Constants, p.Constants)
+	d.graphs.Write(deme*2*d.cells(), p.Cells)
+	d.constants.Write(deme*d.Constants, p.Constants)
 	d.scores.Write(3*deme, []float64{s.Error, float64(s.Nodes)})
 }
 

@@ -1,6 +1,5 @@
-// One interpreter for every program. A work-group has a deme. Its first
-// work-item turns a graph into instructions; then all run each instruction
-// together, a work-item over TILE vectors of rows.
+// One interpreter for every program. A work-group has a deme, and all its work-items run each
+// instruction together, each over TILE vectors of rows.
 
 #if CIRCUIT
 #define NUMBER uint  // 32 rows
@@ -9,66 +8,6 @@
 #endif
 typedef NUMBER number;
 typedef VEC(NUMBER) vnumber;
-
-// These must match genome.Function, but for INPUT and CONSTANT, which occur only in
-// instructions.
-enum { ADD, SUBTRACT, MULTIPLY, DIVIDE, SIN, COS, SQRT, EXP, LOG, POW, LESS, AND, OR, NOT, NAND, NOR, XOR, INPUT, CONSTANT };
-
-// A graph is a cell for each input, constant, node and output, in that order:
-// a function, the two cells that it reads, and whether it is active.
-#define TERMINALS (INPUTS + CONSTANTS)
-#define FIRST_OUTPUT (TERMINALS + NODES)
-#define CELLS (FIRST_OUTPUT + OUTPUTS)
-
-typedef struct {
-  global ushort4 *cells;
-  global real *constants;
-} graph;
-
-// An instruction is a function, the slots that it reads, and the slot that it
-// writes. A program lies at the end of its buffer, before an entry for each output.
-typedef struct {
-  global ushort4 *instructions;
-  uint first, nodes;
-  bool fits;  // it needs no more than SLOTS slots
-} program;
-
-INLINE bool is_unary(uint f) { return (f >= SIN && f <= LOG) || f == NOT; }
-
-// A slot is in use from its cell's instruction to the last that reads it.
-typedef struct {
-  global ushort *of_cell, *spare;  // a cell's slot plus 1, or 0
-  uint spares, used;
-} slots;
-
-INLINE ushort slot_of(slots *s, uint cell) {
-  if (s->of_cell[cell] == 0) s->of_cell[cell] = s->spares > 0 ? s->spare[--s->spares] : ++s->used;
-  return s->of_cell[cell] - 1;
-}
-
-// decode makes one backward pass over the first `span` nodes. A cell is active if a later one
-// has already given it a slot. of_cell is all zero before and after.
-INLINE program decode(graph g, uint span, uint outputs, global ushort4 *instructions, global ushort *of_cell) {
-  slots s = {of_cell, of_cell + CELLS, 0, 0};
-  program p = {instructions, FIRST_OUTPUT, 0, true};
-  for (uint i = 0; i < outputs; i++) instructions[FIRST_OUTPUT + i] = (ushort4)slot_of(&s, g.cells[FIRST_OUTPUT + i].y);
-  for (int cell = TERMINALS + span - 1; cell >= 0; cell--) {
-    const ushort slot = of_cell[cell];
-    ((global ushort *)(g.cells + cell))[3] = slot;
-    if (slot == 0) continue;
-    of_cell[cell] = 0, s.spare[s.spares++] = slot;
-    ushort4 instruction = (ushort4)(cell < INPUTS ? INPUT : CONSTANT, cell < INPUTS ? cell : cell - INPUTS, 0, slot - 1);
-    if (cell >= TERMINALS) {
-      const ushort4 node = g.cells[cell];
-      instruction.x = node.x, instruction.y = slot_of(&s, node.y);
-      instruction.z = is_unary(node.x) ? instruction.y : slot_of(&s, node.z);
-      p.nodes++;
-    }
-    instructions[--p.first] = instruction;
-  }
-  p.fits = s.used <= SLOTS;
-  return p;
-}
 
 // A grain is the vectors of a tile that one instruction moves.
 #if LANES == 1 && TILE % 4 == 0
@@ -99,27 +38,44 @@ INLINE global const number *column_of(table data, uint column) {
 // In a tile, neighbouring work-items have neighbouring grains.
 #define GRAIN_AT(grains, tile, t) (grains)[(size_t)(tile) * (TILE / GRAIN * SUBGROUP_SIZE) + (t) / GRAIN * SUBGROUP_SIZE]
 
+INLINE global const grain *own_grains(table data, uint column) { return (global const grain *)column_of(data, column) + MEMBER; }
+
 INLINE void read_column(table data, uint column, uint tile, vnumber values[TILE]) {
-  global const grain *grains = (global const grain *)column_of(data, column) + MEMBER;
+  global const grain *grains = own_grains(data, column);
   EACH_GRAIN(t) SET_GRAIN(values, t, GRAIN_AT(grains, tile, t));
 }
 
-// The slots' values for one tile. A GPU writes private arrays through to slow memory, so there
-// the first LOCAL_SLOTS slots, which are enough for most programs, are in local memory.
+// A store is all that an operand can name, for one tile. A GPU writes private arrays through to slow
+// memory, so there the first LOCAL_SLOTS slots, which are enough for most programs, are in local memory.
 typedef struct {
   local grain *in_local;
   vnumber (*in_private)[TILE];
+  WORK const real *constants;
+  table data;
+  uint tile;
 } store;
 
 #define LOCAL_CELL(s, slot, t) ((local vnumber *)&GRAIN_AT((s).in_local, slot, t))[(t) % GRAIN]
 
-INLINE vnumber value(store s, uint slot, int t) { return (int)slot < LOCAL_SLOTS ? LOCAL_CELL(s, slot, t) : s.in_private[slot][t]; }
+INLINE vnumber value(store s, uint operand, int t) {
+  if ((int)operand < LOCAL_SLOTS) return LOCAL_CELL(s, operand, t);
+  if (!is_direct(operand)) return s.in_private[operand][t];
+  const uint cell = operand - SLOTS;
+  if (!CIRCUIT && cell >= INPUTS) return (number)s.constants[cell - INPUTS];
+  return ((global const vnumber *)&GRAIN_AT(own_grains(s.data, cell), s.tile, t))[t % GRAIN];
+}
 
-INLINE void fetch(store s, uint slot, vnumber values[TILE]) {
-  if ((int)slot < LOCAL_SLOTS) {
-    EACH_GRAIN(t) SET_GRAIN(values, t, GRAIN_AT(s.in_local, slot, t));
+// fetch is value for the whole tile.
+INLINE void fetch(store s, uint operand, vnumber values[TILE]) {
+  const uint cell = operand - SLOTS;
+  if ((int)operand < LOCAL_SLOTS) {
+    EACH_GRAIN(t) SET_GRAIN(values, t, GRAIN_AT(s.in_local, operand, t));
+  } else if (!CIRCUIT && is_direct(operand) && cell >= INPUTS) {
+    ALONG_TILE(t) values[t] = (number)s.constants[cell - INPUTS];
+  } else if (is_direct(operand)) {
+    read_column(s.data, cell, s.tile, values);
   } else {
-    ALONG_TILE(t) values[t] = s.in_private[slot][t];
+    ALONG_TILE(t) values[t] = s.in_private[operand][t];
   }
 }
 
@@ -132,14 +88,14 @@ INLINE void keep(store s, uint slot, const vnumber values[TILE]) {
 }
 
 // A QUICK function reads all of a tile before it writes any, so that the reads overlap.
-#define QUICK(f, expression)                         \
-  case f: {                                          \
-    vnumber a[TILE], b[TILE];                        \
-    if (f == INPUT) read_column(data, i.y, tile, a); \
-    if (f < INPUT) fetch(s, i.y, a);                 \
-    if (f < INPUT && f != NOT) fetch(s, i.z, b);     \
-    ALONG_TILE(t) a[t] = expression;                 \
-    keep(s, i.w, a);                                 \
+#define QUICK(f, expression)                             \
+  case f: {                                              \
+    vnumber a[TILE], b[TILE];                            \
+    if (f == INPUT) read_column(s.data, i.y, s.tile, a); \
+    if (f < INPUT) fetch(s, i.y, a);                     \
+    if (f < INPUT && f != NOT) fetch(s, i.z, b);         \
+    ALONG_TILE(t) a[t] = expression;                     \
+    keep(s, i.w, a);                                     \
   } break
 #define SLOW(f, expression)                                                      \
   case f:                                                                        \
@@ -150,8 +106,8 @@ INLINE void keep(store s, uint slot, const vnumber values[TILE]) {
     }                                                                            \
     break
 
-INLINE void run(const program *p, graph g, table data, uint tile, store s) {
-  global const uint2 *at = (global const uint2 *)p->instructions + p->first;  // Words are cheaper to take apart.
+INLINE void run(const program *p, store s) {
+  WORK const uint2 *at = (WORK const uint2 *)p->instructions + p->first;  // Words are cheaper to take apart.
   uint2 next = *at;
   for (uint left = FIRST_OUTPUT - p->first; left > 0; left--) {
     const uint4 i = (uint4)(next.x & 0xFFFF, next.x >> 16, next.y & 0xFFFF, next.y >> 16);
@@ -166,7 +122,7 @@ INLINE void run(const program *p, graph g, table data, uint tile, store s) {
       QUICK(NOR, ~(a[t] | b[t]));
       QUICK(XOR, a[t] ^ b[t]);
 #else
-      QUICK(CONSTANT, (vreal)g.constants[i.y]);
+      QUICK(CONSTANT, (vreal)s.constants[i.y]);
       QUICK(ADD, a[t] + b[t]);
       QUICK(SUBTRACT, a[t] - b[t]);
       QUICK(MULTIPLY, a[t] * b[t]);
@@ -182,5 +138,3 @@ INLINE void run(const program *p, graph g, table data, uint tile, store s) {
     }
   }
 }
-
-#define OUTPUT(p, k) (p)->instructions[FIRST_OUTPUT + (k)].x

@@ -23,6 +23,15 @@ INLINE stream open_stream(uint deme, ulong seed, uint slot, ulong generation) {
   return (stream){.rng = {deme * LANES + LANE_IDS, seed, generation, slot}, .used = 4 * LANES};
 }
 
+#if LANES == 1
+// A GPU keeps the words in registers only if no variable indexes them.
+INLINE uint next_word(stream *s) {
+  if (s->used == 4) random_words(s->words, &s->rng, s->blocks++), s->used = 0;
+  const uint word = s->words[0];
+  s->words[0] = s->words[1], s->words[1] = s->words[2], s->words[2] = s->words[3], s->used++;
+  return word;
+}
+#else
 static void refill(stream *s) {
   vuint words[4];
   random_words(words, &s->rng, s->blocks++);
@@ -30,10 +39,13 @@ static void refill(stream *s) {
   s->used = 0;
 }
 
-INLINE uint draw(stream *s, uint n) {
+INLINE uint next_word(stream *s) {
   if (s->used == 4 * LANES) refill(s);
-  return mul_hi(s->words[s->used++], n);
+  return s->words[s->used++];
 }
+#endif
+
+INLINE uint draw(stream *s, uint n) { return mul_hi(next_word(s), n); }
 
 INLINE ushort draw_function(stream *s, uint functions) {
   for (uint skipped = draw(s, popcount(functions)); skipped > 0; skipped--) functions &= functions - 1;
@@ -76,12 +88,27 @@ INLINE void draw_graph(stream *s, graph g, const search *settings) {
   }
 }
 
-// mutate changes random genes until it has changed an active one (Goldman and
-// Punch, 2013), so that no evaluation is wasted and the inactive ones drift.
+// Genes are numbered three for each node, then one for each output, then two for each constant.
+// draw_active_gene picks among those of the active nodes and the outputs.
+INLINE uint draw_active_gene(stream *s, graph g, const search *settings) {
+  uint active = settings->outputs;
+  for (uint node = 0; node < settings->span; node++) active += g.cells[TERMINALS + node].w ? 3 : 0;
+  uint skipped = draw(s, active);
+  for (uint node = 0; node < settings->span; node++) {
+    if (!g.cells[TERMINALS + node].w) continue;
+    if (skipped < 3) return 3 * node + skipped;
+    skipped -= 3;
+  }
+  return 3 * settings->span + skipped;
+}
+
+// mutate changes random genes until it has changed an active one (Goldman and Punch, 2013), so that
+// no evaluation is wasted and the inactive ones drift. A tiny graph in a long span would take
+// hundreds of tries, for which a whole launch would wait. So after some it draws only active genes.
 INLINE void mutate(stream *s, graph g, const search *settings) {
-  const uint genes = 3 * settings->span;
-  _Pragma("nounroll") for (uint tries = 0; tries < 100 * genes; tries++) {
-    const uint gene = draw(s, genes + settings->outputs + 2 * settings->constants);
+  const uint genes = 3 * settings->span, drifting = max(32u, genes / 8);
+  _Pragma("nounroll") for (uint tries = 0; tries < drifting + 100; tries++) {
+    const uint gene = tries < drifting ? draw(s, genes + settings->outputs + 2 * settings->constants) : draw_active_gene(s, g, settings);
     if (gene >= genes + settings->outputs) {
       const uint i = (gene - genes - settings->outputs) / 2;
       const real old = g.constants[i];
@@ -91,7 +118,7 @@ INLINE void mutate(stream *s, graph g, const search *settings) {
     }
     const bool is_output = gene >= genes;
     const uint cell = is_output ? FIRST_OUTPUT + gene - genes : TERMINALS + gene / 3, field = is_output ? 1 : gene % 3;
-    global ushort *fields = (global ushort *)(g.cells + cell);
+    WORK ushort *fields = (WORK ushort *)(g.cells + cell);
     const ushort old = fields[field];
     fields[field] = field == 0 ? draw_function(s, settings->functions) : draw_cell(s, min(cell, TERMINALS + settings->span), settings);
     if (fields[field] != old && (is_output || (fields[3] && !(field == 2 && is_unary(fields[0]))))) return;

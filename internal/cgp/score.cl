@@ -3,7 +3,7 @@
 // targets' columns and one of weights, which are 0 past the last row; and then each view's sums.
 
 #define VIEW_COLUMN(view, k) (INPUTS + (view) * (TARGETS + 1) + (k))
-#define TARGET(k) VIEW_COLUMN(data.view, k)
+#define TARGET(k) VIEW_COLUMN(s.data.view, k)
 #define WEIGHTS TARGET(TARGETS)
 
 INLINE real total(const subgroup *sg, vreal part) { return sum_lanes(subgroup_reduce(sg, part, false)); }
@@ -11,14 +11,15 @@ INLINE real total(const subgroup *sg, vreal part) { return sum_lanes(subgroup_re
 #if CIRCUIT
 
 // The error is the number of wrong bits.
-INLINE real score(const program *p, graph g, uint outputs, table data, store s, const subgroup *sg, real cutoff, uint *tiles) {
+INLINE real score(const program *p, uint outputs, store s, const subgroup *sg, real cutoff, uint *tiles) {
   vuint wrong = 0;
-  for (*tiles = 0; *tiles < data.tiles; ++*tiles) {
-    run(p, g, data, *tiles, s);
+  *tiles = s.data.tiles;
+  for (s.tile = 0; s.tile < s.data.tiles; s.tile++) {
+    run(p, s);
     vuint present[TILE], got[TILE], wanted[TILE];
-    read_column(data, WEIGHTS, *tiles, present);
+    read_column(s.data, WEIGHTS, s.tile, present);
     for (uint k = 0; k < OUTPUTS; k++) {
-      fetch(s, OUTPUT(p, k), got), read_column(data, TARGET(k), *tiles, wanted);
+      fetch(s, OUTPUT(p, k), got), read_column(s.data, TARGET(k), s.tile, wanted);
       ALONG_TILE(t) wrong += popcount((got[t] ^ wanted[t]) & present[t]);
     }
   }
@@ -37,19 +38,19 @@ INLINE real score(const program *p, graph g, uint outputs, table data, store s, 
 #define UNROLL_FEW _Pragma("nounroll")
 #endif
 
-INLINE void add_tile(const program *p, uint outputs, table data, uint tile, store s, vreal sums[OUTPUTS][WIDTH]) {
+INLINE void add_tile(const program *p, uint outputs, store s, vreal sums[OUTPUTS][WIDTH]) {
   EACH_FEATURE(k) {
     vreal f[TILE], other[TILE];
     fetch(s, OUTPUT(p, k), f);
-    if (tile == data.tiles - 1 || data.view > 0) {  // The first view's other weights are 1.
-      read_column(data, WEIGHTS, tile, other);
+    if (s.tile == s.data.tiles - 1 || s.data.view > 0) {  // The first view's other weights are 1.
+      read_column(s.data, WEIGHTS, s.tile, other);
       ALONG_TILE(t) f[t] *= other[t];
     }
     ALONG_TILE(t) sums[k][0] += f[t];
     UNROLL_FEW for (uint l = 0; l < OUTPUTS + TARGETS; l++) {
       if (l > k && l < OUTPUTS) continue;
       if (l < OUTPUTS) fetch(s, OUTPUT(p, l), other);
-      else read_column(data, TARGET(l - OUTPUTS), tile, other);
+      else read_column(s.data, TARGET(l - OUTPUTS), s.tile, other);
       vreal sum = 0;
       ALONG_TILE(t) sum += f[t] * other[t];
       sums[k][1 + l] += sum;
@@ -95,7 +96,8 @@ INLINE real unexplained(uint outputs, vreal sums[OUTPUTS][WIDTH], global const r
 
 // The least-squares error over some rows is a lower bound on that over all, so most children
 // are rejected after the first screen_tiles tiles.
-INLINE real score(const program *p, graph g, uint outputs, table data, store s, const subgroup *sg, real cutoff, uint *tiles) {
+INLINE real score(const program *p, uint outputs, store s, const subgroup *sg, real cutoff, uint *tiles) {
+  const table data = s.data;
   global const real *known = column_of(data, VIEW_COLUMN(data.views, 0)) + data.view * 2 * (2 + TARGETS);
   vreal sums[OUTPUTS][WIDTH], distance = 0;
   real weights[1 + OUTPUTS], error = 0;
@@ -105,14 +107,14 @@ INLINE real score(const program *p, graph g, uint outputs, table data, store s, 
   // The absolute error takes a third stage, once the weights are known.
   *tiles = 0;
   _Pragma("nounroll") for (uint stage = data.screen_tiles == 0; stage < 2 + ABSOLUTE && error <= cutoff; stage++) {
-    for (uint tile = stage == 1 ? data.screen_tiles : 0; tile < (stage == 0 ? data.screen_tiles : data.tiles); tile++, ++*tiles) {
-      run(p, g, data, tile, s);
+    for (s.tile = stage == 1 ? data.screen_tiles : 0; s.tile < (stage == 0 ? data.screen_tiles : data.tiles); s.tile++, ++*tiles) {
+      run(p, s);
       if (!ABSOLUTE || stage < 2) {
-        add_tile(p, outputs, data, tile, s, sums);
+        add_tile(p, outputs, s, sums);
         continue;
       }
       vreal wanted[TILE], present[TILE];
-      read_column(data, TARGET(0), tile, wanted), read_column(data, WEIGHTS, tile, present);
+      read_column(s.data, TARGET(0), s.tile, wanted), read_column(s.data, WEIGHTS, s.tile, present);
       ALONG_TILE(t) {
         vreal residual = wanted[t] - weights[0];
         EACH_FEATURE(k) residual -= weights[1 + k] * value(s, OUTPUT(p, k), t);

@@ -13,6 +13,8 @@ import (
 )
 
 var (
+	//go:embed decode.cl
+	decodeSource string
 	//go:embed interpret.cl
 	interpretSource string
 	//go:embed score.cl
@@ -31,9 +33,10 @@ type shape struct {
 	circuit, absolute bool
 	targets           int
 
-	tile, tiles int // vectors that a work-item takes at a time, and how often
-	localSlots  int // slots in local memory
-	screenTiles int // the tiles after which a poor child is rejected, or 0
+	tile, tiles    int // vectors that a work-item takes at a time, and how often
+	localSlots     int // slots in local memory
+	screenTiles    int // the tiles after which a poor child is rejected, or 0
+	localWorkspace bool
 
 	demes, children int
 	launch, round   int64   // generations
@@ -45,6 +48,9 @@ type shape struct {
 func (s shape) tileLength() int   { return s.tile * s.SubGroup * s.Lanes }
 func (s shape) columnLength() int { return s.tiles * s.tileLength() }
 func (s shape) cells() int        { return s.Terminals() + s.Nodes + s.Outputs }
+
+// workspaceBytes is at least the size of a workspace in evolve.cl.
+func (s shape) workspaceBytes() int { return 36*s.cells() + 24*(s.Constants+1) + 4 }
 
 func shapeFor(c Config) shape {
 	d, space := c.Discovery, c.Discovery.NewSpace()
@@ -58,9 +64,17 @@ func shapeFor(c Config) shape {
 		length, s.demes = core.CeilDiv(length, 32), 2*c.Device.ComputeUnits
 	}
 	if c.Device.GPU {
-		// A small table gets small groups, and so many demes.
-		s.SubGroup, most = min(max(32, core.PowerOfTwoBelow(length/128)), 256, core.PowerOfTwoBelow(c.Device.MaxGroupSize)), 8
-		s.demes = c.Device.ComputeUnits * min(16, 2048/s.SubGroup)
+		// A launch waits for its slowest deme, so a regression shares its rows among many work-items.
+		// The others spend more of their time outside the rows, where a large group only idles.
+		rowsEach := 128
+		if d.Kind == spec.Regression {
+			rowsEach = 4
+		}
+		s.SubGroup = min(max(32, core.PowerOfTwoBelow(length/rowsEach)), 128, core.PowerOfTwoBelow(c.Device.MaxGroupSize))
+		s.demes, most = 16*c.Device.ComputeUnits, 8
+		if d.Kind == spec.Regression && c.Bits == 32 && length >= 256*s.SubGroup {
+			most = 16 // Fewer instructions are decoded for each row, and the last tile wastes little.
+		}
 	}
 	vectors := core.CeilDiv(length, s.SubGroup*s.Lanes)
 	s.tiles = core.CeilDiv(vectors, most)
@@ -69,7 +83,9 @@ func shapeFor(c Config) shape {
 		s.screenTiles = core.CeilDiv(s.tiles, 8)
 	}
 	if c.Device.GPU {
-		s.localSlots = min(12, (c.Device.LocalMemory-4096)/(s.tile*s.SubGroup*c.Bits/8))
+		// The local memory that a group leaves is room for more groups, and on NVIDIA's GPUs for the cache.
+		s.localSlots = min(12, s.slots(), c.Device.LocalMemory/2/(s.tile*s.SubGroup*c.Bits/8))
+		s.localWorkspace = s.workspaceBytes() <= c.Device.LocalMemory/6
 	}
 	if budget := c.Budget; budget > 0 {
 		s.demes = max(1, min(s.demes, int(budget/100_000)))
@@ -79,7 +95,7 @@ func shapeFor(c Config) shape {
 	// A guess at the seconds of a generation, for launches of about 20 ms.
 	seconds := float64(s.children) * (1e-6 + float64(s.columnLength())*3e-9) * float64(core.CeilDiv(s.demes, c.Device.ComputeUnits))
 	if c.Device.GPU {
-		seconds = float64(s.children) * (3e-5 + float64(s.columnLength()*core.CeilDiv(s.demes, c.Device.ComputeUnits))*1e-9)
+		seconds = float64(s.children) * (3e-5 + float64(s.columnLength()*core.CeilDiv(s.demes, c.Device.ComputeUnits))*5e-10)
 	}
 	generations := func(time float64) int64 {
 		return int64(core.PowerOfTwoBelow(int(min(core.LongestRound, time/seconds))))
@@ -110,18 +126,18 @@ func (s shape) floor() float64 {
 
 func (s shape) source() string {
 	return fmt.Sprintf("#define INPUTS %d\n#define CONSTANTS %d\n#define NODES %d\n#define OUTPUTS %d\n#define TARGETS %d\n#define FUNCTIONS %du\n"+
-		"#define CIRCUIT %d\n#define ABSOLUTE %d\n#define TILE %d\n#define ONE_TILE %d\n#define LOCAL_SLOTS %d\n#define SLOTS %d\n#define FLOOR ((real)%ef)\n",
+		"#define CIRCUIT %d\n#define ABSOLUTE %d\n#define TILE %d\n#define ONE_TILE %d\n#define LOCAL_SLOTS %d\n#define LOCAL_WORKSPACE %d\n#define SLOTS %d\n#define FLOOR ((real)%ef)\n",
 		s.Inputs, s.Constants, s.Nodes, s.Outputs, s.targets, maskOf(s.Functions),
-		core.Bit(s.circuit), core.Bit(s.absolute), s.tile, core.Bit(s.tiles == 1), s.localSlots, min(s.cells(), s.slots()), s.floor()) +
-		interpretSource + scoreSource + mutateSource + evolveSource
+		core.Bit(s.circuit), core.Bit(s.absolute), s.tile, core.Bit(s.tiles == 1), s.localSlots, core.Bit(s.localWorkspace), s.slots(), s.floor()) +
+		decodeSource + interpretSource + scoreSource + mutateSource + evolveSource
 }
 
 // slots is the most values that a program may need at once. One that needs more counts as not finite.
 func (s shape) slots() int {
 	if s.circuit {
-		return 256
+		return min(s.cells(), 256)
 	}
-	return 64 + 2*s.Outputs
+	return min(s.cells(), 64+2*s.Outputs)
 }
 
 func maskOf(functions []genome.Function) (mask uint32) {

@@ -9,7 +9,7 @@ import (
 	"github.com/skerry-ea/skerry/internal/core"
 )
 
-// Function is what a node computes. Its twin on the device is in cgp/interpret.cl.
+// Function is what a node computes. Its twin on the device is in cgp/decode.cl.
 type Function uint8
 
 // The functions of numbers, and then the gates.
