@@ -23,29 +23,30 @@ INLINE stream open_stream(uint deme, ulong seed, uint slot, ulong generation) {
   return (stream){.rng = {deme * LANES + LANE_IDS, seed, generation, slot}, .used = 4 * LANES};
 }
 
+// A GPU keeps a stream in registers only if no call takes it, and no variable indexes its words.
 #if LANES == 1
-// A GPU keeps the words in registers only if no variable indexes them.
-INLINE uint next_word(stream *s) {
-  if (s->used == 4) random_words(s->words, &s->rng, s->blocks++), s->used = 0;
-  const uint word = s->words[0];
-  s->words[0] = s->words[1], s->words[1] = s->words[2], s->words[2] = s->words[3], s->used++;
-  return word;
-}
+#define REFILL INLINE
 #else
-static void refill(stream *s) {
+#define REFILL static
+#endif
+
+REFILL void refill(stream *s) {
   vuint words[4];
   random_words(words, &s->rng, s->blocks++);
   for (int i = 0; i < 4; i++) STORE(words[i], s->words + i * LANES);
   s->used = 0;
 }
 
-INLINE uint next_word(stream *s) {
+INLINE uint draw(stream *s, uint n) {
   if (s->used == 4 * LANES) refill(s);
-  return s->words[s->used++];
-}
+#if LANES == 1
+  const uint word = s->words[0];
+  s->words[0] = s->words[1], s->words[1] = s->words[2], s->words[2] = s->words[3], s->used++;
+  return mul_hi(word, n);
+#else
+  return mul_hi(s->words[s->used++], n);
 #endif
-
-INLINE uint draw(stream *s, uint n) { return mul_hi(next_word(s), n); }
+}
 
 INLINE ushort draw_function(stream *s, uint functions) {
   for (uint skipped = draw(s, popcount(functions)); skipped > 0; skipped--) functions &= functions - 1;
