@@ -1,6 +1,7 @@
 package cgp
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -32,9 +33,9 @@ var rowsOf = map[string]int{"squared": 125, "absolute": 75, "classes": 75, "circ
 func taskOf(name string, rows int) *task.Task {
 	d := tasks[name]
 	random, data := rand.New(rand.NewPCG(1, 1)), dataset.Data{Labels: []string{"p", "q", "r"}}
-	d.Inputs, d.Target, d.Holdout, d.Nodes = []string{"a", "b", "c"}, []string{"y"}, new(0.0), 12
+	d.Inputs, d.Target, d.Holdout, d.Nodes = []string{"a", "b", "c"}, []string{"y"}, new(0.0), cmp.Or(d.Nodes, 12)
 	if d.Kind == spec.Circuit {
-		d.Target, d.Nodes = append(d.Target, "z"), 96 // Only a long program copies its inputs to slots on a GPU.
+		d.Target = append(d.Target, "z")
 	}
 	for _, header := range slices.Concat(d.Inputs, d.Target) {
 		column := make([]float64, rows)
@@ -55,17 +56,18 @@ func taskOf(name string, rows int) *task.Task {
 	return testkit.Must(task.WithData(&spec.Run{Data: spec.Data{File: "made"}, Discover: d, Population: spec.Population{Demes: 3}}, data))
 }
 
+// Two tasks have long graphs, since on a GPU only those copy inputs and constants to slots.
 var tasks = map[string]spec.Discover{
 	"squared":  {Kind: spec.Regression, Functions: core.FunctionNames()[:genome.And]},
-	"absolute": {Kind: spec.Regression, Loss: "absolute"},
+	"absolute": {Kind: spec.Regression, Loss: "absolute", Functions: []string{"+", "-", "*"}, Nodes: 96},
 	"classes":  {Kind: spec.Classification},
-	"circuit":  {Kind: spec.Circuit},
+	"circuit":  {Kind: spec.Circuit, Nodes: 96},
 }
 
 func newEngine(t *testing.T, p *task.Task, likeGPU bool) *Engine {
 	c := Config{Device: testkit.Must(clgpu.Fastest(testkit.Device())), Bits: 64, Settings: engine.SettingsOf(p.Run), Discovery: p.Discovery}
 	shaped := c
-	shaped.Device.GPU, shaped.Device.MaxGroupSize = likeGPU, 8
+	shaped.Device.GPU, shaped.Device.MaxGroupSize, shaped.Device.LocalMemory = likeGPU, 8, 16<<10 // The workspace of a long graph does not fit.
 	e := testkit.Must(newInShape(c, shapeFor(shaped)))
 	t.Cleanup(e.Close)
 	return e
@@ -156,7 +158,7 @@ func TestDeviceAndHostAgreeOnRandomPrograms(t *testing.T) {
 			}
 		}
 		isLong := func(g genome.Graph) bool { return len(g.Active().Nodes) > 40 }
-		if p.Discovery.Kind == spec.Circuit && !slices.ContainsFunc(graphs, isLong) {
+		if l.Nodes > 40 && !slices.ContainsFunc(graphs, isLong) {
 			t.Error("no program was long")
 		}
 		if finite < 300 {

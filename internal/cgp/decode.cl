@@ -12,7 +12,8 @@
 enum { ADD, SUBTRACT, MULTIPLY, DIVIDE, SIN, COS, SQRT, EXP, LOG, POW, LESS, AND, OR, NOT, NAND, NOR, XOR, INPUT, CONSTANT };
 
 // A graph is a cell for each input, constant, node and output, in that order:
-// a function, the two cells that it reads, and whether it is active.
+// a function, the two cells that it reads, and a mark that is not 0 if it is active. decode
+// sets the marks, for mutate.
 #define TERMINALS (INPUTS + CONSTANTS)
 #define FIRST_OUTPUT (TERMINALS + NODES)
 #define CELLS (FIRST_OUTPUT + OUTPUTS)
@@ -22,7 +23,8 @@ typedef struct {
   WORK real *constants;
 } graph;
 
-// An instruction is a function, its two operands, and the slot that it writes.
+// An instruction is a function, its two operands, and the slot that it writes. INPUT and CONSTANT
+// have the input's or constant's number in place of operands.
 // A program lies at the end of its buffer, before an entry for each output.
 typedef struct {
   WORK ushort4 *instructions;
@@ -32,8 +34,8 @@ typedef struct {
 
 INLINE bool is_unary(uint f) { return (f >= SIN && f <= LOG) || f == NOT; }
 
-// On a GPU, the last DIRECT_NODES nodes read inputs and constants where they lie, so that a short
-// program needs few slots. Such an operand is SLOTS plus its cell.
+// In a GPU's groups, the outputs and the last DIRECT_NODES nodes read inputs and constants where they lie,
+// so that a short program needs few slots. Such an operand is SLOTS plus its cell.
 #define DIRECT_NODES (SUBGROUP_SIZE > 1 ? 32 : 0)
 INLINE bool is_direct(uint operand) { return DIRECT_NODES > 0 && operand >= SLOTS; }
 

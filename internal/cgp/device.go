@@ -41,9 +41,13 @@ func newDevice(c Config, s shape) *device {
 		}
 		return b
 	}
+	workspaceWords := 0
+	if !s.localWorkspace {
+		workspaceWords = s.demes * s.workspaceBytes() / 4
+	}
 	d := &device{
 		shape: s, queue: q, stream: c.Stream,
-		graphs: zeros(s.demes * 2 * s.cells()), workspaces: clgpu.NewBuffer[uint32](q, s.demes*s.workspaceBytes()/4), searches: zeros(s.demes * searchWords),
+		graphs: zeros(s.demes * 2 * s.cells()), workspaces: clgpu.NewBuffer[uint32](q, workspaceWords), searches: zeros(s.demes * searchWords),
 		order: zeros(s.demes), work: make([]float64, s.demes),
 		constants: clgpu.RealsOf(q, s.Dialect, make([]float64, s.demes*s.Constants)), scores: clgpu.RealsOf(q, s.Dialect, make([]float64, s.demes*3)),
 	}

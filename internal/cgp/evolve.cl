@@ -2,12 +2,13 @@
 // so a deme drifts through graphs that are equally good.
 
 // A workspace is what a deme needs during a launch. Its three graphs are the parent, the best
-// child so far, and the current child. workspaceBytes in shape.go must cover it.
+// child so far, and the current child.
 typedef struct {
   ushort4 cells[3][CELLS], instructions[CELLS];
   real constants[3][CONSTANTS + 1];  // An array may not be empty.
   ushort slot_of_cell[CELLS], spare_slots[CELLS];
 } workspace;
+typedef char host_allots_enough[sizeof(workspace) <= WORKSPACE_BYTES ? 1 : -1];
 
 INLINE graph graph_of(WORK workspace *w, uint which) { return (graph){w->cells[which], w->constants[which]}; }
 

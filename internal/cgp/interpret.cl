@@ -46,7 +46,7 @@ INLINE void read_column(table data, uint column, uint tile, vnumber values[TILE]
 }
 
 // A store is all that an operand can name, for one tile. A GPU writes private arrays through to slow
-// memory, so there the first LOCAL_SLOTS slots, which are enough for most programs, are in local memory.
+// memory, so there the first LOCAL_SLOTS slots, which are used most, are in local memory.
 typedef struct {
   local grain *in_local;
   vnumber (*in_private)[TILE];

@@ -90,15 +90,21 @@ INLINE void draw_graph(stream *s, graph g, const search *settings) {
 }
 
 // Genes are numbered three for each node, then one for each output, then two for each constant.
-// draw_active_gene picks among those of the active nodes and the outputs.
+// draw_active_gene picks among those that the outputs depend on.
 INLINE uint draw_active_gene(stream *s, graph g, const search *settings) {
   uint active = settings->outputs;
   for (uint node = 0; node < settings->span; node++) active += g.cells[TERMINALS + node].w ? 3 : 0;
+  for (uint i = 0; i < settings->constants; i++) active += g.cells[INPUTS + i].w ? 2 : 0;
   uint skipped = draw(s, active);
   for (uint node = 0; node < settings->span; node++) {
     if (!g.cells[TERMINALS + node].w) continue;
     if (skipped < 3) return 3 * node + skipped;
     skipped -= 3;
+  }
+  for (uint i = 0; i < settings->constants; i++) {
+    if (!g.cells[INPUTS + i].w) continue;
+    if (skipped < 2) return 3 * settings->span + settings->outputs + 2 * i;
+    skipped -= 2;
   }
   return 3 * settings->span + skipped;
 }

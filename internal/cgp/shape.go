@@ -84,7 +84,8 @@ func shapeFor(c Config) shape {
 	}
 	if c.Device.GPU {
 		// The local memory that a group leaves is room for more groups, and on NVIDIA's GPUs for the cache.
-		s.localSlots = min(12, s.slots(), c.Device.LocalMemory/2/(s.tile*s.SubGroup*c.Bits/8))
+		s.localSlots = min(12, c.Device.LocalMemory/2/(s.tile*s.SubGroup*c.Bits/8))
+		s.localSlots = min(s.localSlots, s.slots()) // The operands past the slots are the direct ones.
 		s.localWorkspace = s.workspaceBytes() <= c.Device.LocalMemory/6
 	}
 	if budget := c.Budget; budget > 0 {
@@ -126,9 +127,11 @@ func (s shape) floor() float64 {
 
 func (s shape) source() string {
 	return fmt.Sprintf("#define INPUTS %d\n#define CONSTANTS %d\n#define NODES %d\n#define OUTPUTS %d\n#define TARGETS %d\n#define FUNCTIONS %du\n"+
-		"#define CIRCUIT %d\n#define ABSOLUTE %d\n#define TILE %d\n#define ONE_TILE %d\n#define LOCAL_SLOTS %d\n#define LOCAL_WORKSPACE %d\n#define SLOTS %d\n#define FLOOR ((real)%ef)\n",
+		"#define CIRCUIT %d\n#define ABSOLUTE %d\n#define TILE %d\n#define ONE_TILE %d\n#define LOCAL_SLOTS %d\n#define SLOTS %d\n"+
+		"#define LOCAL_WORKSPACE %d\n#define WORKSPACE_BYTES %d\n#define FLOOR ((real)%ef)\n",
 		s.Inputs, s.Constants, s.Nodes, s.Outputs, s.targets, maskOf(s.Functions),
-		core.Bit(s.circuit), core.Bit(s.absolute), s.tile, core.Bit(s.tiles == 1), s.localSlots, core.Bit(s.localWorkspace), s.slots(), s.floor()) +
+		core.Bit(s.circuit), core.Bit(s.absolute), s.tile, core.Bit(s.tiles == 1), s.localSlots, s.slots(),
+		core.Bit(s.localWorkspace), s.workspaceBytes(), s.floor()) +
 		decodeSource + interpretSource + scoreSource + mutateSource + evolveSource
 }
 
