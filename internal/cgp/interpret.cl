@@ -106,12 +106,36 @@ INLINE void keep(store s, uint slot, const vnumber values[TILE]) {
     }                                                                            \
     break
 
+// Arithmetic is most of a program. On a GPU, where a fetch has four branches, it pays for the four functions to share theirs.
+#if !CIRCUIT && SUBGROUP_SIZE > 1
+#define SHARED_FETCHES
+INLINE void calculate(uint4 i, store s) {
+  vreal a[TILE], b[TILE];
+  fetch(s, i.z, b), fetch(s, i.y, a);
+  if (i.x <= SUBTRACT) {
+    const real sign = i.x == ADD ? 1 : -1;
+    ALONG_TILE(t) a[t] += sign * b[t];
+  } else if (i.x == MULTIPLY) {
+    ALONG_TILE(t) a[t] *= b[t];
+  } else {
+    ALONG_TILE(t) a[t] /= b[t];
+  }
+  keep(s, i.w, a);
+}
+#endif
+
 INLINE void run(const program *p, store s) {
   WORK const uint2 *at = (WORK const uint2 *)p->instructions + p->first;  // Words are cheaper to take apart.
   uint2 next = *at;
   for (uint left = FIRST_OUTPUT - p->first; left > 0; left--) {
     const uint4 i = (uint4)(next.x & 0xFFFF, next.x >> 16, next.y & 0xFFFF, next.y >> 16);
     next = *++at;
+#ifdef SHARED_FETCHES
+    if (i.x <= DIVIDE) {
+      calculate(i, s);
+      continue;
+    }
+#endif
     switch (i.x) {
       QUICK(INPUT, a[t]);
 #if CIRCUIT
@@ -123,10 +147,12 @@ INLINE void run(const program *p, store s) {
       QUICK(XOR, a[t] ^ b[t]);
 #else
       QUICK(CONSTANT, (vreal)s.constants[i.y]);
+#ifndef SHARED_FETCHES
       QUICK(ADD, a[t] + b[t]);
       QUICK(SUBTRACT, a[t] - b[t]);
       QUICK(MULTIPLY, a[t] * b[t]);
       QUICK(DIVIDE, a[t] / b[t]);
+#endif
       QUICK(LESS, a[t] < b[t] ? (vreal)1 : (vreal)0);
       SLOW(SIN, sin_vreal(x));
       SLOW(COS, cos_vreal(x));
