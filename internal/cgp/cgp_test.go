@@ -266,9 +266,6 @@ func TestASnapshotOfTheRunsOwnTerminalsIsWidened(t *testing.T) {
 		Standings: []stored.GraphScore{{Error: onHost(p, g), Nodes: 2}}, Parents: []stored.Graph{stored.Graph(shape{Layout: l}.parentOf(g, 2))},
 	}}
 	testkit.Check(t, e.Restore(testkit.Must(old.MarshalBinary()), false))
-	if work := e.device.work; work[0] <= work[1] {
-		t.Errorf("a deme that was given a parent does not count as long: %v", work)
-	}
 	e.scores, _ = e.device.evolve(0, 1, 1)
 	if !agree(p, e.scores[0].Error, onHost(p, g)) || e.searches[0].constants != l.Constants {
 		t.Errorf("%+v has the score %+v, not %v", e.graphOf(0), e.scores[0], onHost(p, g))

@@ -17,7 +17,7 @@ type device struct {
 	queue  *clgpu.Queue
 	kernel *clgpu.Kernel
 	stream core.Stream
-	work   []float64 // the nodes that each deme ran in the last launch; infinite if it has since been given a parent, which may be large
+	work   []float64 // the nodes that each deme ran in the last launch
 
 	graphs, workspaces, searches, order *clgpu.Buffer[uint32] // a ushort4 is two words
 	constants, scores                   clgpu.Reals
@@ -118,7 +118,6 @@ func (d *device) writeParent(deme int, p parent, s score) {
 	d.graphs.Write(deme*2*d.cells(), p.Cells)
 	d.constants.Write(deme*d.Constants, p.Constants)
 	d.scores.Write(3*deme, []float64{s.Error, float64(s.Nodes)})
-	d.work[deme] = math.Inf(1)
 }
 
 // graphOf reads the part of a parent that a search uses.
