@@ -3,7 +3,7 @@
 # Island 1: demes: 2, layout: graph, compute_units: 1, device: "pthread-haswell-AMD EPYC"
 # A run of 2 islands depends on their timing, and does not repeat without migration.lockstep.
 name: problem
-data: /tmp/fixtures.cuiw/discovery/table.csv
+data: /tmp/fixtures.RsUk/discovery/table.csv
 discover:
   target: ["y"]
   kind: regression
@@ -27,4 +27,4 @@ stop:
   converged: false
 precision: float64
 seed: 1
-# Check 5409060bc8d9: if this file is edited, Skerry leaves it alone.
+# Check 71d15b24eecd: if this file is edited, Skerry leaves it alone.

@@ -1,6 +1,6 @@
 # Resolved by Skerry (devel).
 name: problem
-data: /tmp/fixtures.cuiw/each/table.csv
+data: /tmp/fixtures.RsUk/each/table.csv
 each:
   well: labels
 variables:
@@ -25,4 +25,4 @@ stop:
   converged: true
 precision: float64
 seed: 1
-# Check 963b5e8a14ff: if this file is edited, Skerry leaves it alone.
+# Check 0a77511de579: if this file is edited, Skerry leaves it alone.

@@ -1,7 +1,7 @@
 # Resolved by Skerry (devel).
 name: problem
 data:
-  file: /tmp/fixtures.cuiw/fit/table.csv
+  file: /tmp/fixtures.RsUk/fit/table.csv
   labels:
     well: ["A", "B"]
 variables:
@@ -33,4 +33,4 @@ stop:
   converged: false
 precision: float64
 seed: 1
-# Check 7d00b562e715: if this file is edited, Skerry leaves it alone.
+# Check d339262ac6bb: if this file is edited, Skerry leaves it alone.

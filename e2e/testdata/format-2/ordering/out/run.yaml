@@ -3,7 +3,7 @@
 # Island 1: demes: 1, layout: route, compute_units: 1, device: "pthread-haswell-AMD EPYC"
 # A run of 2 islands depends on their timing, and does not repeat without migration.lockstep.
 name: problem
-data: /tmp/fixtures.cuiw/ordering/holes.csv
+data: /tmp/fixtures.RsUk/ordering/holes.csv
 variables:
   tour:
     min: 0
@@ -29,4 +29,4 @@ stop:
   converged: false
 precision: float64
 seed: 1
-# Check 974cb546a3c6: if this file is edited, Skerry leaves it alone.
+# Check 98d981aac1b1: if this file is edited, Skerry leaves it alone.

@@ -12,7 +12,7 @@ variables:
 simulate:
   command: ["sh", "model.sh", "{x}", "{y}"]
   outputs: ["cost", "sum"]
-  folder: /tmp/fixtures.cuiw/program
+  folder: /tmp/fixtures.RsUk/program
   timeout: 10m0s
   workers: 1
 minimize: cost
@@ -32,4 +32,4 @@ stop:
   converged: false
 precision: float64
 seed: 1
-# Check 5d84bbd36134: if this file is edited, Skerry leaves it alone.
+# Check 89ae65a9b0d3: if this file is edited, Skerry leaves it alone.
