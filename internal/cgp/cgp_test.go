@@ -27,7 +27,7 @@ import (
 
 // rowsOf is the length of each task's table. It sets the size of a tile, which is compiled in, so tests
 // keep to it where they can. In a GPU's shape, the tiles of squared and circuit are moved in grains of four.
-var rowsOf = map[string]int{"squared": 125, "absolute": 75, "classes": 75, "circuit": 1000}
+var rowsOf = map[string]int{"squared": 125, "absolute": 75, "long": 75, "classes": 75, "circuit": 1000}
 
 // taskOf is a discovery on three random inputs. Its rows leave the last tile partly empty.
 func taskOf(name string, rows int) *task.Task {
@@ -57,9 +57,11 @@ func taskOf(name string, rows int) *task.Task {
 }
 
 // Two tasks have long graphs, since on a GPU only those copy inputs and constants to slots.
+// With more functions, hardly any long graph would be finite.
 var tasks = map[string]spec.Discover{
 	"squared":  {Kind: spec.Regression, Functions: core.FunctionNames()[:genome.And]},
-	"absolute": {Kind: spec.Regression, Loss: "absolute", Functions: []string{"+", "-", "*"}, Nodes: 96},
+	"absolute": {Kind: spec.Regression, Loss: "absolute"},
+	"long":     {Kind: spec.Regression, Functions: []string{"+", "-", "*"}, Nodes: 96},
 	"classes":  {Kind: spec.Classification},
 	"circuit":  {Kind: spec.Circuit, Nodes: 96},
 }
@@ -145,7 +147,7 @@ func TestDeviceAndHostAgreeOnRandomPrograms(t *testing.T) {
 		for i := range graphs {
 			graphs[i] = anyGraph.Example(i)
 		}
-		finite, unlike := 0, 0
+		finite, unlike, longest := 0, 0, 0
 		for i, device := range testkit.Must(e.Errors(func(deme int) genome.Graph { return graphs[deme] })()) {
 			if host := onHost(p, graphs[i]); !agree(p, device, host) {
 				// Rounding decides some programs, such as the sine of 1e20, or (a + b - b) < a.
@@ -154,12 +156,11 @@ func TestDeviceAndHostAgreeOnRandomPrograms(t *testing.T) {
 					t.Fatalf("%v on the device, %v on the host: %+v", device, host, graphs[i].Active())
 				}
 			} else if host < math.Inf(1) {
-				finite++
+				finite, longest = finite+1, max(longest, len(graphs[i].Active().Nodes))
 			}
 		}
-		isLong := func(g genome.Graph) bool { return len(g.Active().Nodes) > 40 }
-		if l.Nodes > 40 && !slices.ContainsFunc(graphs, isLong) {
-			t.Error("no program was long")
+		if l.Nodes > 40 && longest <= 40 {
+			t.Errorf("the longest finite program had %d nodes", longest)
 		}
 		if finite < 300 {
 			t.Errorf("only %d programs were finite", finite)
@@ -221,6 +222,28 @@ func TestEachChildDiffersInAnActiveGeneAndNeutralOnesAreTaken(t *testing.T) {
 	if neutral < 10 {
 		t.Errorf("%d neutral moves", neutral)
 	}
+}
+
+// Most of these children come after the tries of drift have run out.
+func TestATinyGraphInALongSpanStillChangesItsConstant(t *testing.T) {
+	t.Parallel()
+	const demes = 1200
+	p := taskOf("long", rowsOf["long"])
+	p.Run.Population.Demes = demes
+	e, l := newEngine(t, p, false), p.Discovery.Layout
+	constant := genome.Graph{Inputs: l.Inputs, Constants: []float64{0.7}, Nodes: make([]genome.Node, l.Nodes), Outputs: []int{l.Inputs}}
+	testkit.Must(e.Errors(func(int) genome.Graph { return constant })())
+	for deme, marked := range e.device.readParents(0, demes) {
+		e.device.writeParent(deme, marked, score{Error: math.Inf(1)}) // Any child then replaces it.
+	}
+	e.device.evolve(1, 1, 1)
+	changed := 0.0
+	for _, child := range e.device.readParents(0, demes) {
+		if child.Constants[0] != constant.Constants[0] {
+			changed++
+		}
+	}
+	testkit.HasFrequencies(t, []float64{changed, demes - changed}, []float64{2, 1}) // A constant has two genes, and an output one.
 }
 
 func sameWhereActive(a, b genome.Graph) bool {

@@ -78,7 +78,7 @@ func TestAFactorThatReachesNoRunIsRefused(t *testing.T) {
 		"each: {k: [1, 2]}\nfit: y ~ a*x":                                      "each.k is in no formula and no command",
 		"each: {k: [1, 2]}\nminimize: {command: [sh, -c, 'echo ${k} {a}']}":    "each.k is in no formula and no command",
 		"each: {k: [1, 2]}\nminimize: {command: ['./sim{k}', '{a}']}":          "each.k is in no formula and no command",
-		"each: well\nminimize: a":                                              "each.well divides the rows",
+		"each: well\nminimize: a":                                              "no formula that the run depends on uses a column",
 		"each: well\nminimize: {command: [./sim, '{a}', '--case={well}.txt']}": "{well} in the command is a label",
 	} {
 		if _, err := tasktest.Load(t, file+text, wells); err == nil || !strings.Contains(err.Error(), want) {
